@@ -29,6 +29,11 @@ BROWSER_PYTHON = f"{ASSETS}/python.zip"
 BROWSER_SETTINGS = f"{ASSETS}/browser.json"  # Each language has its own.
 OUTPUT_FOLDER = "files"  # Prose names a demo's output as `NAME-files/PATH`.
 DEMO_FOLDERS = (OUTPUT_FOLDER, "shown", "inputs", "shared")
+# A path in one of a demo's folders, such as `terms/gd-files/loss.csv`.
+DEMO_FOLDER_START = re.compile(rf"terms/[^/]+-({'|'.join(DEMO_FOLDERS)})/")
+# A manifest, a variant or a variant's folder: `terms/gd.browser.txt`, `terms/gd.a1.txt`,
+# `terms/gd.a1-files/`.
+MANIFEST_OR_VARIANT = re.compile(r"terms/[^/.]+\.\w+(\.txt$|-\w+/)")
 
 
 def entry(key: str) -> str:
@@ -99,7 +104,8 @@ def manifest(name: str) -> str:
 
 def is_internal(address: str) -> bool:
     """Return whether only our own pages request an address: an asset, a manifest or a variant's output."""
-    return address.startswith("assets/") or bool(re.search(r"terms/[^/.]+\.\w+(\.txt$|-\w+/)", address))
+    is_asset = address.startswith("assets/")
+    return is_asset or bool(MANIFEST_OR_VARIANT.search(address))
 
 
 def archive(name: str) -> str:
@@ -112,7 +118,10 @@ def plotly_script(version: str) -> str:
 
 
 def folders_of(name: str) -> tuple[str, ...]:
-    """Return the folders for a demo's files, its displays, inputs that it overwrote, and shared inputs."""
+    """Return the folders for a demo's files, its displays, inputs that it overwrote, and shared inputs.
+
+    For the demo `gd`, the first is `terms/gd-files/`.
+    """
     return tuple(f"terms/{name}-{kind}/" for kind in DEMO_FOLDERS)
 
 
@@ -125,13 +134,16 @@ def folders_of_all(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def is_in_demo_folder(address: str) -> bool:
-    return bool(re.match(rf"terms/[^/]+-({'|'.join(DEMO_FOLDERS)})/", address))
+    return bool(DEMO_FOLDER_START.match(address))
 
 
 def demo_owning(address: str) -> str:
-    """Return the name of the demo in one of whose folders an address lies, if it lies in such a folder."""
-    folder = address.split("/")[1]
-    name, _, _ = folder.rpartition("-")
+    """Return the name of the demo whose folder holds an address. `terms/gd-files/a.csv` gives `gd`.
+
+    The result means nothing for an address outside the demos' folders.
+    """
+    _terms, demo_folder, *_ = address.split("/")
+    name, _dash, _kind = demo_folder.rpartition("-")
     return name
 
 
@@ -141,7 +153,7 @@ def path(identifier: str) -> str:
 
 
 def resolved(link: str, folder: str = "terms") -> str:
-    """Return the address that a relative link in a page of this folder leads to."""
+    """Return the address that a relative link in a page of `folder` leads to. `../a%20b` gives `a b`."""
     return posixpath.normpath(f"{folder}/{unquote(link)}")
 
 
@@ -151,4 +163,5 @@ def url(address: str, root: str | None = "../") -> str:
 
     The default suits every page but the home page, since those lie one folder below the site's root.
     """
-    return (root or "") + quote(address, errors="surrogateescape")
+    encoded_address = quote(address, errors="surrogateescape")  # A file's name need not be valid UTF-8.
+    return (root or "") + encoded_address

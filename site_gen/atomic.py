@@ -17,15 +17,19 @@ def write_atomically(file: Path, content: bytes) -> None:
     if target.exists() and not os.access(target, os.W_OK):  # Renaming would ignore the write protection.
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(file))
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".site-gen-{zlib.crc32(os.fsencode(target.name)):08x}.tmp")
-    temporary.unlink(missing_ok=True)
+
+    name_checksum = zlib.crc32(os.fsencode(target.name))
+    temporary_file = target.with_name(f".site-gen-{name_checksum:08x}.tmp")
+    temporary_file.unlink(missing_ok=True)  # A killed process may have left it.
     try:
-        with temporary.open("xb") as stream:
+        with temporary_file.open("xb") as stream:
             if target.exists():
-                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+                permissions = stat.S_IMODE(target.stat().st_mode)
+                temporary_file.chmod(permissions)
             stream.write(content)
+            # The content has to be on the disk before it gets the file's name.
             stream.flush()
             os.fsync(stream.fileno())
-        os.replace(temporary, target)
+        os.replace(temporary_file, target)
     finally:
-        temporary.unlink(missing_ok=True)
+        temporary_file.unlink(missing_ok=True)

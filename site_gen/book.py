@@ -27,14 +27,14 @@ def book_problems(
 
 
 def _outdated_imports(dictionary: Dictionary) -> list[Problem]:
-    """Return the reasons why an import is out of date. An edit that would change no entry is none."""
+    """Return a problem for each changed LaTeX source, unless importing again would change no entry."""
     root = dictionary.root
-    changes = list(changed_sources(root, dictionary.latex_records))
-    if not changes:
+    problems = list(changed_sources(root, dictionary.latex_records))
+    if not problems:
         return []
-    is_broken = any(broken_imports(root, dictionary.latex_records))
-    if is_broken or _import_would_change(root):
-        return changes
+    has_broken_import = any(broken_imports(root, dictionary.latex_records))
+    if has_broken_import or _import_would_change(root):
+        return problems
     return []
 
 
@@ -43,5 +43,6 @@ def _import_would_change(root: Path) -> bool:
 
     The importer is a command of its own that uses the steps of a build, so a build runs it as a program.
     """
+    # With -P, Python imports nothing from the working folder.
     dry_run = subprocess.run([sys.executable, "-P", "-m", "site_gen.latex.dry_run", root], check=False)
     return dry_run.returncode != 0

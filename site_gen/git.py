@@ -9,15 +9,26 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from site_gen.problems import SiteGenError
 
 # These variables carry settings, such as credentials. Git too keeps them when it enters another repository.
 SETTINGS_VARIABLES = {"GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"}
+# For example, `https://github.com/me/book`, `git@github.com:me/book.git` or `ssh://github.com:22/me/book`.
+GITHUB_URL = re.compile(r"(?:^|[/@]|www\.)github\.com(?::\d+/|[:/]+)(?P<repository>[\w.-]+/[\w.-]+)")
 
 
 class GitError(SiteGenError):
     """An error that says that git failed or is not installed."""
+
+
+class _GitTreeEntry(NamedTuple):
+    """A file or submodule of a commit."""
+
+    kind: str  # This is "blob" for a file, and "commit" for a submodule.
+    object_id: str
+    path: str
 
 
 def environment_without_repository() -> dict[str, str]:
@@ -26,17 +37,17 @@ def environment_without_repository() -> dict[str, str]:
     Git gives its hooks variables such as GIT_INDEX_FILE. With those, a command that is meant for a temporary
     checkout would overwrite the user's own index or files.
     """
-    dropped = _repository_variables()
-    return {name: value for name, value in os.environ.items() if name not in dropped}
+    repository_variables = _repository_variables()
+    return {name: value for name, value in os.environ.items() if name not in repository_variables}
 
 
 @cache
 def _repository_variables() -> set[str]:
     """Return the names of the variables that tell the installed git where a repository's parts are."""
-    listed = subprocess.run(["git", "rev-parse", "--local-env-vars"], capture_output=True, text=True)
-    if listed.returncode:
-        raise GitError(f"git rev-parse failed: {listed.stderr.strip()}")
-    return set(listed.stdout.split()) - SETTINGS_VARIABLES
+    process = subprocess.run(["git", "rev-parse", "--local-env-vars"], capture_output=True, text=True)
+    if process.returncode != 0:
+        raise GitError(f"git rev-parse failed: {process.stderr.strip()}")
+    return set(process.stdout.split()) - SETTINGS_VARIABLES
 
 
 def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
@@ -45,10 +56,12 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
         raise GitError("this needs git, which is not installed")
     # An optional lock, which `git status` takes, could make a commit fail that the user starts meanwhile.
     command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
-    done = subprocess.run(command, input=given, capture_output=True, env=environment_without_repository())
-    if done.returncode:
-        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
+    process = subprocess.run(command, input=given, capture_output=True, env=environment_without_repository())
+    if process.returncode != 0:
+        subcommand = arguments[0]
+        error_text = process.stderr.decode(errors="replace").strip()
+        raise GitError(f"git {subcommand} failed: {error_text}")
+    return process.stdout
 
 
 def git(folder: Path, *arguments: str) -> str | None:
@@ -61,53 +74,68 @@ def git(folder: Path, *arguments: str) -> str | None:
 
 def git_paths(folder: Path, command: str, *arguments: str) -> list[str]:
     """Run a git command with `-z`, and return the paths or records that it lists."""
-    return os.fsdecode(run_git(folder, command, "-z", *arguments)).split("\0")[:-1]
+    output = os.fsdecode(run_git(folder, command, "-z", *arguments))
+    # With -z, git ends each record with a NUL, so the piece after the last one is empty.
+    return output.split("\0")[:-1]
+
+
+def _list_tree(folder: Path, commit: str) -> Iterator[_GitTreeEntry]:
+    """Yield each file and submodule of a commit, with its path from the top of the repository."""
+    for record in git_paths(folder, "ls-tree", "-r", "--full-tree", commit):
+        # A record looks like `100644 blob 5e1c3...<TAB>entries/gd.yaml`.
+        description, path = record.split("\t", maxsplit=1)
+        _mode, kind, object_id = description.split()
+        yield _GitTreeEntry(kind, object_id, path)
 
 
 def blob_ids(folder: Path, commit: str) -> dict[str, str]:
     """Return git's id of each file in a commit, keyed by the file's path."""
-    ids = {}
-    for line in git_paths(folder, "ls-tree", "-r", "--full-tree", commit):
-        description, path = line.split("\t", 1)
-        _mode, _kind, object_id = description.split()
-        ids[path] = object_id
-    return ids
+    return {tree_entry.path: tree_entry.object_id for tree_entry in _list_tree(folder, commit)}
 
 
 def top_of(folder: Path) -> Path:
     """Return the top folder of the working tree that holds this folder."""
-    return Path(os.fsdecode(run_git(folder, "rev-parse", "--show-toplevel")).removesuffix("\n")).resolve()
+    output = os.fsdecode(run_git(folder, "rev-parse", "--show-toplevel"))
+    return Path(output.removesuffix("\n")).resolve()
 
 
 def commit_of(folder: Path, revision: str) -> str | None:
     """Return the id of the commit that a revision names, or None if git knows no such commit."""
-    return git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    as_commit = revision + "^{commit}"  # This suffix has git follow a tag, and refuse what is no commit.
+    return git(folder, "rev-parse", "--verify", "--end-of-options", as_commit)
 
 
 @contextmanager
 def checked_out(folder: Path, commit: str) -> Iterator[Path]:
-    """Check a commit of a folder's repository out into a temporary folder, and yield that folder's twin.
+    """Check out a commit of `folder`'s repository temporarily, and yield where `folder` is in that checkout.
 
     The checkout is a git worktree, so it has the repository's history, remotes and LFS files.
     """
     top = top_of(folder)
-    with TemporaryDirectory(prefix="site-gen-") as temporary, ExitStack() as cleanup:
-        checkout = Path(temporary).resolve() / top.name
+    with TemporaryDirectory(prefix="site-gen-") as temporary_folder, ExitStack() as cleanup:
+        checkout = Path(temporary_folder).resolve() / top.name
         _add_worktree(top, commit, checkout, cleanup)
-        yield checkout / folder.resolve().relative_to(top)
+        path_in_repository = folder.resolve().relative_to(top)
+        yield checkout / path_in_repository
 
 
 def _add_worktree(top: Path, commit: str, checkout: Path, cleanup: ExitStack) -> None:
-    """Check out a commit, and each submodule that is initialized below `top`, without using the network."""
+    """Check out a commit of the repository at `top` into the folder `checkout`, without using the network.
+
+    Each initialized submodule is checked out too. `cleanup` removes the worktrees when it closes.
+    """
     # Checking out in a second step avoids the post-checkout hook, and the limits of a sparse checkout.
     run_git(top, "worktree", "add", "--detach", "--no-checkout", str(checkout), commit)
     cleanup.callback(git, top, "worktree", "remove", "--force", str(checkout))
     run_git(checkout, "read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", commit)
     _copy_line_endings(top, commit, checkout)
-    for line in git_paths(checkout, "ls-tree", "-r", commit):
-        _, kind, object_id, path = re.split(r"\s", line, maxsplit=3)
+
+    for kind, object_id, path in _list_tree(checkout, commit):
         is_submodule = kind == "commit"
-        if is_submodule and (top / path / ".git").exists():
+        if not is_submodule:
+            continue
+        is_initialized = (top / path / ".git").exists()
+        if is_initialized:
             if not commit_of(top / path, object_id):
                 raise GitError(f"the submodule {path} lacks the commit {object_id}; run 'git fetch' in it")
             _add_worktree(top / path, object_id, checkout / path, cleanup)
@@ -119,22 +147,25 @@ def _copy_line_endings(top: Path, commit: str, checkout: Path) -> None:
     With `core.autocrlf` or an `eol` attribute, git checks out other bytes than an editor has saved.
     """
     paths = git_paths(checkout, "ls-files")
-    converted = {path for path in paths if _differ_in_line_endings(top / path, checkout / path)}
-    if not converted:
+    converted_paths = {path for path in paths if _differ_only_in_line_endings(top / path, checkout / path)}
+    if not converted_paths:
         return
-    changed = git_paths(top, "diff", "--name-only", "--no-renames", commit, "--")
-    for path in converted.difference(changed):
+    edited_paths = git_paths(top, "diff", "--name-only", "--no-renames", commit, "--")
+    for path in converted_paths.difference(edited_paths):
         shutil.copyfile(top / path, checkout / path)
 
 
-def _differ_in_line_endings(one: Path, other: Path) -> bool:
+def _differ_only_in_line_endings(first_file: Path, second_file: Path) -> bool:
     """Return whether two regular files differ, and only in that one has CRLF where the other has LF."""
-    for file in (one, other):
+    for file in (first_file, second_file):
         if os.path.islink(file) or not os.path.isfile(file):
             return False
-    if one.stat().st_size == other.stat().st_size:
+    # Converting line endings changes a file's size, so most files need not be read.
+    if first_file.stat().st_size == second_file.stat().st_size:
         return False
-    return one.read_bytes().replace(b"\r\n", b"\n") == other.read_bytes().replace(b"\r\n", b"\n")
+    first_with_lf = first_file.read_bytes().replace(b"\r\n", b"\n")
+    second_with_lf = second_file.read_bytes().replace(b"\r\n", b"\n")
+    return first_with_lf == second_with_lf
 
 
 def remote_url(folder: Path, remote: str = "origin") -> str | None:
@@ -143,5 +174,7 @@ def remote_url(folder: Path, remote: str = "origin") -> str | None:
 
 def github_repository(url: str | None) -> str | None:
     """Return OWNER/REPO from any form of a GitHub repository's URL, or None for another URL."""
-    match = re.search(r"(?:^|[/@]|www\.)github\.com(?::\d+/|[:/]+)([\w.-]+/[\w.-]+)", url or "")
-    return match[1].removesuffix(".git") if match else None
+    match = GITHUB_URL.search(url or "")
+    if not match:
+        return None
+    return match["repository"].removesuffix(".git")

@@ -7,26 +7,36 @@ from site_gen.cache import hash_of
 
 # A step is ("item", key) or ("attribute", name).
 Step = tuple[str, object]
+ANCHOR_HASH_LENGTH = 6
 
 
-def item_path(typed: str) -> tuple[str, tuple[Step, ...]] | None:
-    """Return a variable's name and the steps to its item, or None for a call or any other expression."""
+def item_path(expression: str) -> tuple[str, tuple[Step, ...]] | None:
+    """Return a variable's name and the steps to its item, or None for a call or any other expression.
+
+    `fit.scores[0]` gives `("fit", (("attribute", "scores"), ("item", 0)))`.
+    """
     steps: list[Step] = []
+    # `ast.parse` and `ast.literal_eval` raise any of these errors for text that they cannot take.
     with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        node = ast.parse(typed, mode="eval").body
+        node = ast.parse(expression, mode="eval").body
+        # The outermost node is the last step, so each further step goes in front.
         while isinstance(node, ast.Attribute | ast.Subscript):
             if isinstance(node, ast.Attribute):
                 steps.insert(0, ("attribute", node.attr))
             else:
-                steps.insert(0, ("item", _key(node.slice)))
+                steps.insert(0, ("item", _literal_key(node.slice)))
             node = node.value
         if isinstance(node, ast.Name):
             return node.id, tuple(steps)
     return None
 
 
-def _key(node: ast.expr) -> object:
-    """Return a literal that JSON can carry to a demo's process, in which a list stands for a tuple."""
+def _literal_key(node: ast.expr) -> object:
+    """Return the value of what stands in a subscript's brackets, such as `"test"` or `0, 1`.
+
+    The key travels to the demo's process as JSON. So this raises ValueError unless it is a string, a number,
+    None, or a tuple of those.
+    """
     key = ast.literal_eval(node)
     parts = key if isinstance(key, tuple) else (key,)
     if not all(isinstance(part, str | int | float | None) for part in parts):
@@ -34,17 +44,19 @@ def _key(node: ast.expr) -> object:
     return key
 
 
-def variable_of(typed: str) -> str:
-    """Return the name of the variable that is quoted, itself or by one of its items."""
-    path = item_path(typed)
+def variable_of(expression: str) -> str:
+    """Return the variable that an expression quotes: `scores` for `scores[0]`. Other text stays as it is."""
+    path = item_path(expression)
     if not path:
-        return typed
-    variable, _ = path
+        return expression
+    variable, _steps = path
     return variable
 
 
-def value_anchor(typed: str) -> str:
+def value_anchor(expression: str) -> str:
     """Return the HTML id of a quoted variable or item on its demo's page."""
-    if typed.isidentifier():
-        return f"value-{typed}"
-    return f"value-{variable_of(typed)}-{hash_of(typed)[:6]}"
+    if expression.isidentifier():
+        return f"value-{expression}"
+    # An item may be written with any characters, so a hash tells it from the variable's other items.
+    short_hash = hash_of(expression)[:ANCHOR_HASH_LENGTH]
+    return f"value-{variable_of(expression)}-{short_hash}"

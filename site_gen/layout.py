@@ -45,7 +45,9 @@ BACKUP_ENDINGS = (
     "___jb_tmp___",
     "___jb_old___",
 )
-CLUTTER = {"__pycache__", "Thumbs.db", "desktop.ini"}
+# These start the names of hidden files, of Emacs's automatic saves, and of Microsoft Office's lock files.
+CLUTTER_PREFIXES = (".", "#", "~$")
+CLUTTER_NAMES = {"__pycache__", "Thumbs.db", "desktop.ini"}
 
 
 def find_root(start: Path) -> Path:
@@ -59,33 +61,49 @@ def find_root(start: Path) -> Path:
 @cache  # A preview asks this of every file after each edit.
 def is_clutter(name: str) -> bool:
     """Return whether a name is hidden, or one that an editor, a file manager or Python leaves behind."""
-    return name.startswith((".", "#", "~$")) or name.lower().endswith(BACKUP_ENDINGS) or name in CLUTTER
+    is_backup = name.lower().endswith(BACKUP_ENDINGS)
+    return is_backup or name.startswith(CLUTTER_PREFIXES) or name in CLUTTER_NAMES
 
 
 def paths_under(folder: Path) -> Iterator[str]:
     """Yield the relative path of each file below a folder, in a fixed order and without clutter.
 
-    A folder with several names is entered once, and by its own name if a symbolic link beside it leads to it.
+    Symbolic links to folders are followed, but no folder is entered twice.
     """
-    entered = {os.path.realpath(folder)}
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        name_by_target: dict[str, str] = {}
-        for name in sorted(folders):
-            path = f"{parent}/{name}"
-            target = os.path.realpath(path)
-            is_second_name = target in name_by_target and os.path.islink(path)
-            if not is_clutter(name) and not is_second_name:
-                name_by_target[target] = name
+    entered_real_paths = {os.path.realpath(folder)}
+    for parent, subfolder_names, file_names in os.walk(folder, followlinks=True):
+        name_by_real_path = _subfolders_by_real_path(parent, subfolder_names)
         # `os.walk` enters only the folders that stay in this list.
-        folders[:] = [name for target, name in name_by_target.items() if target not in entered]
-        entered.update(name_by_target)
-        below = f"{parent}/".removeprefix(f"{folder}/")
-        yield from (below + name for name in sorted(names) if not is_clutter(name))
+        subfolder_names[:] = [
+            name for real_path, name in name_by_real_path.items() if real_path not in entered_real_paths
+        ]
+        entered_real_paths.update(name_by_real_path.keys())
+
+        relative_parent = f"{parent}/".removeprefix(f"{folder}/")
+        for name in sorted(file_names):
+            if not is_clutter(name):
+                yield relative_parent + name
+
+
+def _subfolders_by_real_path(parent: str, subfolder_names: list[str]) -> dict[str, str]:
+    """Return one name for each real folder among the subfolders of `parent`, without clutter.
+
+    If a symbolic link leads to a folder beside it, the folder's own name is the one that counts.
+    """
+    name_by_real_path: dict[str, str] = {}
+    for name in sorted(subfolder_names):
+        path = f"{parent}/{name}"
+        real_path = os.path.realpath(path)
+        is_link_to_listed_folder = real_path in name_by_real_path and os.path.islink(path)
+        if not is_clutter(name) and not is_link_to_listed_folder:
+            name_by_real_path[real_path] = name
+    return name_by_real_path
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """Return the files of `paths_under`, each joined to the folder."""
-    return (folder / path for path in paths_under(folder))
+    """Yield each file below a folder, in a fixed order and without clutter."""
+    for path in paths_under(folder):
+        yield folder / path
 
 
 def is_yaml(path: str) -> bool:
@@ -104,4 +122,8 @@ def symbols_of(folder: str) -> str:
 
 
 def entry_files(root: Path) -> Iterator[Path]:
-    return (root / ENTRIES / path for path in paths_under(root / ENTRIES) if is_entry(path))
+    """Yield the file of each entry of the original language."""
+    entries_folder = root / ENTRIES
+    for path in paths_under(entries_folder):
+        if is_entry(path):
+            yield entries_folder / path

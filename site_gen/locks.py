@@ -15,7 +15,7 @@ def locked(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("w") as handle:
         try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)  # With LOCK_NB, this fails and does not wait.
         except BlockingIOError:
             on_wait()
             fcntl.flock(handle, fcntl.LOCK_EX)

@@ -8,9 +8,13 @@ from difflib import get_close_matches, unified_diff
 from itertools import islice
 
 MAX_PROBLEMS = 200  # The search stops after this many problems of one kind.
-MAX_SUGGESTED = 100  # Longer words are never suggested, since comparing two takes the square of their length.
-LAST_LINES = 12
-QUOTED = re.compile(r"(?<!\w)'([^'\n]+)'(?!\w)")  # A message quotes the author's words like this.
+# Longer words are never suggested, since comparing two takes the square of their length.
+MAX_SUGGESTED_LENGTH = 100
+LAST_LINE_COUNT = 12  # A message quotes this many lines from the end of a program's output.
+MAX_QUOTED_LINE_LENGTH = 1000
+DIFF_HEADER_LINES = 2  # A unified diff starts with a `---` line and a `+++` line.
+DISK_FULL_ERRORS = (errno.ENOSPC, errno.EDQUOT)  # The disk has no space left, or the user's quota is used up.
+QUOTED = re.compile(r"(?<!\w)'([^'\n]+)'(?!\w)")  # The author's words in a message, such as `'gd'`.
 
 
 @dataclass(frozen=True, order=True)
@@ -22,7 +26,9 @@ class Place:
     line: int = 1
 
     def __str__(self) -> str:
-        return f"{self.path}:cell {self.cell}:{self.line}" if self.cell else f"{self.path}:{self.line}"
+        if self.cell:
+            return f"{self.path}:cell {self.cell}:{self.line}"
+        return f"{self.path}:{self.line}"
 
 
 @dataclass(frozen=True, order=True)
@@ -33,6 +39,7 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
+        """Return `path:line: message`, with any further lines of the message indented."""
         return f"{self.place}: {self.message}".replace("\n", "\n    ")
 
 
@@ -57,7 +64,9 @@ class Problems(SiteGenError):
         return cls([Problem(place, message)])
 
     def __str__(self) -> str:
-        return "\n".join([*map(str, self.problems), counted(len(self.problems), "problem")])
+        lines = [str(problem) for problem in self.problems]
+        lines.append(counted(len(self.problems), "problem"))
+        return "\n".join(lines)
 
 
 def warning(problem: Problem) -> str:
@@ -72,38 +81,45 @@ def is_warning(line: str) -> bool:
 
 def error_message(error: Exception) -> str:
     """Return the text to show for an error, with advice if a disk is full."""
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        disk = f"the disk that holds {error.filename}" if error.filename else "a disk"
-        return f"{disk} is full; make room and try again"
-    return str(error)
+    if not isinstance(error, OSError) or error.errno not in DISK_FULL_ERRORS:
+        return str(error)
+    disk = f"the disk that holds {error.filename}" if error.filename else "a disk"
+    return f"{disk} is full; make room and try again"
 
 
 def last_lines(output: str) -> list[str]:
     """Return the last lines that a program printed, each marked as a quotation with `|`."""
-    return [f"| {line[:1000]}" for line in output.strip("\n").splitlines()[-LAST_LINES:]]
+    lines = output.strip("\n").splitlines()
+    return [f"| {line[:MAX_QUOTED_LINE_LENGTH]}" for line in lines[-LAST_LINE_COUNT:]]
 
 
 def changed_lines(old: list[str], new: list[str], most: int) -> list[str]:
-    """Return the removed and added lines of a diff, which compares `most` lines from the first difference.
+    """Return the removed and added lines of a diff, such as `["-a = 1", "+a = 2"]`.
 
-    The limit is needed because the time of a diff grows faster than the square of its length.
+    Only `most` lines from the first difference on are compared, because the time of a diff grows faster
+    than the square of its length.
     """
-    start = 0
+    first_difference = 0
     for old_line, new_line in zip(old, new, strict=False):
         if old_line != new_line:
             break
-        start += 1
-    lines = unified_diff(old[start : start + most], new[start : start + most], n=0, lineterm="")
-    without_header = islice(lines, 2, None)
-    return [line for line in without_header if not line.startswith("@")]
+        first_difference += 1
+    end = first_difference + most
+
+    # `n=0` leaves out the unchanged lines around each change.
+    diff_lines = unified_diff(old[first_difference:end], new[first_difference:end], n=0, lineterm="")
+    lines_after_header = islice(diff_lines, DIFF_HEADER_LINES, None)
+    # A line such as `@@ -1 +1 @@` only gives the position of a change.
+    return [line for line in lines_after_header if not line.startswith("@")]
 
 
 def indented_list(lines: Sequence[str], most: int = 50) -> str:
-    """Return lines as an indented list to end a sentence with. A long list is cut short."""
-    shown = list(lines[:most])
-    if len(lines) > most:
-        shown.append(f"and {len(lines) - most:,} more")
-    return "".join(f"\n    {line}" for line in shown)
+    """Return lines as an indented list to end a sentence with. Those after the first `most` are counted."""
+    items = list(lines[:most])
+    omitted_count = len(lines) - most
+    if omitted_count > 0:
+        items.append(f"and {omitted_count:,} more")
+    return "".join(f"\n    {item}" for item in items)
 
 
 def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
@@ -111,26 +127,32 @@ def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
 
     Each problem can cost a search for what was meant, so a flood of them would be slow.
     """
-    for number, problem in enumerate(problems):
-        if number == MAX_PROBLEMS:
-            yield Problem(
-                problem.place, f"the check stops here, after {MAX_PROBLEMS} problems; fix those first"
-            )
+    for yielded_count, problem in enumerate(problems):
+        if yielded_count == MAX_PROBLEMS:
+            message = f"the check stops here, after {MAX_PROBLEMS} problems; fix those first"
+            yield Problem(problem.place, message)
             return
         yield problem
 
 
-def suggestion(typed: str, known: Iterable[str], otherwise: str = "") -> str:
-    """Return the end of a message: "; did you mean ...?" with the closest known word, or else `otherwise`."""
-    by_lower_case = {word.casefold(): word for word in known if len(word) <= MAX_SUGGESTED}
-    matches = get_close_matches(typed.casefold(), by_lower_case, n=1)
+def suggestion(wrong_word: str, valid_words: Iterable[str], otherwise: str = "") -> str:
+    """Return the end of an error message, such as "; did you mean 'mean'?", with the closest valid word.
+
+    If no word is close, it gives the advice in `otherwise`, or is empty if there is none.
+    """
+    word_by_lower_case = {word.casefold(): word for word in valid_words if len(word) <= MAX_SUGGESTED_LENGTH}
+    matches = get_close_matches(wrong_word.casefold(), word_by_lower_case, n=1)
     if matches:
-        return f"; did you mean '{by_lower_case[matches[0]]}'?"
-    return f"; {otherwise}" if otherwise else ""
+        closest_word = word_by_lower_case[matches[0]]
+        return f"; did you mean '{closest_word}'?"
+    if otherwise:
+        return f"; {otherwise}"
+    return ""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """Return a number with its noun in the singular or plural, such as "3 demos"."""
+    """Return a number with its noun, such as "3 demos". `plural` is for a noun that does not just add "s"."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {plural or noun + 's'}"
+    plural_noun = plural or f"{noun}s"
+    return f"{number:,} {plural_noun}"

@@ -9,22 +9,37 @@ from site_gen.read.dictionary import Reader
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
 
 
-def selected_demos(root: Path, defaults: DemoDefaults, names: Collection[str]) -> list[Demo]:
-    """Return the demos with these names or paths, or all published demos if no name is given.
+def selected_demos(root: Path, defaults: DemoDefaults, arguments: Collection[str]) -> list[Demo]:
+    """Return the demos that `arguments` give by name or path, or all published demos if there are none.
 
-    Problems in the dictionary are raised only if no name is given or a name is unknown.
+    Problems in the dictionary are raised only if there are no arguments, or if one names no demo.
     """
-    dictionary, problems = Reader(root).read(defaults, with_drafts=bool(names))
-    wanted = [Path(name).name.removesuffix(".py").removesuffix(".ipynb") for name in names]
-    unknown = [name for name in wanted if name not in dictionary.demos]
-    if problems and (unknown or not names):
+    wants_all_demos = not arguments
+    dictionary, problems = Reader(root).read(defaults, with_drafts=not wants_all_demos)
+    names = [_demo_name(argument) for argument in arguments]
+    unknown_names = [name for name in names if name not in dictionary.demos]
+    if problems and (wants_all_demos or unknown_names):
         raise Problems(as_reported(problems, dictionary))
-    if unknown:
-        raise _unknown_demo(unknown[0], dictionary)
-    return [dictionary.demos[name] for name in dict.fromkeys(wanted or dictionary.demos)]
+    if unknown_names:
+        raise _unknown_demo_error(unknown_names[0], dictionary)
+
+    if wants_all_demos:
+        return list(dictionary.demos.values())
+    unique_names = dict.fromkeys(names)
+    return [dictionary.demos[name] for name in unique_names]
 
 
-def _unknown_demo(name: str, dictionary: Dictionary) -> UsageError:
-    is_unlisted = any(Path(script).stem == name for script in dictionary.unused_scripts)
-    fix = "; list it under 'demos' in an entry" if is_unlisted else suggestion(name, dictionary.demos)
-    return UsageError(f"no entry has a demo called '{name}'{fix}")
+def _demo_name(argument: str) -> str:
+    """Return the name of the demo that an argument means. `demos/gd.py` and `gd` both give `gd`."""
+    file_name = Path(argument).name
+    return file_name.removesuffix(".py").removesuffix(".ipynb")
+
+
+def _unknown_demo_error(name: str, dictionary: Dictionary) -> UsageError:
+    """Return the error for a name that no demo has, with advice."""
+    is_unlisted_script = any(Path(script).stem == name for script in dictionary.unused_scripts)
+    if is_unlisted_script:
+        advice = "; list it under 'demos' in an entry"
+    else:
+        advice = suggestion(name, dictionary.demos)
+    return UsageError(f"no entry has a demo called '{name}'{advice}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import basename
+from typing import NamedTuple
 
 from site_gen.problems import Place, Problem
 from site_gen.read.import_record import ImportRecord, content_hash
@@ -34,7 +35,7 @@ class DemoFile:
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return _parts(self.path)
+        return _path_parts(self.path)
 
 
 @dataclass(frozen=True)
@@ -48,114 +49,149 @@ class OutdatedFile:
     def problems(self) -> list[Problem]:
         """Return a problem for each picture that is made from the file."""
         path = self.file.path
-        remedy = self.refusal or f"run 'site-gen import-latex --update' to replace {path}"
-        message = f"this picture was made from another {basename(path)} than the demo writes; {remedy}"
+        if self.refusal:
+            advice = self.refusal
+        else:
+            advice = f"run 'site-gen import-latex --update' to replace {path}"
+        message = f"this picture was made from another {basename(path)} than the demo writes; {advice}"
         return [Problem(place, message) for place in self.file.places]
+
+
+class _PictureSource(NamedTuple):
+    """A file that one picture was made from."""
+
+    place: Place  # The picture's place in its entry.
+    path: str
+    imported_hash: str
 
 
 def outdated_files(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[OutdatedFile]:
     """Yield each file that a picture is made from, and that its entry's demo writes with other content."""
     for folder in dictionary.latex_records:
-        files = picture_files(dictionary, folder)
-        for file in files:
-            matches = _best_matches(file, files, dictionary, results)
-            contents = [match.content for match in matches if match.content is not None]
-            if not contents:
+        book_files = picture_files(dictionary, folder)
+        for book_file in book_files:
+            matches = _best_matches(book_file, book_files, dictionary, results)
+            new_contents = [match.content for match in matches if match.content is not None]
+            if not new_contents:
                 continue
-            is_current = file.imported_hash in map(content_hash, contents)
-            if not is_current:
-                refusal = _doubt(file, matches, files) or _use_as_input(file, dictionary)
-                yield OutdatedFile(file, contents[0], refusal)
+            is_current = any(content_hash(content) == book_file.imported_hash for content in new_contents)
+            if is_current:
+                continue
+
+            refusal = _refusal_if_ambiguous(book_file, matches, book_files)
+            if not refusal:
+                refusal = _refusal_if_read_by_demo(book_file, dictionary)
+            yield OutdatedFile(book_file, new_contents[0], refusal)
 
 
 def picture_files(dictionary: Dictionary, folder: str) -> list[BookFile]:
-    """Return the files of one language's pictures that a demo could write.
+    """Return the files that one language's pictures are made from, and that a demo could write.
 
-    An input of the entry's own demo is left out, since a picture of it shows raw data and no result.
+    `folder` is that of the language's entries, such as `entries` or `translations/de`. An input of the
+    entry's own demo is left out, since a picture of it shows raw data and no result.
     """
     record = dictionary.latex_records[folder]
     if not record.drawn_from or not record.imports:
         return []
-    language = dictionary.translations.get(basename(folder), dictionary)
-    home = record.imports[0].home(dictionary.root)
-    files: dict[str, BookFile] = {}
-    for entry in language.entries.values():
+    language_code = basename(folder)
+    dictionary_in_language = dictionary.translations.get(language_code, dictionary)
+    book_folder = record.imports[0].home(dictionary.root)
+
+    file_by_path: dict[str, BookFile] = {}
+    for entry in dictionary_in_language.entries.values():
         if not entry.demos:
             continue
         for place, path, imported_hash in _picture_sources(entry, folder, record):
-            parts = _parts(os.path.relpath(dictionary.root / path, home))
-            file = files.setdefault(path, BookFile(path, parts, imported_hash))
-            file.places.append(place)
-            file.demos.update(entry.demos)
-    return [file for file in files.values() if not _is_raw_data(file, dictionary)]
+            if path not in file_by_path:
+                path_in_book = os.path.relpath(dictionary.root / path, book_folder)
+                file_by_path[path] = BookFile(path, _path_parts(path_in_book), imported_hash)
+            file_by_path[path].places.append(place)
+            file_by_path[path].demos.update(entry.demos)
+    return [file for file in file_by_path.values() if not _is_raw_data(file, dictionary)]
 
 
-def _picture_sources(entry: Entry, folder: str, record: ImportRecord) -> Iterator[tuple[Place, str, str]]:
-    """Yield the place of each of an entry's pictures, with the path and hash of a file it was made from."""
+def _picture_sources(entry: Entry, folder: str, record: ImportRecord) -> Iterator[_PictureSource]:
+    """Yield each file that the import in `record` has made one of an entry's pictures from."""
     for prose in entry.texts():
         for image in prose.find("image"):
-            sources = record.drawn_from.get(f"{folder}/figures/{figure_path(image)}", {})
-            for path, imported_hash in sources.items():
-                yield prose.place_of(image), path, imported_hash
+            picture_path = f"{folder}/figures/{figure_path(image)}"
+            hash_by_source = record.drawn_from.get(picture_path, {})
+            for path, imported_hash in hash_by_source.items():
+                yield _PictureSource(prose.place_of(image), path, imported_hash)
 
 
 def _is_raw_data(file: BookFile, dictionary: Dictionary) -> bool:
     """Return whether a file is an input of a demo whose entry shows it."""
-    real_file = (dictionary.root / file.path).resolve()
-    return any(real_file in _inputs(dictionary.demos[name], dictionary.root) for name in file.demos)
+    real_path = (dictionary.root / file.path).resolve()
+    demos = (dictionary.demos[name] for name in file.demos)
+    return any(real_path in _input_files(demo, dictionary.root) for demo in demos)
 
 
-def _inputs(demo: Demo, root: Path) -> set[Path]:
+def _input_files(demo: Demo, root: Path) -> set[Path]:
     """Return the resolved paths of a demo's inputs."""
     return {(root / demo.folder / path).resolve() for path in demo.inputs}
 
 
 def _best_matches(
-    file: BookFile, files: list[BookFile], dictionary: Dictionary, results: Mapping[str, Result]
+    book_file: BookFile, all_book_files: list[BookFile], dictionary: Dictionary, results: Mapping[str, Result]
 ) -> list[DemoFile]:
-    """Return the written files whose paths end most like `file`'s, unless they fit another file better."""
-    by_length: dict[int, list[DemoFile]] = {}
-    for name in sorted(file.demos):
+    """Return the files written by demos whose paths end most like that of `book_file`.
+
+    A written file does not count if its path is closer to that of another of the book's files.
+    """
+    matches_by_length: dict[int, list[DemoFile]] = {}
+    for name in sorted(book_file.demos):
         for demo_file in _written_files(dictionary.demos[name], results.get(name)):
-            length = _shared_ending(file, demo_file)
-            if length and file in _closest(demo_file, files):
-                by_length.setdefault(length, []).append(demo_file)
-    if not by_length:
+            length = _match_length(book_file, demo_file)
+            if length > 0 and book_file in _closest_book_files(demo_file, all_book_files):
+                matches_by_length.setdefault(length, []).append(demo_file)
+    if not matches_by_length:
         return []
-    longest = max(by_length)
-    return by_length[longest]
+    greatest_length = max(matches_by_length)
+    return matches_by_length[greatest_length]
 
 
-def _closest(demo_file: DemoFile, files: list[BookFile]) -> list[BookFile]:
-    """Return those files of the demo's entries whose paths end most like the written file's."""
-    shown = [file for file in files if demo_file.demo in file.demos]
-    longest = max(_shared_ending(file, demo_file) for file in shown)
-    return [file for file in shown if _shared_ending(file, demo_file) == longest]
+def _closest_book_files(demo_file: DemoFile, all_book_files: list[BookFile]) -> list[BookFile]:
+    """Return the book's files whose paths end most like a written file's, among those of its demo."""
+    candidates = [file for file in all_book_files if demo_file.demo in file.demos]
+    greatest_length = max(_match_length(file, demo_file) for file in candidates)
+    return [file for file in candidates if _match_length(file, demo_file) == greatest_length]
 
 
-def _doubt(file: BookFile, matches: list[DemoFile], files: list[BookFile]) -> str:
-    """Return why it is not known that `matches` is the new version of `file`, or "" if that is known."""
-    first = matches[0]
-    rivals = _closest(first, files)
-    if any(other.content != first.content for other in matches):
-        names = " or ".join(f"{match.path} of the demo {match.demo}" for match in matches)
-        reason = f"{file.path} could be {names}"
-    elif len(rivals) > 1:
-        names = " or ".join(rival.path for rival in rivals)
-        reason = f"the demo's {first.path} could be {names}"
-    elif _shared_ending(file, first) < min(len(file.parts), len(first.parts)):
-        reason = f"the demo's {first.path} is in another folder than {file.path}"
+def _refusal_if_ambiguous(
+    book_file: BookFile, matches: list[DemoFile], all_book_files: list[BookFile]
+) -> str:
+    """Return a message if it is unclear which written file is the new version of `book_file`, or else "".
+
+    `matches` are the written files whose paths fit `book_file` best.
+    """
+    first_match = matches[0]
+    matches_differ = any(match.content != first_match.content for match in matches)
+    closest_files = _closest_book_files(first_match, all_book_files)
+    shorter_path_length = min(len(book_file.parts), len(first_match.parts))
+    folders_differ = _match_length(book_file, first_match) < shorter_path_length
+
+    if matches_differ:
+        alternatives = " or ".join(f"{match.path} of the demo {match.demo}" for match in matches)
+        reason = f"{book_file.path} could be {alternatives}"
+    elif len(closest_files) > 1:
+        alternatives = " or ".join(file.path for file in closest_files)
+        reason = f"the demo's {first_match.path} could be {alternatives}"
+    elif folders_differ:
+        reason = f"the demo's {first_match.path} is in another folder than {book_file.path}"
     else:
         return ""
-    return f"{reason}, so write the right file as {'/'.join(file.parts)}, and any other under another name"
+    path_in_book = "/".join(book_file.parts)
+    return f"{reason}, so write the right file as {path_in_book}, and any other under another name"
 
 
-def _use_as_input(file: BookFile, dictionary: Dictionary) -> str:
-    """Return a refusal if any demo reads the file, or else ""."""
-    real_file = (dictionary.root / file.path).resolve()
+def _refusal_if_read_by_demo(file: BookFile, dictionary: Dictionary) -> str:
+    """Return a message that forbids replacing the file if any demo reads it, or else ""."""
+    real_path = (dictionary.root / file.path).resolve()
     for demo in dictionary.demos.values():
-        is_read = any(real_file.is_relative_to(Path(path).resolve()) for path in demo.policy.paths())
-        if is_read or real_file in _inputs(demo, dictionary.root):
+        private_paths = (Path(path).resolve() for path in demo.policy.paths())
+        is_private_data = any(real_path.is_relative_to(path) for path in private_paths)
+        if is_private_data or real_path in _input_files(demo, dictionary.root):
             return f"the demo {demo.name} reads {file.path}, so replace it yourself, or rename one of the two"
     return ""
 
@@ -164,30 +200,32 @@ def _written_files(demo: Demo, result: Result | None) -> list[DemoFile]:
     """Return the files that a demo wrote, or none if it did not run to its end."""
     if not result or result.failure:
         return []
-    contents: dict[str, bytes | None] = {}
-    for block, ran in zip(demo.script.blocks, result.blocks, strict=True):
-        for path in ran.held_back:
-            contents[path] = None
-        for path, content in ran.files.items():
-            contents[path] = None if block.name in demo.varies else content
-    return [DemoFile(demo.name, path, content) for path, content in contents.items()]
+    # If several blocks write a file, the last one decides. None stands for content that cannot be compared.
+    content_by_path: dict[str, bytes | None] = {}
+    for block, block_result in zip(demo.script.blocks, result.blocks, strict=True):
+        for path in block_result.held_back:
+            content_by_path[path] = None
+        varies_between_runs = block.name in demo.varies
+        for path, content in block_result.files.items():
+            content_by_path[path] = None if varies_between_runs else content
+    return [DemoFile(demo.name, path, content) for path, content in content_by_path.items()]
 
 
-def _parts(path: str) -> tuple[str, ...]:
-    """Return the names in a relative path, without any `..`."""
+def _path_parts(path: str) -> tuple[str, ...]:
+    """Return the names in a relative path, without any `..`. `../data/a.csv` gives `("data", "a.csv")`."""
     return tuple(part for part in Path(path).parts if part != "..")
 
 
-def _shared_ending(file: BookFile, demo_file: DemoFile) -> int:
+def _match_length(book_file: BookFile, demo_file: DemoFile) -> int:
     """Return how many names at the ends of two paths are equal, which is 2 for a/b/c.csv and b/c.csv.
 
     Equal paths count one more, so that writing a file under the book's own path settles any tie.
     """
-    if file.parts == demo_file.parts:
-        return len(file.parts) + 1
-    count = 0
-    for in_book, in_demo in zip(reversed(file.parts), reversed(demo_file.parts), strict=False):
-        if in_book != in_demo:
+    if book_file.parts == demo_file.parts:
+        return len(book_file.parts) + 1
+    equal_names = 0
+    for name_in_book, name_in_demo in zip(reversed(book_file.parts), reversed(demo_file.parts), strict=False):
+        if name_in_book != name_in_demo:
             break
-        count += 1
-    return count
+        equal_names += 1
+    return equal_names

@@ -3,9 +3,9 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen.problems import Place, Problem
 from site_gen.read.import_record import COMMAND, DEMOVALUES
@@ -18,72 +18,106 @@ from site_gen.run.result import Quotable, Result
 from site_gen.tex.literal import as_literal
 
 
+class BookQuotation(NamedTuple):
+    """A demo's value that the book quotes."""
+
+    formula: str  # The text around the value.
+    reference: re.Match[str]  # The match of `VALUE` in that text.
+
+
 def outdated_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:
     """Yield a problem for each demovalues.sty that lacks a number as the demos give it."""
-    for file, definitions in value_definitions(dictionary, results).items():
-        present = file.read_text("utf-8", "replace").splitlines() if file.is_file() else []
-        if names := [name for name, line in definitions.items() if line not in present]:
-            message = f"the book does not have the value that the demo gives for {', '.join(names)}"
-            yield Problem(Place(os.path.relpath(file, dictionary.root)), f"{message}; run {COMMAND}")
+    for file, definition_by_name in value_definitions(dictionary, results).items():
+        current_lines = []
+        if file.is_file():
+            current_lines = file.read_text("utf-8", errors="replace").splitlines()
+        outdated_names = [name for name, line in definition_by_name.items() if line not in current_lines]
+        if outdated_names:
+            place = Place(os.path.relpath(file, dictionary.root))
+            message = f"the book does not have the value that the demo gives for {', '.join(outdated_names)}"
+            yield Problem(place, f"{message}; run {COMMAND}")
 
 
-def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[tuple[str, re.Match[str]]]]:
+def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[BookQuotation]]:
     """Return each quoted value with the formula around it, keyed by the demovalues.sty that defines it."""
-    quotations: dict[Path, list[tuple[str, re.Match[str]]]] = defaultdict(list)
-    imports = chain.from_iterable(record.imports for record in dictionary.latex_records.values())
-    for imported in imports:
-        if imported.quotations is None or not imported.is_present(dictionary.root):
-            continue
-        of_book = quotations[imported.home(dictionary.root) / DEMOVALUES]
-        for formula in imported.quotations:
-            of_book += [(formula, value) for value in VALUE.finditer(formula)]
+    quotations: dict[Path, list[BookQuotation]] = defaultdict(list)
+    for record in dictionary.latex_records.values():
+        for book_import in record.imports:
+            if book_import.quotations is None or not book_import.is_present(dictionary.root):
+                continue
+            file = book_import.home(dictionary.root) / DEMOVALUES
+            quotations[file] += _quotations_in(book_import.quotations)
     return quotations
 
 
-def value_name(quoted: re.Match[str]) -> str:
+def _quotations_in(formulas: Iterable[str]) -> Iterator[BookQuotation]:
+    for formula in formulas:
+        for reference in VALUE.finditer(formula):
+            yield BookQuotation(formula, reference)
+
+
+def value_name(reference: re.Match[str]) -> str:
     """Return a quoted value as `demo.variable:format`, or without the colon if it has no format."""
-    return f"{quoted['demo']}.{quoted['variable']}:{form_of(quoted)}".rstrip(":")
+    name = f"{reference['demo']}.{reference['variable']}:{form_of(reference)}"
+    return name.rstrip(":")
 
 
 def value_definitions(dictionary: Dictionary, results: Mapping[str, Result]) -> dict[Path, dict[str, str]]:
-    """Return the lines that each demovalues.sty needs, keyed by the values' names and formats.
+    """Return the lines that each demovalues.sty needs, keyed by the `value_name` of what they define."""
+    return {
+        file: _definitions_for(quotations, results)
+        for file, quotations in quotations_by_file(dictionary).items()
+    }
 
-    A value that `results` lack is left out. A value has one spelling for all formulas, so it gets
-    parentheses if any formula needs them.
+
+def _definitions_for(quotations: list[BookQuotation], results: Mapping[str, Result]) -> dict[str, str]:
+    """Return the line of demovalues.sty that defines each quoted value, keyed by its `value_name`.
+
+    A value is left out if `results` lack it, or if its format does not fit it. A value has one spelling for
+    all formulas, so it gets parentheses if any formula needs them.
     """
-    files: dict[Path, dict[str, str]] = {}
-    for file, quotations in quotations_by_file(dictionary).items():
-        lines: dict[str, str] = {}
-        for formula, quoted in quotations:
-            result = results.get(quoted["demo"])
-            if not result or result.failure:
-                continue
-            found = result.values.get(quoted["variable"])
-            if not found or quoting.format_error(found.value, form_of(quoted)):
-                continue
-            name = value_name(quoted)
-            line = _definition(found.value, formula, quoted)
-            # Of two spellings, the longer is the one with parentheses.
-            if len(line) >= len(lines.get(name, "")):
-                lines[name] = line
-        files[file] = lines
-    return files
+    definition_by_name: dict[str, str] = {}
+    for formula, reference in quotations:
+        result = results.get(reference["demo"])
+        if not result or result.failure:
+            continue
+        variable = result.values.get(reference["variable"])
+        if not variable or quoting.format_error(variable.value, form_of(reference)):
+            continue
+
+        name = value_name(reference)
+        definition = _definition(variable.value, formula, reference)
+        earlier_definition = definition_by_name.get(name, "")
+        # Of two spellings, the longer is the one with parentheses.
+        if len(definition) >= len(earlier_definition):
+            definition_by_name[name] = definition
+    return definition_by_name
 
 
-def _definition(value: Quotable, formula: str, quoted: re.Match[str]) -> str:
-    """Return the line of demovalues.sty that spells a value in text, and at its place in a formula."""
-    form = form_of(quoted)
-    text = quoting.in_text(value, form)
-    in_text = as_literal(text)
-    if isinstance(value, str) or not quoting.NUMBER.fullmatch(text.strip()):
-        in_math = rf"\text{{{in_text}}}"
+def _definition(value: Quotable, formula: str, reference: re.Match[str]) -> str:
+    r"""Return the line of demovalues.sty that defines a value: `\demovalues@set{KEY}{IN TEXT}{IN MATH}`.
+
+    `reference` is where `formula` quotes the value, which decides whether it needs parentheses.
+    """
+    value_format = form_of(reference)
+    plain_text = quoting.in_text(value, value_format)
+    tex_in_text = as_literal(plain_text)
+    is_number = not isinstance(value, str) and quoting.NUMBER.fullmatch(plain_text.strip())
+    if is_number:
+        tex_before = formula[: reference.start()]
+        tex_after = formula[reference.end() :]
+        tex_in_math = quoting.in_tex(value, value_format, tex_before, tex_after)
     else:
-        in_math = quoting.in_tex(value, form, formula[: quoted.start()], formula[quoted.end() :])
-    key = re.sub("[%#]", r"\\\g<0>", f"{quoted['demo']}.{quoted['variable']}:{form}")
-    return rf"\demovalues@set{{{key}}}{{{in_text}}}{{{in_math}}}"
+        tex_in_math = r"\text{" + tex_in_text + "}"
+
+    key = f"{reference['demo']}.{reference['variable']}:{value_format}"
+    # TeX would take % for the start of a comment, and # for a macro's parameter.
+    escaped_key = key.replace("%", r"\%").replace("#", r"\#")
+    arguments = (escaped_key, tex_in_text, tex_in_math)
+    return r"\demovalues@set" + "".join("{" + argument + "}" for argument in arguments)
 
 
 def outdated_pictures(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:
     """Yield a problem for each imported picture that was made from another file than its demo writes."""
-    for outdated in outdated_files(dictionary, results):
-        yield from outdated.problems()
+    for outdated_file in outdated_files(dictionary, results):
+        yield from outdated_file.problems()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property, partial
+from typing import Any
 
 from markupsafe import Markup
 
@@ -47,24 +48,31 @@ class Context:
         self.url = links.url
         self.original = original
         self.variants = runs.variants
+
+        def site_words() -> Any:
+            """Return the macros of the site's words. The templates load only when this is first called."""
+            return self.templates.words
+
         self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
-        self.text = ProseText(dictionary, self.evidence, links, lambda: self.templates.words)
+        self.text = ProseText(dictionary, self.evidence, links, site_words)
         self.terms = Terms(self.text, alphabet(language.tag))
-        self.showcases = Showcases(self.terms, lambda: self.templates.words, runs.variants)
+        self.showcases = Showcases(self.terms, site_words, runs.variants)
         self.keys = Keys(dictionary, settings, language, self.evidence, runs.variants)
 
     @cached_property
     def templates(self) -> Templates:
-        shared = {
+        """This language's Jinja templates, with the variables that all of them can use."""
+        original_language = self.original.language if self.original else None
+        template_globals = {
             "site": self.settings,
             "terms": self.terms,
             "showcases": self.showcases,
             "browser_offer": partial(browser_offer, site=self.settings),
             "untranslated": self.dictionary.untranslated,
-            "original": self.original and self.original.language,
+            "original": original_language,
             "original_lang": self.text.original_lang,
         }
-        return Templates(self.dictionary.root, self.language, self.url, shared)
+        return Templates(self.dictionary.root, self.language, self.url, template_globals)
 
     @cached_property
     def out_of_date(self) -> frozenset[str]:
@@ -72,14 +80,17 @@ class Context:
         return out_of_date(self.dictionary)
 
     def changed_at(self, key: str) -> datetime | None:
-        """Return the time of an entry's last commit."""
-        return self.dictionary.history.time_of(self.dictionary.entry(key).place.path)
+        """Return the time of an entry's last commit, or None if git knows of none."""
+        entry_path = self.dictionary.entry(key).place.path
+        return self.dictionary.history.time_of(entry_path)
 
     def picture(self, address: str) -> bytes:
-        """Return the content at an address that `Links.picture` gave."""
-        if showcase := self.showcases.owner_of(address):
+        """Return the bytes of the picture at an address, which is a demo's output or a file of figures/."""
+        showcase = self.showcases.owner_of(address)
+        if showcase:
             return showcase.artifact_at[address].content
-        return self.dictionary.figures[address.removeprefix(addresses.figure(""))]
+        figures_folder = addresses.figure("")
+        return self.dictionary.figures[address.removeprefix(figures_folder)]
 
     def page_prose(self) -> PageProse:
         """Return a new HTML writer for one page, whose references and figures are numbered from 1."""
@@ -90,5 +101,7 @@ class Context:
 
         Templates know the cards as `previews`.
         """
-        preview = self.templates.inline.preview
-        return Markup("\n".join(preview(self.terms[key]) for key in dict.fromkeys(keys)))
+        render_card = self.templates.inline.preview
+        unique_keys = dict.fromkeys(keys)
+        cards = [render_card(self.terms[key]) for key in unique_keys]
+        return Markup("\n".join(cards))

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 from site_gen import layout
 from site_gen.problems import Place, Problems
 from site_gen.read import files
-from site_gen.render.model import Settings
+from site_gen.render.model import DocsFile, Settings
 from site_gen.render.results.environment import chained_catalogs
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from babel import Locale
+    from babel.messages import Catalog, Message
 
-SHIPPED = Path(__file__).parent / "locales"
+OUR_CATALOGS = Path(__file__).parent / "locales"
 CATALOG_LIMIT_MB = 1
+SMALLEST_GROUPED_NUMBER = 1000
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,14 @@ class Language:
 
     @property
     def tag(self) -> str:
-        """The code as HTML wants it."""
+        """The language's code as HTML spells it: `pt-BR` for `pt_BR`."""
         return self.code.replace("_", "-")
+
+    @property
+    def _tag_without_region(self) -> str:
+        """The first part of the tag: `pt` for `pt-BR`."""
+        language, _, _region = self.tag.partition("-")
+        return language
 
     @property
     def name(self) -> str:
@@ -45,18 +51,24 @@ class Language:
 
     @property
     def direction(self) -> str:
+        """The direction of writing, which is "ltr" or "rtl"."""
         return self._locale.text_direction if self._locale else "ltr"
 
-    def date(self, time: "datetime") -> str:
+    def date(self, time: datetime) -> str:
+        """Return a date as the language writes it, such as "2. Januar 2027", or else as 2027-01-02."""
         from babel.dates import format_date
 
-        return format_date(time.date(), "long", self._locale) if self._locale else time.date().isoformat()
+        if not self._locale:
+            return time.date().isoformat()
+        return format_date(time.date(), format="long", locale=self._locale)
 
     def number(self, number: int) -> str:
         """Return an integer with its digits grouped as the language groups them."""
         from babel.numbers import format_decimal
 
-        return format_decimal(number, locale=self._locale) if number > 999 and self._locale else str(number)
+        if number < SMALLEST_GROUPED_NUMBER or not self._locale:
+            return str(number)
+        return format_decimal(number, locale=self._locale)
 
     @cached_property
     def catalog(self) -> gettext.NullTranslations:
@@ -66,29 +78,41 @@ class Language:
     @property
     def compiled_catalogs(self) -> list[bytes]:
         """Each of `catalog_sources` as a .mo file."""
-        return [_checked_catalog(self._locale, path, source) for path, source in self.catalog_sources]
+        return [
+            _compile_and_check_catalog(self._locale, path, source) for path, source in self.catalog_sources
+        ]
 
     @cached_property
     def catalog_sources(self) -> tuple[tuple[str, str], ...]:
-        """The path and text of each .po file. A dictionary's files override ours, and pt-BR overrides pt."""
-        without_region, _, _ = self.tag.partition("-")
-        names = dict.fromkeys([f"{without_region}.po", f"{self.code}.po"])
-        sources = [(name, (SHIPPED / name).read_text("utf-8")) for name in names if (SHIPPED / name).exists()]
-        for name in names:
-            file = self.root / layout.LOCALES / name
-            if file.exists():
-                path = files.relative(self.root, file)
-                text = files.read_text(self.root, file, CATALOG_LIMIT_MB)
+        """The path and text of each .po file, with the ones that override others last.
+
+        A dictionary's files override ours, and pt-BR overrides pt.
+        """
+        file_names = [f"{self._tag_without_region}.po"]
+        if self.code != self._tag_without_region:
+            file_names.append(f"{self.code}.po")
+
+        sources = []
+        for name in file_names:
+            our_file = OUR_CATALOGS / name
+            if our_file.exists():
+                sources.append((name, our_file.read_text("utf-8")))
+        for name in file_names:
+            dictionary_file = self.root / layout.LOCALES / name
+            if dictionary_file.exists():
+                path = files.relative(self.root, dictionary_file)
+                text = files.read_text(self.root, dictionary_file, CATALOG_LIMIT_MB)
                 sources.append((path, text))
         return tuple(sources)
 
     @cached_property
     def _locale(self) -> "Locale | None":
+        """Babel's data for the language, with its region if Babel knows that, or None for an unknown one."""
         from babel import Locale, UnknownLocaleError
 
-        for code in (self.tag, self.tag.partition("-")[0]):
+        for tag in (self.tag, self._tag_without_region):
             try:
-                return Locale.parse(code, sep="-")
+                return Locale.parse(tag, sep="-")
             except (UnknownLocaleError, ValueError):
                 continue
         return None
@@ -96,60 +120,96 @@ class Language:
 
 def settings_for(language: Language, original: Settings) -> Settings:
     """Return the site's settings for a translation, whose hand-written pages are in docs/<language>/."""
-    folder, translated = language.folder, language.catalog.gettext
-    documents = (
-        replace(
-            document,
-            source=document.source.removeprefix(folder),
-            address=document.address.removeprefix(folder),
-            url=document.url.removeprefix(folder),
-        )
+    documents = [
+        _without_folder(document, language.folder)
         for document in original.documents
-        if document.address.startswith(folder)
-    )
+        if document.address.startswith(language.folder)
+    ]
+    translate = language.catalog.gettext
+    description = original.description
+    if description:
+        description = translate(description)
+    url = original.url
+    if url:
+        url += language.folder
     return replace(
         original,
-        name=translated(original.name),
-        description=original.description and translated(original.description),
+        name=translate(original.name),
+        description=description,
         language=language.tag,
-        url=original.url and original.url + folder,
+        url=url,
         documents=tuple(documents),
     )
 
 
+def _without_folder(document: DocsFile, language_folder: str) -> DocsFile:
+    """Return a file of docs/ with paths that start inside its language's folder, such as `de/`."""
+    return replace(
+        document,
+        source=document.source.removeprefix(language_folder),
+        address=document.address.removeprefix(language_folder),
+        url=document.url.removeprefix(language_folder),
+    )
+
+
 @lru_cache(maxsize=64)
-def _checked_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
+def _compile_and_check_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
     """Return a .po file as a .mo file that gettext can read, or raise a problem."""
     try:
-        compiled = _compiled(locale, path, source)
-        gettext.GNUTranslations(io.BytesIO(compiled))
+        mo_content = _compile_catalog(locale, path, source)
+        gettext.GNUTranslations(io.BytesIO(mo_content))  # This raises ValueError for a bad plural rule.
     except ValueError as error:
         example = '"Plural-Forms: nplurals=2; plural=(n != 1);\\n"'
         message = f"this catalog's header cannot be read ({error}); a plural rule looks like {example}"
         raise Problems.at(Place(path), message) from None
-    return compiled
+    return mo_content
 
 
-def _compiled(locale: "Locale | None", path: str, source: str) -> bytes:
-    """Return the finished translations of one .po file as a .mo file."""
+def _compile_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
+    """Return the finished translations of a .po file as a .mo file. `path` is for error messages."""
     from babel.messages import Catalog, mofile, pofile
 
     try:
         catalog = pofile.read_po(io.StringIO(source), locale=locale, abort_invalid=True)
     except pofile.PoFileError as error:
-        raise Problems.at(Place(path, error.lineno + 1), f"this is no line of a catalog: {error}") from None
-    finished = Catalog(locale=locale, creation_date=datetime.fromtimestamp(0, UTC))  # The default is now.
-    finished.mime_headers = [("Plural-Forms", catalog.plural_forms)]
-    # Babel gives the Romance languages a third form for millions, so a file with no rule may have only two.
-    has_form_for_millions = catalog.num_plurals == 3 and "1000000" in catalog.plural_expr
+        place = Place(path, error.lineno + 1)  # Babel counts this line from 0.
+        raise Problems.at(place, f"this is no line of a catalog: {error}") from None
+    _add_plurals_for_millions(catalog)
+
+    fixed_date = datetime.fromtimestamp(0, UTC)  # By default Babel stores the current time.
+    finished_catalog = Catalog(locale=locale, creation_date=fixed_date)
+    finished_catalog.mime_headers = [("Plural-Forms", catalog.plural_forms)]
     for message in catalog:
-        if has_form_for_millions and message.pluralizable and message.string and not message.string[2]:
-            singular, plural = message.string[0], message.string[1]
-            message.string = (singular, plural, plural)
-        if message.id and message.string and all(message.string) and not message.fuzzy:
-            for mistake in message.check(catalog):
-                raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {mistake}")
-            finished[message.id] = message
-    compiled = io.BytesIO()
-    mofile.write_mo(compiled, finished)
-    return compiled.getvalue()
+        if not _is_finished(message):
+            continue
+        mistakes = message.check(catalog)
+        if mistakes:
+            raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {mistakes[0]}")
+        finished_catalog[message.id] = message
+
+    mo_file = io.BytesIO()
+    mofile.write_mo(mo_file, finished_catalog)
+    return mo_file.getvalue()
+
+
+def _add_plurals_for_millions(catalog: "Catalog") -> None:
+    """Let the ordinary plural also serve for millions, in each message that has no form for them.
+
+    Babel gives the Romance languages a third form for millions, so a file with no rule may have only two.
+    """
+    has_form_for_millions = catalog.num_plurals == 3 and "1000000" in catalog.plural_expr
+    if not has_form_for_millions:
+        return
+    for message in catalog:
+        if message.pluralizable and message.string:
+            singular, plural, plural_for_millions = message.string[0], message.string[1], message.string[2]
+            if not plural_for_millions:
+                message.string = (singular, plural, plural)
+
+
+def _is_finished(message: "Message") -> bool:
+    """Return whether a message is translated in all its forms, and is not marked as fuzzy."""
+    is_header = not message.id
+    if is_header or not message.string or message.fuzzy:
+        return False
+    return all(message.string)  # A message with plurals has one string for each form.

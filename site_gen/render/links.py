@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import urlsplit
 
 from site_gen import addresses, layout
@@ -10,40 +10,40 @@ from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.references import figure_path
-from site_gen.render.model import Settings
+from site_gen.render.model import DocsFile, Settings
 
-LEARNING_PATH = re.compile(rf"(?:{layout.ENTRIES}|{layout.TRANSLATIONS}/[^/]+)/paths/")
+# The folder of a learning path's file: `entries/paths/`, or for example `translations/de/paths/`.
+LEARNING_PATH_FOLDER = re.compile(rf"(?:{layout.ENTRIES}|{layout.TRANSLATIONS}/[^/]+)/paths/")
 
 
 class Links:
     """The addresses that exist in one language, and the URLs that lead to them."""
 
     def __init__(
-        self, dictionary: Dictionary, settings: Settings, known: set[str], original: "Links | None"
+        self,
+        dictionary: Dictionary,
+        settings: Settings,
+        generated_addresses: set[str],
+        original: "Links | None",
     ) -> None:
-        """`known` has the addresses that exist before any demo has run."""
+        """`generated_addresses` are those of the pages and files that exist before any demo has run.
+
+        `original` has the links of the original language if this one is a translation.
+        """
         self.dictionary = dictionary
         self.settings = settings
-        self.addresses = known
+        self.addresses = generated_addresses
         self.original = original
         self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
         self.demo_folders = addresses.folders_of_all(dictionary.demos)
-        self.unfinished = self.demo_folders  # We cannot tell yet whether a link into these is broken.
-        # The URL of each file of docs/, by each way to write its address.
-        self.documents: dict[str, str] = {}
-        for document in settings.documents:
-            # A link to docs/guide.md is written as ../guide.html, even where MkDocs makes it
-            # guide/index.html.
-            spellings = (
-                _as_page(document.source),
-                document.address,
-                document.address.removesuffix("/index.html"),
-            )
-            self.documents |= dict.fromkeys(spellings, document.url)
+        # These are the folders of the unfinished demos. We cannot tell yet whether a link into one is broken.
+        self.unfinished = self.demo_folders
+        self.document_urls = _document_urls(settings.documents)
 
-    def add_results(self, finished: Collection[str], new_addresses: Collection[str]) -> None:
+    def add_results(self, finished_demos: Collection[str], new_addresses: Collection[str]) -> None:
         """Note that the demos with these names have finished, and which addresses their runs have added."""
-        self.unfinished = addresses.folders_of_all(self.dictionary.demos.keys() - finished)
+        unfinished_demos = self.dictionary.demos.keys() - finished_demos
+        self.unfinished = addresses.folders_of_all(unfinished_demos)
         self.addresses.update(new_addresses)
 
     def url(self, address: str, root: str | None = "../") -> str:
@@ -55,123 +55,186 @@ class Links:
             root = self._original_root(root or "")
         return addresses.url(address, root)
 
-    def href(self, typed: str, prose: Prose) -> str | None:
-        """Return the URL for a Markdown link, or None for a link to a draft, which shows as plain text."""
-        address = _address_of(typed, prose)
+    def href(self, link_target: str, prose: Prose) -> str | None:
+        """Return the URL for a Markdown link in `prose`, or None for a draft, whose link shows as text."""
+        address = _address_of(link_target, prose)
         if not address:
-            return typed
-        query_and_fragment = typed[len(urlsplit(typed).path) :]
-        return self._href(address, query_and_fragment)
+            return link_target
+        url = self._url_unless_draft(address)
+        if url is None:
+            return None
+        query_and_fragment = link_target[len(urlsplit(link_target).path) :]
+        return url + query_and_fragment
 
     def to(self, address: str) -> str | None:
         """Return the URL of an address, or None if nothing is published there."""
-        return self._href(address, "") if self._exists(address) else None
+        if not self._exists(address):
+            return None
+        return self._url_unless_draft(address)
 
-    def _href(self, address: str, ending: str) -> str | None:
-        """Return the URL of an address with `ending` (a query or fragment) appended, or None for a draft."""
+    def _url_unless_draft(self, address: str) -> str | None:
+        """Return the URL that leads to an address from a page one folder deep, or None for a draft."""
         if self._is_draft(address):
             return None
-        if address not in self.addresses and address in self.documents:
-            return f"../{self.documents[address]}{ending}"
-        if self.original and address not in self.addresses and address in self.original.documents:
-            return f"../../{self.original.documents[address]}{ending}"
-        return self.url(address) + ending
+        is_generated = address in self.addresses
+        if not is_generated:
+            if address in self.document_urls:
+                return f"../{self.document_urls[address]}"
+            # The original's files lie one folder above those of a translation.
+            if self.original and address in self.original.document_urls:
+                return f"../../{self.original.document_urls[address]}"
+        return self.url(address)
 
     def has(self, address: str) -> bool:
         """Return whether this language has a generated or hand-written file at the address."""
-        return address in self.addresses or address in self.documents
+        return address in self.addresses or address in self.document_urls
 
     def picture(self, image: InlineReference) -> str:
         """Return the address of an image, which is a file of figures/ or of a demo."""
-        address = addresses.resolved(str(image.token.attrs["src"]))
+        source = str(image.token.attrs["src"])
+        address = addresses.resolved(source)
         if address.startswith(self.demo_folders):
             return address
-        return addresses.figure(figure_path(image) or "")
+        path_in_figures = figure_path(image) or ""
+        return addresses.figure(path_in_figures)
 
     def problems(self) -> Iterator[Problem]:
         """Yield a problem for an unknown featured entry, each address clash and each broken link."""
-        featured = self.settings.featured
-        if featured and not self.original and (message := self.dictionary.names.error_in(featured)):
-            yield Problem(featured.place, message)
-        yield from self._clashes()
+        yield from self._featured_entry_problems()
+        yield from self._address_clashes()
+
         for prose in self.dictionary.texts("link_open"):
             for link in prose.find("link_open"):
-                if address := _address_of(str(link.token.attrs["href"]), prose):
+                address = _address_of(str(link.token.attrs["href"]), prose)
+                if address:
                     yield from self._broken_link_problems(address, link, prose)
+
         for prose in self.dictionary.texts("image"):
             for image in prose.find("image"):
                 address = self.picture(image)
                 if address.startswith(self.demo_folders):
                     yield from self._broken_link_problems(address, image, prose)
 
-    def _clashes(self) -> Iterator[Problem]:
+    def _featured_entry_problems(self) -> Iterator[Problem]:
+        """Yield a problem if the option `featured` names no entry. Only the original language reports it."""
+        featured_entry = self.settings.featured
+        if not featured_entry or self.original:
+            return
+        message = self.dictionary.names.error_in(featured_entry)
+        if message:
+            yield Problem(featured_entry.place, message)
+
+    def _address_clashes(self) -> Iterator[Problem]:
         """Yield a problem for each hand-written file whose address site-gen also writes."""
-        folded = set(map(str.casefold, self.addresses))  # Many disks ignore case.
+        taken_addresses = {address.casefold() for address in self.addresses}  # Many disks ignore case.
         for document in self.settings.documents:
-            opens_home = document.address == addresses.HOME and document.markdown is not None
-            wanted = {document.address.casefold(), _as_page(document.source).casefold()}
-            is_taken = bool(wanted & folded) or document.address.startswith(self.demo_folders)
-            if is_taken and not opens_home:
+            is_introduction = document.address == addresses.HOME and document.markdown is not None
+            if is_introduction:  # The text of docs/index.md goes at the top of our own home page.
+                continue
+            spellings = (document.address, _with_html_suffix(document.source))
+            is_taken = any(spelling.casefold() in taken_addresses for spelling in spellings)
+            if is_taken or document.address.startswith(self.demo_folders):
                 yield Problem(document.place, "site-gen writes this address itself; rename the file")
 
     def _broken_link_problems(
         self, address: str, reference: InlineReference, prose: Prose
     ) -> Iterator[Problem]:
         """Yield a problem, with a suggested fix, if a link's target does not exist."""
-        if self._exists(address) or self._is_draft(address) or address.startswith(self.unfinished):
+        may_still_be_written = address.startswith(self.unfinished)
+        if self._exists(address) or self._is_draft(address) or may_still_be_written:
             return
-        known = [*self.documents, *self.addresses]
+
+        # The message spells each address as the author would have to write it.
+        base_folder = _base_folder_of(prose)
+        link_target = posixpath.relpath(address, base_folder)
+        alternatives = [posixpath.relpath(other, base_folder) for other in self._similar_addresses(address)]
+        advice = suggestion(
+            link_target, alternatives, otherwise="write [[key]] for an entry, or a whole address"
+        )
+        yield Problem(prose.place_of(reference), f"the link to {link_target} leads nowhere{advice}")
+
+    def _similar_addresses(self, missing_address: str) -> list[str]:
+        """Return the addresses that end in the same file name, or else those in the same folder."""
+        all_addresses = [*self.document_urls, *self.addresses]
         if self.original:
-            known += self.original.addresses
-        target_folder, name = posixpath.split(address)
-        near = sorted(other for other in known if other.endswith((f"/{name}", _as_page(name))))
-        if not near:
-            near = [other for other in known if posixpath.dirname(other) == target_folder]
-        folder = _folder_of(prose)
-        typed = posixpath.relpath(address, folder)
-        alternatives = [posixpath.relpath(other, folder) for other in near]
-        fix = suggestion(typed, alternatives, "write [[key]] for an entry, or a whole address")
-        yield Problem(prose.place_of(reference), f"the link to {typed} leads nowhere{fix}")
+            all_addresses += self.original.addresses
+
+        folder, file_name = posixpath.split(missing_address)
+        endings = (f"/{file_name}", _with_html_suffix(file_name))
+        addresses_with_same_name = sorted(address for address in all_addresses if address.endswith(endings))
+        if addresses_with_same_name:
+            return addresses_with_same_name
+        return [address for address in all_addresses if posixpath.dirname(address) == folder]
 
     def _exists(self, address: str) -> bool:
-        """Return whether an address is published in this language, the original, or one that it names."""
-        language, _, within = address.partition("/")
-        if language in self.translations:
-            return self.translations[language].has(within)
-        return (
-            self.has(address)
-            or address == addresses.SITEMAP
-            or bool(self.original and self.original._exists(address))
-        )
+        """Return whether an address is published in this language or in the original.
+
+        An address that starts with a translation's folder, as `de/index.html` does, is looked up there.
+        """
+        first_folder, _, address_in_folder = address.partition("/")
+        if first_folder in self.translations:
+            return self.translations[first_folder].has(address_in_folder)
+        if self.has(address) or address == addresses.SITEMAP:
+            return True
+        return self.original is not None and self.original._exists(address)
 
     def _is_draft(self, address: str) -> bool:
         """Return whether an address is that of a draft's page or Markdown."""
-        key, _, _ = address.removeprefix("terms/").rpartition(".")
-        return key in self.dictionary.drafts and address in (addresses.entry(key), addresses.markdown(key))
+        file_name = address.removeprefix("terms/")
+        key, _, _extension = file_name.rpartition(".")
+        if key not in self.dictionary.drafts:
+            return False
+        return address in (addresses.entry(key), addresses.markdown(key))
 
     def _original_root(self, root: str) -> str:
-        """Return the URL of the original language's folder, given the URL of a translation's."""
-        if "://" not in root:
+        """Return the URL of the original language's folder, given the URL `root` of a translation's.
+
+        `../` gives `../../`, and the translation's public URL gives the original's. Any other stays as it is.
+        """
+        is_relative = "://" not in root
+        if is_relative:
             return f"{root}../"
         if self.original and root == self.settings.url:
             return str(self.original.settings.url)
         return root
 
 
-def _address_of(link: str, prose: Prose) -> str | None:
-    """Return the address that a relative link points to, or None for an absolute or same-page link."""
-    parts = urlsplit(link)
-    if not parts.path or parts.scheme or parts.netloc or parts.path.startswith("/"):
+def _document_urls(documents: Iterable[DocsFile]) -> dict[str, str]:
+    """Return the URL of each file of docs/, keyed by each address with which a link may name it.
+
+    A link to docs/guide.md may name `guide.html`, even where MkDocs makes it `guide/index.html`.
+    """
+    urls = {}
+    for document in documents:
+        urls[_with_html_suffix(document.source)] = document.url
+        urls[document.address] = document.url
+        urls[document.address.removesuffix("/index.html")] = document.url
+    return urls
+
+
+def _address_of(href: str, prose: Prose) -> str | None:
+    """Return the address that a relative link in `prose` points to, or None for any other link.
+
+    In an entry, `gd.html#top` gives `terms/gd.html`, while `#top` and `https://a.org` give None.
+    """
+    url = urlsplit(href)
+    is_on_same_page = not url.path
+    is_absolute = url.scheme or url.netloc or url.path.startswith("/")
+    if is_on_same_page or is_absolute:
         return None
-    address = addresses.resolved(parts.path, _folder_of(prose))
-    return addresses.HOME if address == "." else address
+    address = addresses.resolved(url.path, _base_folder_of(prose))
+    is_site_root = address == "."
+    return addresses.HOME if is_site_root else address
 
 
-def _folder_of(prose: Prose) -> str:
+def _base_folder_of(prose: Prose) -> str:
     """Return the folder of the site that the links in a text are relative to."""
-    return "paths" if LEARNING_PATH.match(prose.text.place.path) else "terms"
+    is_in_learning_path = LEARNING_PATH_FOLDER.match(prose.text.place.path)
+    return "paths" if is_in_learning_path else "terms"
 
 
-def _as_page(source: str) -> str:
-    """Return a path with `.md` replaced by `.html`."""
-    return source.removesuffix(".md") + ".html" if source.endswith(".md") else source
+def _with_html_suffix(path: str) -> str:
+    """Return a path with `.md` replaced by `.html`. Any other path stays as it is."""
+    if not path.endswith(".md"):
+        return path
+    return path.removesuffix(".md") + ".html"

@@ -60,8 +60,11 @@ class Settings:
         if not self.sources_url:
             return None
         url = urljoin(self.sources_url, quote(path))
-        repository, branch, _ = self.sources_url.partition("/blob/HEAD/")
-        return url if url.startswith(repository + branch) else None
+        # `sources_url` is like `https://github.com/me/book/blob/HEAD/dictionary/`, and `..` can lead out of
+        # it.
+        repository_url, branch_path, _folder = self.sources_url.partition("/blob/HEAD/")
+        is_in_repository = url.startswith(repository_url + branch_path)
+        return url if is_in_repository else None
 
     @property
     def has_introduction(self) -> bool:

@@ -22,8 +22,8 @@ from site_gen.render.recipe import Files, Recipe
 
 ASSETS = Path(__file__).parent / "assets"
 # These functions list each language's addresses. The slowest come first, so that all cores finish together.
-FILES = (feeds, search_index, entry_files, embed_pages)
-PAGES = (index_pages, symbol_pages, demo_pages, entry_pages)
+FILE_LISTERS = (feeds, search_index, entry_files, embed_pages)
+PAGE_LISTERS = (index_pages, symbol_pages, demo_pages, entry_pages)
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,16 @@ class Outline:
 
 def outlines(dictionary: Dictionary, settings: Settings) -> list[Outline]:
     """Return the outline of the original language, and then that of each translation."""
-    settings = replace(settings, author=settings.author or dictionary.credit.names or None)
-    original = _outline(dictionary, settings, Language(settings.language, "", dictionary.root), None)
+    if not settings.author:
+        settings = replace(settings, author=dictionary.credit.names or None)
+    original_language = Language(settings.language, folder="", root=dictionary.root)
+    original = _outline(dictionary, settings, original_language, original_links=None)
+
     translations = []
-    for code, translation in dictionary.translations.items():
-        language = Language(code, f"{code}/", dictionary.root)
-        outline = _outline(translation, settings_for(language, settings), language, original.links)
+    for code, translated_dictionary in dictionary.translations.items():
+        language = Language(code, folder=f"{code}/", root=dictionary.root)
+        translated_settings = settings_for(language, settings)
+        outline = _outline(translated_dictionary, translated_settings, language, original.links)
         original.links.translations[code] = outline.links
         translations.append(outline)
     return [original, *translations]
@@ -58,29 +62,37 @@ def link_problems(dictionary: Dictionary, settings: Settings) -> Iterator[Proble
 
 
 def _outline(
-    dictionary: Dictionary, settings: Settings, language: Language, original: Links | None
+    dictionary: Dictionary, settings: Settings, language: Language, original_links: Links | None
 ) -> Outline:
+    """Return the outline of one language. `original_links` is None if that is the original language."""
     pages: dict[str, Recipe[Page]] = {}
-    for offer_pages in PAGES:
-        pages.update(offer_pages(dictionary))
+    for list_pages in PAGE_LISTERS:
+        pages.update(list_pages(dictionary))
+
     files: dict[str, Recipe[str | bytes]] = {}
     if settings.pdf:
-        from site_gen.render.paper.files import paper_files  # Typst is an extra.
+        from site_gen.render.paper.files import paper_files  # This needs Typst, which is optional.
 
         files.update(paper_files(dictionary))
-    for offer_files in FILES:
-        files.update(offer_files(dictionary))
-    if not original:
+    for list_files in FILE_LISTERS:
+        files.update(list_files(dictionary))
+    is_original = original_links is None
+    if is_original:  # The translations link to the original's downloads and assets.
         files.update(demo_downloads(dictionary, settings))
-        files.update(_assets())
-    links = Links(dictionary, settings, pages.keys() | files.keys(), original)
+        files.update(_asset_files())
+
+    generated_addresses = pages.keys() | files.keys()
+    links = Links(dictionary, settings, generated_addresses, original_links)
     return Outline(dictionary, settings, language, links, pages, files)
 
 
-def _assets() -> Files:
+def _asset_files() -> Files:
+    """Yield the address and recipe of each of our own style sheets, scripts and fonts."""
     for file in layout.files_under(ASSETS):
-        yield f"{addresses.ASSETS}/{file.relative_to(ASSETS)}", Recipe(partial(_content_of, file))
+        address = f"{addresses.ASSETS}/{file.relative_to(ASSETS)}"
+        yield address, Recipe(partial(_read_asset, file))
 
 
-def _content_of(file: Path, _: Context) -> bytes:
+def _read_asset(file: Path, _context: Context) -> bytes:
+    """Return an asset's bytes. Every recipe is called with a context, though this one needs none."""
     return file.read_bytes()

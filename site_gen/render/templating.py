@@ -5,7 +5,7 @@ import json
 import os
 import shlex
 import traceback
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -23,29 +23,33 @@ from site_gen.render.languages import Language
 from site_gen.render.prose.markdown import escaped_for_markdown
 from site_gen.render.results.environment import TEMPLATES, PageEnvironment
 
-OLD_COPY = "if this file is a copy from another version of site-gen, delete it, or copy it again"
+OLD_COPY_ADVICE = "if this file is a copy from another version of site-gen, delete it, or copy it again"
 
 
 class Templates:
     """The Jinja environment of one language, with its filters, globals and translations."""
 
     def __init__(
-        self, root: Path, language: Language, url: Callable[..., str], shared: Mapping[str, object]
+        self, root: Path, language: Language, url: Callable[..., str], template_globals: Mapping[str, object]
     ) -> None:
+        """`root` is the dictionary's folder, and `url` is the function that gives an address's URL."""
+        dictionary_loader = FolderLoader(root / layout.TEMPLATES)
+        our_loader = FolderLoader(TEMPLATES)
         # `{% extends "site-gen/entry.html" %}` lets an override change one block.
-        ours = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(TEMPLATES)})
-        loader = jinja2.ChoiceLoader([FolderLoader(root / layout.TEMPLATES), FolderLoader(TEMPLATES), ours])
+        prefix_loader = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(TEMPLATES)})
+        loader = jinja2.ChoiceLoader([dictionary_loader, our_loader, prefix_loader])
+
         self.environment = PageEnvironment(loader, language.catalog, url)
         self.environment.bytecode_cache = compiled_templates("pages")
-        self.environment.globals.update(shared, language=language)
+        self.environment.globals.update(template_globals, language=language)
         self.environment.filters.update(
-            markdown=escaped_for_markdown,
-            shell=shlex.quote,
-            python=lambda text: json.dumps(text, ensure_ascii=False),
+            markdown=escaped_for_markdown, shell=shlex.quote, python=_python_literal
         )
 
-    def render(self, name: str, **context: object) -> str:
-        return self.environment.get_template(name).render(context, inline=self.inline)
+    def render(self, name: str, **variables: object) -> str:
+        """Return the text of the named template, which sees these variables and the `inline` macros."""
+        template = self.environment.get_template(name)
+        return template.render(variables, inline=self.inline)
 
     def macros(self, name: str) -> Any:
         """Return an object whose attributes are the macros and variables of a template."""
@@ -53,16 +57,20 @@ class Templates:
 
     @cached_property
     def inline(self) -> Any:
-        """The macros for what stands inside prose. A link is made once, however many pages have it."""
-        evidence = self.macros("parts/evidence.html")
-        prose = self.macros("parts/prose.html")
-        macros = SimpleNamespace(**vars(evidence) | vars(prose))
+        """An object with the macros for what stands inside prose, such as links, claims and values."""
+        evidence_macros = vars(self.macros("parts/evidence.html"))
+        prose_macros = vars(self.macros("parts/prose.html"))
+        macros = SimpleNamespace(**(evidence_macros | prose_macros))
+        # A link and its hover card are rendered once, however many pages have them.
         macros.term = cache(macros.term)
         macros.preview = cache(macros.preview)
+
+        def links_to_terms(terms: Iterable[Any]) -> Markup:
+            links = [macros.term(term.key, term.name.html) for term in terms]
+            return Markup(", ".join(links))
+
+        macros.terms = links_to_terms
         macros.box_title = self.macros("parts/boxes.txt").title
-        macros.terms = lambda terms: Markup(
-            ", ".join(macros.term(term.key, term.name.html) for term in terms)
-        )
         return macros
 
     @cached_property
@@ -71,14 +79,21 @@ class Templates:
         return self.macros("parts/words.txt")
 
 
-def compiled_templates(environment: str) -> jinja2.BytecodeCache:
+def _python_literal(text: str) -> str:
+    """Return a text as a Python string literal in double quotes, which JSON's syntax also is."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def compiled_templates(environment_name: str) -> jinja2.BytecodeCache:
     """Return the disk cache for the bytecode of the named Jinja environment, which all dictionaries share.
 
     Each environment needs its own prefix, because Jinja's key leaves out settings such as autoescaping.
     """
-    settings = stat_hash(inspect.getfile(PageEnvironment))
-    store = DiskCache(user_cache() / "templates", cache_version=jinja2.__version__ + settings)
-    return jinja2.MemcachedBytecodeCache(store, prefix=f"{environment}/")
+    # Compiled templates depend on Jinja's version, and on the settings in `PageEnvironment`'s module.
+    settings_hash = stat_hash(inspect.getfile(PageEnvironment))
+    disk_cache = DiskCache(user_cache() / "templates", cache_version=jinja2.__version__ + settings_hash)
+    # This class of Jinja's takes any object with `get` and `set`, so no memcached is involved.
+    return jinja2.MemcachedBytecodeCache(disk_cache, prefix=f"{environment_name}/")
 
 
 class FolderLoader(jinja2.FileSystemLoader):
@@ -90,32 +105,54 @@ class FolderLoader(jinja2.FileSystemLoader):
     def get_source(
         self, environment: jinja2.Environment, template: str
     ) -> tuple[str, str, Callable[[], bool]]:
+        """Load a template as Jinja does, but raise a problem if its file is not UTF-8."""
         try:
             return super().get_source(environment, template)
         except UnicodeDecodeError:
-            raise Problems.at(Place(f"{Path(self.searchpath[0]).name}/{template}"), NOT_UTF8) from None
+            (folder,) = self.searchpath
+            place = Place(f"{Path(folder).name}/{template}")
+            raise Problems.at(place, NOT_UTF8) from None
 
 
 @contextmanager
-def template_errors_as_problems(root: Path, folders: Collection[Path] = ()) -> Iterator[None]:
-    """Re-raise an error in one of the dictionary's own templates as `Problems`, with its file and line."""
+def template_errors_as_problems(root: Path, other_template_folders: Collection[Path] = ()) -> Iterator[None]:
+    """Re-raise an error that one of the dictionary's own templates causes as `Problems`, with its place.
+
+    Those templates lie in `templates/` and in `other_template_folders`.
+    """
     try:
         yield
     except Exception as error:
-        folders = [root / layout.TEMPLATES, *folders]
-        frames = traceback.extract_tb(error.__traceback__)
-        user_frames = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, folders))]
-        if user_frames and not isinstance(error, SiteGenError):
-            innermost = user_frames[-1]
-            place = Place(os.path.relpath(innermost.filename, root), innermost.lineno or 1)
-            reason = getattr(error, "message", None) or error
+        template_frame = _innermost_frame_in(error, [root / layout.TEMPLATES, *other_template_folders])
+        if template_frame and not isinstance(error, SiteGenError):
+            place = Place(os.path.relpath(template_frame.filename, root), template_frame.lineno or 1)
+            reason = getattr(error, "message", None) or error  # Jinja's `message` leaves out the place.
             raise Problems.at(place, f"{type(error).__name__}: {reason}") from None
         if isinstance(error, jinja2.TemplateNotFound):
             raise SiteGenError(f"a page asks for the template {error.name}, which does not exist") from None
-        # Our own templates and code call the macros of `parts/`, which an old copy may lack.
-        copies = sorted(layout.paths_under(root / layout.TEMPLATES / "parts"))
-        if copies and isinstance(error, jinja2.UndefinedError | AttributeError | TypeError):
-            message = f"{type(error).__name__}: {error}\n{OLD_COPY}"
-            places = [Place(f"{layout.TEMPLATES}/parts/{path}") for path in copies]
-            raise Problems(Problem(place, message) for place in places) from None
+        problems = _old_copy_problems(error, root)
+        if problems:
+            raise Problems(problems) from None
         raise
+
+
+def _innermost_frame_in(error: Exception, folders: list[Path]) -> traceback.FrameSummary | None:
+    """Return the last frame of an error's traceback whose file lies in one of the folders, or None."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        if any(file.is_relative_to(folder) for folder in folders):
+            return frame
+    return None
+
+
+def _old_copy_problems(error: Exception, root: Path) -> list[Problem]:
+    """Return a problem for each file of the dictionary's `templates/parts/`, if one may have caused an error.
+
+    Our own templates and code call the macros of `parts/`, which a copy from an older version may lack.
+    """
+    may_be_about_a_macro = isinstance(error, jinja2.UndefinedError | AttributeError | TypeError)
+    if not may_be_about_a_macro:
+        return []
+    paths = sorted(layout.paths_under(root / layout.TEMPLATES / "parts"))
+    message = f"{type(error).__name__}: {error}\n{OLD_COPY_ADVICE}"
+    return [Problem(Place(f"{layout.TEMPLATES}/parts/{path}"), message) for path in paths]
