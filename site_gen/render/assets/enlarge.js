@@ -1,22 +1,38 @@
 // Shows a picture over the whole window, where it scrolls. Without this script its link opens the file.
 (() => {
-  const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
-  const close = Object.assign(document.createElement("button"), { textContent: "×" });
-  close.setAttribute("aria-label", document.currentScript.dataset.close);
+  const SHARE_OF_WINDOW = 0.94; // The rest is a margin around the picture.
+  const PHONE_WIDTH = 700; // A window of fewer pixels counts as a phone's.
+
+  const dialog = document.createElement("dialog");
+  dialog.className = "enlarged";
   dialog.addEventListener("click", () => dialog.close());
   document.body.append(dialog);
 
+  const closeButton = document.createElement("button");
+  closeButton.textContent = "×";
+  closeButton.setAttribute("aria-label", document.currentScript.dataset.close);
+
+  // Returns the width in pixels at which a picture fills the window. On a phone it may grow past the window.
+  function enlargedWidth(thumbnail) {
+    const widthAtFullHeight = (innerHeight * thumbnail.width) / thumbnail.height;
+    const widthThatFits = Math.min(innerWidth, widthAtFullHeight) * SHARE_OF_WINDOW;
+    const isPhone = innerWidth < PHONE_WIDTH;
+    const minimumWidth = isPhone ? 2 * thumbnail.width : thumbnail.width;
+    return Math.max(widthThatFits, minimumWidth);
+  }
+
   document.addEventListener("click", (event) => {
-    const small = event.target.closest("a.enlarge")?.querySelector("img");
-    if (!small || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const thumbnail = event.target.closest("a.enlarge")?.querySelector("img");
+    const asksForNewTabOrWindow = event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!thumbnail || asksForNewTabOrWindow) return;
     event.preventDefault();
-    const large = Object.assign(new Image(), { src: small.currentSrc || small.src, alt: small.alt });
-    // The picture fills the window, and on a phone it grows past it.
-    const fitting = Math.min(innerWidth, (innerHeight * small.width) / small.height) * 0.94;
-    const smallest = innerWidth < 700 ? 2 * small.width : small.width;
-    large.style.width = `${Math.max(fitting, smallest)}px`;
-    dialog.replaceChildren(close, large);
-    dialog.setAttribute("aria-label", small.alt);
+
+    const picture = new Image();
+    picture.src = thumbnail.currentSrc || thumbnail.src;
+    picture.alt = thumbnail.alt;
+    picture.style.width = `${enlargedWidth(thumbnail)}px`;
+    dialog.replaceChildren(closeButton, picture);
+    dialog.setAttribute("aria-label", thumbnail.alt);
     dialog.showModal();
   });
 })();

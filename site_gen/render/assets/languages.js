@@ -1,7 +1,7 @@
 // The language switcher's links keep the page's query, which holds a search or a control's value.
 // The switcher closes on Escape and on a click outside it.
 (() => {
-  const opened = () => document.querySelector(".site-languages[open]");
+  const findOpenSwitcher = () => document.querySelector(".site-languages[open]");
 
   // A link is brought up to date whenever a reader reaches for it, since the query changes without a page load.
   for (const type of ["pointerdown", "focusin", "click"]) {
@@ -12,11 +12,12 @@
   }
 
   document.addEventListener("click", ({ target }) => {
-    if (!target.closest(".site-languages")) opened()?.removeAttribute("open");
+    const isOutsideSwitcher = !target.closest(".site-languages");
+    if (isOutsideSwitcher) findOpenSwitcher()?.removeAttribute("open");
   });
 
   document.addEventListener("keydown", ({ key }) => {
-    const switcher = opened();
+    const switcher = findOpenSwitcher();
     if (key !== "Escape" || !switcher) return;
     switcher.open = false;
     switcher.querySelector("summary").focus();

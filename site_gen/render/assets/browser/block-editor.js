@@ -15,6 +15,8 @@ import {
   tags,
 } from "../libraries/codemirror.js";
 
+const RUN_KEYS = ["Ctrl-Enter", "Mod-Enter", "Shift-Enter"];
+
 // The colours are Material's, so they are those of the page's other code in both schemes.
 const colour = (name) => `var(--md-code-hl-${name}-color)`;
 const HIGHLIGHTING = HighlightStyle.define([
@@ -28,21 +30,22 @@ const HIGHLIGHTING = HighlightStyle.define([
 ]);
 
 export class BlockEditor {
-  // `holder` is the element that has the block's code. Tab leaves the editor, so a keyboard is never trapped.
-  constructor(holder, code, { label, onChange, onRun }) {
+  // Replaces the content of `container` with an editor. Tab leaves the editor, so a keyboard is never trapped.
+  constructor(container, code, { label, onChange, onRun }) {
     function run() {
       onRun();
-      return true;
+      return true; // This tells CodeMirror that the key has been handled.
     }
-    const runKeys = ["Ctrl-Enter", "Mod-Enter", "Shift-Enter"].map((key) => ({ key, run }));
-    holder.closest("details")?.toggleAttribute("open", true);
-    holder.classList.add("is-editable");
-    holder.replaceChildren();
+    const runBindings = RUN_KEYS.map((key) => ({ key, run }));
+
+    container.closest("details")?.toggleAttribute("open", true);
+    container.classList.add("is-editable");
+    container.replaceChildren();
     this.view = new EditorView({
       doc: code,
-      parent: holder,
+      parent: container,
       extensions: [
-        keymap.of([...runKeys, ...defaultKeymap, ...historyKeymap]),
+        keymap.of([...runBindings, ...defaultKeymap, ...historyKeymap]),
         history(),
         lineNumbers(),
         bracketMatching(),
@@ -52,7 +55,9 @@ export class BlockEditor {
         syntaxHighlighting(HIGHLIGHTING),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label }),
-        EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
+        EditorView.updateListener.of(({ docChanged }) => {
+          if (docChanged) onChange();
+        }),
       ],
     });
   }
@@ -62,15 +67,29 @@ export class BlockEditor {
   }
 
   // Only the part that differs is replaced, so that the cursor keeps its place.
-  set code(wanted) {
-    const { code } = this;
-    if (wanted === code) return;
-    let start = 0;
-    while (start < code.length && code[start] === wanted[start]) start++;
-    let sameEnd = 0;
-    const longestEnd = Math.min(code.length, wanted.length) - start;
-    while (sameEnd < longestEnd && code.at(-1 - sameEnd) === wanted.at(-1 - sameEnd)) sameEnd++;
-    const insert = wanted.slice(start, wanted.length - sameEnd);
-    this.view.dispatch({ changes: { from: start, to: code.length - sameEnd, insert } });
+  set code(newCode) {
+    const oldCode = this.code;
+    if (newCode === oldCode) return;
+    const start = commonPrefixLength(oldCode, newCode);
+    const suffixLength = commonSuffixLength(oldCode.slice(start), newCode.slice(start));
+    const oldEnd = oldCode.length - suffixLength;
+    const newEnd = newCode.length - suffixLength;
+    this.view.dispatch({ changes: { from: start, to: oldEnd, insert: newCode.slice(start, newEnd) } });
   }
+}
+
+// Returns how many characters at the starts of two texts are the same.
+function commonPrefixLength(first, second) {
+  const maxLength = Math.min(first.length, second.length);
+  let length = 0;
+  while (length < maxLength && first[length] === second[length]) length++;
+  return length;
+}
+
+// Returns how many characters at the ends of two texts are the same.
+function commonSuffixLength(first, second) {
+  const maxLength = Math.min(first.length, second.length);
+  let length = 0;
+  while (length < maxLength && first.at(-1 - length) === second.at(-1 - length)) length++;
+  return length;
 }

@@ -2,21 +2,22 @@
 import DOMPurify from "../libraries/dompurify.js";
 
 // Our own templates need these, beside what render/results/allowed_html.py allows in any HTML.
-const OWN_TAGS = ["math", "mfrac", "mi", "mn", "mo", "mrow", "msup", "mtext"];
-const OWN_ATTRIBUTES =
+const TEMPLATE_TAGS = ["math", "mfrac", "mi", "mn", "mo", "mrow", "msup", "mtext"];
+const TEMPLATE_ATTRIBUTES =
   `aria-hidden aria-label data-state data-swap data-unclean data-value dir displaystyle download
   loading lspace preload role rspace stretchy tabindex`.split(/\s+/);
-const OWN_CLASSES =
+const TEMPLATE_CLASSES =
   `changed check check-failed claim-check demo-anchor demo-capped demo-checks demo-display demo-error
   demo-figure demo-file demo-missing demo-output demo-params-failed demo-params-note demo-picture demo-skipped
   demo-slot demo-table demo-total demo-unavailable demo-value demo-values demo-varies embed-checks embed-output enlarge
   failed fold missing notice passed quiet unreached value`.split(/\s+/);
+// The class of a terminal's colour or style, such as "ansi-bold" or "ansi-on-red".
 const TERMINAL_CLASS =
   /^ansi-(bold|faint|italic|underline|struck|(on-)?(black|red|green|yellow|blue|magenta|cyan|white))$/;
 const TABLE_CLASSES = ["data", "demo-scroll"];
-const OWN_ID = /^(check|value)-/;
+const TEMPLATE_ID = /^(check|value)-/; // For example, "value-rate".
 
-const FILES_OF_RUN = "../run/files/"; // The worker's URLs for the files that the demo wrote start like this.
+const RUN_FILES_PREFIX = "../run/files/"; // The worker's URLs for the files that the demo wrote start like this.
 const MEDIA_TYPES = {
   gif: "image/gif",
   jpeg: "image/jpeg",
@@ -29,109 +30,149 @@ const MEDIA_TYPES = {
   wav: "audio/wav",
 };
 
+// In the methods below, `isFromTemplate` says that the HTML is meant to be from our templates, and not something
+// that the demo displayed.
 export class Cleaner {
-  fileUrls = new Map();
+  pageUrlByWorkerUrl = new Map();
 
-  // `files` has the content of the run's files in base64, keyed by the URLs that the worker has used.
+  // `allowed` has the lists of render/results/allowed_html.py. `files` has the content of the run's files in
+  // base64, keyed by the URLs that the worker has used. `demoPage` is the URL of the demo's own page.
   constructor(allowed, files, demoPage) {
     this.allowed = allowed;
-    this.files = new Map(Object.entries(files));
+    this.base64ByWorkerUrl = new Map(Object.entries(files));
     this.demoPage = demoPage;
   }
 
   // Returns the parts of a run as a fragment that runs no script, and loads nothing but the run's own files.
   partsOfRun(html) {
-    const fragment = this.cleaned(html, true);
-    for (const holder of fragment.querySelectorAll("[data-unclean]")) {
-      holder.replaceWith(this.cleaned(holder.dataset.unclean, false));
+    const fragment = this.clean(html, { isFromTemplate: true });
+    // The HTML that the demo displayed comes as the text of an attribute, and is cleaned more strictly.
+    for (const placeholder of fragment.querySelectorAll("[data-unclean]")) {
+      const display = this.clean(placeholder.dataset.unclean, { isFromTemplate: false });
+      placeholder.replaceWith(display);
     }
     return fragment;
   }
 
+  // Frees the memory of the run's files. Their URLs then lead nowhere.
   releaseFiles() {
-    for (const url of this.fileUrls.values()) URL.revokeObjectURL(url);
+    for (const url of this.pageUrlByWorkerUrl.values()) URL.revokeObjectURL(url);
   }
 
-  // `isOurs` says that the HTML is meant to be from our templates, and not something that the demo displayed.
-  cleaned(html, isOurs) {
-    const { tags, attributes } = this.allowed;
+  // Returns HTML as a fragment that has only allowed elements, attributes and values.
+  clean(html, { isFromTemplate }) {
+    const { tags, attributes: attributesByTag } = this.allowed;
+    const attributesOfAnyTag = Object.values(attributesByTag).flat();
     const fragment = DOMPurify.sanitize(String(html), {
-      ALLOWED_TAGS: isOurs ? [...tags, ...OWN_TAGS] : tags,
-      ALLOWED_ATTR: [...Object.values(attributes).flat(), ...OWN_ATTRIBUTES, "class"],
-      // These attributes are text, which is never read as HTML again without being cleaned.
-      SAFE_FOR_XML: !isOurs,
+      ALLOWED_TAGS: isFromTemplate ? [...tags, ...TEMPLATE_TAGS] : tags,
+      ALLOWED_ATTR: [...attributesOfAnyTag, ...TEMPLATE_ATTRIBUTES, "class"],
+      // This option drops attributes that hold markup, as our `data-unclean` does. Such text is never read as
+      // HTML again without being cleaned.
+      SAFE_FOR_XML: !isFromTemplate,
       RETURN_DOM_FRAGMENT: true,
     });
+
+    // DOMPurify has one list of attributes for all tags, so each attribute is checked again for its own tag.
     for (const element of fragment.querySelectorAll("*")) {
       for (const { name, value } of [...element.attributes]) {
-        const kept = this.attribute(element.localName, name, value, isOurs);
-        if (kept === null) element.removeAttribute(name);
-        else element.setAttribute(name, kept);
+        const safeValue = this.safeAttributeValue(element.localName, name, value, isFromTemplate);
+        if (safeValue === null) element.removeAttribute(name);
+        else element.setAttribute(name, safeValue);
       }
     }
     return fragment;
   }
 
   // Returns the value that an attribute may have, or null if it has to go.
-  attribute(tag, name, value, isOurs) {
-    const { attributes } = this.allowed;
-    if (name === "class") return this.classes(tag, value, isOurs);
+  safeAttributeValue(tag, name, value, isFromTemplate) {
+    if (name === "class") return this.safeClasses(tag, value, isFromTemplate);
+    // A positive `tabindex` would change the order in which Tab moves through the page.
     if (name === "tabindex") return value === "-1" ? value : "0";
-    if (name === "id" || name === "name") return isOurs && OWN_ID.test(value) ? value : null;
-    if (isOurs && OWN_ATTRIBUTES.includes(name)) return value;
-    const isListed = attributes["*"].includes(name) || attributes[tag]?.includes(name);
-    return isListed ? this.listedAttribute(tag, name, value) : null;
+    if (name === "id" || name === "name") {
+      const isOurId = isFromTemplate && TEMPLATE_ID.test(value);
+      return isOurId ? value : null;
+    }
+    if (isFromTemplate && TEMPLATE_ATTRIBUTES.includes(name)) return value;
+    return this.safeValueInAnyHtml(tag, name, value);
   }
 
-  listedAttribute(tag, name, value) {
-    if (name === "style") return this.style(tag, value);
-    if (name === "src") return this.source(value);
-    return name === "href" ? this.link(value) : value;
+  // Returns the value that an attribute may have by the lists in `allowed`, or null if they lack it.
+  safeValueInAnyHtml(tag, name, value) {
+    const attributesByTag = this.allowed.attributes;
+    const isAllowed = attributesByTag["*"].includes(name) || attributesByTag[tag]?.includes(name);
+    if (!isAllowed) return null;
+    if (name === "style") return this.safeStyle(tag, value);
+    if (name === "src") return this.safeSource(value);
+    if (name === "href") return this.safeLink(value);
+    return value;
   }
 
-  classes(tag, value, isOurs) {
-    const allowed = [...TABLE_CLASSES, ...(isOurs ? OWN_CLASSES : (this.allowed.classes[tag] ?? []))];
-    const kept = value
-      .split(/\s+/)
-      .filter((name) => allowed.includes(name) || (isOurs && TERMINAL_CLASS.test(name)));
-    return kept.join(" ");
+  // Returns the value of a `class` attribute with only the allowed classes.
+  safeClasses(tag, value, isFromTemplate) {
+    const isAllowed = (className) => {
+      if (TABLE_CLASSES.includes(className)) return true;
+      if (isFromTemplate) return TEMPLATE_CLASSES.includes(className) || TERMINAL_CLASS.test(className);
+      const classesOfTag = this.allowed.classes[tag] ?? [];
+      return classesOfTag.includes(className);
+    };
+    const classNames = value.split(/\s+/);
+    return classNames.filter(isAllowed).join(" ");
   }
 
-  style(tag, value) {
-    const properties = tag === "img" ? this.allowed.pictureStyles : this.allowed.styles;
-    const unsafe = new RegExp(this.allowed.unsafeStyle);
-    const isAllowed = (rule) => properties.includes(rule.split(":")[0].trim().toLowerCase());
-    const kept = value.split(";").filter((rule) => isAllowed(rule) && !unsafe.test(rule));
-    return kept.join(";");
+  // Returns the value of a `style` attribute with only the allowed declarations.
+  safeStyle(tag, value) {
+    const allowedProperties = tag === "img" ? this.allowed.pictureStyles : this.allowed.styles;
+    const unsafePattern = new RegExp(this.allowed.unsafeStyle);
+    const safeDeclarations = value.split(";").filter((declaration) => {
+      const [property] = declaration.split(":");
+      const isAllowedProperty = allowedProperties.includes(property.trim().toLowerCase());
+      return isAllowedProperty && !unsafePattern.test(declaration);
+    });
+    return safeDeclarations.join(";");
   }
 
-  source(value) {
-    return new RegExp(`^${this.allowed.inlineMedia}`).test(value) ? value : this.fileUrl(value);
+  // Returns the URL for a `src` that is inline media or one of the run's files, and null for any other.
+  safeSource(url) {
+    const inlineMediaPattern = new RegExp(`^${this.allowed.inlineMedia}`);
+    if (inlineMediaPattern.test(url)) return url;
+    return this.pageUrlOfFile(url);
   }
 
-  link(value) {
-    const [scheme] = value.toLowerCase().split(":");
-    if (this.allowed.schemes.includes(scheme) && value.includes(":")) return value;
-    const [path, anchor] = value.split("#");
-    const leadsToDemo = path === `../terms/${this.demoPage.pathname.split("/").at(-1)}`;
-    return leadsToDemo ? new URL(`#${anchor ?? ""}`, this.demoPage).href : this.fileUrl(value);
+  // Returns the URL for an `href` that has an allowed scheme, or leads to the demo's page or to one of the run's
+  // files. It returns null for any other.
+  safeLink(url) {
+    const [scheme] = url.toLowerCase().split(":");
+    const hasAllowedScheme = url.includes(":") && this.allowed.schemes.includes(scheme);
+    if (hasAllowedScheme) return url;
+
+    const [path, anchor = ""] = url.split("#");
+    const demoFileName = this.demoPage.pathname.split("/").at(-1);
+    const leadsToDemoPage = path === `../terms/${demoFileName}`;
+    if (leadsToDemoPage) return new URL(`#${anchor}`, this.demoPage).href;
+    return this.pageUrlOfFile(url);
   }
 
   // Returns the URL at which the page has one of the run's files, or null if the run has no such file.
-  fileUrl(typed) {
-    const key = this.files.has(typed) ? typed : FILES_OF_RUN + typed;
-    if (!this.files.has(key)) return null;
-    if (!this.fileUrls.has(key)) this.fileUrls.set(key, urlOfFile(key, String(this.files.get(key))));
-    return this.fileUrls.get(key);
+  // `reference` is the worker's URL for the file, or just the path under which the demo wrote it.
+  pageUrlOfFile(reference) {
+    const workerUrl = this.base64ByWorkerUrl.has(reference) ? reference : RUN_FILES_PREFIX + reference;
+    if (!this.base64ByWorkerUrl.has(workerUrl)) return null;
+    if (!this.pageUrlByWorkerUrl.has(workerUrl)) {
+      const base64 = String(this.base64ByWorkerUrl.get(workerUrl));
+      this.pageUrlByWorkerUrl.set(workerUrl, createFileUrl(workerUrl, base64));
+    }
+    return this.pageUrlByWorkerUrl.get(workerUrl);
   }
 }
 
-// A blob has the site's own origin, so it gets no type with which a browser would run a script in it. An SVG can
-// hold scripts, so it becomes a data: URL, whose origin is opaque.
-function urlOfFile(name, base64) {
-  const suffix = name.split(".").at(-1).toLowerCase();
+// Returns a blob: or data: URL for a file's content, with the media type that the suffix of `fileName` implies.
+function createFileUrl(fileName, base64) {
+  const suffix = fileName.split(".").at(-1).toLowerCase();
+  // An SVG can hold scripts, so it becomes a data: URL, whose origin is opaque.
   if (suffix === "svg") return `data:image/svg+xml;base64,${base64}`;
+
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  // A blob has the site's own origin, so it gets no type with which a browser would run a script in it.
   const type = Object.hasOwn(MEDIA_TYPES, suffix) ? MEDIA_TYPES[suffix] : "application/octet-stream";
   return URL.createObjectURL(new Blob([bytes], { type }));
 }

@@ -1,43 +1,58 @@
 // Saves the reader's version of a demo: a notebook for a notebook, and otherwise a script.
 
+// A line such as `from __future__ import annotations`.
 const FUTURE_IMPORT = /^from __future__ import .*\n?/gm;
+const NOTEBOOK_INDENT = 1; // Jupyter indents a notebook's JSON by this many spaces.
 
-// `codes` has the code of each block.
-export async function downloadVersion(name, manifest, codes) {
-  const { notebook, scriptStart } = manifest.download;
-  const content = notebook
-    ? await asNotebook(manifest, codes)
-    : asScript(scriptStart, manifest.blocks, codes);
+// Has the browser save a demo with the reader's code. `blockCodes` has the code of each block.
+export async function downloadVersion(demoName, manifest, blockCodes) {
+  const isNotebook = Boolean(manifest.download.notebook);
+  if (isNotebook) saveFile(`${demoName}.ipynb`, await notebookText(manifest, blockCodes));
+  else saveFile(`${demoName}.py`, scriptText(manifest, blockCodes));
+}
+
+function saveFile(fileName, text) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  link.download = notebook ? `${name}.ipynb` : `${name}.py`;
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  link.download = fileName;
   link.click();
 }
 
-// The start has the pinned packages, the imports from the future, and the code that fetches the inputs.
-function asScript(start, blocks, codes) {
-  const parts = [start];
-  for (const [index, code] of codes.entries()) {
-    const marker = `# %% ${blocks[index].title}`.trimEnd();
-    if (code.trim()) parts.push(`${marker}\n${code.replace(FUTURE_IMPORT, "")}\n`);
+// Returns a script with a `# %%` marker before the code of each block that has any.
+function scriptText(manifest, blockCodes) {
+  // The start has the pinned packages, the `__future__` imports, and the code that fetches the inputs.
+  const sections = [manifest.download.scriptStart];
+  for (const [index, code] of blockCodes.entries()) {
+    if (!code.trim()) continue;
+    const marker = `# %% ${manifest.blocks[index].title}`.trimEnd();
+    const withoutFutureImports = code.replace(FUTURE_IMPORT, "");
+    sections.push(`${marker}\n${withoutFutureImports}\n`);
   }
-  return parts.join("\n");
+  return sections.join("\n");
 }
 
-// Returns the published notebook with the reader's code, and without the author's outputs.
-async function asNotebook(manifest, codes) {
-  const notebook = await (await manifest.load(manifest.download.notebook)).json();
-  for (const cell of notebook.cells.filter((each) => each.cell_type === "code")) {
+// Returns the JSON of the published notebook with the reader's code, and without the author's outputs.
+async function notebookText(manifest, blockCodes) {
+  const response = await manifest.fetchFile(manifest.download.notebook);
+  const notebook = await response.json();
+  const codeCells = notebook.cells.filter((cell) => cell.cell_type === "code");
+  for (const cell of codeCells) {
     cell.outputs = [];
     cell.execution_count = null;
-    const index = cell.metadata.site_gen_block;
-    if (index === undefined || codes[index] === manifest.blocks[index].code) continue;
-    // The published cell may have lines of ours around the author's code.
-    const published = cell.source.join("");
-    const original = manifest.blocks[index].code;
-    cell.source = published.includes(original)
-      ? published.replace(original, () => codes[index])
-      : codes[index];
+
+    const blockIndex = cell.metadata.site_gen_block;
+    if (blockIndex === undefined) continue; // The cell is none of the demo's blocks.
+    const authorsCode = manifest.blocks[blockIndex].code;
+    const readersCode = blockCodes[blockIndex];
+    if (readersCode !== authorsCode)
+      cell.source = replaceCode(cell.source.join(""), authorsCode, readersCode);
   }
-  return JSON.stringify(notebook, null, 1);
+  return JSON.stringify(notebook, null, NOTEBOOK_INDENT);
+}
+
+// Returns a cell's source with the reader's code for the author's. Any lines of ours around that code stay.
+function replaceCode(cellSource, authorsCode, readersCode) {
+  if (!cellSource.includes(authorsCode)) return readersCode;
+  // In a replacement that is a string, and not a function, "$&" and the like would have a special meaning.
+  return cellSource.replace(authorsCode, () => readersCode);
 }

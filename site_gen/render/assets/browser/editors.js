@@ -1,95 +1,118 @@
 // The editors of all blocks of a demo. They and the controls show the same values.
+//
+// A parameter's *literal* is its value as Python code. Its *assignment*, which comes from the manifest, has the
+// index of its `block`, and the text that stands `before` and `after` the literal in its line.
 import { BlockEditor } from "./block-editor.js";
 import { downloadVersion } from "./download.js";
 import { manifestOf } from "./manifest.js";
 
 export class Editors {
-  editors = new Map(); // The keys are the indexes of the blocks.
+  editorByBlock = new Map(); // The keys are the indexes of the blocks.
+  footerByBlock = new Map(); // Each footer has a Run button and a note.
 
   static async open(demo, bar) {
     return new Editors(demo, bar, await manifestOf(demo));
   }
 
+  // Replaces the code of each editable block with an editor, which starts with the reader's stored edit if any.
   constructor(demo, bar, manifest) {
     this.demo = demo;
     this.bar = bar;
     this.manifest = manifest;
-    const stored = bar.storedEdits.read();
+    const storedCodeByBlock = bar.storedEdits.read();
     for (const section of document.querySelectorAll(".demo-block:has(.demo-code)")) {
-      const index = Number(section.dataset.index);
-      const block = manifest.blocks[index];
-      if (block.isEditable) this.addEditor(section, index, String(stored[index] ?? block.code));
+      const blockIndex = Number(section.dataset.index);
+      const block = manifest.blocks[blockIndex];
+      if (!block.isEditable) continue;
+      const code = storedCodeByBlock[blockIndex] ?? block.code;
+      this.addEditor(section, blockIndex, String(code));
     }
   }
 
-  addEditor(section, index, code) {
+  // Puts an editor with this code, and its footer, into the element `section` of a block.
+  addEditor(section, blockIndex, code) {
     const { bar, demo } = this;
-    const holder = section.querySelector(".demo-code");
-    const label = `${bar.dataset.editorLabel}: ${this.manifest.blocks[index].title || section.dataset.block}`;
-    // Only a button that says what it downloads may start Python.
-    const onRun = () => (demo.python ? demo.runInBrowser(holder) : bar.querySelector(".demo-edit").focus());
-    const editor = new BlockEditor(holder, code, { label, onRun, onChange: () => this.onChange() });
-    const button = bar.querySelector(".demo-run").cloneNode(true);
-    button.addEventListener("click", onRun);
+    const container = section.querySelector(".demo-code");
+    function onRun() {
+      // Only a button that says what it downloads may start Python.
+      if (demo.python) demo.runInBrowser(container);
+      else bar.querySelector(".demo-edit").focus();
+    }
+
+    const blockTitle = this.manifest.blocks[blockIndex].title || section.dataset.block;
+    const label = `${bar.dataset.editorLabel}: ${blockTitle}`;
+    const editor = new BlockEditor(container, code, { label, onRun, onChange: () => this.onChange() });
+    this.editorByBlock.set(blockIndex, editor);
+
+    const runButton = bar.querySelector(".demo-run").cloneNode(true);
+    runButton.addEventListener("click", onRun);
     const note = document.createElement("span");
     note.className = "quiet";
     const footer = document.createElement("p");
     footer.className = "demo-code-footer";
-    footer.append(button, note);
-    holder.append(footer);
-    this.editors.set(index, Object.assign(editor, { button, note }));
+    footer.append(runButton, note);
+    container.append(footer);
+    this.footerByBlock.set(blockIndex, { runButton, note });
   }
 
+  // Stores the reader's edits, and updates the buttons and notes.
   onChange() {
-    const stored = {};
-    for (const [index, { withDefaults }] of Object.entries(this.edits())) stored[index] = withDefaults;
-    this.bar.storedEdits.write(stored);
+    const codeByBlock = {};
+    for (const [blockIndex, edit] of Object.entries(this.edits()))
+      codeByBlock[blockIndex] = edit.withDefaults;
+    this.bar.storedEdits.write(codeByBlock);
     this.bar.render();
   }
 
-  // Returns each block in which more than a control's value has changed, keyed by its index. `code` is what
-  // runs, and `withDefaults` is the editor's text with the script's own values.
+  // Returns an edit for each block in which more than a control's value has changed, keyed by the block's index.
+  // An edit's `code` is what runs, and its `withDefaults` is the editor's text with the script's own values.
   edits() {
     const edits = {};
-    for (const [index, editor] of this.editors) {
-      const withDefaults = this.withDefaults(index, editor.code);
-      const isEdited = withDefaults !== this.manifest.blocks[index].code;
-      if (isEdited) edits[index] = { code: this.wholeCode(index), withDefaults };
+    for (const [blockIndex, editor] of this.editorByBlock) {
+      const withDefaults = this.withDefaultValues(blockIndex, editor.code);
+      const isEdited = withDefaults !== this.manifest.blocks[blockIndex].code;
+      if (isEdited) edits[blockIndex] = { code: this.codeToRun(blockIndex), withDefaults };
     }
     return edits;
   }
 
-  withDefaults(index, code) {
-    let result = code;
-    for (const [parameter, place] of this.parametersIn(index)) {
-      const literal = literalIn(result, place);
-      const isOnControl = literal !== null && parameter.labelOfLiteral(literal) !== null;
-      if (isOnControl) result = withLiteral(result, place, parameter.literalFor(parameter.default));
+  // Returns a block's code with the default for each parameter whose value there its control can show.
+  withDefaultValues(blockIndex, editorCode) {
+    let code = editorCode;
+    for (const { parameter, assignment } of this.parametersIn(blockIndex)) {
+      const literal = findLiteral(code, assignment);
+      const fitsControl = literal !== null && parameter.labelOfLiteral(literal) !== null;
+      if (fitsControl) code = replaceLiteral(code, assignment, parameter.literalFor(parameter.default));
     }
-    return result;
+    return code;
   }
 
   // Returns a block's code with the controls' values, and with the lines that the page leaves out.
-  wholeCode(index) {
-    const { code, hidden } = this.manifest.blocks[index];
-    const lines = (this.editors.get(index)?.code ?? code).split("\n");
-    let whole = lines.map((line) => (Object.hasOwn(hidden, line) ? hidden[line] : line)).join("\n");
-    for (const [parameter, place] of this.parametersIn(index)) {
-      const isHidden = literalIn(lines.join("\n"), place) === null || !this.editors.has(index);
+  codeToRun(blockIndex) {
+    const block = this.manifest.blocks[blockIndex];
+    const editor = this.editorByBlock.get(blockIndex);
+    const visibleCode = editor ? editor.code : block.code;
+    let code = restoreHiddenLines(visibleCode, block.hidden);
+
+    // `showValues` has written the controls' values into the editors, but cannot reach the other lines.
+    for (const { parameter, assignment } of this.parametersIn(blockIndex)) {
+      const isInEditor = Boolean(editor) && findLiteral(visibleCode, assignment) !== null;
       const label = this.demo.values[parameter.name];
-      if (isHidden && label) whole = withLiteral(whole, place, parameter.literalFor(label));
+      if (label && !isInEditor) code = replaceLiteral(code, assignment, parameter.literalFor(label));
     }
-    return whole;
+    return code;
   }
 
-  // Returns the values that a run will have, since the reader may have typed others than `chosen` into the code.
-  valuesInCode(chosen) {
-    const values = { ...chosen };
+  // Returns the values that a run will have, since the reader may have typed others into the code than the
+  // controls have. Like `controlValues`, the result leaves out defaults, and values that no control can show.
+  valuesInCode(controlValues) {
+    const values = { ...controlValues };
     const edits = this.edits();
-    for (const index of this.editors.keys()) {
-      for (const [parameter, place] of this.parametersIn(index)) {
-        const literal = literalIn(this.wholeCode(index), place);
-        if (literal === null && !edits[index]) continue;
+    for (const blockIndex of this.editorByBlock.keys()) {
+      for (const { parameter, assignment } of this.parametersIn(blockIndex)) {
+        const literal = findLiteral(this.codeToRun(blockIndex), assignment);
+        // Unless the reader has edited the block, a line that cannot be found leaves its control in charge.
+        if (literal === null && !edits[blockIndex]) continue;
         const label = literal === null ? null : parameter.labelOfLiteral(literal);
         if (label === null || label === parameter.default) delete values[parameter.name];
         else values[parameter.name] = label;
@@ -99,81 +122,103 @@ export class Editors {
   }
 
   // Returns whether the reader's code has no line for a parameter any more, or a value beyond its control.
-  overrides(name) {
-    const place = this.manifest.parameters[name];
-    if (!place || !this.edits()[place.block]) return false;
-    const literal = literalIn(this.wholeCode(place.block), place);
-    return literal === null || this.demo.parameters.get(name).labelOfLiteral(literal) === null;
+  overrides(parameterName) {
+    const assignment = this.manifest.parameters[parameterName];
+    if (!assignment) return false;
+    const isBlockEdited = Boolean(this.edits()[assignment.block]);
+    if (!isBlockEdited) return false;
+
+    const literal = findLiteral(this.codeToRun(assignment.block), assignment);
+    if (literal === null) return true;
+    const parameter = this.demo.parameters.get(parameterName);
+    return parameter.labelOfLiteral(literal) === null;
   }
 
-  // Writes each value that a control has changed into the code.
-  showValues(oldValues, values) {
-    for (const [index, editor] of this.editors) {
-      for (const [parameter, place] of this.parametersIn(index)) {
-        if (values[parameter.name] === oldValues[parameter.name]) continue;
-        const literal = parameter.literalFor(values[parameter.name] ?? parameter.default);
-        editor.code = withLiteral(editor.code, place, literal);
+  // Writes each value that a control has changed into the code. A parameter that is left out has its default.
+  showValues(oldValues, newValues) {
+    for (const [blockIndex, editor] of this.editorByBlock) {
+      for (const { parameter, assignment } of this.parametersIn(blockIndex)) {
+        if (newValues[parameter.name] === oldValues[parameter.name]) continue;
+        const label = newValues[parameter.name] ?? parameter.default;
+        editor.code = replaceLiteral(editor.code, assignment, parameter.literalFor(label));
       }
     }
   }
 
-  // Yields each parameter of a block, with the text that stands before and after its value.
-  *parametersIn(index) {
-    for (const [name, place] of Object.entries(this.manifest.parameters)) {
+  // Yields each parameter that a block assigns and that has a control, with its assignment.
+  *parametersIn(blockIndex) {
+    for (const [name, assignment] of Object.entries(this.manifest.parameters)) {
       const parameter = this.demo.parameters.get(name);
-      if (parameter && place.block === index) yield [parameter, place];
+      if (parameter && assignment.block === blockIndex) yield { parameter, assignment };
     }
   }
 
+  // Puts the author's code back into every editor.
   restore() {
-    for (const [index, editor] of this.editors) editor.code = this.manifest.blocks[index].code;
+    for (const [blockIndex, editor] of this.editorByBlock)
+      editor.code = this.manifest.blocks[blockIndex].code;
   }
 
+  // Has the browser save the demo with the reader's code and values.
   download() {
-    const codes = this.manifest.blocks.map((_, index) => this.wholeCode(index));
-    return downloadVersion(this.demo.name, this.manifest, codes);
+    const blockCodes = this.manifest.blocks.map((_block, blockIndex) => this.codeToRun(blockIndex));
+    return downloadVersion(this.demo.name, this.manifest, blockCodes);
   }
 
   // Returns the indexes of the blocks whose code or values are not those of the run that the page shows.
   blocksNotRun() {
     const edits = this.edits();
     const values = this.valuesInCode(this.demo.values);
-    const { shown } = this.demo;
-    return [...this.editors.keys()].filter((index) => {
-      const hasOtherCode = edits[index]?.withDefaults !== shown.edits[index]?.withDefaults;
-      const hasOtherValue = [...this.parametersIn(index)].some(
-        ([{ name }]) => values[name] !== shown.values[name],
-      );
-      return hasOtherCode || hasOtherValue;
-    });
+    const { edits: shownEdits, values: shownValues } = this.demo.shownRequest;
+
+    const blockIndexes = [];
+    for (const blockIndex of this.editorByBlock.keys()) {
+      const hasOtherCode = edits[blockIndex]?.withDefaults !== shownEdits[blockIndex]?.withDefaults;
+      const parameterNames = Array.from(this.parametersIn(blockIndex), ({ parameter }) => parameter.name);
+      const hasOtherValue = parameterNames.some((name) => values[name] !== shownValues[name]);
+      if (hasOtherCode || hasOtherValue) blockIndexes.push(blockIndex);
+    }
+    return blockIndexes;
   }
 
-  // Says below each block whether the page shows what its code gives.
+  // Shows each block's Run button if Python can run, and a note if the page does not show what its code gives.
   render(canRun) {
-    const notRun = this.demo.isBusy ? [] : this.blocksNotRun();
-    for (const [index, { button, note }] of this.editors) {
-      button.hidden = !canRun;
-      note.textContent = notRun.includes(index) ? this.bar.dataset.notRun : "";
+    const blocksNotRun = this.demo.isBusy ? [] : this.blocksNotRun();
+    for (const [blockIndex, { runButton, note }] of this.footerByBlock) {
+      runButton.hidden = !canRun;
+      note.textContent = blocksNotRun.includes(blockIndex) ? this.bar.dataset.notRun : "";
     }
   }
 }
 
+// Returns code in which each line that stands in for hidden code is replaced by that code.
+function restoreHiddenLines(code, hiddenCodeByLine) {
+  const restoreLine = (line) => (Object.hasOwn(hiddenCodeByLine, line) ? hiddenCodeByLine[line] : line);
+  return code.split("\n").map(restoreLine).join("\n");
+}
+
 // Returns the index of the one line that assigns a parameter, or -1 if there is not exactly one.
-function lineOf(lines, { before, after }) {
-  const assigns = (line) => line.startsWith(before) && line.trimEnd().endsWith(after);
-  const index = lines.findIndex(assigns);
-  return index === lines.findLastIndex(assigns) ? index : -1;
+function findAssignmentLine(lines, { before, after }) {
+  const assignsParameter = (line) => line.startsWith(before) && line.trimEnd().endsWith(after);
+  const firstIndex = lines.findIndex(assignsParameter);
+  const lastIndex = lines.findLastIndex(assignsParameter);
+  return firstIndex === lastIndex ? firstIndex : -1;
 }
 
-function literalIn(code, place) {
+// Returns the literal that code assigns to a parameter, such as "0.1", or null if it has no one line for that.
+function findLiteral(code, assignment) {
   const lines = code.split("\n");
-  const line = lines[lineOf(lines, place)]?.trimEnd();
-  return line ? line.slice(place.before.length, line.length - place.after.length) : null;
+  const lineIndex = findAssignmentLine(lines, assignment);
+  if (lineIndex === -1) return null;
+  const line = lines[lineIndex].trimEnd();
+  return line.slice(assignment.before.length, line.length - assignment.after.length);
 }
 
-function withLiteral(code, place, literal) {
+// Returns code that assigns another literal to a parameter. Code that has no one line for it stays as it is.
+function replaceLiteral(code, assignment, literal) {
   const lines = code.split("\n");
-  const index = lineOf(lines, place);
-  if (index >= 0 && literalIn(code, place) !== literal) lines[index] = place.before + literal + place.after;
+  const lineIndex = findAssignmentLine(lines, assignment);
+  if (lineIndex === -1 || findLiteral(code, assignment) === literal) return code;
+  lines[lineIndex] = assignment.before + literal + assignment.after;
   return lines.join("\n");
 }

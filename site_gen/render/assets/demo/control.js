@@ -1,42 +1,58 @@
 // The slider or menu of one parameter, and the field for a slider's exact value.
 import { Parameter } from "./parameter.js";
 
-const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
+const DIRECTION_BY_ARROW_KEY = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 const SLIDE_PIXELS = 8; // A finger that has moved this far sideways is sliding, and not scrolling.
+const MAX_DECIMALS = 100; // `toFixed` takes no more.
+const SIGNIFICANT_DIGITS = 12; // Rounding to these turns a sum such as 0.30000000000000004 into 0.3.
+
+const clamp = (number, min, max) => Math.min(Math.max(number, min), max);
+const orderOfMagnitude = (number) => Math.floor(Math.log10(number)); // 250 gives 2, and 0.05 gives -2.
 
 export class Control {
   // The slider's positions are the indexes of the built values, until Python can run any value.
   isContinuous = false;
-  touch = null;
+  touch = null; // While a finger is on the slider, this says where it landed and whether it is sliding.
 
   // `onInput` gets the text of each value that the reader chooses.
   constructor(element, onInput) {
+    this.element = element;
+    this.onInput = onInput;
     this.parameter = new Parameter(element.dataset.param, JSON.parse(element.dataset.settings));
     this.label = this.parameter.default;
-    this.onInput = onInput;
     this.field = element.querySelector("input[type=range], select");
     this.exactField = element.querySelector("input[type=number]");
     this.readout = element.querySelector("span.demo-param-value");
-    this.element = element;
+
     this.field.addEventListener("input", () => {
-      if (!this.touch || this.touch.isSliding) this.report();
+      const mayBeScrolling = this.touch && !this.touch.isSliding;
+      if (!mayBeScrolling) this.reportValue();
     });
     this.exactField?.addEventListener("change", () => onInput(this.exactField.value));
-    if (this.parameter.range) {
+    if (this.isSlider) {
       this.field.addEventListener("keydown", (event) => this.stepByKey(event));
       this.listenToTouch();
     }
   }
 
+  get isSlider() {
+    return Boolean(this.parameter.range);
+  }
+
   // Shows a value. Text that the reader is still typing stays, unless the value has changed.
   show(label, isContinuous) {
-    const isNew = label !== this.label;
+    const hasChanged = label !== this.label;
     this.label = label;
-    if (isContinuous !== this.isContinuous && this.parameter.range) this.setScale(isContinuous);
-    this.field.value = this.isContinuous ? label : this.nearestIndex(label);
-    if (this.parameter.range) this.field.ariaValueText = label;
+    if (this.isSlider) {
+      if (isContinuous !== this.isContinuous) this.setScale(isContinuous);
+      this.field.ariaValueText = label;
+    }
+    this.field.value = this.isContinuous ? label : this.nearestChoiceIndex(label);
     if (this.readout) this.readout.textContent = label;
-    if (this.exactField && (isNew || !this.exactField.matches(":focus"))) this.exactField.value = label;
+
+    if (!this.exactField) return;
+    const isReaderTyping = this.exactField.matches(":focus");
+    if (hasChanged || !isReaderTyping) this.exactField.value = label;
   }
 
   // Turns the control off while the reader's code gives the parameter a value that the control cannot show.
@@ -45,70 +61,89 @@ export class Control {
     this.field.disabled = isOverridden;
   }
 
+  // Has the slider's positions stand for the values themselves, or else for the indexes of the built values.
   setScale(isContinuous) {
     const { range, choices } = this.parameter;
     this.isContinuous = isContinuous;
-    this.field.min = isContinuous ? range.min : 0;
-    this.field.max = isContinuous ? range.max : choices.length - 1;
-    this.field.step = isContinuous && !range.takesIntegers ? "any" : 1;
+    if (isContinuous) {
+      this.field.min = range.min;
+      this.field.max = range.max;
+      this.field.step = range.takesIntegers ? 1 : "any";
+    } else {
+      this.field.min = 0;
+      this.field.max = choices.length - 1;
+      this.field.step = 1;
+    }
   }
 
-  nearestIndex(label) {
-    const { range, choices } = this.parameter;
-    if (!range) return choices.findIndex((choice) => choice.label === label);
-    const distances = choices.map((choice) => Math.abs(choice.label - label));
+  // Returns the index of a menu's choice with this label, or that of a slider's choice that is nearest to it.
+  nearestChoiceIndex(label) {
+    const { choices } = this.parameter;
+    if (!this.isSlider) return choices.findIndex((choice) => choice.label === label);
+    const distances = choices.map((choice) => Math.abs(Number(choice.label) - Number(label)));
     return distances.indexOf(Math.min(...distances));
   }
 
-  report() {
+  // Passes the value at which the slider or menu stands to `onInput`.
+  reportValue() {
     const position = this.field.value;
-    this.onInput(this.isContinuous ? this.rounded(Number(position)) : this.parameter.choices[position].label);
+    if (this.isContinuous) this.onInput(this.roundedLabel(Number(position)));
+    else this.onInput(this.parameter.choices[position].label);
   }
 
-  // Returns a slider's position with no more digits than a hand can mean: 100 to 1,000 over the whole range.
-  rounded(number) {
+  // Returns a slider's position as text, with no more decimals than a hand can mean or the step needs.
+  roundedLabel(position) {
     const { min, max, step } = this.parameter.range;
-    const forRange = 2 - Math.floor(Math.log10(max - min));
-    const forStep = -Math.floor(Math.log10(step));
-    const decimals = Math.min(Math.max(forRange, forStep, 0), 100);
-    return String(Math.min(Math.max(Number(number.toFixed(decimals)), min), max));
+    const decimalsForRange = 2 - orderOfMagnitude(max - min); // These give 100 to 1,000 values in the range.
+    const decimalsForStep = -orderOfMagnitude(step);
+    const decimals = clamp(Math.max(decimalsForRange, decimalsForStep), 0, MAX_DECIMALS);
+    const roundedPosition = Number(position.toFixed(decimals));
+    return String(clamp(roundedPosition, min, max));
   }
 
-  // The arrow keys move a continuous slider by the author's step.
+  // Moves a continuous slider by the author's step, if the key is an arrow key.
   stepByKey(event) {
-    if (!this.isContinuous || !ARROWS[event.key]) return;
+    let direction = DIRECTION_BY_ARROW_KEY[event.key];
+    if (!this.isContinuous || !direction) return;
     event.preventDefault();
-    const isMirrored = this.field.matches(":dir(rtl)") && /Left|Right/.test(event.key);
-    const direction = isMirrored ? -ARROWS[event.key] : ARROWS[event.key];
+    const isHorizontalKey = event.key === "ArrowLeft" || event.key === "ArrowRight";
+    const isRightToLeft = this.field.matches(":dir(rtl)");
+    if (isHorizontalKey && isRightToLeft) direction = -direction;
+
     const { min, max, step } = this.parameter.range;
-    const moved = Number((Number(this.label) + direction * step).toPrecision(12));
-    this.onInput(String(Math.min(Math.max(moved, min), max)));
+    const newValue = Number(this.label) + direction * step;
+    const roundedValue = Number(newValue.toPrecision(SIGNIFICANT_DIGITS));
+    this.onInput(String(clamp(roundedValue, min, max)));
   }
 
-  // A browser moves a slider as soon as a finger lands on it. That counts only once the finger lifts or moves
-  // sideways, since it may be about to scroll the page.
+  // Keeps a finger that scrolls the page from changing the value. A browser moves a slider as soon as a finger
+  // lands on it, so that move counts only once the finger lifts or slides sideways.
   listenToTouch() {
     const { field } = this;
-    const putBack = () => this.show(this.label, this.isContinuous);
+    const undoBrowsersMove = () => this.show(this.label, this.isContinuous);
+
     field.addEventListener("pointerdown", ({ pointerType, clientX, clientY }) => {
-      this.touch = pointerType === "touch" ? { clientX, clientY } : null;
+      this.touch = pointerType === "touch" ? { startX: clientX, startY: clientY, isSliding: false } : null;
     });
     field.addEventListener("pointermove", ({ clientX, clientY }) => {
       const { touch } = this;
       if (!touch || touch.isSliding) return;
-      const sideways = Math.abs(clientX - touch.clientX);
-      touch.isSliding = sideways > Math.max(SLIDE_PIXELS, Math.abs(clientY - touch.clientY));
-      if (touch.isSliding) this.report();
+      const horizontalDistance = Math.abs(clientX - touch.startX);
+      const verticalDistance = Math.abs(clientY - touch.startY);
+      touch.isSliding = horizontalDistance > SLIDE_PIXELS && horizontalDistance > verticalDistance;
+      if (touch.isSliding) this.reportValue();
     });
     field.addEventListener("pointerup", () => {
       if (!this.touch) return;
       this.touch = null;
-      this.report();
+      this.reportValue();
     });
-    field.addEventListener("pointercancel", putBack);
+
+    // When the browser starts to scroll, it cancels the pointer, and sends no `pointerup`.
+    field.addEventListener("pointercancel", undoBrowsersMove);
     for (const type of ["touchend", "touchcancel"]) {
       field.addEventListener(type, () => {
-        if (this.touch) putBack();
+        if (this.touch) undoBrowsersMove();
         this.touch = null;
       });
     }

@@ -7,12 +7,11 @@ import { Panel } from "./panel.js";
 customElements.define("demo-controls", Panel);
 customElements.define("demo-editing", EditingBar);
 
-// A demo that has neither element still has its embed code.
-document.addEventListener(
-  "toggle",
-  ({ target }) => {
-    const isAlone = !document.querySelector("demo-controls, demo-editing");
-    if (isAlone && target.matches(".demo-embed")) updateLinks(location, {});
-  },
-  { capture: true },
-);
+// Fills in a demo's embed code when the reader unfolds it, on a page that has neither element to do so.
+function updateEmbedCodeOnToggle({ target }) {
+  const hasDemoElements = document.querySelector("demo-controls, demo-editing");
+  if (!hasDemoElements && target.matches(".demo-embed")) updateLinks(location, {});
+}
+
+// The event does not bubble, so the document sees it only by capturing.
+document.addEventListener("toggle", updateEmbedCodeOnToggle, { capture: true });

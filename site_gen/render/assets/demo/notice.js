@@ -1,28 +1,32 @@
 // The notice that stays in view while a page shows another run than a demo's default one.
 
-const lines = new Map(); // The text and the way back for each such demo.
+const messageByDemo = new Map(); // Each has its text, and the function that shows the default run again.
 let notice = null;
 
-// Shows what a demo has to say, or with an empty `text` takes its line away.
+// Sets a demo's text in the notice, or removes it if `text` is empty. The notice's button calls `goBack`.
 export function setNotice(demo, text, buttonText, goBack) {
-  if (text) lines.set(demo, { text, goBack });
-  else lines.delete(demo);
-  if (!lines.size) {
+  if (text) messageByDemo.set(demo, { text, goBack });
+  else messageByDemo.delete(demo);
+  if (messageByDemo.size === 0) {
     notice?.remove();
     notice = null;
     return;
   }
-  notice ??= newNotice(buttonText);
-  notice.firstChild.textContent = Array.from(lines.values(), (line) => line.text).join(" ");
+
+  notice ??= insertNotice(buttonText);
+  const texts = Array.from(messageByDemo.values(), (message) => message.text);
+  notice.querySelector("span").textContent = texts.join(" ");
 }
 
-function newNotice(buttonText) {
+// Puts a notice without text at the top of the page, and returns it. Its button resets all demos.
+function insertNotice(buttonText) {
   const button = document.createElement("button");
   button.className = "button";
   button.textContent = buttonText;
   button.addEventListener("click", () => {
-    for (const { goBack } of [...lines.values()]) goBack();
+    for (const { goBack } of [...messageByDemo.values()]) goBack();
   });
+
   const element = document.createElement("div");
   element.className = "run-notice";
   element.setAttribute("role", "status");

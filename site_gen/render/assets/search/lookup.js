@@ -1,23 +1,41 @@
 // Says how MiniSearch looks a word up. Both indexes hold terms, which are the stems of words.
 import MiniSearch from "../libraries/minisearch.js";
 
-export const newIndex = (fields, tokenize) =>
-  new MiniSearch({
+const LETTERS_PER_TYPO = 4; // A word may have one typo for each this many letters.
+
+// Returns an empty index of these fields. `tokenize` returns the terms in a field's text.
+export function newIndex(fields, tokenize) {
+  return new MiniSearch({
     fields,
     tokenize,
+    // words.js has already made the terms, so MiniSearch must not change or split them.
     processTerm: (term) => term,
     searchOptions: { tokenize: (term) => [term], weights: { prefix: 0.2, fuzzy: 0.4 } },
   });
+}
 
-export const anyOf = (queries) => ({ combineWith: "OR", queries });
-export const startingWith = (form) => ({ queries: [form], prefix: true });
+// Returns a MiniSearch query for whatever matches one of these queries.
+export function anyOf(queries) {
+  return { combineWith: "OR", queries };
+}
 
-// Matches the terms that are within some typos of a word. A short word may have fewer, and a number none.
-export function resembling(form, typos, words) {
-  const allowed = /\d/.test(form) ? 0 : Math.min(typos, Math.floor(form.length / 4));
-  if (!allowed) return anyOf([]);
+// Returns a MiniSearch query for the terms that start with these letters.
+export function prefixQuery(letters) {
+  return { queries: [letters], prefix: true };
+}
+
+// Returns a MiniSearch query for the terms that are within `maxTypos` of a word.
+// A short word may have fewer typos, and one with a digit none. `words` comes from `wordsIn`.
+export function typoQuery(form, maxTypos, words) {
+  const hasDigit = /\d/.test(form);
+  const allowedTypos = Math.min(maxTypos, Math.floor(form.length / LETTERS_PER_TYPO));
+  if (hasDigit || allowedTypos === 0) return anyOf([]);
+
+  const queries = [{ queries: [words.stem(form)], fuzzy: allowedTypos }];
   // MiniSearch counts two swapped letters as two typos, so each swap is looked up by itself.
-  const swap = (at) => form.slice(0, at) + form[at + 1] + form[at] + form.slice(at + 2);
-  const swapped = Array.from({ length: form.length - 1 }, (_, at) => words.term(swap(at)));
-  return anyOf([{ queries: [words.stem(form)], fuzzy: allowed }, ...swapped]);
+  for (let index = 0; index < form.length - 1; index++) {
+    const withSwappedLetters = form.slice(0, index) + form[index + 1] + form[index] + form.slice(index + 2);
+    queries.push(words.term(withSwappedLetters));
+  }
+  return anyOf(queries);
 }

@@ -1,10 +1,19 @@
 // Cuts text into words, and reduces each word to a form that its other spellings share.
 // The dictionary's text and the reader's query both go through here, so they always agree.
+//
+// A word's *form* has no case or accents, and one spelling: "Optimizers" gives "optimisers".
+// Its *term* is the stem of that form, which its singular shares: "optimiser".
+// A term's *root* is what a noun shares with its verb and its adjective.
+// A *keyword* is a word of a name or a query that is not a small word such as "of". Small words part *clauses*.
+// A *span* is one or more keywords, written as one word.
 
 // A word is letters and digits, or one mathematical operator other than the minus sign.
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]s\b)?|[∀-∑∓-⋿]/gu;
-const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-const LONE_GREEK_LETTER = /(?<![α-ω])[α-ω](?![α-ω])/g;
+// A letter of a script that puts no spaces between words, such as 学.
+const UNSPACED_LETTER = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const LONE_GREEK_LETTER = /(?<![α-ω])[α-ω](?![α-ω])/g; // For example, the ε of "ε-greedy".
+const NON_ASCII_CHARACTER = /[^ -~]/g; // For example, ø.
+// A combining accent, a vowel mark of Hebrew or Arabic, or an apostrophe.
 const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f'’]/g;
 
 // Unicode does not take these letters apart into a plain letter and an accent.
@@ -118,101 +127,140 @@ const SMALL_WORDS = {
   pt: "o a os as um uma de do da dos das em no na por para com e ou são que qual como significa funciona",
   sv: "en ett den det de av i på för med till och eller är vad hur varför betyder fungerar",
 };
-// These verbs are small words only at the end of a question. Elsewhere "mean" is a term.
+// These verbs are small words only at the end of a question, as in "what does bias mean?".
 const CLOSING_VERB = /(?<=^(?:what|how|why) do(?:es)? .+) (?:mean|work)\W*$/i;
 
-function applied(rules, word) {
-  let form = word;
-  for (const [pattern, replacement] of rules ?? []) form = form.replace(pattern, replacement);
-  return form;
+const QUESTION_MARKS = /^¿|\?$/g; // The marks around "¿qué es?".
+const TWO_OR_MORE_LETTERS = /^[\p{L}'’]{2,}$/u; // For example, "what's". A single letter may be a variable.
+
+// Returns a word after each rule's replacement in turn. A language that has no such rules passes undefined.
+function applyRules(rules, word) {
+  let result = word;
+  for (const [pattern, replacement] of rules ?? []) result = result.replace(pattern, replacement);
+  return result;
 }
 
-function remembered(make) {
-  const made = new Map();
-  return (key) => {
-    if (!made.has(key)) made.set(key, make(key));
-    return made.get(key);
+// Returns a function like `compute` that computes its result only once for each argument.
+function memoize(compute) {
+  const resultByArgument = new Map();
+  return (argument) => {
+    if (!resultByArgument.has(argument)) resultByArgument.set(argument, compute(argument));
+    return resultByArgument.get(argument);
   };
 }
 
-export const isUnspaced = (word) => UNSPACED.test(word);
+export const hasUnspacedScript = (text) => UNSPACED_LETTER.test(text);
 
+// Returns the functions that split and reduce the words of a language, such as "en" or "pt-BR".
 export function wordsIn(locale) {
-  const language = locale.split("-")[0].toLowerCase();
+  const [language] = locale.toLowerCase().split("-");
   const segmenter = new Intl.Segmenter(language);
-  const segments = (run) =>
-    isUnspaced(run) ? Array.from(segmenter.segment(run), (part) => part.segment) : run;
 
-  // Gives the words of a text as they are written.
+  // Returns the words of a text as they are written. "k-means, again" gives ["k", "means", "again"].
   function split(text) {
-    const runs = text.match(WORD) ?? [];
-    return isUnspaced(text) ? runs.flatMap(segments) : runs;
+    const runsOfLetters = text.match(WORD) ?? [];
+    if (!hasUnspacedScript(text)) return runsOfLetters;
+    return runsOfLetters.flatMap(splitIfUnspaced);
   }
 
-  function plain(word) {
-    const bare = word.normalize("NFKD").toLowerCase().replace(ACCENTS, "").normalize();
-    return applied(
-      SPELLINGS[language],
-      bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter),
+  // Returns the pieces into which the browser cuts a run of letters in a script without spaces, or else the run.
+  function splitIfUnspaced(runOfLetters) {
+    if (!hasUnspacedScript(runOfLetters)) return [runOfLetters];
+    return Array.from(segmenter.segment(runOfLetters), ({ segment }) => segment);
+  }
+
+  // Returns a word without case and accents, and in one spelling. "Naïve" gives "naive".
+  function normalizeSpelling(word) {
+    const decomposedWord = word.normalize("NFKD"); // NFKD takes ï apart into i and its accent.
+    const withoutAccents = decomposedWord.toLowerCase().replace(ACCENTS, "").normalize("NFC");
+    const withPlainLetters = withoutAccents.replace(
+      NON_ASCII_CHARACTER,
+      (letter) => PLAIN_LETTERS[letter] ?? letter,
     );
+    return applyRules(SPELLINGS[language], withPlainLetters);
   }
 
-  // A word's form has no case or accents, and one spelling. A lone Greek letter becomes its name.
-  const form = remembered((word) =>
-    plain(word).replace(LONE_GREEK_LETTER, (letter) => GREEK_LETTERS[letter]),
-  );
-  const stem = remembered((wordForm) => applied(ENDINGS[language], wordForm));
-  const term = remembered((word) => stem(form(word)));
-
-  const root = remembered((wordStem) => applied(DERIVATIONS[language], wordStem));
+  // In a word's form, a lone Greek letter becomes its name.
+  const formOf = memoize((word) => {
+    const normalizedWord = normalizeSpelling(word);
+    return normalizedWord.replace(LONE_GREEK_LETTER, (letter) => GREEK_LETTERS[letter]);
+  });
+  const stemOf = memoize((form) => applyRules(ENDINGS[language], form));
+  const termOf = memoize((word) => stemOf(formOf(word)));
+  const rootOf = memoize((term) => applyRules(DERIVATIONS[language], term));
 
   // Readers ask in English on any site, and an entry that is not translated is often in English.
-  const smallForms = new Set(split(`${SMALL_WORDS[language] ?? ""} ${SMALL_WORDS.en}`).map(form));
-  const isSmall = (wordForm) => smallForms.has(wordForm);
+  const smallWords = split(`${SMALL_WORDS[language] ?? ""} ${SMALL_WORDS.en}`);
+  const smallForms = new Set(smallWords.map(formOf));
+  const isSmall = (form) => smallForms.has(form);
 
-  // Gives the words that are not small, or all if there are no others. A small word ends a clause.
-  function tellingWords(forms) {
-    const keepsAll = forms.every(isSmall);
-    const telling = [];
+  // Returns the keywords among the forms of a phrase's words. If all words are small, all are keywords.
+  function keywordsOf(forms) {
+    const hasOnlySmallWords = forms.every(isSmall);
+    const keywords = [];
     let clause = 0;
-    for (const [place, wordForm] of forms.entries()) {
-      const isLast = place === forms.length - 1;
-      if (isSmall(wordForm) && !keepsAll) clause += 1;
-      else telling.push({ form: wordForm, term: stem(wordForm), place, clause, isLast });
+    for (const [position, form] of forms.entries()) {
+      if (isSmall(form) && !hasOnlySmallWords) {
+        clause += 1;
+        continue;
+      }
+      const isLast = position === forms.length - 1;
+      keywords.push({ form, term: stemOf(form), position, clause, isLast });
     }
-    return telling;
+    return keywords;
   }
 
-  // Gives words as if they were written as one, since "k means" and "kmeans" are the same name.
-  function span(members, letters = members.map((word) => word.form).join("")) {
-    const places = members.map((word) => word.place);
-    const terms = members.map((word) => word.term);
-    return { form: letters, term: stem(plain(letters)), terms, places, isLast: members.at(-1).isLast };
+  // Returns the span of some keywords, whose letters are `joinedForm`.
+  function newSpan(keywords, joinedForm) {
+    return {
+      form: joinedForm,
+      term: stemOf(normalizeSpelling(joinedForm)),
+      terms: keywords.map((keyword) => keyword.term),
+      positions: keywords.map((keyword) => keyword.position),
+      isLast: keywords.at(-1).isLast,
+    };
   }
 
-  // Gives a name or a query in the forms by which it is compared. Its spans are each word, each two
-  // neighbours, and the whole.
-  function phrase(text) {
-    const written = split(text);
-    const forms = written.map(form);
-    const telling = tellingWords(forms);
-    const spans = telling.map((word) => span([word]));
-    for (const [at, word] of telling.entries()) {
-      const next = telling[at + 1];
-      if (next?.clause === word.clause && forms.length > 2) spans.push(span([word, next]));
+  // Returns a span for each keyword, for each two neighbours, and for the whole phrase.
+  // This is how "k means" and "kmeans" come to be the same name.
+  function spansOf(keywords, forms) {
+    const spans = keywords.map((keyword) => newSpan([keyword], keyword.form));
+    const isLongerThanPair = forms.length > 2; // Otherwise the span of the whole phrase is the pair's.
+    for (const [index, keyword] of keywords.entries()) {
+      const nextKeyword = keywords[index + 1];
+      const areNeighbours = nextKeyword?.clause === keyword.clause;
+      if (areNeighbours && isLongerThanPair) {
+        spans.push(newSpan([keyword, nextKeyword], keyword.form + nextKeyword.form));
+      }
     }
-    if (forms.length > 1) spans.push({ ...span(telling, forms.join("")), isWhole: true });
-    return { text, written, forms, telling, spans };
+    if (forms.length > 1) {
+      const wholeSpan = newSpan(keywords, forms.join("")); // Its letters include those of the small words.
+      spans.push({ ...wholeSpan, isWholePhrase: true });
+    }
+    return spans;
   }
 
-  // Gives a query as a phrase. `bare` is what was typed without the question around it, for a formula.
-  function query(typed) {
-    const text = typed.replace(CLOSING_VERB, "");
-    const parts = text.replace(/^¿|\?$/g, "").split(/\s+/);
-    const isOpening = (part) => /^[\p{L}'’]{2,}$/u.test(part) && isSmall(form(part));
-    while (parts.length > 1 && isOpening(parts[0])) parts.shift();
-    return { ...phrase(text), bare: parts.join(" ") };
+  // Returns a name or a query in all the ways by which it is compared.
+  function parsePhrase(text) {
+    const writtenWords = split(text);
+    const forms = writtenWords.map(formOf);
+    const keywords = keywordsOf(forms);
+    return { text, writtenWords, forms, keywords, spans: spansOf(keywords, forms) };
   }
 
-  return { split, stem, term, root, phrase, query };
+  // Returns a text without its question marks and the small words at its start. "what is x^2?" gives "x^2".
+  function stripQuestion(text) {
+    const isSmallWord = (piece) => TWO_OR_MORE_LETTERS.test(piece) && isSmall(formOf(piece));
+    const pieces = text.replace(QUESTION_MARKS, "").split(/\s+/);
+    while (pieces.length > 1 && isSmallWord(pieces[0])) pieces.shift();
+    return pieces.join(" ");
+  }
+
+  // Returns a query as a phrase. Its `withoutQuestion` is the text to compare with formulas.
+  function parseQuery(queryText) {
+    const text = queryText.replace(CLOSING_VERB, "");
+    return { ...parsePhrase(text), withoutQuestion: stripQuestion(text) };
+  }
+
+  return { split, stem: stemOf, term: termOf, root: rootOf, parsePhrase, parseQuery };
 }
