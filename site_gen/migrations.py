@@ -49,7 +49,8 @@ def deploy_record(stored_record: Any, root: Path, tip: str, folder: str) -> dict
         return stored_record
 
     last_deploy = _last_old_deploy(root, tip, folder)
-    blob_by_path = blob_ids(root, last_deploy.commit if last_deploy else tip)
+    deployed_commit = last_deploy.commit if last_deploy else tip
+    blob_by_path = blob_ids(root, deployed_commit)
     has_our_assets = any(path.startswith(f"{addresses.ASSETS}/") for path in blob_by_path)
     took_whole_branch = last_deploy and not folder and has_our_assets
     if isinstance(stored_record, list):
@@ -78,7 +79,12 @@ def _last_old_deploy(root: Path, tip: str, folder: str) -> _OldDeploy | None:
     if not log_line:
         return None
 
-    commit, *subject_words = log_line.split()
+    commit, _, subject = log_line.partition(" ")
+    subject_words = subject.split()
+    if len(subject_words) < 2:
+        return _OldDeploy(commit, source_commit=None)
     # The subject's second word is the commit of the sources, unless it reads "Publish the site".
-    has_source_commit = len(subject_words) > 1 and subject_words[1] != "the"
-    return _OldDeploy(commit, source_commit=subject_words[1] if has_source_commit else None)
+    _verb, second_word, *_ = subject_words
+    if second_word == "the":
+        return _OldDeploy(commit, source_commit=None)
+    return _OldDeploy(commit, source_commit=second_word)

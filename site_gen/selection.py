@@ -18,7 +18,8 @@ def selected_demos(root: Path, defaults: DemoDefaults, arguments: Collection[str
     dictionary, problems = Reader(root).read(defaults, with_drafts=not wants_all_demos)
     names = [_demo_name(argument) for argument in arguments]
     unknown_names = [name for name in names if name not in dictionary.demos]
-    if problems and (wants_all_demos or unknown_names):
+    do_problems_matter = wants_all_demos or bool(unknown_names)  # A problem may be why a name is unknown.
+    if problems and do_problems_matter:
         raise Problems(as_reported(problems, dictionary))
     if unknown_names:
         raise _unknown_demo_error(unknown_names[0], dictionary)

@@ -51,6 +51,7 @@ def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[BookQuotation]
 
 
 def _quotations_in(formulas: Iterable[str]) -> Iterator[BookQuotation]:
+    """Yield each value that these formulas quote, such as `{{ gd.rate }}`."""
     for formula in formulas:
         for reference in VALUE.finditer(formula):
             yield BookQuotation(formula, reference)

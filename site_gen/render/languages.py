@@ -197,12 +197,15 @@ def _add_plurals_for_millions(catalog: "Catalog") -> None:
 
     Babel gives the Romance languages a third form for millions, so a file with no rule may have only two.
     """
-    has_form_for_millions = catalog.num_plurals == 3 and "1000000" in catalog.plural_expr
+    has_three_forms = catalog.num_plurals == 3
+    has_form_for_millions = has_three_forms and "1000000" in catalog.plural_expr
     if not has_form_for_millions:
         return
     for message in catalog:
         if message.pluralizable and message.string:
-            singular, plural, plural_for_millions = message.string[0], message.string[1], message.string[2]
+            singular = message.string[0]
+            plural = message.string[1]
+            plural_for_millions = message.string[2]
             if not plural_for_millions:
                 message.string = (singular, plural, plural)
 

@@ -294,6 +294,7 @@ def _fix_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
 
 
 def _log_progress(done: int, total: int, line: str) -> None:
+    """Write a line about a finished demo to MkDocs's log, after the number of those that are done."""
     if line:
         log.info(f"[{done}/{total}] {line}")
 

@@ -129,8 +129,9 @@ class _Handler(BaseHTTPRequestHandler):
             status = HTTPStatus.NOT_FOUND
             address = addresses.NOT_FOUND
 
+        shows_only_error = is_missing or address in snapshot.broken_pages
         try:
-            if snapshot.error and (is_missing or address in snapshot.broken_pages):
+            if snapshot.error and shows_only_error:
                 raise SiteGenError(snapshot.error)
             with self.server.render_lock:
                 content = snapshot.files[address]()

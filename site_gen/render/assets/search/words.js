@@ -128,6 +128,7 @@ const SMALL_WORDS = {
   sv: "en ett den det de av i på för med till och eller är vad hur varför betyder fungerar",
 };
 // These verbs are small words only at the end of a question, as in "what does bias mean?".
+// Elsewhere "mean" is a technical term.
 const CLOSING_VERB = /(?<=^(?:what|how|why) do(?:es)? .+) (?:mean|work)\W*$/i;
 
 const QUESTION_MARKS = /^¿|\?$/g; // The marks around "¿qué es?".
