@@ -4,10 +4,14 @@ import ast
 import re
 from dataclasses import dataclass
 
+# This matches a terminal's escape code, such as "\x1b[31m" for red.
 ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-PASSED = re.compile(r"\s*\[ok\]:?")
-# A pass has to open its line, but a failure counts anywhere. In lower case it could be code: `x[failed]`.
-FAILED = re.compile(r"\[ *FAIL(?:ED)? *\]:?|(?<![\w\])])\[(?i:fail(?:ed)?)\]:?")
+# This matches "[ok]" or "  [ok]:". It is applied only at the start of a line.
+PASS_MARK = re.compile(r"\s*\[ok\]:?")
+# This matches "[FAIL]", "[ FAILED ]:" or "[fail]" anywhere in a line, but not code such as `x[failed]`.
+FAIL_MARK = re.compile(r"\[ *FAIL(?:ED)? *\]:?|(?<![\w\])])\[(?i:fail(?:ed)?)\]:?")
+# This matches a string in a script from which a mark could be printed: "[ok] sum", "ok" or "FAIL".
+MARK_IN_STRING = re.compile(r"\[ok\]|^ok$|\bFAIL")
 
 
 @dataclass(frozen=True)
@@ -21,51 +25,65 @@ class Check:
 
     @property
     def is_printed(self) -> bool:
+        """Return whether the check is a printed line, and not an `assert` statement."""
         return self.assert_index is None
 
     @property
     def line(self) -> int | None:
-        """Return the line that states the check: the caller of the innermost line, if there is one.
+        """Return the script's line that states the check, or None if that is unknown.
 
-        The innermost line is often in a helper that all printed checks share.
+        For a printed check it is the caller of the innermost line, which is often in a helper that all share.
         """
         if not self.lines:
             return None
-        if self.is_printed and len(self.lines) > 1:
-            return self.lines[-2]
-        return self.lines[-1]
+        *calling_lines, innermost_line = self.lines
+        if self.is_printed and calling_lines:
+            return calling_lines[-1]
+        return innermost_line
 
 
 def has_checks_below(script: bytes, line: int) -> bool:
     """Return whether a top-level statement below this line prints a check, itself or through a function."""
     statements = ast.parse(script).body
-    checking_names: set[str] = set()  # The functions and classes of these names can print a check.
+    checker_names: set[str] = set()  # The functions and classes of these names can print a check.
     for statement in statements:
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef) and _may_check(statement, checking_names):
-            checking_names.add(statement.name)
-    below = [statement for statement in statements if statement.lineno > line]
-    return any(_may_check(statement, checking_names) for statement in below)
+        if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            continue
+        if _may_print_check(statement, checker_names):
+            checker_names.add(statement.name)
+
+    statements_below = [statement for statement in statements if statement.lineno > line]
+    return any(_may_print_check(statement, checker_names) for statement in statements_below)
 
 
-def _may_check(statement: ast.stmt, checking_names: set[str]) -> bool:
-    """Return whether a statement has the text of a mark, or uses a name that may print one."""
+def _may_print_check(statement: ast.stmt, checker_names: set[str]) -> bool:
+    """Return whether a statement has a string like "[ok]", or uses a name that may print one.
+
+    Those are `checker_names`, and all names that start with "check".
+    """
     for node in ast.walk(statement):
         match node:
-            case ast.Name(name) if name in checking_names or name.startswith("check"):
+            case ast.Name(id=name) if name in checker_names or name.startswith("check"):
                 return True
-            case ast.Constant(value) if re.search(r"\[ok\]|^ok$|\bFAIL", str(value)):
+            case ast.Constant(value=value) if MARK_IN_STRING.search(str(value)):
                 return True
     return False
 
 
 def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
-    """Return the check that a printed line reports, or None. `lines` were running when it was printed."""
+    """Return the check that a printed line reports, or None. "[ok] it converges" gives one that has passed.
+
+    `lines` are the numbers of the script's lines that were running when `line` was printed.
+    """
     line = ESCAPE_CODE.sub("", line)
     if "[" not in line:
         return None
-    mark = FAILED.search(line) or PASSED.match(line)
+    fail_mark = FAIL_MARK.search(line)
+    mark = fail_mark or PASS_MARK.match(line)
     if not mark:
         return None
-    before_mark, after_mark = line[: mark.start()], line[mark.end() :]
-    words = after_mark.split() or before_mark.split()
-    return Check(" ".join(words), passed=mark.re is PASSED, lines=lines)
+
+    words_before_mark = line[: mark.start()].split()
+    words_after_mark = line[mark.end() :].split()
+    name = " ".join(words_after_mark or words_before_mark)
+    return Check(name, passed=fail_mark is None, lines=lines)

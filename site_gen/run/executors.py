@@ -20,7 +20,8 @@ def local(jobs: int | None = None) -> Iterator[Executor]:
 
     Threads suffice, since each only waits for its demo's process.
     """
-    with ThreadPoolExecutor(jobs or cores()) as pool:
+    thread_count = jobs or cores()
+    with ThreadPoolExecutor(thread_count) as pool:
         try:
             yield pool
         except (KeyboardInterrupt, GeneratorExit):
@@ -33,29 +34,33 @@ def local(jobs: int | None = None) -> Iterator[Executor]:
 @contextmanager
 def cluster(scheduler: str) -> Iterator[Executor]:
     """Yield an executor for the Dask scheduler at this URL. Raise an error if it has no worker."""
-    try:
-        from distributed import Client
-    except ModuleNotFoundError:
-        raise SiteGenError(
-            "--scheduler needs Dask; it is the extra [dask] of site-gen: pip install distributed"
-        ) from None
-    connect: Any = Client
-    try:
-        client = connect(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SiteGenError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-    with client:
+    with _connect_to_dask(scheduler) as client:
         try:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
             raise SiteGenError(
                 f"the scheduler at {scheduler} has no worker; start one with 'dask worker'"
             ) from None
-        with _Cluster(client) as executor:
+        with _ClusterExecutor(client) as executor:
             yield executor
 
 
-class _Cluster(Executor):
+def _connect_to_dask(scheduler: str) -> Any:
+    """Return a Dask client for the scheduler at this URL. Raise an error if either is missing."""
+    try:
+        from distributed import Client
+    except ModuleNotFoundError:
+        raise SiteGenError(
+            "--scheduler needs Dask; it is the extra [dask] of site-gen: pip install distributed"
+        ) from None
+    client_class: Any = Client
+    try:
+        return client_class(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SiteGenError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+
+
+class _ClusterExecutor(Executor):
     """An executor that submits to Dask, and fails its futures when the cluster is lost.
 
     Dask's own executor leaves its futures waiting for ever if the scheduler or the last worker is lost.
@@ -63,49 +68,55 @@ class _Cluster(Executor):
 
     def __init__(self, client: Any) -> None:
         self.client = client
-        self._waiting: set[Future[Any]] = set()
+        self._pending_futures: set[Future[Any]] = set()
         self._is_shut_down = threading.Event()
         threading.Thread(target=self._watch_workers, daemon=True).start()
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """End the thread that watches the workers."""
         self._is_shut_down.set()
 
     def _watch_workers(self) -> None:
         """Fail all pending futures once the cluster has had no worker for `RESTART_SECONDS`."""
         seconds_without_worker = 0
-        while not self._is_shut_down.wait(1):
-            with suppress(Exception):  # The loss of the scheduler reaches each future through `relay`.
+        while not self._is_shut_down.wait(timeout=1):
+            with suppress(Exception):  # If the scheduler is lost, Dask itself fails each future.
                 threads_by_worker = self.client.nthreads()
                 if threads_by_worker:
                     seconds_without_worker = 0
                 else:
                     seconds_without_worker += 1
             if seconds_without_worker > RESTART_SECONDS:
-                for future in self._waiting.copy():
-                    _fail(future, "it has no worker left; start one with 'dask worker', and build again")
+                for future in self._pending_futures.copy():
+                    _fail_future(
+                        future, "it has no worker left; start one with 'dask worker', and build again"
+                    )
 
     def submit(self, call: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+        """Send a call to the cluster, and return a standard future that will get its outcome."""
         future: Future[Any] = Future()
-        self._waiting.add(future)
-        future.add_done_callback(self._waiting.discard)
+        self._pending_futures.add(future)
+        future.add_done_callback(self._pending_futures.discard)
 
-        def relay(remote: Any) -> None:
+        def copy_outcome(dask_future: Any) -> None:
             try:
-                future.set_result(remote.result())
+                future.set_result(dask_future.result())
             except SiteGenError as error:
-                _fail(future, error)
+                _fail_future(future, error)
             except BaseException as error:
-                _fail(future, str(error))
+                _fail_future(future, str(error))
 
-        self.client.submit(call, *arguments, pure=False).add_done_callback(relay)
+        # Dask would reuse the result of an equal call if it took the function for pure.
+        dask_future = self.client.submit(call, *arguments, pure=False)
+        dask_future.add_done_callback(copy_outcome)
         return future
 
 
-def _fail(future: Future[Any], reason: SiteGenError | str) -> None:
+def _fail_future(future: Future[Any], reason: SiteGenError | str) -> None:
     """Set an exception on a future, unless it is done. A string becomes a `BrokenExecutor`."""
     if isinstance(reason, str):
         error: Exception = BrokenExecutor(f"the cluster could not run this demo: {reason}")
     else:
         error = reason
-    with suppress(InvalidStateError):  # Both Dask and the watch over its workers can end a future.
+    with suppress(InvalidStateError):  # Both Dask and `_watch_workers` can end a future.
         future.set_exception(error)

@@ -29,9 +29,17 @@ class Requirements:
     @classmethod
     def of(cls, header: "Header", inputs: Mapping[str, bytes]) -> "Requirements":
         """Return a header's requirements, with the inputs that belong to its local packages."""
-        prefixes = tuple("" if path == "." else f"{path}/" for path in header.local_sources)
-        files = tuple((path, data) for path, data in inputs.items() if f"{path}/".startswith(prefixes))
-        return cls(header.python, header.dependencies, header.tools, files)
+        local_sources = header.local_sources
+        package_files = []
+        for path, content in inputs.items():
+            if any(_is_at_or_below(path, source) for source in local_sources):
+                package_files.append((path, content))
+        return cls(header.python, header.dependencies, header.tools, tuple(package_files))
+
+
+def _is_at_or_below(path: str, source: str) -> bool:
+    """Return whether an input is a local package's file or lies in its folder. The folder "." holds all."""
+    return source == "." or path == source or path.startswith(f"{source}/")
 
 
 @dataclass(frozen=True)
@@ -63,43 +71,50 @@ class Job:
         return basename(self.path)
 
     @property
-    def installed(self) -> Requirements | None:
+    def environment_requirements(self) -> Requirements | None:
         """Return what the job's own environment has to hold, or None if the job runs in the builder's."""
         if self.requirements and self.uses_ipython:
-            return replace(self.requirements, dependencies=(*self.requirements.dependencies, "ipython"))
+            dependencies = (*self.requirements.dependencies, "ipython")
+            return replace(self.requirements, dependencies=dependencies)
         return self.requirements
 
     @property
     def files(self) -> dict[str, bytes]:
+        """Return the contents of the script and its inputs, by their paths from the script's folder."""
         return {self.filename: self.script, **self.inputs}
 
     def with_blocks(self, blocks: Sequence[Block]) -> "Job":
         """Return a copy of the job whose script is divided into these blocks."""
-        numbered = list(enumerate(blocks))
-        cells = numbered if self.is_notebook else []
+        numbered_blocks = list(enumerate(blocks))
+        numbered_cells = numbered_blocks if self.is_notebook else []  # Only a notebook's blocks are cells.
+        cell_magics = [(index, block.cell_magics) for index, block in numbered_blocks if block.cell_magics]
         return replace(
             self,
             block_lines=tuple(block.line for block in blocks),
-            cell_magics=tuple((index, block.cell_magics) for index, block in numbered if block.cell_magics),
-            defers_figures=tuple(index for index, block in numbered if block.defers_figures),
-            has_value=tuple(index for index, cell in cells if cell.has_value),
-            may_raise=tuple(index for index, cell in cells if cell.may_raise),
+            cell_magics=tuple(cell_magics),
+            defers_figures=tuple(index for index, block in numbered_blocks if block.defers_figures),
+            has_value=tuple(index for index, cell in numbered_cells if cell.has_value),
+            may_raise=tuple(index for index, cell in numbered_cells if cell.may_raise),
         )
 
     @cached_property
     def key(self) -> str:
         """Return the hash of the job and its files, under which its result is cached."""
-        return hash_of(self, *chain.from_iterable(self.files.items()))
+        # A value is hashed by its `repr`, and that of a job leaves out its files.
+        paths_and_contents = chain.from_iterable(self.files.items())
+        return hash_of(self, *paths_and_contents)
 
 
 def job_for(demo: "Demo") -> Job:
+    """Return the job that runs a demo's script."""
     script = demo.script
+    requirements = Requirements.of(script.header, demo.inputs) if script.header else None
     job = Job(
         name=demo.name,
         path=join(demo.run_folder, f"{demo.name}.py"),
         script=script.content,
         inputs=demo.inputs,
-        requirements=Requirements.of(script.header, demo.inputs) if script.header else None,
+        requirements=requirements,
         limits=demo.limits,
         policy=demo.policy,
         is_notebook=script.is_notebook,
@@ -111,5 +126,12 @@ def job_for(demo: "Demo") -> Job:
 
 
 def top_names(inputs: Iterable[str]) -> set[str]:
-    """Return the top-level module names by which a script could import these inputs."""
-    return {path.partition("/")[0].removesuffix(".py") for path in inputs}
+    """Return the top-level module names by which a script could import these inputs.
+
+    "plots.py" gives "plots", and "tools/io.py" gives "tools".
+    """
+    names = set()
+    for path in inputs:
+        first_part, _, _ = path.partition("/")
+        names.add(first_part.removesuffix(".py"))
+    return names

@@ -10,6 +10,7 @@ from itertools import chain
 from site_gen.run.checks import Check
 
 Number = int | float | complex | Decimal | Fraction
+NUMBER_TYPES = {"int": int, "float": float, "complex": complex, "Decimal": Decimal, "Fraction": Fraction}
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,13 @@ class BlockResult:
 
     @property
     def printed(self) -> str:
-        return "".join(str(output.data["text/plain"]) for output in self.outputs if output.is_printed)
+        """Return all the text that the block printed."""
+        texts = [str(output.data["text/plain"]) for output in self.outputs if output.is_printed]
+        return "".join(texts)
 
     @property
     def displays(self) -> list[Output]:
+        """Return the outputs other than printed text, such as figures and tables."""
         return [output for output in self.outputs if not output.is_printed]
 
 
@@ -67,21 +71,29 @@ class Value:
 
     @classmethod
     def read(cls, kind: str, text: str, block: int = 0) -> "Value":
-        """Return the value for a kind and a text that `worker/recording/values.py` wrote."""
+        """Return the value for a kind and a text that `worker/recording/values.py` wrote.
+
+        The kind is "str", "custom", or a number's type and digits, such as "float 0.5" or "bool 1". That of a
+        `Decimal` also has its rounding mode, as in "Decimal 0.5 ROUND_HALF_UP".
+        """
         if kind == "str":
             return cls(text, block)
         if kind == "custom":
             return cls(CustomValue(text), block)
-        type_name, digits, *rounding = kind.split()
-        types = {"int": int, "float": float, "complex": complex, "Decimal": Decimal, "Fraction": Fraction}
+
+        type_name, digits, *optional_rounding = kind.split()
         if type_name == "bool":
             number: Number = digits == "1"
         else:
-            number = types[type_name](digits)
-        custom = CustomValue(text, number, *rounding)
+            number_type = NUMBER_TYPES[type_name]
+            number = number_type(digits)
+        custom_value = CustomValue(text, number, *optional_rounding)
+
         # A bare number is enough if it reads as the demo's value does, and has the default rounding.
-        is_plain_number = custom == CustomValue(str(number), number)
-        return cls(number if is_plain_number else custom, block)
+        as_bare_number = CustomValue(str(number), number)
+        if custom_value == as_bare_number:
+            return cls(number, block)
+        return cls(custom_value, block)
 
 
 @dataclass(frozen=True)
@@ -138,8 +150,10 @@ class Result:
 
     def with_checks(self, checks_by_block: Iterable[Iterable[Check]]) -> "Result":
         """Return a copy in which each block has the given checks."""
-        pairs = zip(self.blocks, checks_by_block, strict=True)
-        return replace(self, blocks=tuple(replace(block, checks=tuple(checks)) for block, checks in pairs))
+        blocks = []
+        for block, checks in zip(self.blocks, checks_by_block, strict=True):
+            blocks.append(replace(block, checks=tuple(checks)))
+        return replace(self, blocks=tuple(blocks))
 
     @property
     def python_specifier(self) -> str:
@@ -149,7 +163,8 @@ class Result:
 
     @property
     def is_interrupted(self) -> bool:
-        return bool(self.failure and self.failure.is_interrupted)
+        """Return whether something outside the demo ended the run, such as a signal."""
+        return self.failure is not None and self.failure.is_interrupted
 
     @property
     def passed(self) -> bool:

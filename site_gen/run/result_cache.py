@@ -10,11 +10,13 @@ from site_gen import layout
 from site_gen.cache import DiskCache, code_version, stat_hash
 from site_gen.run.job import Job
 from site_gen.run.result import Result
-from site_gen.run.wording import code_of, reworded
+from site_gen.run.wording import code_of, with_new_wording
 
 CACHE_VERSION = code_version(Path(__file__).parent)
 SPARE_RESULTS = 3  # This many of each demo's earlier results stay, for `diff` and for an edit that is undone.
-LINK = ".code"  # A link with this ending is named by a code's key, and leads to its latest result.
+# A symbolic link with this suffix is named by the key of a `BareCode`, and leads to that code's latest
+# result.
+LINK_SUFFIX = ".code"
 
 
 class ResultCache:
@@ -25,6 +27,7 @@ class ResultCache:
         self._store = DiskCache(self.folder, CACHE_VERSION)
 
     def file_of(self, job: Job) -> str:
+        """Return the path of the file for a job's result, whether or not it exists."""
         return f"{self.folder}/{job.name}/{job.key}"
 
     def has(self, job: Job) -> bool:
@@ -35,60 +38,78 @@ class ResultCache:
         return stat_hash(self.file_of(job))
 
     def get(self, job: Job) -> Result | None:
-        """Return the job's result, which may be that of a job with the same code and other wording."""
-        if stored := self._store.get(f"{job.name}/{job.key}"):
-            own_result, _ = stored
-            return cast(Result, own_result)
+        """Return the job's cached result, or None. It may come from a job with other wording."""
+        result_and_code = self._store.get(f"{job.name}/{job.key}")
+        if not result_and_code:
+            return self._adopt_result_of_same_code(job)
+        result, _ = result_and_code
+        return cast(Result, result)
+
+    def _adopt_result_of_same_code(self, job: Job) -> Result | None:
+        """Store and return the result of a job that differs only in its wording, or return None."""
         code = code_of(job)
-        with_same_code = self._store.get(f"{job.name}/{code.key}{LINK}")
-        if not with_same_code:
+        result_and_code = self._store.get(f"{job.name}/{code.key}{LINK_SUFFIX}")
+        if not result_and_code:
             return None
-        old_result, old_code = with_same_code
+        old_result, old_code = result_and_code
         if old_result.failure or old_result.could_see_wording:
             return None
-        result = reworded(old_result, old_code, code, job)
+
+        result = with_new_wording(old_result, old_code, code, job)
         self.set(job, result)
         return result
 
     def set(self, job: Job, result: Result) -> None:
+        """Store a job's result, and a link through which other jobs with the same code find it."""
         code = code_of(job)
         self._store.set(f"{job.name}/{job.key}", (result, code))
-        link = self.folder / job.name / f"{code.key}{LINK}"
+
+        link = self.folder / job.name / f"{code.key}{LINK_SUFFIX}"
         link.unlink(missing_ok=True)
         with suppress(FileExistsError):  # Another process has just stored a result of the same code.
             link.symlink_to(job.key)
 
     def forget(self, job: Job) -> None:
-        for name in (job.key, code_of(job).key + LINK):
-            (self.folder / job.name / name).unlink(missing_ok=True)
+        """Delete a job's cached result, and the link by which jobs with the same code find one."""
+        link_name = code_of(job).key + LINK_SUFFIX
+        for file_name in (job.key, link_name):
+            (self.folder / job.name / file_name).unlink(missing_ok=True)
 
     def latest(self, name: str) -> Result | None:
-        """Return the newest cached result of the demo with this name, whichever job produced it."""
-        files = self._newest_first(name)
+        """Return the newest cached result of the demo with this name, whichever job produced it, or None."""
+        files = self._result_files_newest_first(name)
         if not files:
             return None
-        stored = self._store.get(f"{name}/{files[0].name}")
-        if not stored:
+        newest_file = files[0]
+        result_and_code = self._store.get(f"{name}/{newest_file.name}")
+        if not result_and_code:
             return None
-        result, _ = stored
+        result, _ = result_and_code
         return cast(Result, result)
 
     def prune(self, in_use: Collection[Job]) -> None:
         """Delete the older results of these jobs' demos, except for the newest `SPARE_RESULTS` of each."""
-        kept = {job.key for job in in_use}
-        for name in {job.name for job in in_use}:
-            unused = [file for file in self._newest_first(name) if file.name not in kept]
-            if len(unused) <= SPARE_RESULTS:
-                continue
-            for file in unused[SPARE_RESULTS:]:
+        keys_in_use = {job.key for job in in_use}
+        demo_names = {job.name for job in in_use}
+        for demo_name in demo_names:
+            result_files = self._result_files_newest_first(demo_name)
+            unused_files = [file for file in result_files if file.name not in keys_in_use]
+            surplus_files = unused_files[SPARE_RESULTS:]
+            for file in surplus_files:
                 os.remove(file)
-            for link in (self.folder / name).glob(f"*{LINK}"):
-                is_dangling = not link.exists()
-                if is_dangling:
-                    link.unlink()
+            if surplus_files:
+                self._delete_dangling_links(demo_name)
 
-    def _newest_first(self, name: str) -> list[os.DirEntry[str]]:
-        with suppress(FileNotFoundError):
-            files = (file for file in os.scandir(self.folder / name) if not file.name.endswith(LINK))
-            return sorted(files, key=lambda file: -file.stat().st_mtime_ns)
-        return []
+    def _delete_dangling_links(self, demo_name: str) -> None:
+        for link in (self.folder / demo_name).glob(f"*{LINK_SUFFIX}"):
+            if not link.exists():  # `exists` follows a link.
+                link.unlink()
+
+    def _result_files_newest_first(self, demo_name: str) -> list[os.DirEntry[str]]:
+        """Return the files of a demo's cached results, without the links to them."""
+        try:
+            entries = os.scandir(self.folder / demo_name)
+            files = [entry for entry in entries if not entry.name.endswith(LINK_SUFFIX)]
+            return sorted(files, key=lambda file: file.stat().st_mtime_ns, reverse=True)
+        except FileNotFoundError:
+            return []

@@ -23,7 +23,7 @@ from site_gen.run.failures import problems_of
 from site_gen.run.job import Job, job_for
 from site_gen.run.process.fork_servers import FORK_SERVERS
 from site_gen.run.process.monitor import RunControl
-from site_gen.run.process.run_job import Host, run_unless_current
+from site_gen.run.process.run_job import CachedHashes, Host, run_unless_current
 from site_gen.run.result import Result
 from site_gen.run.result_cache import ResultCache
 
@@ -36,10 +36,10 @@ class Run:
     future: Future[Result] = field(default_factory=Future)
     stop: RunControl = field(default_factory=RunControl)
     was_reused: bool = False
-    is_taken: bool = False
-    stored_state: str = ""  # The stat hash of the cached result when the run ended.
+    is_taken: bool = False  # Whether the finished run has been noticed, so that it is no news any more.
+    cache_file_state: str = ""  # The stat hash of the cached result when the run ended.
 
-    def take(self, demo: Demo, problems: list[Problem]) -> Result | None:
+    def take_result(self, demo: Demo, problems: list[Problem]) -> Result | None:
         """Return the result and mark it as seen, or return None if there is none yet.
 
         An error that kept the job from starting is added to `problems`.
@@ -50,7 +50,7 @@ class Run:
         try:
             return self.future.result()
         except (UvError, BrokenExecutor) as error:
-            problems.append(_not_started(demo, error))
+            problems.append(_start_problem(demo, error))
             return None
 
 
@@ -68,10 +68,13 @@ class Runner:
     """Runs the jobs of one dictionary, caches their results, and remembers the runs that it has started."""
 
     def __init__(self, root: Path, executor: Executor, progress: Progress, is_remote: bool = False) -> None:
-        self.root, self.executor, self.progress, self.is_remote = root, executor, progress, is_remote
+        self.root = root
+        self.executor = executor
+        self.progress = progress
+        self.is_remote = is_remote
         self.cache = ResultCache(root)
-        self.started: dict[object, Run] = {}
-        self._wanted: set[object] = set()
+        self.started: dict[object, Run] = {}  # The keys are those that `_run_key` returns.
+        self._requested_keys: set[object] = set()  # `start` was asked for these since `drop_unwanted`.
         self._installation, self._host = self._inspect_host()
 
     def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
@@ -80,35 +83,59 @@ class Runner:
         `force` ignores earlier runs and the cache. A cached failure is reused only if the job `may_fail`.
         Without `is_stored`, the cache is neither read nor written.
         """
-        private_data = stat_hash(*job.policy.paths()) if job.policy.reads else None
-        key = job.key, self._installation, private_data
-        self._wanted.add(key)
-        run = self.started.get(key)
-        if run and not force and not self._is_superseded(run) and not self._has_old_programs(run):
-            return run
-        cached = self.cache.get(job) if is_stored and not force else None
-        if cached and not cached.passed and not may_fail:
-            cached = None
+        key = self._run_key(job)
+        self._requested_keys.add(key)
+        earlier_run = self.started.get(key)
+        if earlier_run and not force and self._is_still_valid(earlier_run):
+            return earlier_run
+
+        cached_result = None
+        if is_stored and not force:
+            cached_result = self.cache.get(job)
+        if cached_result and not cached_result.passed and not may_fail:
+            cached_result = None
+
         run = Run(job)
         if is_stored:
             self.started[key] = run
-        cached_hashes = (cached.environment_hash, cached.programs) if cached else None
-        control = None if self.is_remote else run.stop  # An event cannot be sent to another machine.
-        submitted = self.executor.submit(run_unless_current, job, self._host, cached_hashes, control)
-        submitted.add_done_callback(partial(self._finish, run, cached, is_stored))
+        self._submit(run, cached_result, is_stored=is_stored)
         return run
 
-    def _finish(self, run: Run, cached: Result | None, is_stored: bool, done: Future[Result | None]) -> None:
-        """Cache a job's new result, and pass it or the still valid `cached` one on to the run's future."""
+    def _run_key(self, job: Job) -> object:
+        """Return a value that changes with a job, the builder's installation, and what the job `reads`."""
+        state_of_read_files = stat_hash(*job.policy.paths()) if job.policy.reads else None
+        return job.key, self._installation, state_of_read_files
+
+    def _submit(self, run: Run, cached_result: Result | None, *, is_stored: bool) -> None:
+        """Hand a run's job to the executor, which runs it unless `cached_result` is still valid there."""
+        cached_hashes = None
+        if cached_result:
+            cached_hashes = CachedHashes(cached_result.environment_hash, cached_result.programs)
+        control = None if self.is_remote else run.stop  # An event cannot be sent to another machine.
+        executor_future = self.executor.submit(
+            run_unless_current, run.job, self._host, cached_hashes, control
+        )
+        executor_future.add_done_callback(partial(self._store_and_pass_on, run, cached_result, is_stored))
+
+    def _store_and_pass_on(
+        self, run: Run, cached_result: Result | None, is_stored: bool, executor_future: Future[Result | None]
+    ) -> None:
+        """Cache a job's new result, and pass it on to the run's future.
+
+        The executor gives None if `cached_result` is still valid, which is then passed on instead.
+        """
         try:
-            fresh = done.result()
-            # A run that we or an accident have ended says nothing about its demo.
+            new_result = executor_future.result()
             was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
-            if fresh and is_stored and not was_stopped and not fresh.is_interrupted:
-                self.cache.set(run.job, fresh)  # A failure is stored too, since it ends the earlier success.
-            run.was_reused = not fresh
-            run.stored_state = self.cache.stat_hash(run.job)
-            run.future.set_result(fresh or cached)  # type: ignore[arg-type]
+            # A run that we or an accident have ended says nothing about its demo.
+            if new_result and is_stored and not was_stopped and not new_result.is_interrupted:
+                self.cache.set(
+                    run.job, new_result
+                )  # A failure is stored too, and replaces an earlier success.
+
+            run.was_reused = new_result is None
+            run.cache_file_state = self.cache.stat_hash(run.job)
+            run.future.set_result(new_result or cached_result)  # type: ignore[arg-type]
         except BaseException as error:
             run.future.set_exception(error)
 
@@ -125,7 +152,8 @@ class Runner:
         earlier_runs = set(self.started.values())
         runs = self.start_demos(demos, force, cached_first=wait_seconds is not None)
         new_runs = [run for run in runs if run not in earlier_runs]
-        self._make_room({run.job.name for run in new_runs})
+        self._free_cores_for({run.job.name for run in new_runs})
+
         if wait_seconds is None:
             self.wait_for([run for run in runs if not run.is_taken])
         else:
@@ -135,9 +163,13 @@ class Runner:
     def start_demos(
         self, demos: Collection[Demo], force: Callable[[Demo], bool], cached_first: bool = False
     ) -> dict[Run, Demo]:
-        """Start the default run of each demo, without waiting."""
+        """Start the default run of each demo without waiting, and return the demo of each run.
+
+        `force` selects demos to run even if cached. With `cached_first`, those with a cached result start
+        first.
+        """
         self._installation, self._host = self._inspect_host()
-        jobs = [(job_for(demo), demo) for demo in demos]
+        jobs_and_demos = [(job_for(demo), demo) for demo in demos]
 
         def priority(job_and_demo: tuple[Job, Demo]) -> float:
             job, _ = job_and_demo
@@ -145,87 +177,118 @@ class Runner:
 
         is_first_start = not self.started
         if is_first_start:
-            jobs.sort(key=priority, reverse=True)
-        return {self.start(job, force(demo)): demo for job, demo in jobs}
+            jobs_and_demos.sort(key=priority, reverse=True)
+
+        demos_by_run = {}
+        for job, demo in jobs_and_demos:
+            run = self.start(job, force=force(demo))
+            demos_by_run[run] = demo
+        return demos_by_run
 
     def results_of(self, runs: dict[Run, Demo]) -> Runs:
         """Return the results and problems of those runs that have finished."""
         results = {}
         problems: list[Problem] = []
         for run, demo in runs.items():
-            if result := run.take(demo, problems):
+            result = run.take_result(demo, problems)
+            if result:
                 results[demo.name] = result
                 problems += problems_of(demo, result, self.root)
-        reused = frozenset(run.job.name for run in runs if run.was_reused)
-        return Runs(results, reused, tuple(problems))
+        reused_names = frozenset(run.job.name for run in runs if run.was_reused)
+        return Runs(results, reused_names, tuple(problems))
 
     def wait_for(
         self,
         runs: Collection[Run],
         wait_seconds: float | None = None,
-        news: Callable[[Run], str] | None = None,
+        progress_line: Callable[[Run], str] | None = None,
     ) -> None:
         """Report progress until the runs are done or `wait_seconds` seconds have passed.
 
-        `news` returns the progress line for a finished run.
+        `progress_line` returns the line to report for a finished run, in place of the usual one.
         """
-        line_for = news or _progress_line
-        by_future = {run.future: run for run in runs}
+        if progress_line is None:
+            progress_line = _progress_line
+        runs_by_future = {run.future: run for run in runs}
+
         self.progress(0, len(runs), "")
         with suppress(TimeoutError):
-            for done_count, future in enumerate(as_completed(by_future, wait_seconds), start=1):
-                self.progress(done_count, len(runs), line_for(by_future[future]))
+            finished_futures = as_completed(runs_by_future, timeout=wait_seconds)
+            for finished_count, future in enumerate(finished_futures, start=1):
+                run = runs_by_future[future]
+                self.progress(finished_count, len(runs), progress_line(run))
 
     def is_busy(self) -> bool:
-        return not all(run.future.done() for run in self.started.values())
+        """Return whether any run is still unfinished."""
+        return any(not run.future.done() for run in self.started.values())
 
     def take_news(self) -> bool:
-        """Return whether a new result has come, here or from another process. Each counts only once."""
-        news = [run for run in self.started.values() if run.future.done() and not run.is_taken]
-        for run in news:
+        """Return whether a run has finished, or another process has replaced a cached result.
+
+        Each such event is reported only once.
+        """
+        newly_finished_runs = [run for run in self.started.values() if run.future.done() and not run.is_taken]
+        for run in newly_finished_runs:
             run.is_taken = True
-        superseded = [key for key, run in self.started.items() if self._is_superseded(run)]
-        for key in superseded:
+
+        superseded_keys = [key for key, run in self.started.items() if self._is_superseded(run)]
+        for key in superseded_keys:
             del self.started[key]
-        return bool(news or superseded)
+        return bool(newly_finished_runs or superseded_keys)
 
     def drop_unwanted(self) -> None:
         """Stop and forget each run that nobody has asked for since the last call."""
-        for key in self.started.keys() - self._wanted:
-            self.started.pop(key).stop.set()
-        self._wanted = set()
+        for key in self.started.keys() - self._requested_keys:
+            self._stop_and_forget(key)
+        self._requested_keys = set()
 
-    def _make_room(self, edited: Collection[str]) -> None:
-        """Free cores for the edited demos: stop each unwanted run that is one of theirs or is unfinished.
+    def _free_cores_for(self, edited_demo_names: Collection[str]) -> None:
+        """Stop the runs that would hold up the edited demos, unless they were asked for again.
 
-        Those are earlier versions of the edited demos, and variants, which are asked for again later.
+        Those are earlier versions of the edited demos, and unfinished variants, which are started again
+        later.
         """
-        if not edited:
+        if not edited_demo_names:
             return
         for key, run in list(self.started.items()):
-            is_in_the_way = run.job.name in edited or not run.future.done()
-            if is_in_the_way and key not in self._wanted:
-                self.started.pop(key).stop.set()
+            is_in_the_way = run.job.name in edited_demo_names or not run.future.done()
+            if is_in_the_way and key not in self._requested_keys:
+                self._stop_and_forget(key)
+
+    def _stop_and_forget(self, key: object) -> None:
+        run = self.started.pop(key)
+        run.stop.set()
+
+    def _is_still_valid(self, run: Run) -> bool:
+        """Return whether an earlier run can stand for a new run of the same job."""
+        return not self._is_superseded(run) and not self._has_old_programs(run)
 
     def _is_superseded(self, run: Run) -> bool:
         """Return whether the run's cached result was replaced or deleted after the run ended."""
-        return bool(run.stored_state) and run.stored_state != self.cache.stat_hash(run.job)
+        has_ended = bool(run.cache_file_state)
+        return has_ended and run.cache_file_state != self.cache.stat_hash(run.job)
 
     def _has_old_programs(self, run: Run) -> bool:
         """Return whether the demo depends on the programs on PATH, and those have changed since it ran."""
-        if self.is_remote or not run.is_taken or run.future.exception():
+        if self.is_remote:
             return False
-        programs = run.future.result().programs
-        return bool(programs) and programs != programs_hash()
+        has_result = run.is_taken and not run.future.exception()
+        if not has_result:
+            return False
+        hash_at_run = run.future.result().programs  # The hash is empty if the demo started no program.
+        return bool(hash_at_run) and hash_at_run != programs_hash()
 
     def _inspect_host(self) -> tuple[object, Host]:
         """Return the current state of the builder's installation, and a `Host` with a new build id."""
-        builder = Interpreter.of_builder()
-        installation = builder, builder.editable_state()
+        interpreter = Interpreter.of_builder()
+        installation = (interpreter, interpreter.editable_state())
         build_id = secrets.token_hex(8)
         if self.is_remote:
-            return installation, Host(None, None, build_id)
-        return installation, Host(self.root, (self.root / layout.ENVIRONMENTS).resolve(), build_id)
+            host = Host(root=None, environments=None, build_id=build_id)
+        else:
+            environments_folder = (self.root / layout.ENVIRONMENTS).resolve()
+            host = Host(root=self.root, environments=environments_folder, build_id=build_id)
+        return installation, host
 
     def _priority(self, job: Job, cached_first: bool) -> float:
         """Return a job's priority: the job with the highest starts first.
@@ -235,15 +298,17 @@ class Runner:
         """
         if self.cache.has(job):
             return math.inf if cached_first else 0
-        latest = self.cache.latest(job.name)
-        return latest.seconds if latest else job.limits.timeout
+        latest_result = self.cache.latest(job.name)
+        if latest_result:
+            return latest_result.seconds
+        return job.limits.timeout  # A demo that has never run may take as long as it is allowed to.
 
 
 @contextmanager
 def running(
     root: Path, progress: Progress, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Runner]:
-    """Yield a runner on this machine's cores, or on the cluster of this scheduler."""
+    """Yield a runner on the cluster of `scheduler`, or else one that runs `jobs` demos at a time here."""
     executor_context = executors.cluster(scheduler) if scheduler else executors.local(jobs)
     with executor_context as executor:
         runner = Runner(root, executor, progress, is_remote=bool(scheduler))
@@ -261,12 +326,15 @@ def _progress_line(run: Run) -> str:
     if run.was_reused:
         return ""
     result = run.future.result()
-    return f"{'ran' if result.passed else 'FAILED'} {run.job.name} ({result.seconds:.1f} s)"
+    verdict = "ran" if result.passed else "FAILED"
+    return f"{verdict} {run.job.name} ({result.seconds:.1f} s)"
 
 
-def _not_started(demo: Demo, error: Exception) -> Problem:
+def _start_problem(demo: Demo, error: Exception) -> Problem:
     """Return the problem for a job that could not start, placed at the script's header if uv failed."""
     header = demo.script.header
-    if header and header.lines and isinstance(error, UvError):
-        return Problem(demo.script.place_of(header.lines.start), str(error))
-    return Problem(Place(demo.path), str(error))
+    if isinstance(error, UvError) and header and header.lines:
+        place = demo.script.place_of(header.lines.start)
+    else:
+        place = Place(demo.path)
+    return Problem(place, str(error))

@@ -9,7 +9,6 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -19,7 +18,10 @@ from site_gen.run.asserts import with_assert_names
 from site_gen.run.job import Job
 from site_gen.run.result import Result
 
-# Code that has none of these cannot reach a docstring, a line number or the text of a cell by itself.
+# This matches a backslash and the character after it, such as \n or \d.
+ESCAPE_SEQUENCE = re.compile(rb"\\.")
+# This matches code such as `f.__doc__`, `import inspect` or IPython's `In[1]`. Code that has none of these
+# cannot reach a docstring, a line number or the text of a cell by itself.
 INTROSPECTION = re.compile(
     rb"""__doc__|__code__|lineno|_getframe|st_size|getsize\b|sys\.modules|(?:module|import__)\(.__main__
     |traceback|exc_info|tracemalloc|faulthandler|[cC]Profile|\b(?:gi|cr|ag)_(?:frame|code)\b
@@ -39,99 +41,137 @@ class BareCode:
 
 
 def code_of(job: Job) -> BareCode:
-    """Return the hash and the lines of a job's code."""
-    helpers = (content for path, content in job.inputs.items() if path.endswith(".py"))
-    with suppress(RecursionError):  # `ast.unparse` cannot follow an expression of hundreds of terms.
-        code = _code_in(job.script, job.block_lines, job.has_value)
-        if code and not any(map(INTROSPECTION.search, helpers)):
-            without_script = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
-            return replace(code, key=hash_of(code.key, without_script.key))
-    # The wording may matter to this job, so its key covers the whole script.
-    return BareCode(job.key, ())
+    """Return the hash and the lines of a job's code. If its wording may matter, the hash is the job's own."""
+    code_with_wording = BareCode(job.key, lines=())
+    try:
+        script_code = _bare_code_of_script(job.script, job.block_lines, job.has_value)
+    except RecursionError:  # `ast.unparse` cannot follow an expression of hundreds of terms.
+        return code_with_wording
+    if script_code is None:
+        return code_with_wording
+
+    helper_sources = [content for path, content in job.inputs.items() if path.endswith(".py")]
+    if any(INTROSPECTION.search(source) for source in helper_sources):
+        return code_with_wording
+
+    # The lines at which blocks start move with the wording, so only their number counts.
+    job_without_script = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
+    return BareCode(hash_of(script_code.key, job_without_script.key), script_code.lines)
 
 
-def reworded(result: Result, old: BareCode, new: BareCode, job: Job) -> Result:
+def with_new_wording(result: Result, old_code: BareCode, new_code: BareCode, job: Job) -> Result:
     """Return the result of an earlier job with the same code, with the lines and names that `job` has."""
 
-    def moved(line: int) -> int:
+    def new_line(old_line: int) -> int:
         """Return the new number of the last line of code that is at or above an old line."""
-        rank = bisect_right(old.lines, line) - 1
-        return new.lines[rank]
+        index = bisect_right(old_code.lines, old_line) - 1
+        return new_code.lines[index]
+
+    def new_lines(old_lines: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(new_line(line) for line in old_lines)
 
     blocks = []
     for block in result.blocks:
-        checks = [replace(check, lines=tuple(map(moved, check.lines))) for check in block.checks]
-        outputs = [replace(output, lines=tuple(map(moved, output.lines))) for output in block.outputs]
-        blocks.append(replace(block, checks=tuple(checks), outputs=tuple(outputs)))
-    exit_line = moved(result.exit_line) if result.exit_line else None
-    return with_assert_names(replace(result, blocks=tuple(blocks), exit_line=exit_line), job)
+        checks = tuple(replace(check, lines=new_lines(check.lines)) for check in block.checks)
+        outputs = tuple(replace(output, lines=new_lines(output.lines)) for output in block.outputs)
+        blocks.append(replace(block, checks=checks, outputs=outputs))
+
+    exit_line = new_line(result.exit_line) if result.exit_line else None
+    renumbered_result = replace(result, blocks=tuple(blocks), exit_line=exit_line)
+    return with_assert_names(renumbered_result, job)
 
 
 @lru_cache(maxsize=1_000)
-def _code_in(script: bytes, block_lines: tuple[int, ...], has_value: tuple[int, ...]) -> BareCode | None:
-    """Return the code of a script, or None if that code could look at the wording."""
+def _bare_code_of_script(
+    script: bytes, block_lines: tuple[int, ...], blocks_with_value: tuple[int, ...]
+) -> BareCode | None:
+    """Return the hash and the lines of a script's code, or None if that code could look at the wording.
+
+    `block_lines` has the first line of each block. `blocks_with_value` display their last expression.
+    """
     tree = ast.parse(script)
-    blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
-    last_statements = dict(zip(blocks, tree.body, strict=True))  # Of a block's statements, the last stays.
-    displayed = [last_statements.get(block) for block in has_value]
     nodes = list(ast.walk(tree))
-    # A string that is a statement of its own is wording, unless a cell displays it. It is emptied here.
+    statement_blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
+    # In the dict, each statement replaces the earlier ones of its block.
+    last_statement_by_block = dict(zip(statement_blocks, tree.body, strict=True))
+    displayed_statements = [last_statement_by_block.get(block) for block in blocks_with_value]
+
+    # A string that is a statement of its own is wording, unless a cell displays it.
     for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
-        match statement:
-            case ast.Expr(ast.Constant(str()) as text) if statement not in displayed:
-                text.value = ""
-                statement.end_lineno = statement.lineno
-    bare_code = ast.unparse(tree).encode(errors="backslashreplace")
-    if INTROSPECTION.search(bare_code):
+        if statement not in displayed_statements:
+            _erase_text_if_string(statement)
+    bare_source = ast.unparse(tree).encode(errors="backslashreplace")
+    if INTROSPECTION.search(bare_source):
         return None
-    lines = _first_and_last_lines(nodes)
-    # The ranks say which nodes share a line, whatever its number is.
-    rank = {line: index for index, line in enumerate(sorted(set(lines)))}
-    key = hash_of(bare_code, list(_escapes(script, nodes)), blocks, [rank[line] for line in lines])
-    return BareCode(key, tuple(rank))
+
+    node_lines = _first_and_last_lines(nodes)
+    code_lines = sorted(set(node_lines))
+    # The ranks of the lines say which nodes share a line, whatever its number is.
+    rank_by_line = {line: rank for rank, line in enumerate(code_lines)}
+    node_ranks = [rank_by_line[line] for line in node_lines]
+    escape_sequences = list(_escape_sequences(script, nodes))
+    key = hash_of(bare_source, escape_sequences, statement_blocks, node_ranks)
+    return BareCode(key, tuple(code_lines))
+
+
+def _erase_text_if_string(statement: ast.stmt) -> None:
+    """If a statement is only a string, as a docstring is, change it in place into "" on a single line."""
+    match statement:
+        case ast.Expr(value=ast.Constant(value=str()) as string):
+            string.value = ""
+            statement.end_lineno = statement.lineno
 
 
 def _first_and_last_lines(nodes: list[Any]) -> list[int]:
-    """Return the first and the last line of each node that has a place, apart from emptied strings."""
+    """Return the first and the last line of each node that has a place, apart from empty strings."""
     lines = []
     for node in nodes:
-        if hasattr(node, "lineno") and getattr(node, "value", None) != "":
+        is_empty_string = getattr(node, "value", None) == ""
+        if hasattr(node, "lineno") and not is_empty_string:
             lines += [node.lineno, node.end_lineno]
     return lines
 
 
-def _escapes(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
-    """Yield the escapes in a script's strings. Python warns of an unknown one, and the page shows that."""
+def _escape_sequences(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
+    """Yield the escape sequences in the lines of a script's constants and f-strings, as they were typed.
+
+    The syntax tree has lost them, but Python warns of an unknown one, and the page shows that warning.
+    """
     if b"\\" not in script:
         return
-    lines = script.split(b"\n")
+    script_lines = script.split(b"\n")
     for node in nodes:
-        if isinstance(node, ast.Constant | ast.JoinedStr):
-            source = b"\n".join(lines[node.lineno - 1 : node.end_lineno])[node.col_offset :]
-            is_raw = source.startswith((b"r", b"R"))
-            if not is_raw:
-                yield from re.findall(rb"\\.", source)
+        if not isinstance(node, ast.Constant | ast.JoinedStr):
+            continue
+        node_lines = script_lines[node.lineno - 1 : node.end_lineno]
+        source = b"\n".join(node_lines)[node.col_offset :]
+        is_raw_string = source.startswith((b"r", b"R"))
+        if not is_raw_string:
+            yield from ESCAPE_SEQUENCE.findall(source)
 
 
 def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
-    """Yield the first statement of each function that is only ever called.
+    """Yield the first statement, which may be a docstring, of each function that is only ever called.
 
-    A library may read the docstring of any function or object that it is given.
+    A library may read the docstring of any function or object that it is given. So methods, decorated
+    functions, and those that are passed as values are left out.
     """
-    uses = Counter[str]()
-    calls = Counter[str]()
-    in_classes: set[ast.AST] = set()
+    use_counts = Counter[str]()
+    call_counts = Counter[str]()
+    nodes_in_classes: set[ast.AST] = set()
     for node in nodes:
         match node:
-            case ast.Name(name):
-                uses[name] += 1
-            case ast.Call(ast.Name(name)):
-                calls[name] += 1
+            case ast.Name(id=name):
+                use_counts[name] += 1
+            case ast.Call(func=ast.Name(id=name)):
+                call_counts[name] += 1
             case ast.ClassDef():
-                in_classes.update(ast.walk(node))
-    for node in nodes:
-        if not isinstance(node, ast.FunctionDef) or node.decorator_list or node in in_classes:
+                nodes_in_classes.update(ast.walk(node))
+
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    for function in functions:
+        if function.decorator_list or function in nodes_in_classes:
             continue
-        is_only_called = uses[node.name] == calls[node.name]
+        is_only_called = use_counts[function.name] == call_counts[function.name]
         if is_only_called:
-            yield node.body[0]
+            yield function.body[0]

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from site_gen.cache import DiskCache, hash_of, stat_hash
 
-TOOL = Path(__file__).parents[2]
+SITE_GEN_FOLDER = Path(__file__).parents[2]
 PROJECT_FILES = ("pyproject.toml", "setup.py", "mkdocs.yml", ".git")
 
 
@@ -37,10 +37,10 @@ class Interpreter:
     def at(
         cls, executable: str, version: str, standard_library: str, prefixes: list[str], folders: list[str]
     ) -> "Interpreter":
-        """Return an interpreter with those of `folders` that exist, and their current modification times."""
-        present = tuple(filter(os.path.isdir, folders))
-        changed_at = tuple(os.stat(folder).st_mtime_ns for folder in present)
-        return cls(executable, version, standard_library, tuple(prefixes), present, changed_at)
+        """Return an interpreter with those package `folders` that exist, and their modification times."""
+        package_folders = tuple(folder for folder in folders if os.path.isdir(folder))
+        changed_at = tuple(os.stat(folder).st_mtime_ns for folder in package_folders)
+        return cls(executable, version, standard_library, tuple(prefixes), package_folders, changed_at)
 
     @classmethod
     def of_builder(cls) -> "Interpreter":
@@ -48,18 +48,22 @@ class Interpreter:
         package_folders = site.getsitepackages()
         if site.ENABLE_USER_SITE:
             package_folders = [site.getusersitepackages(), *package_folders]
-        library = os.path.dirname(os.__file__)
-        prefixes = [sys.prefix, sys.base_prefix]
-        return cls.at(sys.executable, platform.python_version(), library, prefixes, package_folders)
+        return cls.at(
+            executable=sys.executable,
+            version=platform.python_version(),
+            standard_library=os.path.dirname(os.__file__),
+            prefixes=[sys.prefix, sys.base_prefix],
+            folders=package_folders,
+        )
 
     @property
     def editable_folders(self) -> tuple[str, ...]:
         """Return the folders from which editable installs are imported."""
-        return _editable(self).folders
+        return _editable_installs(self).folders
 
     def editable_code(self) -> tuple[str, ...]:
         """Return the paths of the code of editable installs, which can change with no new installation."""
-        return _editable(self).code
+        return _editable_installs(self).code_paths
 
     def editable_state(self) -> str:
         """Return a hash that changes when a file of an editable install changes."""
@@ -69,7 +73,7 @@ class Interpreter:
 def installation_hash() -> str:
     """Return a hash that changes with site-gen's code, with Python, and with any installed package."""
     builder = Interpreter.of_builder()
-    return hash_of(sys.version, builder, builder.editable_state(), stat_hash(TOOL))
+    return hash_of(sys.version, builder, builder.editable_state(), stat_hash(SITE_GEN_FOLDER))
 
 
 @lru_cache(maxsize=64)
@@ -79,29 +83,46 @@ def installation_cache(folder: Path) -> DiskCache:
 
 
 class _EditableInstalls(NamedTuple):
+    """The folders of the packages that `pip install -e` has installed, and the paths of their code."""
+
     folders: tuple[str, ...]
-    code: tuple[str, ...]
+    code_paths: tuple[str, ...]
 
 
 @lru_cache(maxsize=64)
-def _editable(interpreter: Interpreter) -> _EditableInstalls:
+def _editable_installs(interpreter: Interpreter) -> _EditableInstalls:
     """Return the folders of editable installs, and the paths of the code in them, apart from site-gen."""
     paths: list[str] = []
-    for folder in map(Path, interpreter.package_folders):
-        for file in folder.glob("*.pth"):
-            paths += filter(os.path.isabs, file.read_text(errors="replace").splitlines())
-        for file in folder.glob("*.dist-info/direct_url.json"):  # PEP 610 describes this file.
-            origin = json.loads(file.read_bytes())
-            if origin.get("dir_info", {}).get("editable"):
-                paths.append(unquote(urlsplit(origin["url"]).path))
-    folders = tuple(sorted(set(filter(os.path.isdir, paths))))
-    code: list[str] = []
-    for editable_folder in folders:
-        code += [str(path) for path in _code_in(Path(editable_folder)) if path != TOOL]
-    return _EditableInstalls(folders, tuple(code))
+    for package_folder in interpreter.package_folders:
+        paths += _editable_paths_named_in(Path(package_folder))
+    editable_folders = sorted({path for path in paths if os.path.isdir(path)})
+
+    code_paths = []
+    for editable_folder in editable_folders:
+        for path in _code_paths_in(Path(editable_folder)):
+            if path != SITE_GEN_FOLDER:
+                code_paths.append(str(path))
+    return _EditableInstalls(tuple(editable_folders), tuple(code_paths))
 
 
-def _code_in(folder: Path) -> Iterator[Path]:
+def _editable_paths_named_in(package_folder: Path) -> Iterator[str]:
+    """Yield the paths that the editable installs in a folder such as site-packages point to."""
+    # Python adds each path in a .pth file to `sys.path`. Such a file can also have comments and imports.
+    for file in package_folder.glob("*.pth"):
+        for line in file.read_text(errors="replace").splitlines():
+            if os.path.isabs(line):
+                yield line
+
+    # PEP 610 describes this file, which says where a package was installed from.
+    for file in package_folder.glob("*.dist-info/direct_url.json"):
+        origin = json.loads(file.read_bytes())
+        is_editable = origin.get("dir_info", {}).get("editable")
+        if is_editable:
+            file_url = urlsplit(origin["url"])
+            yield unquote(file_url.path)
+
+
+def _code_paths_in(folder: Path) -> Iterator[Path]:
     """Yield the modules and packages in a project's top folder. Yield any other folder whole.
 
     A project's top folder also holds private files, and perhaps the dictionary.

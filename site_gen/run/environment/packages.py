@@ -25,73 +25,107 @@ class Packages:
 
     def __init__(self, interpreter: Interpreter) -> None:
         self._folders = list(interpreter.package_folders)
-        self._records = {installed: _record(installed) for installed in distributions(path=self._folders)}
-        # A record holds the hash of each file, so another build of the same version differs too.
-        records = "".join(sorted(self._records.values())).encode()
-        self.digest = hash_of(interpreter.version, platform.machine(), records)
-        self.providers = cache(self._providers)
-        self.version = cache(self._version)
+        self._file_lists = {
+            distribution: _file_list(distribution) for distribution in distributions(path=self._folders)
+        }
+        # A list of files has the hash of each, so another build of the same version differs too.
+        all_file_lists = "".join(sorted(self._file_lists.values()))
+        self.digest = hash_of(interpreter.version, platform.machine(), all_file_lists.encode())
 
-    def pins(self, job: Job, loaded: set[str]) -> tuple[str, ...]:
+        # These two methods remember their answers for as long as this instance lives.
+        self.providers = cache(self._find_providers)
+        self.version = cache(self._find_version)
+
+    def pins(self, job: Job, loaded_modules: set[str]) -> tuple[str, ...]:
         """Return pinned requirements for what the job's code imports and what its header names.
 
-        `loaded` has the names of the modules that were loaded during the run.
+        `loaded_modules` has the names of the modules that were loaded during the run.
         """
-        modules = set(_imports(job)) | (loaded & ALWAYS_PINNED)
-        if job.needs_ipython:
-            modules.add("IPython")
-        modules -= top_names(path for path in job.inputs if path.endswith(".py"))
-        wanted = {}
-        for module in modules:
+        requirements = {}
+        for module in _modules_to_pin(job, loaded_modules):
             for name in self.providers(module):
-                wanted[name] = Requirement(name)
+                requirements[name] = Requirement(name)
+
         has_own_index = False
         if job.requirements:
-            has_own_index = bool(job.requirements.tools)
-            for declared in map(Requirement, job.requirements.dependencies):
-                wanted[canonicalize_name(declared.name)] = declared
-        return tuple(self._pin(name, wanted[name], has_own_index) for name in sorted(wanted))
+            has_own_index = bool(job.requirements.tools)  # A header's [tool] tables can name an index.
+            for dependency in job.requirements.dependencies:
+                requirement = Requirement(dependency)
+                requirements[canonicalize_name(requirement.name)] = requirement
 
-    def _pin(self, name: str, requirement: Requirement, has_own_index: bool) -> str:
-        """Return the requirement with its installed version, such as `numpy==2.1.0`."""
+        names = sorted(requirements)
+        return tuple(self._pin(name, requirements[name], has_own_index=has_own_index) for name in names)
+
+    def _pin(self, name: str, requirement: Requirement, *, has_own_index: bool) -> str:
+        """Return the requirement with its installed version, such as `numpy==2.1.0`.
+
+        `has_own_index` says whether the script's header may name another package index than PyPI.
+        """
         version = self.version(name)
-        if requirement.url or not version:  # A marker can leave it uninstalled.
+        if requirement.url or not version:  # A package is not installed if its marker rules this machine out.
             return str(requirement)
-        extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
-        marker = f"; {requirement.marker}" if requirement.marker else ""
-        # PyPI has no build such as +cpu, so a reader can install one only if the header says from where.
-        if not has_own_index and "+" not in str(requirement.specifier):
-            version, _, _ = version.partition("+")
-        return f"{name}{extras}=={version}{marker}"
 
-    def _providers(self, module: str) -> list[str]:
+        # PyPI has no build such as 2.1.0+cpu, so a reader can install one only if the header says from where.
+        asks_for_build = "+" in str(requirement.specifier)
+        if not has_own_index and not asks_for_build:
+            version, _, _ = version.partition("+")
+
+        pin = name
+        if requirement.extras:
+            extras = ",".join(sorted(requirement.extras))
+            pin += f"[{extras}]"
+        pin += f"=={version}"
+        if requirement.marker:
+            pin += f"; {requirement.marker}"
+        return pin
+
+    def _find_providers(self, module: str) -> list[str]:
         """Return the names of the distributions that provide a module.
 
         Python's `packages_distributions` would take longer than a demo.
         """
-        files = re.compile(rf"\n{re.escape(module)}(?:/|\.py,|\.cpython|\.abi3)")
-        installed = (candidate for candidate, record in self._records.items() if files.search(record))
-        return [canonicalize_name(candidate.name) for candidate in installed]
+        # For the module `six`, this matches a line that starts with "six/", "six.py,", "six.cpython" or
+        # "six.abi3".
+        file_of_module = re.compile(rf"\n{re.escape(module)}(?:/|\.py,|\.cpython|\.abi3)")
+        names: list[str] = []
+        for distribution, file_list in self._file_lists.items():
+            if file_of_module.search(file_list):
+                names.append(canonicalize_name(distribution.name))
+        return names
 
-    def _version(self, name: str) -> str | None:
+    def _find_version(self, name: str) -> str | None:
         """Return the installed version of a distribution, or None if it is not installed."""
-        for installed in distributions(name=name, path=self._folders):
-            return installed.version
+        for distribution in distributions(name=name, path=self._folders):
+            return distribution.version
         return None
 
 
 packages_of = lru_cache(maxsize=64)(Packages)
 
 
-def _record(distribution: Distribution) -> str:
-    """Return a distribution's list of files, one to a line. A system package lists only its modules."""
-    if record := distribution.read_text("RECORD"):
+def _file_list(distribution: Distribution) -> str:
+    """Return a distribution's list of files as in its RECORD file, with a line break before each line.
+
+    A system package has no RECORD, so it gets a line such as "yaml/,6.0" for each of its modules.
+    """
+    record = distribution.read_text("RECORD")
+    if record:
         return f"\n{record}"
-    modules = (distribution.read_text("top_level.txt") or "").split()
-    return "".join(f"\n{module}/,{distribution.version}" for module in modules)
+    module_names = distribution.read_text("top_level.txt") or ""
+    return "".join(f"\n{module}/,{distribution.version}" for module in module_names.split())
 
 
-def _imports(job: Job) -> Iterator[str]:
+def _modules_to_pin(job: Job, loaded_modules: set[str]) -> set[str]:
+    """Return the modules whose packages a reader needs to run a job, without the demo's own helpers."""
+    modules = set(_imported_modules(job))
+    modules |= loaded_modules & ALWAYS_PINNED
+    if job.needs_ipython:
+        modules.add("IPython")
+    helper_paths = [path for path in job.inputs if path.endswith(".py")]
+    return modules - top_names(helper_paths)
+
+
+def _imported_modules(job: Job) -> Iterator[str]:
     """Yield the modules that the script and its Python inputs import."""
     helpers = [content for path, content in job.inputs.items() if path.endswith(".py")]
     for source in [job.script, *helpers]:

@@ -24,7 +24,9 @@ from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.job import Requirements
 
 OLDEST_PYTHON = "3.10"  # The code in `worker/` runs in the demo's Python, and needs this one.
-DESCRIBE = """
+NAME_LENGTH = 16  # An environment's folder is named by this many digits of a hash.
+# This script prints the arguments of `Interpreter.at` that follow the executable.
+DESCRIBE_PYTHON_SCRIPT = """
 import json, os, platform, site, sys
 library, prefixes = os.path.dirname(os.__file__), [sys.prefix, sys.base_prefix]
 print(json.dumps([platform.python_version(), library, prefixes, site.getsitepackages()]))
@@ -42,52 +44,85 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     The environment is created if it is missing or damaged, and equal requirements share one. `build_id` is
     only part of the `lru_cache` key, so that each build checks for damage once.
     """
-    name = hash_of(requirements, sys.version, DESCRIBE, *chain.from_iterable(requirements.files))[:16]
-    home = folder / name
+    paths_and_contents = chain.from_iterable(requirements.files)  # The `repr` of requirements omits these.
+    requirements_hash = hash_of(requirements, sys.version, DESCRIBE_PYTHON_SCRIPT, *paths_and_contents)
+    name = requirements_hash[:NAME_LENGTH]
+    virtualenv = folder / name
+
     cache = DiskCache(folder)
+    record_name = f"{name}.made"
     with locked(folder / f"{name}.lock"):
-        description = cache.get(f"{name}.made", version=_inventory(home))
+        # The cache has no description for an environment whose files have changed since it was made.
+        description = cache.get(record_name, version=_hash_of_file_sizes(virtualenv))
         if not description:
-            description = _create_virtualenv(requirements, home)
-            cache.set(f"{name}.made", description, version=_inventory(home))
-    return Interpreter.at(str(home / "bin/python"), *description)
+            _create_virtualenv(requirements, virtualenv)
+            description = _describe_python(virtualenv)
+            cache.set(record_name, description, version=_hash_of_file_sizes(virtualenv))
+    return Interpreter.at(str(virtualenv / "bin/python"), *description)
 
 
 def records_in(folder: Path) -> list[Path]:
-    """Return a file for each environment in this folder, which changes when that is deleted or made again."""
-    return sorted(record.with_suffix("") / "pyvenv.cfg" for record in folder.glob("*.made"))
+    """Return the pyvenv.cfg of each environment in a folder. It changes when that is deleted or remade."""
+    # Beside each finished environment NAME lies a file NAME.made.
+    virtualenvs = [record.with_suffix("") for record in folder.glob("*.made")]
+    return sorted(virtualenv / "pyvenv.cfg" for virtualenv in virtualenvs)
 
 
-def _create_virtualenv(requirements: Requirements, home: Path) -> list[Any]:
-    """Create a virtual environment at `home` with uv, and return what `DESCRIBE` prints in it."""
-    shutil.rmtree(home, ignore_errors=True)
-    script = home.with_suffix(".py")
-    # uv would take a local package's path from this script, and build in the dictionary's own folder.
-    copies = home.with_suffix(".sources")
+def _create_virtualenv(requirements: Requirements, virtualenv: Path) -> None:
+    """Have uv create a virtual environment in the folder `virtualenv`. Raise `UvError` if it cannot."""
+    shutil.rmtree(virtualenv, ignore_errors=True)
+    script = _write_header_script(requirements, virtualenv)
 
-    def copy_of(path: str) -> Path:
-        return copies / path.replace("../", "above/")
-
-    for path, content in requirements.files:
-        copy_of(path).parent.mkdir(parents=True, exist_ok=True)
-        copy_of(path).write_bytes(content)
-    tools = with_sources_moved(requirements.tools, lambda path: {"path": str(copy_of(path))})
-    script.write_text(header_text(requirements.python, requirements.dependencies, tools), encoding="utf-8")
-    # The files are copied, since an edit of a linked one would reach uv's own cache.
-    options = ["--quiet", "--active", "--compile-bytecode", "--link-mode=copy"]
-    options.append("--upgrade")  # uv would otherwise trust the list of versions that it has cached.
     # The builder's own Python is used wherever it is allowed, so that none has to be downloaded.
     allows_own_python = platform.python_version() in SpecifierSet(requirements.python)
     python = sys.executable if allows_own_python else requirements.python
+    options = [
+        "--quiet",
+        "--active",
+        "--compile-bytecode",
+        "--link-mode=copy",  # An edit of a linked file would reach uv's own cache.
+        "--upgrade",  # uv would otherwise trust the list of versions that it has cached.
+    ]
     command = [find_uv_bin(), "sync", "--script", str(script), "--python", python, *options]
     # uv gets the builder's variables, which may hold the way to a private index.
-    variables = os.environ | {"VIRTUAL_ENV": str(home)}
-    done = subprocess.run(command, cwd=home.parent, env=variables, capture_output=True, text=True)
-    if done.returncode:
-        raise UvError("\n".join(["uv cannot install what this header asks for:", *last_lines(done.stderr)]))
-    described = subprocess.check_output([home / "bin/python", "-I", "-c", DESCRIBE], env={})
-    description: list[Any] = json.loads(described)
-    python_version = description[0]
+    variables = os.environ | {"VIRTUAL_ENV": str(virtualenv)}
+
+    process = subprocess.run(command, cwd=virtualenv.parent, env=variables, capture_output=True, text=True)
+    if process.returncode != 0:
+        heading = "uv cannot install what this header asks for:"
+        raise UvError("\n".join([heading, *last_lines(process.stderr)]))
+
+
+def _write_header_script(requirements: Requirements, virtualenv: Path) -> Path:
+    """Write a script with only a header of these requirements beside an environment, and return its path.
+
+    The header names copies of the local packages. uv would otherwise take their paths from this script, and
+    build in the dictionary's own folder.
+    """
+    copies_folder = virtualenv.with_suffix(".sources")
+
+    def path_of_copy(path: str) -> Path:
+        return copies_folder / path.replace("../", "above/")  # Each copy stays inside the folder.
+
+    def source_of_copy(path: str) -> dict[str, str]:
+        return {"path": str(path_of_copy(path))}
+
+    for path, content in requirements.files:
+        copy = path_of_copy(path)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+
+    tools = with_sources_moved(requirements.tools, source_of_copy)
+    script = virtualenv.with_suffix(".py")
+    script.write_text(header_text(requirements.python, requirements.dependencies, tools), encoding="utf-8")
+    return script
+
+
+def _describe_python(virtualenv: Path) -> list[Any]:
+    """Return what `DESCRIBE_PYTHON_SCRIPT` prints in an environment. Raise `UvError` for too old a Python."""
+    command = [str(virtualenv / "bin/python"), "-I", "-c", DESCRIBE_PYTHON_SCRIPT]
+    description: list[Any] = json.loads(subprocess.check_output(command, env={}))
+    python_version, *_ = description
     if Version(python_version) < Version(OLDEST_PYTHON):
         raise UvError(
             f"this header selects Python {python_version}, but a demo needs {OLDEST_PYTHON} or later; "
@@ -96,12 +131,14 @@ def _create_virtualenv(requirements: Requirements, home: Path) -> list[Any]:
     return description
 
 
-def _inventory(home: Path) -> str:
+def _hash_of_file_sizes(virtualenv: Path) -> str:
     """Return a hash of the names and sizes of an environment's files, which reveals damage."""
     sizes = []
-    for parent, folders, names in os.walk(home):
-        folders[:] = set(folders) - {"__pycache__"}
-        for name in names:
+    for parent, subfolders, file_names in os.walk(virtualenv):
+        if "__pycache__" in subfolders:
+            subfolders.remove("__pycache__")  # `os.walk` then does not enter it.
+        for name in file_names:
             with suppress(OSError):
-                sizes.append((parent, name, os.stat(f"{parent}/{name}").st_size))
+                size = os.stat(f"{parent}/{name}").st_size
+                sizes.append((parent, name, size))
     return hash_of(sorted(sizes))

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
-STYLE_CODE = re.compile(r"\x1b\[([\d;:]{0,100})m")
+# This matches an escape code that sets the style, such as "\x1b[1;31m". Its parameters are "1;31".
+STYLE_CODE = re.compile(r"\x1b\[(?P<parameters>[\d;:]{0,100})m")
 COLORS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")  # In the order of the codes.
 HUES = ("red", "yellow", "green", "cyan", "blue", "magenta")  # In the order of the colour wheel.
 CUBE_LEVELS = (0, 95, 135, 175, 215, 255)  # The colours 16 to 231 mix red, green and blue in these amounts.
@@ -14,6 +15,14 @@ EFFECTS = {1: "bold", 2: "faint", 3: "italic", 4: "underline", 7: "inverse", 9: 
 ENDED_EFFECTS = {22: {"bold", "faint"}, 23: {"italic"}, 24: {"underline"}, 27: {"inverse"}, 29: {"struck"}}
 TEXT_CODES = (*range(30, 40), *range(90, 98))
 BACKGROUND_CODES = (*range(40, 50), *range(100, 108))
+RESET_CODE = 0
+DEFAULT_COLOR_DIGIT = 9  # The codes 39 and 49 restore the default colours.
+INDEXED_COLOR_MODE = 5  # In 38;5;N, the number N is one of a terminal's 256 colours.
+# Of those 256, the named colours and their bright forms come first, then the mixed ones, and then the greys.
+FIRST_MIXED_INDEX = 16
+FIRST_GREY_INDEX = 232
+FIRST_LIGHT_GREY_INDEX = 244
+GREY_SATURATION = 0.2  # A colour with less saturation counts as a grey.
 
 
 class ColoredText(str):
@@ -22,29 +31,32 @@ class ColoredText(str):
     styles: Sequence[str]
 
     def __new__(cls, text: str, styles: Sequence[str] = ()) -> "ColoredText":
-        colored = super().__new__(cls, text)
-        colored.styles = styles
-        return colored
+        colored_text = super().__new__(cls, text)
+        colored_text.styles = styles
+        return colored_text
 
     def part(self, start: int, end: int) -> "ColoredText":
+        """Return `self[start:end]` with its styles."""
         return ColoredText(self[start:end], self.styles[start:end])
 
     def lines(self) -> list["ColoredText"]:
-        """Return the lines, with their line breaks."""
+        """Return the lines, with their line breaks and their styles."""
         lines = []
         start = 0
         for line in self.splitlines(keepends=True):
-            lines.append(self.part(start, start + len(line)))
-            start += len(line)
+            end = start + len(line)
+            lines.append(self.part(start, end))
+            start = end
         return lines
 
     def spans(self) -> Iterator[tuple[str, str]]:
         """Yield each stretch of one style, as its text and its CSS classes."""
         if not self.styles:
             yield str(self), ""
+            return
         start = 0
-        for classes, characters in groupby(self.styles):
-            end = start + len(list(characters))
+        for classes, equal_styles in groupby(self.styles):
+            end = start + len(list(equal_styles))
             yield self[start:end], classes
             start = end
 
@@ -59,79 +71,98 @@ class Style:
 
     @property
     def classes(self) -> str:
-        """The CSS classes of this style, which `site-gen.css` makes readable in both colour schemes."""
-        names = sorted(self.effects - {"inverse"})
-        color, background = self.color, self.background
+        """Return the CSS classes of this style, such as "ansi-bold ansi-red". `site-gen.css` defines them."""
         if "inverse" in self.effects:
-            color, background = background, color or "black"
+            color = self.background
+            background: str | None = self.color or "black"
+        else:
+            color = self.color
+            background = self.background
+
+        names = sorted(self.effects - {"inverse"})
         if color:
             names.append(color)
         if background:
             names.append(f"on-{background}")
         return " ".join(f"ansi-{name}" for name in names)
 
-    def after(self, parameters: str) -> "Style":
+    def after_escape_code(self, parameters: str) -> "Style":
         """Return the style after an escape code with these parameters, such as "1;31"."""
         style = self
-        remaining = iter(parameters.split(";"))
-        for parameter in remaining:
-            code, *details = parameter.split(":")
-            if len(details) == 5:  # In 38:2::R:G:B, a colour space stands before the amounts.
-                del details[1]
-            # A colour's arguments follow its code after colons, or else they are the next parameters.
-            arguments = iter(details) if details else remaining
-            style = style._after_code(_number(code), map(_number, arguments))
+        remaining_parameters = iter(parameters.split(";"))
+        for parameter in remaining_parameters:
+            code, *subparameters = parameter.split(":")
+            match subparameters:
+                # In 38;5;N, a colour's arguments are the next parameters, which this loop then skips.
+                case []:
+                    arguments = remaining_parameters
+                case [mode, _color_space, red, green, blue]:  # This is the form 38:2::R:G:B.
+                    arguments = iter([mode, red, green, blue])
+                case _:  # This is a form such as 38:5:N.
+                    arguments = iter(subparameters)
+            style = style._after_code(_parse_number(code), map(_parse_number, arguments))
         return style
 
     def _after_code(self, code: int, arguments: Iterator[int]) -> "Style":
-        if code == 0:
+        """Return the style after one number of an escape code. A colour's code may consume `arguments`."""
+        if code == RESET_CODE:
             return Style()
         if code in EFFECTS:
             return replace(self, effects=self.effects | {EFFECTS[code]})
         if code in ENDED_EFFECTS:
             return replace(self, effects=self.effects - ENDED_EFFECTS[code])
         if code in TEXT_CODES:
-            return replace(self, color=_color(code, arguments))
+            return replace(self, color=_color_of_code(code, arguments))
         if code in BACKGROUND_CODES:
-            return replace(self, background=_color(code, arguments))
+            return replace(self, background=_color_of_code(code, arguments))
         return self
 
 
-def _number(parameter: str) -> int:
-    return int(parameter or 0)
+def _parse_number(parameter: str) -> int:
+    """Return the number in a parameter of an escape code. A terminal takes an empty one for 0."""
+    return int(parameter) if parameter else 0
 
 
-def _color(code: int, arguments: Iterator[int]) -> str | None:
-    """Return the name of the colour that a code sets, or None for the default. It may consume `arguments`."""
-    digit = code % 10
-    if digit < len(COLORS):
-        return COLORS[digit]
-    is_default = digit == 9
-    if is_default:
+def _color_of_code(code: int, arguments: Iterator[int]) -> str | None:
+    """Return the name of the colour that a code sets, or None for the default. 31 and 41 give "red".
+
+    The codes 38 and 48 consume `arguments`: a 5 and an index, or a 2 and the amounts of red, green and blue.
+    """
+    last_digit = code % 10
+    if last_digit < len(COLORS):
+        return COLORS[last_digit]
+    if last_digit == DEFAULT_COLOR_DIGIT:
         return None
-    # The codes 38 and 48 take either a 5 and an index, or a 2 and the amounts of red, green and blue.
-    is_indexed = next(arguments, None) == 5
-    if is_indexed:
-        return _indexed_color(next(arguments, 0))
-    amounts = list(islice(arguments, 3))
-    return _nearest_color(*amounts) if len(amounts) == 3 else None
+
+    mode = next(arguments, None)
+    if mode == INDEXED_COLOR_MODE:
+        index = next(arguments, 0)
+        return _indexed_color(index)
+    rgb = list(islice(arguments, 3))
+    if len(rgb) < 3:
+        return None
+    return _nearest_color(*rgb)
 
 
 def _indexed_color(index: int) -> str:
     """Return the name that is nearest to one of a terminal's 256 colours."""
-    # The first 16 are the named colours and their bright forms, and the last 24 are greys from dark to light.
-    if index < 16:
-        return COLORS[index % 8]
-    if index >= 232:
-        return "black" if index < 244 else "white"
-    red, rest = divmod(index - 16, 36)
-    green, blue = divmod(rest, 6)
+    if index < FIRST_MIXED_INDEX:
+        return COLORS[index % len(COLORS)]
+    if index >= FIRST_GREY_INDEX:
+        return "black" if index < FIRST_LIGHT_GREY_INDEX else "white"
+
+    # A mixed colour's position is a number of three digits in base 6: its levels of red, green and blue.
+    base = len(CUBE_LEVELS)
+    red_and_green, blue = divmod(index - FIRST_MIXED_INDEX, base)
+    red, green = divmod(red_and_green, base)
     return _nearest_color(CUBE_LEVELS[red], CUBE_LEVELS[green], CUBE_LEVELS[blue])
 
 
 def _nearest_color(red: int, green: int, blue: int) -> str:
     """Return the name that is nearest to a colour. The exact one might be unreadable on the page."""
     hue, saturation, brightness = colorsys.rgb_to_hsv(red / 255, green / 255, blue / 255)
-    if saturation < 0.2:
+    if saturation < GREY_SATURATION:
         return "black" if brightness < 0.5 else "white"
-    return HUES[round(hue * len(HUES)) % len(HUES)]
+    # A hue runs from 0 to 1 around the colour wheel, and both ends are red.
+    nearest_index = round(hue * len(HUES))
+    return HUES[nearest_index % len(HUES)]

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 from site_gen.run.checks import ESCAPE_CODE, check_in
 from site_gen.run.output.colors import STYLE_CODE, ColoredText, Style
 
-MOVE = re.compile(r"(\r|\n|\x08+|\x1b\[\d{0,4}[AF])")
+BACKSPACE = "\x08"
+# This matches a carriage return, a backspace, or the ESC that starts an escape code.
+CONTROL_CHARACTER = re.compile(r"[\r\x08\x1b]")
+# This matches a carriage return, a line break, backspaces, or a code such as "\x1b[2A" for two rows up.
+CURSOR_MOVE = re.compile(r"(?P<move>\r|\n|\x08+|\x1b\[\d{0,4}[AF])")
+MAX_SEARCHED_CHARACTERS = 1000  # A backspace looks for a check only this far into its row.
 
 
 def on_screen(printed: str) -> str:
@@ -19,24 +24,28 @@ def in_color(printed: str) -> ColoredText:
 
     Only the last state of a progress bar remains, but a check is never overwritten.
     """
-    if not re.search(r"[\r\x08\x1b]", printed):
+    if not CONTROL_CHARACTER.search(printed):
         return ColoredText(printed)
     screen = _Screen()
-    for index, part in enumerate(MOVE.split(printed)):
+    for index, part in enumerate(CURSOR_MOVE.split(printed)):
         is_text = index % 2 == 0  # `split` gives text and moves of the cursor in turn.
         if is_text:
             screen.write(part)
-        elif part.startswith("\x08"):
-            screen.backspace(len(part))
+        elif part.startswith(BACKSPACE):
+            screen.backspace(count=len(part))
         elif part == "\n":
             screen.move(rows_down=1)
         elif part == "\r":
             screen.move(rows_down=0)
         else:
-            digits = part[2:-1]  # The code is ESC, "[", an optional number, and a letter.
-            rows_up = int(digits or 1)
-            screen.move(-rows_up)
+            screen.move(rows_down=-_rows_up(part))
     return screen.text()
+
+
+def _rows_up(escape_code: str) -> int:
+    """Return by how many rows a code moves the cursor up: 2 for ESC[2A or ESC[2F, and 1 for ESC[A."""
+    digits = escape_code.removeprefix("\x1b[").rstrip("AF")
+    return int(digits) if digits else 1
 
 
 @dataclass
@@ -52,8 +61,8 @@ class _Screen:
 
     def __init__(self) -> None:
         self.rows = [[_Line()]]
-        self.row = 0
-        self.is_at_start = True
+        self.cursor_row = 0
+        self.is_at_row_start = True
         self.style = Style()
 
     def write(self, printed: str) -> None:
@@ -61,43 +70,57 @@ class _Screen:
         for index, part in enumerate(STYLE_CODE.split(printed)):
             is_style_code = index % 2 == 1  # `split` gives text and the parameters of a code in turn.
             if is_style_code:
-                self.style = self.style.after(part)
-            elif text := ESCAPE_CODE.sub("", part):
-                self._add(text)
+                self.style = self.style.after_escape_code(part)
+                continue
+            text = ESCAPE_CODE.sub("", part)
+            if text:
+                self._add_text(text)
 
-    def _add(self, text: str) -> None:
+    def _add_text(self, text: str) -> None:
         """Add text to the current row, or replace that row if the cursor is at its start."""
-        lines = self.rows[self.row]
-        if self.is_at_start:
-            if not check_in(lines[-1].text):
-                lines.pop()
-            lines.append(_Line())
-        lines[-1].text += text
-        lines[-1].styles += [self.style.classes] * len(text)
-        self.is_at_start = False
+        row = self.rows[self.cursor_row]
+        if self.is_at_row_start:
+            old_line = row.pop()
+            if check_in(old_line.text):
+                row.append(old_line)  # A check is never overwritten.
+            row.append(_Line())
+
+        line = row[-1]
+        line.text += text
+        line.styles += [self.style.classes] * len(text)
+        self.is_at_row_start = False
 
     def backspace(self, count: int) -> None:
-        """Delete the last characters of the current row, unless it holds a check."""
-        line = self.rows[self.row][-1]
-        if not check_in(line.text[:1000]):
+        """Delete the last `count` characters of the current row, unless it holds a check."""
+        line = self.rows[self.cursor_row][-1]
+        if not check_in(line.text[:MAX_SEARCHED_CHARACTERS]):
             line.text = line.text[:-count]
             del line.styles[-count:]
 
     def move(self, rows_down: int) -> None:
-        """Move the cursor to the start of another row, or with 0 to that of its own."""
-        self.row = max(self.row + rows_down, 0)
-        self.is_at_start = True
-        if self.row == len(self.rows):
+        """Move the cursor to the start of a row: a lower one, its own for 0, or a higher one if negative."""
+        self.cursor_row = max(self.cursor_row + rows_down, 0)
+        self.is_at_row_start = True
+        if self.cursor_row == len(self.rows):
             self.rows.append([_Line()])
 
     def text(self) -> ColoredText:
-        """Return all rows, apart from blank ones below the cursor, which an inner progress bar leaves."""
-        while len(self.rows) > self.row + 1 and not any(line.text.strip() for line in self.rows[-1]):
-            self.rows.pop()
+        """Return the text of all rows, apart from blank ones below the cursor."""
+        self._drop_blank_rows_below_cursor()
         texts = []
         styles = []
         for row in self.rows:
             for line in row:
                 texts.append(line.text)
-                styles += [*line.styles, ""]  # The line break has no style.
-        return ColoredText("\n".join(texts), styles[:-1])
+                styles += line.styles
+                styles.append("")  # The line break has no style.
+        styles.pop()  # No line break follows the last line.
+        return ColoredText("\n".join(texts), styles)
+
+    def _drop_blank_rows_below_cursor(self) -> None:
+        """Remove the blank rows at the bottom, which an inner progress bar leaves, up to the cursor's row."""
+        while len(self.rows) > self.cursor_row + 1:
+            last_row_has_text = any(line.text.strip() for line in self.rows[-1])
+            if last_row_has_text:
+                break
+            self.rows.pop()

@@ -13,40 +13,50 @@ class Scrubber:
         self._stand_ins = stand_ins
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        longest_first = "|".join(map(_pattern_for, sorted(self._stand_ins, key=len, reverse=True)))
-        return re.compile(rf"({longest_first})(?![\w-])(/(?=\S))?")
+    def _path_pattern(self) -> re.Pattern[str]:
+        """Return a regex for any of the paths, with the slash after it if a name follows.
 
-    def text(self, text: str) -> str:
+        For /home/ann, it matches the start of "/home/ann/a.csv", and nothing in "/home/anna".
+        """
+        # The first alternative that matches wins, so a folder has to come before the folders above it.
+        longest_first = sorted(self._stand_ins, key=len, reverse=True)
+        any_path = "|".join(_pattern_for(path) for path in longest_first)
+        return re.compile(rf"(?P<path>{any_path})(?![\w-])(?P<slash>/(?=\S))?")
+
+    def scrub_text(self, text: str) -> str:
         """Return the text with this machine's paths replaced."""
         if not any(path in text for path in self._stand_ins):
             return text
-        return self._pattern.sub(self._replace, text)
+        return self._path_pattern.sub(self._replacement_for, text)
 
-    def file(self, content: bytes) -> bytes:
+    def scrub_file(self, content: bytes) -> bytes:
         """Return a file's content with paths replaced if it is UTF-8 text, and otherwise unchanged.
 
         In a binary file, a shorter path would break the format.
         """
-        if b"\0" in content:
+        is_binary = b"\0" in content
+        if is_binary:
             return content
         try:
-            return self.text(content.decode()).encode()
+            text = content.decode()
         except UnicodeDecodeError:
             return content
+        return self.scrub_text(text).encode()
 
-    def _replace(self, match: re.Match[str]) -> str:
+    def _replacement_for(self, match: re.Match[str]) -> str:
         """Return the stand-in for a matched path, with the slash that follows it."""
-        path, slash = match.groups(default="")
-        stand_in = self._stand_ins[path]
-        if slash and stand_in == ".":
+        stand_in = self._stand_ins[match["path"]]
+        if not match["slash"]:
+            return stand_in
+        if stand_in == ".":
             return ""  # A file in that folder then reads "a.csv", not "./a.csv".
-        return stand_in + slash
+        return f"{stand_in}/"
 
 
 def _pattern_for(path: str) -> str:
     """Return a regex for a path. One as short as /app must not match the end of "my/app"."""
-    is_directly_below_root = len(Path(path).parts) == 2
+    is_directly_below_root = len(Path(path).parts) == 2  # The parts of /app are "/" and "app".
     if is_directly_below_root:
-        return rf"(?<![\w.-]){re.escape(path)}"
+        not_after_a_name = r"(?<![\w.-])"
+        return not_after_a_name + re.escape(path)
     return re.escape(path)

@@ -39,11 +39,16 @@ JUPYTER = (
 
 WORKER = Path(__file__).parent.parent / "worker"
 
-CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 # A demo sees these of the builder's variables: where programs, libraries, certificates and proxies are.
-INHERITED = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATES, PORTABLE_VARIABLE)
-INHERITED_PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
-THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", *CERTIFICATE_VARIABLES, PORTABLE_VARIABLE)
+PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+THREAD_COUNT_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 @dataclass(frozen=True)
@@ -57,18 +62,13 @@ class ForkServerConfig:
 
 def demo_variables(variation: Variation) -> dict[str, str]:
     """Return the environment variables that a demo starts with."""
-    variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
-    for name in INHERITED_PROXIES:
-        if name in os.environ and "@" not in os.environ[name]:  # A URL with an @ holds a password.
-            variables[name] = os.environ[name]
-    has_http_proxy = "http_proxy" in map(str.lower, variables)
-    if has_http_proxy:  # `verify` serves a demo's inputs on 127.0.0.1.
-        exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-        variables["no_proxy"] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
+    variables = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+    variables |= _proxy_variables()
     if variation.listing_order:
         variables[LISTING_ORDER] = variation.listing_order
+    for name in THREAD_COUNT_VARIABLES:
+        variables[name] = "1"  # Each core has a demo of its own.
     return variables | {
-        **dict.fromkeys(THREAD_COUNTS, "1"),  # Each core has a demo of its own.
         "LANG": "C.UTF-8",
         "TZ": variation.time_zone,
         "PYTHONUTF8": "1",
@@ -80,28 +80,47 @@ def demo_variables(variation: Variation) -> dict[str, str]:
     }
 
 
+def _proxy_variables() -> dict[str, str]:
+    """Return the builder's variables about proxies, without passwords, and with 127.0.0.1 exempt."""
+    variables = {}
+    for name in PROXY_VARIABLES:
+        if name in os.environ and "@" not in os.environ[name]:  # A URL with an @ holds a password.
+            variables[name] = os.environ[name]
+
+    if "http_proxy" in variables or "HTTP_PROXY" in variables:
+        # `verify` serves a demo's inputs on 127.0.0.1, which no proxy can reach.
+        exempt_hosts = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        variables["no_proxy"] = f"{exempt_hosts},127.0.0.1" if exempt_hosts else "127.0.0.1"
+    return variables
+
+
 def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None:
-    """Have Matplotlib write its font cache into `FONT_LISTS`, once for each version of Matplotlib."""
-    done = FONT_LISTS / f"listed-by-{matplotlib_version}"
-    if matplotlib_version and not done.exists():
-        with locked(FONT_LISTS / "lock"):
-            command = [interpreter.executable, "-c", "import matplotlib.font_manager"]
-            subprocess.run(command, cwd=WORKER, env=demo_variables(Variation()), capture_output=True)
-            done.touch()
+    """Have Matplotlib, if it is installed, write its font cache into `FONT_LISTS`, once for each version."""
+    marker_file = FONT_LISTS / f"listed-by-{matplotlib_version}"
+    if not matplotlib_version or marker_file.exists():
+        return
+    with locked(FONT_LISTS / "lock"):
+        # This import writes the cache into MPLCONFIGDIR, which `demo_variables` sets.
+        command = [interpreter.executable, "-c", "import matplotlib.font_manager"]
+        subprocess.run(command, cwd=WORKER, env=demo_variables(Variation()), capture_output=True)
+        marker_file.touch()
 
 
 class ForkServer:
     """A running fork server process, and the socket on which it is asked for supervisors."""
 
     def __init__(self, config: ForkServerConfig) -> None:
-        interpreter, preload = config.interpreter, config.preload
-        variables = demo_variables(config.variation) | {"PYTHONUSERBASE": site.getuserbase()}
-        variables["PATH"] = os.pathsep.join([os.path.dirname(interpreter.executable), *os.get_exec_path()])
+        """Start the server's process, without waiting for its imports."""
+        python = config.interpreter.executable
+        variables = demo_variables(config.variation)
+        variables["PYTHONUSERBASE"] = site.getuserbase()
+        variables["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
+
         self.control, servers_end = socket.socketpair()
         self.was_used = False
         with servers_end:
             self.process = subprocess.Popen(
-                [interpreter.executable, "-u", WORKER / "__main__.py", str(servers_end.fileno()), *preload],
+                [python, "-u", WORKER / "__main__.py", str(servers_end.fileno()), *config.preload],
                 cwd=WORKER,  # Matplotlib would read a matplotlibrc in the builder's folder.
                 env=variables,
                 stdin=subprocess.PIPE,  # When this pipe closes, the supervisors end every demo.
@@ -112,18 +131,23 @@ class ForkServer:
             )
 
     def stop(self) -> None:
+        """End the server and all its demos, and wait until they are gone."""
         if not self.was_used:
-            # Do not wait for its imports. A kill could leave Matplotlib's list of fonts locked.
+            # An unused server may still be importing, which we do not wait for. It is interrupted and not
+            # killed, since a kill could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
         self.control.close()
-        self.process.communicate()
+        self.process.communicate()  # This closes the server's standard input, on which its demos are ended.
+
+    def is_running(self) -> bool:
+        return self.process.poll() is None
 
 
 class ForkServers:
     """The running fork servers: one for each configuration, started when it is first needed."""
 
     def __init__(self) -> None:
-        self._running: dict[ForkServerConfig, ForkServer] = {}
+        self._servers: dict[ForkServerConfig, ForkServer] = {}
         self._lock = threading.RLock()
         self.is_stopped = False
 
@@ -132,14 +156,13 @@ class ForkServers:
         with self._lock:
             if self.is_stopped:
                 raise InterruptedError("the build was stopped")
-            fork_server = self._running.get(config)
-            has_ended = fork_server is not None and fork_server.process.poll() is not None
-            if fork_server is None or has_ended:
+            fork_server = self._servers.get(config)
+            if fork_server is None or not fork_server.is_running():
                 fork_server = ForkServer(config)
-                self._running[config] = fork_server
+                self._servers[config] = fork_server
             return fork_server
 
-    def supervisor(self, config: ForkServerConfig, output_fd: int) -> Supervisor:
+    def fork_supervisor(self, config: ForkServerConfig, output_fd: int) -> Supervisor:
         """Fork and return a supervisor for one run, whose output will go into this file descriptor."""
         with self._lock:
             fork_server = self.warm(config)
@@ -150,8 +173,8 @@ class ForkServers:
         """End every demo, and start no more."""
         with self._lock:
             self.is_stopped = True
-            while self._running:
-                _, fork_server = self._running.popitem()
+            while self._servers:
+                _, fork_server = self._servers.popitem()
                 fork_server.stop()
 
 

@@ -11,25 +11,53 @@ from site_gen.run.worker.protocol import HOME
 
 
 def stand_ins_for(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
-    """Return the replacement for each path. A folder that becomes "." vanishes from the paths below it."""
+    """Return the text that replaces each of this machine's paths in a demo's output, such as "~" for home.
+
+    `folder` is the demo's own, inside `scratch`. A folder that becomes "." vanishes from the paths below it.
+    """
+    # Where two of these have the same path, the later one wins.
+    stand_ins = _stand_ins_for_home() | _stand_ins_for_python(interpreter)
+    stand_ins[WORKER] = "."
+    stand_ins[folder] = "."
+    stand_ins[scratch / HOME] = "~"
+    for ancestor in folder.parents:
+        if ancestor.is_relative_to(scratch):
+            stand_ins[ancestor] = os.path.relpath(ancestor, folder)
+
+    # The root folder is left out, since it would match every slash.
+    return {str(path): stand_in for path, stand_in in stand_ins.items() if len(path.parts) > 1}
+
+
+def _stand_ins_for_home() -> dict[Path, str]:
+    """Return the replacements for the builder's home folder, and for its programs and packages in there."""
     home = Path.home()
-    replacements = {}
-    for path in os.get_exec_path():
-        if path.startswith(f"{home}/"):
-            replacements[Path(path)] = path.replace(str(home), "~")
-    replacements[Path(site.getuserbase())] = "~/.local"
-    if len(home.parts) > 2:  # /root names nobody, and may be a demo's own word.
-        replacements[home] = "~"
+    stand_ins = {}
+    for program_folder in os.get_exec_path():
+        if program_folder.startswith(f"{home}/"):
+            stand_ins[Path(program_folder)] = program_folder.replace(str(home), "~")
+    stand_ins[Path(site.getuserbase())] = "~/.local"
+
+    # A home directly below the root, such as /root, names nobody, and may be a demo's own word.
+    may_name_a_person = len(home.parts) > 2
+    if may_name_a_person:
+        stand_ins[home] = "~"
+    return stand_ins
+
+
+def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
+    """Return the replacements for where Python is installed, and for the folders that it imports from."""
+    stand_ins = {}
     for python_path in (sys.executable, interpreter.executable, interpreter.standard_library):
         if not python_path.startswith("/usr/"):
             prefix = Path(python_path).parent.parent  # The path is like PREFIX/bin/python.
-            replacements[prefix] = "python"
-    importable = [*interpreter.package_folders, *interpreter.editable_folders, interpreter.standard_library]
-    replacements |= dict.fromkeys([*map(Path, importable), WORKER, folder], ".")
-    replacements[Path(interpreter.executable)] = "python"
-    replacements[scratch / HOME] = "~"
-    for above in folder.parents:
-        if above.is_relative_to(scratch):
-            replacements[above] = os.path.relpath(above, folder)
-    # The root folder is left out, since it would match every slash.
-    return {str(path): stand_in for path, stand_in in replacements.items() if len(path.parts) > 1}
+            stand_ins[prefix] = "python"
+
+    import_folders = [
+        *interpreter.package_folders,
+        *interpreter.editable_folders,
+        interpreter.standard_library,
+    ]
+    for import_folder in import_folders:
+        stand_ins[Path(import_folder)] = "."
+    stand_ins[Path(interpreter.executable)] = "python"
+    return stand_ins

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen.cache import hash_of, stat_hash, user_cache
 from site_gen.run.environment.interpreter import Interpreter
@@ -18,7 +19,7 @@ from site_gen.run.output.transcript import Transcript
 from site_gen.run.process.fork_servers import ForkServerConfig, list_fonts
 from site_gen.run.process.machine_paths import stand_ins_for
 from site_gen.run.process.monitor import ProcessOutcome, RunControl, launch_and_monitor
-from site_gen.run.process.outside_writes import outside_write
+from site_gen.run.process.outside_writes import outside_write_failure
 from site_gen.run.process.preload import preload_for
 from site_gen.run.process.sandbox import sandbox_for
 from site_gen.run.process.scratch import ScratchFolder, scratch_for
@@ -35,98 +36,148 @@ class Host:
     build_id: str  # An environment is searched for damage once for each build id, not once for each demo.
 
 
+class CachedHashes(NamedTuple):
+    """The two hashes of a cached result that tell whether it is still valid."""
+
+    environment_hash: str
+    programs: str  # This hash is empty if the demo started no program.
+
+
 def run_unless_current(
-    job: Job, host: Host, cached_hashes: tuple[str, str] | None, control: RunControl | None
+    job: Job, host: Host, cached_hashes: CachedHashes | None, control: RunControl | None
 ) -> Result | None:
     """Run the job and return its result, or return None if the cached result is still valid.
 
-    `cached_hashes` are that result's `environment_hash` and `programs`, if there is such a result.
-    None is also returned if the job was stopped through `control` before it began.
+    `cached_hashes` is None if there is no cached result. None is also returned if the job was stopped through
+    `control` before it began.
     """
     if control and control.is_set():
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
-    if job.installed:
-        folder = host.environments or user_cache() / "environments"
-        interpreter = interpreter_for(job.installed, folder, host.build_id)
-    else:
-        interpreter = Interpreter.of_builder()
+
+    interpreter = _interpreter_of(job, host)
     # The hash is taken before the run, so that a file which changes meanwhile makes the demo run again.
-    private_data = stat_hash(*job.policy.paths())
-    environment_hash = hash_of(packages_of(interpreter).digest, interpreter.editable_state(), private_data)
+    environment_hash = _environment_hash(job, interpreter)
     if cached_hashes:
-        cached_environment, cached_programs = cached_hashes
-        has_same_programs = not cached_programs or cached_programs == programs_hash()
-        if cached_environment == environment_hash and has_same_programs:
+        has_same_programs = not cached_hashes.programs or cached_hashes.programs == programs_hash()
+        if cached_hashes.environment_hash == environment_hash and has_same_programs:
             return None
+
     config = ForkServerConfig(interpreter, preload_for(job), job.variation)
     result = run_job(job, config, host.root, control)
     return replace(result, environment_hash=environment_hash)
 
 
+def _interpreter_of(job: Job, host: Host) -> Interpreter:
+    """Return the interpreter of the job's own environment, which may have to be made, or the builder's."""
+    requirements = job.environment_requirements
+    if not requirements:
+        return Interpreter.of_builder()
+    environments_folder = host.environments
+    if environments_folder is None:
+        environments_folder = user_cache() / "environments"
+    return interpreter_for(requirements, environments_folder, host.build_id)
+
+
+def _environment_hash(job: Job, interpreter: Interpreter) -> str:
+    """Return a hash that changes with Python, its packages, and the files that the job `reads`."""
+    state_of_read_files = stat_hash(*job.policy.paths())
+    return hash_of(packages_of(interpreter).digest, interpreter.editable_state(), state_of_read_files)
+
+
 def run_job(
     job: Job, config: ForkServerConfig, root: Path | None = None, control: RunControl | None = None
 ) -> Result:
-    """Run the job in a sandbox and a fresh scratch folder, and return its result. No result is cached."""
+    """Run the job in a sandbox and a fresh scratch folder, and return its result. No result is cached.
+
+    `root` is the dictionary's folder, which the sandbox hides. Another thread can stop the run by `control`.
+    """
+    if control is None:
+        control = RunControl()
     packages = packages_of(config.interpreter)
     list_fonts(config.interpreter, packages.version("matplotlib"))
-    started_ns = time.time_ns()
+
+    start_time_ns = time.time_ns()
     with scratch_for(job) as scratch:
-        request = scratch.populate(sandbox_for(job.policy, config.interpreter, root))
+        sandbox = sandbox_for(job.policy, config.interpreter, root)
+        request = scratch.populate(sandbox)
         # The log is opened first, since the demo could put a link to any other file in its place.
         with (scratch.top / LOG).open("x+b") as log:
-            outcome = launch_and_monitor(config, request, job.limits, control or RunControl())
-            scrub = Scrubber(stand_ins_for(scratch.top, scratch.folder, config.interpreter))
+            outcome = launch_and_monitor(config, request, job.limits, control)
+
+            scrubber = Scrubber(stand_ins_for(scratch.top, scratch.folder, config.interpreter))
             try:
-                transcript = Transcript(outcome.printed, log.read(), request["token"], scrub)
-                result = _gather(scratch, outcome, transcript, packages)
-                if transcript.recorded("program") or transcript.recorded("used_path"):
-                    result = replace(result, programs=programs_hash(unchanged_since_ns=started_ns))
+                transcript = Transcript(outcome.printed, log.read(), request["token"], scrubber)
+                result = _complete_result(scratch, outcome, transcript, packages)
+                if _has_used_programs(transcript):
+                    result = replace(result, programs=programs_hash(unchanged_since_ns=start_time_ns))
             except (ValueError, TypeError, LookupError, ArithmeticError):
                 # The demo can write anything into its log and its markers, so they may not parse.
-                summary = outcome.error_message or "it damaged the record of its own run"
-                failure = Failure(0, summary, is_interrupted=outcome.is_interrupted)
-                result = Result(tuple(BlockResult() for _ in job.block_lines), failure=failure)
+                result = _result_of_damaged_record(job, outcome)
     return replace(result, python=config.interpreter.version, seconds=outcome.seconds)
 
 
-def _failure(scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript) -> Failure | None:
+def _result_of_damaged_record(job: Job, outcome: ProcessOutcome) -> Result:
+    """Return the failed result, with empty blocks, of a run whose log or markers cannot be parsed."""
+    summary = outcome.error_message or "it damaged the record of its own run"
+    failure = Failure(block=0, summary=summary, is_interrupted=outcome.is_interrupted)
+    empty_blocks = tuple(BlockResult() for _ in job.block_lines)
+    return Result(empty_blocks, failure=failure)
+
+
+def _has_used_programs(transcript: Transcript) -> bool:
+    """Return whether the demo has started another program, or has searched PATH for one."""
+    return bool(transcript.recorded("program") or transcript.recorded("used_path"))
+
+
+def _failure_of_run(
+    scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript
+) -> Failure | None:
     """Return the most relevant reason why the run failed, or None. Failed checks do not count here."""
-    bad_end = None
-    if outcome.error_message:
-        where = (scratch.job.filename, outcome.line) if outcome.line else None
-        block = transcript.last_block
-        bad_end = Failure(block, outcome.error_message, where=where, is_interrupted=outcome.is_interrupted)
+    process_failure = _process_failure(scratch.job, outcome, transcript.last_block)
     if outcome.is_cut_short or outcome.is_interrupted:
-        return bad_end
-    exits = transcript.recorded("exit")
-    if bad_end and exits:
-        _, (file, line) = exits[0]  # The bad status came from a call of `sys.exit` at this place.
-        bad_end = replace(bad_end, where=(file, line))
-    return outside_write(scratch, transcript) or transcript.error() or bad_end
+        return process_failure
+
+    script_exit = transcript.first_exit()
+    if process_failure and script_exit:
+        file, line = script_exit.place_of_call  # The bad status came from this call of `sys.exit`.
+        process_failure = replace(process_failure, where=(file, line))
+    return outside_write_failure(scratch, transcript) or transcript.error() or process_failure
 
 
-def _gather(
+def _process_failure(job: Job, outcome: ProcessOutcome, block: int) -> Failure | None:
+    """Return the failure of a process that hit a limit or had a bad exit status in this block, or None."""
+    if not outcome.error_message:
+        return None
+    where = (job.filename, outcome.line) if outcome.line else None
+    return Failure(block, outcome.error_message, where=where, is_interrupted=outcome.is_interrupted)
+
+
+def _complete_result(
     scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript, packages: Packages
 ) -> Result:
     """Return a run's result, with what the cache and the downloads have to know about the run."""
     job = scratch.job
-    files = {} if outcome.is_cut_short else dict(scratch.output_files())
+    output_files = {} if outcome.is_cut_short else dict(scratch.output_files())
     loaded_modules = set(chain.from_iterable(transcript.recorded("modules")))
+    failure = _failure_of_run(scratch, outcome, transcript)
     result = replace(
-        result_of(job, transcript, files, _failure(scratch, outcome, transcript)),
+        result_of(job, transcript, output_files, failure),
         used_network=job.policy.network,
         could_see_wording=_could_see_wording(job, outcome, transcript),
         pins=packages.pins(job, loaded_modules),
     )
     if result.passed:
         return result
-    return replace(result, denied_accesses=tuple(dict.fromkeys(transcript.denied_accesses())))
+
+    distinct_denied_accesses = tuple(dict.fromkeys(transcript.denied_accesses()))
+    return replace(result, denied_accesses=distinct_denied_accesses)
 
 
 def _could_see_wording(job: Job, outcome: ProcessOutcome, transcript: Transcript) -> bool:
     """Return whether the run touched its script, started a program that could, or printed a place in it."""
-    if any(transcript.recorded(event) for event in ("own_source", "program", "used_path")):
+    if transcript.recorded("own_source") or _has_used_programs(transcript):
         return True
-    # Logging libraries print a line's number after the name of its file or module.
-    place = rb"(?:%s|__main__)[\w<>:]*:\d" % re.escape(job.filename.encode())
-    return bool(re.search(place, outcome.printed))
+    # Logging libraries print a line's number after its file or module, as in "gd.py:7" or "__main__:fit:7".
+    script_name = re.escape(job.filename.encode())
+    place_in_script = rb"(?:%s|__main__)[\w<>:]*:\d" % script_name
+    return re.search(place_in_script, outcome.printed) is not None

@@ -6,19 +6,56 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from glob import glob
 from pathlib import Path
+from typing import NamedTuple
 
 from site_gen.limits import Policy
 from site_gen.run.environment.interpreter import Interpreter
-from site_gen.run.process.fork_servers import CERTIFICATES, WORKER
+from site_gen.run.process.fork_servers import CERTIFICATE_VARIABLES, WORKER
 from site_gen.run.worker.protocol import Sandbox
 
 # People keep projects in /usr/src and in environments, so only these parts of such a prefix are opened.
-PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "etc", "ssl", "fonts")
-SYSTEM = ["/proc", "/sys", "/etc/resolv.conf", "/dev/random", "/dev/urandom", "/var/cache/fontconfig"]
-SYSTEM += ["/var/lib/texmf", "/usr/local/texlive", "/usr/local/cuda", "/nix/store", "/snap"]
-SYSTEM += ["/System/Library", "/Library/Fonts", "/opt/homebrew", "/var/db/timezone"]
-SYSTEM += ["~/.fonts", "~/.local/share/fonts", "~/Library/Fonts"]
+PREFIX_SUBFOLDERS = (
+    "bin",
+    "sbin",
+    "lib",
+    "lib32",
+    "lib64",
+    "libexec",
+    "include",
+    "share",
+    "etc",
+    "ssl",
+    "fonts",
+)
+SYSTEM_PATHS = (
+    "/proc",
+    "/sys",
+    "/etc/resolv.conf",
+    "/dev/random",
+    "/dev/urandom",
+    "/var/cache/fontconfig",
+    "/var/lib/texmf",
+    "/usr/local/texlive",
+    "/usr/local/cuda",
+    "/nix/store",
+    "/snap",
+    "/System/Library",
+    "/Library/Fonts",
+    "/opt/homebrew",
+    "/var/db/timezone",
+    "~/.fonts",
+    "~/.local/share/fonts",
+    "~/Library/Fonts",
+)
 DEVICES = ("null", "zero", "full", "tty", "ptmx", "shm", "nvidia*", "dri", "kfd", "dxg")
+
+
+class _DefaultPaths(NamedTuple):
+    """The paths that every demo may read, list and write."""
+
+    readable: list[str]
+    listable: list[str]
+    writable: list[str]
 
 
 def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> Sandbox:
@@ -26,60 +63,94 @@ def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> 
 
     `root` is the dictionary's folder, if it is on this machine. That folder is left out of the default paths.
     """
-    readable, listable, writable = _usual_paths(interpreter, root)
-    declared = [os.path.realpath(path) for path in policy.paths()]
+    default_paths = _default_paths(interpreter, root)
+    declared_paths = [os.path.realpath(path) for path in policy.paths()]
     return Sandbox(
-        readable=readable + declared,
-        listable=listable,
-        writable=writable,
+        readable=default_paths.readable + declared_paths,
+        listable=default_paths.listable,
+        writable=default_paths.writable,
         network=policy.network,
         local_port=policy.local_port,
     )
 
 
 @lru_cache(maxsize=64)
-def _usual_paths(interpreter: Interpreter, root: Path | None) -> tuple[list[str], list[str], list[str]]:
-    """Return the paths that every demo may read, list and write, in that order."""
-    needed = [*SYSTEM, str(WORKER), interpreter.standard_library, *interpreter.package_folders]
-    needed += interpreter.editable_code()
-    needed += filter(None, map(os.environ.get, CERTIFICATES))
+def _default_paths(interpreter: Interpreter, root: Path | None) -> _DefaultPaths:
+    """Return the paths that every demo may reach. `root` is the dictionary's folder, which is left out."""
+    private_folders = [Path.home().resolve(), Path(tempfile.gettempdir()).resolve()]
+    if root:
+        private_folders.append(root.resolve())
+
+    readable_paths: list[Path] = []
+    for path in _python_and_system_paths(interpreter):
+        readable_paths += _paths_excluding(path, root)
+    for folder in _program_and_library_folders():
+        is_in_dictionary = root is not None and folder.is_relative_to(root)
+        if not is_in_dictionary and not _contains_any(folder, private_folders):
+            readable_paths.append(folder)
+
+    editable_folders = _existing_real_paths(interpreter.editable_folders)
+    listable_folders = [folder for folder in editable_folders if not _contains_any(folder, private_folders)]
+    return _DefaultPaths(
+        readable=sorted({str(path) for path in readable_paths}),
+        listable=[str(folder) for folder in listable_folders],
+        writable=[str(device) for device in _writable_devices(root)],
+    )
+
+
+def _python_and_system_paths(interpreter: Interpreter) -> list[Path]:
+    """Return the paths of Python, its packages, our worker, and the system's software and fonts."""
+    paths = [*SYSTEM_PATHS, str(WORKER), interpreter.standard_library, *interpreter.package_folders]
+    paths += interpreter.editable_code()
+    paths += [os.environ[name] for name in CERTIFICATE_VARIABLES if name in os.environ]
     for prefix in ("/", "/usr", "/usr/local", *interpreter.prefixes):
-        needed += [f"{prefix}/{part}" for part in (*PARTS, "pyvenv.cfg")]
-    readable: list[Path] = []
-    for folder in _real(needed):
-        readable += _paths_excluding(folder, root)
-
-    private = [path.resolve() for path in (root, Path.home(), Path(tempfile.gettempdir())) if path]
-    program_folders = [*os.get_exec_path(), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
-    library_folders = [f"{folder}/../lib" for folder in program_folders if folder.endswith("/bin")]
-    for folder in _real(program_folders + library_folders):
-        is_in_dictionary = root and folder.is_relative_to(root)
-        if not _holds_any(folder, private) and not is_in_dictionary:
-            readable.append(folder)
-
-    editable_folders = _real(list(interpreter.editable_folders))
-    listable = [folder for folder in editable_folders if not _holds_any(folder, private)]
-    writable: list[Path] = []
-    for name in DEVICES:  # /dev/shm is a folder, in which the dictionary itself could lie.
-        writable += [device for device in _real(glob(f"/dev/{name}")) if not _holds_any(device, [root])]
-    return sorted(set(map(str, readable))), list(map(str, listable)), list(map(str, writable))
+        paths += [f"{prefix}/{subfolder}" for subfolder in PREFIX_SUBFOLDERS]
+        paths.append(f"{prefix}/pyvenv.cfg")
+    return _existing_real_paths(paths)
 
 
-def _holds_any(folder: Path, paths: Sequence[Path | None]) -> bool:
-    return any(path and path.is_relative_to(folder) for path in paths)
+def _program_and_library_folders() -> list[Path]:
+    """Return the folders on PATH and LD_LIBRARY_PATH, and the `lib` beside each that is called `bin`."""
+    search_folders = [*os.get_exec_path(), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
+    sibling_folders = [f"{folder}/../lib" for folder in search_folders if folder.endswith("/bin")]
+    return _existing_real_paths(search_folders + sibling_folders)
 
 
-def _real(paths: list[str]) -> list[Path]:
+def _writable_devices(root: Path | None) -> Iterator[Path]:
+    """Yield those of `DEVICES` that this machine has, except for one that holds the dictionary at `root`."""
+    for name_pattern in DEVICES:
+        for device in _existing_real_paths(glob(f"/dev/{name_pattern}")):
+            # /dev/shm is a folder, in which the dictionary itself could lie.
+            holds_dictionary = root is not None and root.is_relative_to(device)
+            if not holds_dictionary:
+                yield device
+
+
+def _contains_any(folder: Path, paths: Sequence[Path]) -> bool:
+    """Return whether any of the paths is this folder or lies below it."""
+    return any(path.is_relative_to(folder) for path in paths)
+
+
+def _existing_real_paths(paths: Sequence[str]) -> list[Path]:
     """Return those of the paths that are absolute and exist, with `~` and links resolved."""
-    absolute = filter(os.path.isabs, map(os.path.expanduser, paths))
-    return [Path(path).resolve() for path in absolute if os.path.exists(path)]
+    real_paths = []
+    for path in map(os.path.expanduser, paths):
+        if os.path.isabs(path) and os.path.exists(path):
+            real_paths.append(Path(path).resolve())
+    return real_paths
 
 
 def _paths_excluding(folder: Path, root: Path | None) -> Iterator[Path]:
-    """Yield paths that cover `folder` except for `root`, since Landlock cannot exclude a subfolder."""
-    if not root or not root.is_relative_to(folder):
+    """Yield paths that cover `folder` except for `root`, since Landlock cannot exclude a subfolder.
+
+    For /usr/share and the root /usr/share/book, they are all else that lies directly in /usr/share.
+    """
+    if folder == root:
+        return
+    holds_root = root is not None and root.is_relative_to(folder)
+    if not holds_root:
         yield folder
-    elif folder != root:
-        for child in folder.iterdir():
-            if not child.is_symlink():
-                yield from _paths_excluding(child, root)
+        return
+    for child in folder.iterdir():
+        if not child.is_symlink():
+            yield from _paths_excluding(child, root)

@@ -18,14 +18,14 @@ from site_gen.run.worker.protocol import (
     DICTIONARY,
     HOME,
     MATPLOTLIB,
-    OWN_NAMES,
     REQUEST,
+    RESERVED_SCRATCH_NAMES,
     TEMPORARY,
     Request,
     Sandbox,
 )
 
-SPARE_BYTES = 2**16
+SPARE_BYTES = 2**16  # A disk counts as full if it cannot take this much more.
 # Matplotlib takes seconds to list the fonts. It does so here, where no demo can write, and each gets a copy.
 FONT_LISTS = user_cache().resolve() / "font-lists"
 
@@ -33,25 +33,38 @@ FONT_LISTS = user_cache().resolve() / "font-lists"
 class ScratchFolder:
     """A run's temporary folder `top`, in which `folder` holds the script and is its working directory."""
 
-    # All runs share this time. One that ends frees its space, so the others could not tell any more.
+    # All runs share this time. A run that ends frees its space, after which the other runs could no longer
+    # see that the disk was full.
     disk_was_full_at = 0.0
 
     def __init__(self, top: Path, job: Job) -> None:
-        self.top, self.job = top, job
-        self.folder = (top / DICTIONARY / job.path).parent
+        self.top = top
+        self.job = job
+        script_path = top / DICTIONARY / job.path
+        self.folder = script_path.parent
 
     def populate(self, sandbox: Sandbox) -> Request:
         """Write the job's files, create its home and temp folders, and return the worker's request."""
         self.folder.mkdir(parents=True)
         for path, content in self.job.files.items():
-            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / path).write_bytes(content)
+            file = self.folder / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+
         for name in (HOME, TEMPORARY, MATPLOTLIB):
             (self.top / name).mkdir()
         for font_list in FONT_LISTS.glob("*.json"):
             shutil.copyfile(font_list, self.top / MATPLOTLIB / font_list.name)
-        self._link_home()
-        request = Request(
+        self._link_reads_into_home()
+
+        request = self._request(sandbox)
+        (self.top / REQUEST).write_text(json.dumps(request))
+        return request
+
+    def _request(self, sandbox: Sandbox) -> Request:
+        """Return what the worker has to know of the job. It may also write to this scratch folder."""
+        writable_paths = [*sandbox["writable"], str(self.top)]
+        return Request(
             script=str(self.folder / self.job.filename),
             scratch=str(self.top),
             block_lines=list(self.job.block_lines),
@@ -61,17 +74,15 @@ class ScratchFolder:
             defers_figures=list(self.job.defers_figures),
             has_value=list(self.job.has_value),
             may_raise=list(self.job.may_raise),
-            items={typed: item_path(typed) for typed in self.job.items},
+            items={expression: item_path(expression) for expression in self.job.items},
             jupyter_input=self.job.jupyter_input,
             token=secrets.token_hex(8),
-            sandbox={**sandbox, "writable": [*sandbox["writable"], str(self.top)]},
+            sandbox={**sandbox, "writable": writable_paths},
         )
-        (self.top / REQUEST).write_text(json.dumps(request))
-        return request
 
-    def _link_home(self) -> None:
-        """Put links into the demo's own home folder, which lead to what it may read of the builder's."""
-        for path in sorted(self.job.policy.reads):
+    def _link_reads_into_home(self) -> None:
+        """Link to each path like ~/data that the job `reads`, from the same place in the demo's home."""
+        for path in sorted(self.job.policy.reads):  # The order puts a folder before the paths below it.
             if not path.startswith("~/"):
                 continue
             link = self.top / HOME / path.removeprefix("~/")
@@ -85,50 +96,59 @@ class ScratchFolder:
 
         A link that leads outside is skipped, since it could publish the builder's files.
         """
-        if _real(self.folder) != self.folder:
+        if _real_path(self.folder) != self.folder:
             return  # The demo has put a link in the place of its folder.
-        given = self.job.files
+        original_contents = self.job.files
         for file in sorted(self.folder.rglob("*")):
             path = file.relative_to(self.folder)
             if "__pycache__" in path.parts or ".git" in path.parts:
                 continue
-            if _real(file).is_relative_to(self.folder) and _is_readable(file):
-                content = file.read_bytes()
-                if content != given.get(str(path)):
-                    yield str(path), content
+            leads_outside = not _real_path(file).is_relative_to(self.folder)
+            if leads_outside or not _is_readable_file(file):
+                continue
+            content = file.read_bytes()
+            if content != original_contents.get(str(path)):
+                yield str(path), content
 
-    def changed_outside(self) -> list[str]:
+    def changed_files_outside(self) -> list[str]:
         """Return the files above the demo's folder that are new, changed or gone, by their paths from it."""
-        # The walk takes each input that it meets out of `unseen`, so those that remain were deleted.
-        unseen = {path: content for path, content in self.job.inputs.items() if path.startswith("../")}
-        skipped = {self.folder, *(self.top / name for name in OWN_NAMES)}
-        changed = []
-        for parent, folders, names in os.walk(self.top):
-            folders[:] = [
-                name for name in folders if name != "__pycache__" and Path(parent, name) not in skipped
-            ]
-            for name in names:
+        inputs_outside = {
+            path: content for path, content in self.job.inputs.items() if path.startswith("../")
+        }
+        files_by_path = {os.path.relpath(file, self.folder): file for file in self._files_outside()}
+
+        changed_paths = [path for path in inputs_outside if path not in files_by_path]  # These were deleted.
+        for path, file in files_by_path.items():
+            is_new = path not in inputs_outside
+            if is_new or not _has_content(file, inputs_outside[path]):
+                changed_paths.append(path)
+        return sorted(changed_paths)
+
+    def _files_outside(self) -> Iterator[Path]:
+        """Yield the files outside the demo's folder, apart from site-gen's own and Python's caches."""
+        skipped_paths = {self.top / name for name in RESERVED_SCRATCH_NAMES}
+        skipped_paths.add(self.folder)
+        for parent, subfolders, file_names in os.walk(self.top):
+            for name in list(subfolders):
+                if name == "__pycache__" or Path(parent, name) in skipped_paths:
+                    subfolders.remove(name)  # `os.walk` then does not enter it.
+            for name in file_names:
                 file = Path(parent, name)
-                if file in skipped:
-                    continue
-                path = os.path.relpath(file, self.folder)
-                given = unseen.pop(path, None)  # A new file has no given content.
-                if given is None or not _still_holds(file, given):
-                    changed.append(path)
-        return sorted([*changed, *unseen])
+                if file not in skipped_paths:
+                    yield file
 
 
-def _real(path: Path) -> Path:
+def _real_path(path: Path) -> Path:
     """Return the path without links. `Path.resolve` would raise an error for a link that leads to itself."""
     return Path(os.path.realpath(path))
 
 
-def _still_holds(file: Path, content: bytes) -> bool:
+def _has_content(file: Path, content: bytes) -> bool:
     """Return whether a path is a readable file with this content, and not a link."""
-    return not file.is_symlink() and _is_readable(file) and file.read_bytes() == content
+    return not file.is_symlink() and _is_readable_file(file) and file.read_bytes() == content
 
 
-def _is_readable(file: Path) -> bool:
+def _is_readable_file(file: Path) -> bool:
     return file.is_file() and os.access(file, os.R_OK)
 
 
@@ -138,21 +158,23 @@ def scratch_for(job: Job) -> Iterator[ScratchFolder]:
 
     The demo itself might not fail, since Python ignores the error of a file that it closes at exit.
     """
-    started = time.monotonic()
+    start_time = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="site-gen-", ignore_cleanup_errors=True) as top:
         try:
             yield ScratchFolder(Path(top).resolve(), job)
         finally:
             if _is_disk_full():
                 ScratchFolder.disk_was_full_at = time.monotonic()
-            if ScratchFolder.disk_was_full_at > started:
+            was_full_during_run = ScratchFolder.disk_was_full_at > start_time
+            if was_full_during_run:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
 
 
 def _is_disk_full() -> bool:
+    """Return whether the disk for temporary files fails to take a small file."""
     try:
-        with tempfile.TemporaryFile() as probe:
-            probe.write(bytes(SPARE_BYTES))
+        with tempfile.TemporaryFile() as test_file:
+            test_file.write(bytes(SPARE_BYTES))
     except OSError:
         return True
     return False

@@ -16,15 +16,17 @@ class Supervisor:
         self._channel, supervisors_end = socket.socketpair()
         self._replies = self._channel.makefile()
         with supervisors_end:
+            # File descriptors can only be sent along with some data, whose value does not matter here.
             socket.send_fds(fork_server, [b"!"], [supervisors_end.fileno(), output_fd])
 
     def start(self, request: Request) -> int | None:
         """Start the demo, and return the supervisor's process id, or None if Python did not get that far."""
-        with suppress(ConnectionError):
+        try:
             self._channel.sendall(json.dumps(request).encode() + b"\n")
-            if reply := self._replies.readline():
-                return int(reply)
-        return None
+            reply = self._replies.readline()
+        except ConnectionError:
+            return None
+        return int(reply) if reply else None
 
     def wait(self, kill: bool) -> tuple[int, int]:
         """Return the demo's exit status and peak memory in bytes once it has ended. `kill` ends it now."""

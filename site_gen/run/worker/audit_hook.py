@@ -15,7 +15,7 @@ from typing import Any
 
 from .imports import after_import
 from .landlock import allow_moves
-from .protocol import OWN_NAMES, REQUEST_VARIABLE, Log, Request
+from .protocol import RESERVED_SCRATCH_NAMES, REQUEST_VARIABLE, Log, Request
 from .recording.errors import watch_processes
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -32,7 +32,7 @@ class AuditHook:
         sandbox, self.log = request["sandbox"], log
         self.script, self.scratch = request["script"], request["scratch"]
         self.folder = os.path.dirname(self.script)
-        self.own_paths = (f"{self.folder}/", *(f"{self.scratch}/{name}/" for name in OWN_NAMES))
+        self.own_paths = (f"{self.folder}/", *(f"{self.scratch}/{name}/" for name in RESERVED_SCRATCH_NAMES))
         self.writable = tuple(f"{path}/" for path in sandbox["writable"])
         self.readable = self.writable + tuple(f"{path}/" for path in sandbox["readable"])
         self.listable = self.readable + tuple(f"{path}/" for path in sandbox["listable"])

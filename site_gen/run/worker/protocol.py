@@ -18,7 +18,7 @@ HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.js
 # When a demo gets this signal, it writes its stack into this file of the scratch folder. A process that has
 # no handler for the signal ignores it.
 STACK_SIGNAL, STACK = signal.SIGURG, "stack.txt"
-OWN_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST, STACK)
+RESERVED_SCRATCH_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST, STACK)
 REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # This variable tells a demo's children where the request is.
 # A page can show these files.
 PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}
