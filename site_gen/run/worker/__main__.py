@@ -2,16 +2,21 @@
 
 import sys
 
-at_start = set(sys.modules)
+loaded_at_start = set(sys.modules)
 
 if __name__ == "__main__":
     from importlib import import_module
     from types import ModuleType
 
     # Our modules load under a name of their own, so that a demo can have helpers called `blocks` or `script`.
-    package = sys.modules["_site_gen_worker"] = ModuleType("_site_gen_worker")
-    package.__path__ = [sys.path[0]]
-    del sys.path[0]
+    worker_folder = sys.path.pop(0)
+    package = ModuleType("_site_gen_worker")
+    package.__path__ = [worker_folder]
+    sys.modules["_site_gen_worker"] = package
+
+    control_fd = int(sys.argv[1])
+    preload = sys.argv[2:]
     import_module("_site_gen_worker.listings").sort_listings()
-    request = import_module("_site_gen_worker.fork_server").fork_supervisors(int(sys.argv[1]), sys.argv[2:])
-    import_module("_site_gen_worker.script").run(request, at_start)
+    request = import_module("_site_gen_worker.fork_server").fork_supervisors(control_fd, preload)
+    # Only a demo's process gets this far.
+    import_module("_site_gen_worker.script").run(request, loaded_at_start)

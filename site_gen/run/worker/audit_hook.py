@@ -11,52 +11,51 @@ import functools
 import json
 import os
 import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .imports import after_import
 from .landlock import allow_moves
-from .protocol import RESERVED_SCRATCH_NAMES, REQUEST_VARIABLE, Log, Request
+from .protocol import REQUEST_VARIABLE, RESERVED_SCRATCH_NAMES, Log, Request
 from .recording.errors import watch_processes
 
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-THIS_MACHINE = {None, "", "localhost", "127.0.0.1", "0.0.0.0", "::", "::1", os.uname().nodename}
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+LOCAL_HOSTS = {None, "", "localhost", "127.0.0.1", "0.0.0.0", "::", "::1", os.uname().nodename}
 # These events change the file that their first argument leads to.
-CHANGES = ("os.truncate", "os.chmod", "os.chown", "os.utime", "os.setxattr", "os.link", "shutil.rmtree")
-STARTS_A_PROGRAM = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+FILE_CHANGE_EVENTS = (
+    "os.truncate",
+    "os.chmod",
+    "os.chown",
+    "os.utime",
+    "os.setxattr",
+    "os.link",
+    "shutil.rmtree",
+)
+PROGRAM_START_EVENTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+MAX_COMMAND_LENGTH = 500  # The log has this much of a command that the demo runs.
 
 
 class AuditHook:
     """Checks file and socket events against the sandbox. Creating an instance installs it for good."""
 
     def __init__(self, request: Request, log: Log) -> None:
-        sandbox, self.log = request["sandbox"], log
-        self.script, self.scratch = request["script"], request["scratch"]
+        self.log = log
+        self.script = request["script"]
+        self.scratch = request["scratch"]
         self.folder = os.path.dirname(self.script)
-        self.own_paths = (f"{self.folder}/", *(f"{self.scratch}/{name}/" for name in RESERVED_SCRATCH_NAMES))
-        self.writable = tuple(f"{path}/" for path in sandbox["writable"])
-        self.readable = self.writable + tuple(f"{path}/" for path in sandbox["readable"])
-        self.listable = self.readable + tuple(f"{path}/" for path in sandbox["listable"])
-        self.allowed_address = ("127.0.0.1", sandbox["local_port"])
-        self.on_import_path = set(sys.path)
-        self.rewritten: set[str] = set()  # These files were opened to be overwritten or added to.
+        self.rewritten_files: set[str] = set()  # These files were opened to be overwritten or added to.
+        self.import_folders = set(sys.path)
 
-        handlers: dict[str, Any] = {
-            "open": self.open,
-            "sqlite3.connect": self.open_database,
-            "os.mkdir": lambda path, *_: None if os.path.lexists(path) else self.change_names(path),
-            "os.rename": lambda source, target, *_: self.change_names(source, target),
-            "os.symlink": lambda source, target, *_: self.change_names(target),
-            **dict.fromkeys(["os.remove", "os.rmdir"], lambda path, *_: self.change_names(path)),
-            **dict.fromkeys(["os.listdir", "os.scandir"], self.list_folder),
-            **dict.fromkeys(CHANGES, lambda path, *_: self.require("write", path, self.writable)),
-            **dict.fromkeys(STARTS_A_PROGRAM, self.start_program),
-        }
-        if not sandbox["network"]:
-            handlers["socket.bind"] = self.bind
-            handlers.update(
-                dict.fromkeys(["socket.connect", "socket.sendto", "socket.sendmsg"], self.connect)
-            )
-            handlers.update(dict.fromkeys(["socket.getaddrinfo", "socket.gethostbyname"], self.look_up))
+        sandbox = request["sandbox"]
+        self.writable_prefixes = _as_prefixes(sandbox["writable"])
+        self.readable_prefixes = self.writable_prefixes + _as_prefixes(sandbox["readable"])
+        self.listable_prefixes = self.readable_prefixes + _as_prefixes(sandbox["listable"])
+        self.allowed_address = ("127.0.0.1", sandbox["local_port"])
+        # A write to any other part of the scratch folder is reported.
+        reserved_paths = [f"{self.scratch}/{name}" for name in RESERVED_SCRATCH_NAMES]
+        self.unreported_prefixes = _as_prefixes([self.folder, *reserved_paths])
+
+        handlers = self.handlers_by_event(allows_network=sandbox["network"])
 
         def on_audit(event: str, arguments: tuple[Any, ...]) -> None:
             if event in handlers:
@@ -65,133 +64,210 @@ class AuditHook:
         sys.addaudithook(on_audit)
         after_import("shutil", self.watch_which)
 
+    def handlers_by_event(self, *, allows_network: bool) -> dict[str, Callable[..., None]]:
+        """Return the method that handles each of Python's audit events. It takes the event's arguments."""
+        handlers: dict[str, Callable[..., None]] = {
+            "open": self.check_open,
+            "sqlite3.connect": self.check_open_database,
+            "os.mkdir": self.check_mkdir,
+            "os.rename": self.check_rename,
+            "os.symlink": self.check_symlink,
+            "os.remove": self.check_name_change,
+            "os.rmdir": self.check_name_change,
+            "os.listdir": self.check_listing,
+            "os.scandir": self.check_listing,
+        }
+        for event in FILE_CHANGE_EVENTS:
+            handlers[event] = self.check_file_change
+        for event in PROGRAM_START_EVENTS:
+            handlers[event] = self.note_program
+        if not allows_network:
+            handlers |= {
+                "socket.bind": self.note_bind,
+                "socket.connect": self.check_connection,
+                "socket.sendto": self.check_connection,
+                "socket.sendmsg": self.check_connection,
+                "socket.getaddrinfo": self.check_name_lookup,
+                "socket.gethostbyname": self.check_name_lookup,
+            }
+        return handlers
+
     def watch_which(self, shutil: Any) -> None:
-        """Record each search for a program, since one that is missing today may be installed tomorrow."""
-        which = shutil.which
+        """Patch `shutil.which` to log its use, since a program that is missing today may come tomorrow."""
+        original_which = shutil.which
 
-        @functools.wraps(which)
-        def watched(*arguments: Any, **options: Any) -> Any:
-            self.log.record("used_path", True)
-            return which(*arguments, **options)
+        @functools.wraps(original_which)
+        def log_and_search(*arguments: Any, **options: Any) -> Any:
+            self.log.record("used_path", value=True)
+            return original_which(*arguments, **options)
 
-        shutil.which = watched
+        shutil.which = log_and_search
 
-    def open(self, path: Any, mode: object, flags: int) -> None:
+    def check_open(self, path: Any, mode: object, flags: int) -> None:
         """Check the opening of a file, and remember the file if it is truncated or appended to."""
-        if flags & WRITING:
-            real = self.require("write", path, self.writable)
-            if flags & (os.O_TRUNC | os.O_APPEND):
-                self.rewritten.add(real)
-        else:
-            self.require("read", path, self.readable)
+        if not flags & WRITE_FLAGS:
+            self.check_access("read", path, self.readable_prefixes)
+            return
+        real_path = self.check_access("write", path, self.writable_prefixes)
+        if flags & (os.O_TRUNC | os.O_APPEND):
+            self.rewritten_files.add(real_path)
 
-    def open_database(self, name: Any) -> None:
-        """Check that an SQLite database, given as a path or a `file:` URI, may be read."""
+    def check_open_database(self, name: Any) -> None:
+        """Check that an SQLite database, given as a path or a URI like "file:a.db?mode=ro", may be read."""
         path = os.fsdecode(name)
         if path.startswith("file:"):
             path, _, _ = path.removeprefix("file:").partition("?")
-        self.require("read", path, self.readable)
+        self.check_access("read", path, self.readable_prefixes)
 
-    def list_folder(self, path: Any) -> None:
-        self.require("read", path or ".", self.listable)
+    def check_listing(self, path: Any) -> None:
+        """Check that a folder may be listed. Without a path, that is the working directory."""
+        self.check_access("read", path or ".", self.listable_prefixes)
 
-    def change_names(self, *paths: Any) -> None:
-        """Check that these paths may be created, removed or renamed.
+    def check_file_change(self, path: Any, *_: object) -> None:
+        self.check_access("write", path, self.writable_prefixes)
 
-        The last part of a path is not resolved, since such a call changes a link and not its target.
+    def check_mkdir(self, path: Any, *_: object) -> None:
+        """Check that a folder may be created. If it exists, the call is left to fail in Python's own way."""
+        if not os.path.lexists(path):
+            self.check_name_change(path)
+
+    def check_rename(self, source: Any, target: Any, *_: object) -> None:
+        self.check_name_change(source)
+        self.check_name_change(target)
+
+    def check_symlink(self, link_target: Any, link_path: Any, *_: object) -> None:
+        self.check_name_change(link_path)
+
+    def check_name_change(self, path: Any, *_: object) -> None:
+        """Check that a path may be created, removed or renamed.
+
+        The last part of the path is not resolved, since such a call changes a link and not its target.
         """
-        for path in map(os.fsdecode, paths):
-            folder, name = os.path.split(path.rstrip("/"))
-            real = os.path.normpath(os.path.join(os.path.realpath(folder), name))
-            if not f"{real}/".startswith(self.writable):
-                self.refuse("write", os.path.abspath(path))
-            self.note_write(real)
-            self.note_own_source(real)
+        path = os.fsdecode(path)
+        folder, name = os.path.split(path.rstrip("/"))
+        real_folder = os.path.realpath(folder)
+        real_path = os.path.normpath(os.path.join(real_folder, name))
+        if not _is_under(real_path, self.writable_prefixes):
+            self.refuse("write", os.path.abspath(path))
+        self.note_if_outside_write(real_path)
+        self.note_if_script(real_path)
 
-    def note_own_source(self, real: str) -> None:
-        """Record an access to the script itself, as a traceback or a warning makes to quote a line."""
-        if real == self.script:
-            self.log.record("own_source", True)
+    def check_access(self, action: str, path: Any, allowed_prefixes: tuple[str, ...]) -> str:
+        """Return the resolved path, or raise `PermissionError` if it is not under one of `allowed_prefixes`.
 
-    def note_write(self, real: str) -> None:
-        """Record a write above the demo's folder. The builder reports it, so the demo cannot catch that."""
-        is_outside = real.startswith(f"{self.scratch}/") and not f"{real}/".startswith(self.own_paths)
-        if is_outside and "/__pycache__" not in real:
-            self.log.record("outside_write", [os.path.relpath(real, self.folder), self.running_line()])
+        `action` is "read" or "write". Reading a missing file is left to fail in Python's own way. If `path`
+        is a file descriptor, which is open already, return "".
+        """
+        if isinstance(path, int):
+            return ""
+        real_path: str = os.path.realpath(os.fsdecode(path))
+        self.note_if_script(real_path)
 
-    def start_program(self, *arguments: object) -> None:
+        is_allowed = _is_under(real_path, allowed_prefixes) or _is_file_descriptor_path(real_path)
+        if action == "write":
+            if not is_allowed:
+                self.refuse(action, real_path)
+            self.note_if_outside_write(real_path)
+        elif not is_allowed and os.path.exists(real_path):
+            self.refuse(action, real_path)
+        return real_path
+
+    def note_if_script(self, real_path: str) -> None:
+        """Log an access to the script itself, such as a traceback or a warning makes to quote a line."""
+        if real_path == self.script:
+            self.log.record("own_source", value=True)
+
+    def note_if_outside_write(self, real_path: str) -> None:
+        """Log a write above the demo's folder. The builder reports it, so the demo cannot catch the error."""
+        is_in_scratch = real_path.startswith(f"{self.scratch}/")
+        is_exempt = _is_under(real_path, self.unreported_prefixes) or "/__pycache__" in real_path
+        if is_in_scratch and not is_exempt:
+            relative_path = os.path.relpath(real_path, self.folder)
+            self.log.record("outside_write", [relative_path, self.running_line()])
+
+    def note_program(self, *arguments: object) -> None:
         """Log that the demo starts a program, with the command and the script's line."""
-        self.log.record("program", [str(arguments[:2])[:500], self.running_line()])
+        # Each of the events for a new program names it among its first two arguments.
+        command = str(arguments[:2])
+        self.log.record("program", [command[:MAX_COMMAND_LENGTH], self.running_line()])
 
     def running_line(self) -> int | None:
-        """Return the innermost line of the script that is running in this thread."""
+        """Return the innermost line of the script that is running in this thread, or None."""
         frame: Any = sys._getframe()
         while frame and frame.f_code.co_filename != self.script:
             frame = frame.f_back
         return frame.f_lineno if frame else None
 
-    def require(self, action: str, path: Any, allowed: tuple[str, ...]) -> str:
-        """Return the resolved path, or raise `PermissionError` if it is not below one of `allowed`.
-
-        Reading a missing file is left to fail in Python's own way. A file descriptor returns "".
-        """
-        if isinstance(path, int):
-            return ""
-        real: str = os.path.realpath(os.fsdecode(path))
-        self.note_own_source(real)
-        # /dev/stdout leads into /proc/PID/fd on Linux, and into /dev/fd on macOS.
-        is_stream = real.startswith(("/proc/", "/dev/fd")) and "/fd/" in f"{real}/"
-        is_allowed = f"{real}/".startswith(allowed) or is_stream
-        if action == "write":
-            if not is_allowed:
-                self.refuse(action, real)
-            self.note_write(real)
-        elif not is_allowed and os.path.exists(real):
-            self.refuse(action, real)
-        return real
-
-    def bind(self, socket: object, address: Any) -> None:
+    def note_bind(self, socket: object, address: Any) -> None:
         """Log the address of a Unix socket that the demo binds, so that the demo may connect to it."""
-        if not isinstance(address, tuple):
+        is_internet_address = isinstance(address, tuple)
+        if not is_internet_address:
             self.log.record("bound", _unix_address(address))
 
-    def connect(self, socket: object, address: Any) -> None:
+    def check_connection(self, socket: object, address: Any) -> None:
         """Deny a connection, unless it is to the allowed local port or to a Unix socket of the demo's own."""
-        if isinstance(address, tuple):
-            if address != self.allowed_address:
-                self.refuse("connect", str(address[0]))
-        elif address is not None:  # `sendmsg` has no address if its socket is connected already.
-            name = _unix_address(address)
-            if not (name.startswith(f"{self.scratch}/") or self.log.has("bound", name)):
-                self.refuse("connect", name)
+        if address is None:
+            return  # `sendmsg` has no address if its socket is connected already.
 
-    def look_up(self, host: object, *_: object) -> None:
+        is_internet_address = isinstance(address, tuple)
+        if is_internet_address:
+            if address != self.allowed_address:
+                host, *_ = address
+                self.refuse("connect", str(host))
+            return
+
+        socket_name = _unix_address(address)
+        is_own_socket = socket_name.startswith(f"{self.scratch}/") or self.log.has("bound", socket_name)
+        if not is_own_socket:
+            self.refuse("connect", socket_name)
+
+    def check_name_lookup(self, host: object, *_: object) -> None:
         """Deny a name lookup for any host but this machine."""
-        if host not in THIS_MACHINE:
+        if host not in LOCAL_HOSTS:
             self.refuse("connect", str(host))
 
     def refuse(self, action: str, target: str) -> None:
         """Log a denied access, and raise `PermissionError`."""
-        # Python tries these paths for its own imports, and does well without them.
-        if "/__pycache__" not in target and target not in self.on_import_path:
+        # Python tries these paths for its own imports, and does well without them, so they are not logged.
+        is_for_import = "/__pycache__" in target or target in self.import_folders
+        if not is_for_import:
             self.log.record("refusal", [action, target])
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), target)
+
+
+def _as_prefixes(paths: Iterable[str]) -> tuple[str, ...]:
+    """Return each path with a slash at its end, in the form that `_is_under` takes."""
+    return tuple(f"{path}/" for path in paths)
+
+
+def _is_under(path: str, prefixes: tuple[str, ...]) -> bool:
+    """Return whether a path is at or below one of the prefixes. "/a/" covers "/a" and "/a/b", not "/ab"."""
+    return f"{path}/".startswith(prefixes)
+
+
+def _is_file_descriptor_path(real_path: str) -> bool:
+    """Return whether a path stands for an open file descriptor, as that of /dev/stdout does."""
+    # /dev/stdout leads into /proc/PID/fd on Linux, and into /dev/fd on macOS.
+    return real_path.startswith(("/proc/", "/dev/fd")) and "/fd/" in f"{real_path}/"
 
 
 def _unix_address(address: Any) -> str:
     """Return a Unix socket's path without links, or its abstract name after an @."""
     name = address if isinstance(address, str) else os.fsdecode(bytes(address))
-    is_abstract = name.startswith("\0")
+    is_abstract = name.startswith("\0")  # On Linux, such a socket has a name but no file.
+    if is_abstract:
+        return "@" + name.removeprefix("\0")
     path, _, _ = name.partition("\0")  # The kernel reads a path up to its first null byte.
-    return f"@{name[1:]}" if is_abstract else os.path.realpath(path)
+    return os.path.realpath(path)
 
 
 def install_in_child() -> None:
     """Install the audit hook and the error logging in a Python process that a demo has started."""
-    if REQUEST_VARIABLE in os.environ:
-        with open(os.environ[REQUEST_VARIABLE], encoding="utf-8") as file:
-            request: Request = json.load(file)
-        log = Log(request["scratch"])
-        allow_moves()
-        AuditHook(request, log)
-        watch_processes(log, os.path.dirname(request["script"]))
+    if REQUEST_VARIABLE not in os.environ:
+        return
+    with open(os.environ[REQUEST_VARIABLE], encoding="utf-8") as file:
+        request: Request = json.load(file)
+    log = Log(request["scratch"])
+    allow_moves()
+    AuditHook(request, log)  # The hook installs itself.
+    watch_processes(log, os.path.dirname(request["script"]))

@@ -3,7 +3,7 @@
 import ast
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import groupby
 from types import CodeType
 
 from .protocol import Request
@@ -11,65 +11,93 @@ from .protocol import Request
 
 def statements_by_block(tree: ast.Module, request: Request) -> Iterator[tuple[int, list[ast.stmt]]]:
     """Yield the index and the top-level statements of each block that has any."""
-    starts = request["block_lines"]
-    for block, group in groupby(tree.body, lambda node: bisect_right(starts, node.lineno) - 1):
-        yield block, list(group)
+
+    def block_of(statement: ast.stmt) -> int:
+        return bisect_right(request["block_lines"], statement.lineno) - 1
+
+    for block, statements in groupby(tree.body, key=block_of):
+        yield block, list(statements)
 
 
 def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[str]]:
-    """Return the script's code with recorder calls, and the names that its last block surely assigns."""
-    # Python wants the docstring and imports from the future first, with no call before them.
-    prologue = [node for node in tree.body if getattr(node, "module", "") == "__future__"]
-    if ast.get_docstring(tree, clean=False) is not None:
-        prologue.append(tree.body[0])
+    """Return the script's code with recorder calls, and the names that its last block surely assigns.
+
+    Each block but the first then starts with a call like `recorder.enter_block(2, ("x", "y"))`, which has the
+    names that the block before it assigns.
+    """
+    prologue = _prologue_of(tree)
     body: list[ast.stmt] = []
-    assigned: list[str] = []
+    assigned_names: list[str] = []
     for block, statements in statements_by_block(tree, request):
-        last = statements[-1]
-        if block in request["has_value"] and isinstance(last, ast.Expr):
-            statements[-1] = _call(last, "displays.last_expression", last.value)
-        body += [node for node in statements if node in prologue]
-        statements = [node for node in statements if node not in prologue]
+        last_statement = statements[-1]
+        if block in request["has_value"] and isinstance(last_statement, ast.Expr):
+            statements[-1] = _recorder_call(
+                "displays.display_last_expression", last_statement.value, at=last_statement
+            )
+
+        body += [statement for statement in statements if statement in prologue]
+        statements = [statement for statement in statements if statement not in prologue]
         if not statements:
             continue
+
         if block > 0:  # The recorder starts in the first block.
-            names = ast.Constant(tuple(assigned))  # type: ignore[arg-type]
-            body.append(_call(statements[0], "enter", ast.Constant(block), names))
+            names_node = ast.Constant(tuple(assigned_names))  # type: ignore[arg-type]
+            body.append(_recorder_call("enter_block", ast.Constant(block), names_node, at=statements[0]))
         if block in request["may_raise"]:
-            statements = [_displaying_errors(statements)]
+            statements = [_wrap_to_display_errors(statements)]
         body += statements
-        assigned = assigned_by(statements)
-    return compile(ast.Module(body, []), request["script"], "exec", dont_inherit=True), assigned
+        assigned_names = names_assigned_by(statements)
+
+    module = ast.Module(body=body, type_ignores=[])
+    return compile(module, request["script"], "exec", dont_inherit=True), assigned_names
 
 
-def _displaying_errors(statements: list[ast.stmt]) -> ast.stmt:
-    """Return a `try` statement that runs some statements, and has the recorder display their exception."""
-    display = _call(statements[0], "displays.error")
-    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [display])
-    statement = ast.copy_location(ast.Try(statements, [handler], [], []), statements[0])
-    return ast.fix_missing_locations(statement)
+def _prologue_of(tree: ast.Module) -> list[ast.stmt]:
+    """Return a script's docstring and its imports from `__future__`. Python allows no call before them."""
+    prologue: list[ast.stmt] = []
+    if ast.get_docstring(tree, clean=False) is not None:
+        prologue.append(tree.body[0])
+    for statement in tree.body:
+        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+            prologue.append(statement)
+    return prologue
 
 
-def _call(at: ast.stmt, method: str, *arguments: ast.expr) -> ast.stmt:
+def _wrap_to_display_errors(statements: list[ast.stmt]) -> ast.stmt:
+    """Return `try: STATEMENTS` with an `except Exception:` that has the recorder display the exception."""
+    first_statement = statements[0]
+    display_error = _recorder_call("displays.display_current_error", at=first_statement)
+    handler = ast.ExceptHandler(type=ast.Name("Exception", ast.Load()), name=None, body=[display_error])
+    try_statement = ast.Try(body=statements, handlers=[handler], orelse=[], finalbody=[])
+    ast.copy_location(try_statement, first_statement)
+    return ast.fix_missing_locations(try_statement)
+
+
+def _recorder_call(method: str, *arguments: ast.expr, at: ast.stmt) -> ast.stmt:
     """Return a statement that calls a method of the recorder, with the source position of `at`."""
-    package = f"__import__({__package__!r}, fromlist=['recorder'])"
-    function = ast.parse(f"{package}.recorder.{method}", mode="eval").body
-    call = ast.Expr(ast.Call(function, list(arguments), []))
+    # The recorder is reached through this package, which adds no name to the demo's variables.
+    package_source = f"__import__({__package__!r}, fromlist=['recorder'])"
+    function = ast.parse(f"{package_source}.recorder.{method}", mode="eval").body
+    call = ast.Call(func=function, args=list(arguments), keywords=[])
+    statement = ast.Expr(call)
+
     # An argument that comes from the script keeps its own position.
     new_arguments = [argument for argument in arguments if not hasattr(argument, "lineno")]
-    for node in [call, call.value, *ast.walk(function), *new_arguments]:
+    for node in [statement, call, *ast.walk(function), *new_arguments]:
         ast.copy_location(node, at)
-    return call
+    return statement
 
 
-def assigned_by(statements: list[ast.stmt]) -> list[str]:
-    """Return the names that the plain assignments among some statements bind."""
+def names_assigned_by(statements: list[ast.stmt]) -> list[str]:
+    """Return the names that the plain assignments among some statements bind. `a, b[i] = f()` gives "a"."""
     targets: list[ast.expr] = []
     for statement in statements:
         if isinstance(statement, ast.Assign):
             targets += statement.targets
+
     names = []
-    for node in chain.from_iterable(map(ast.walk, targets)):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.append(node.id)
+    for target in targets:
+        for node in ast.walk(target):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.append(node.id)
     return names

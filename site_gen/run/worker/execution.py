@@ -7,6 +7,7 @@ import traceback
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from .audit_hook import AuditHook
 from .blocks import compile_script
@@ -38,72 +39,98 @@ def execute(
     if request["uses_ipython"]:
         from .recording.shell import run_cells
     set_up_interpreter(request, loaded_at_start)
-    main = _new_main_module(script)
-    variables = vars(main)
+    main_module = _new_main_module(script)
+    variables = vars(main_module)
+
     recorder = Recorder(request, log, audit_hook, variables)
-    vars(sys.modules[__package__])["recorder"] = recorder  # The compiled script looks for it here.
+    worker_package = sys.modules[__package__]
+    vars(worker_package)["recorder"] = recorder  # The compiled script looks for it here.
     errors.watch_threads(log, folder)
     errors.watch_processes(log, folder)
-    assigned_last: list[str] = []
+
+    assigned_by_last_block: list[str] = []  # The list stays empty unless the script runs to its end.
     exit_code: object = 0
     try:
         tree = ast.parse(source, script)
         if b"assert" in source:
             watch_asserts(tree, variables, recorder.note_assert)
         if request["uses_ipython"]:
-            assigned_last = run_cells(request, source, tree, main, recorder)
+            assigned_by_last_block = run_cells(request, source, tree, main_module, recorder)
         else:
-            code, assigned_at_end = compile_script(tree, request)
+            code, assigned_if_finished = compile_script(tree, request)
             exec(code, variables)
-            assigned_last = assigned_at_end
-    except SystemExit as stop:
-        if os.getpid() == recorder.pid:  # The script goes on after a forked child's exit.
-            _log_exit(stop, script, log)
-        exit_code = stop.code
+            assigned_by_last_block = assigned_if_finished
+    except SystemExit as system_exit:
+        if not recorder.is_in_forked_child():  # The script goes on after a forked child's exit.
+            _log_exit(system_exit, script, log)
+        exit_code = system_exit.code
     except BaseException as error:
-        log.record("error", errors.describe(error, folder))
+        log.record("error", errors.failure_fields(error, folder))
         exit_code = 1
     finally:
-        recorder.finish(assigned_last)  # At exit it would be too late, since Matplotlib closes its figures.
+        # At exit this would be too late, since Matplotlib closes its figures then.
+        recorder.finish(assigned_by_last_block)
     return exit_code
 
 
-def _log_exit(stop: SystemExit, script: str, log: Log) -> None:
+def _log_exit(system_exit: SystemExit, script: str, log: Log) -> None:
     """Log the script's top-level line that led to an exit, and the file and line of the call itself."""
     folder = os.path.dirname(script)
-    places = []
-    script_lines = []
-    for frame, line in traceback.walk_tb(stop.__traceback__):
+    top_line = None
+    place_of_call = None
+    for frame, line in traceback.walk_tb(system_exit.__traceback__):  # The outermost frame comes first.
         file = frame.f_code.co_filename
+        if file == script and top_line is None:
+            top_line = line
         if file.startswith(f"{folder}/"):
-            places.append((os.path.relpath(file, folder), line))
-        if file == script:
-            script_lines.append(line)
-    if script_lines:
-        log.record("exit", [script_lines[0], places[-1]])
+            place_of_call = (os.path.relpath(file, folder), line)
+    if top_line is not None:
+        log.record("exit", [top_line, place_of_call])
 
 
 def set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
-    """Make the fork look like an interpreter that was started for this script."""
-    scratch = request["scratch"]
-    folder, name = os.path.split(request["script"])
+    """Make the fork look like an interpreter that was started for this script.
+
+    `loaded_at_start` names the modules that plain Python imports before any script.
+    """
+    folder, script_name = os.path.split(request["script"])
     os.chdir(folder)
     sys.path.insert(0, folder)
-    sys.argv[:] = [name]
-    sys.orig_argv[1:] = ["-u", name]
+    sys.argv[:] = [script_name]
+    sys.orig_argv[1:] = ["-u", script_name]
+
+    scratch = request["scratch"]
     _move_matplotlib(f"{scratch}/{MATPLOTLIB}")
-    os.environ.update(HOME=f"{scratch}/{HOME}", TMPDIR=f"{scratch}/{TEMPORARY}")
+    os.environ["HOME"] = f"{scratch}/{HOME}"
+    os.environ["TMPDIR"] = f"{scratch}/{TEMPORARY}"
+    # Through these two, each Python process that the demo starts installs the audit hook too.
     os.environ["PYTHONPATH"] = f"{os.path.dirname(__file__)}/children"
     os.environ[REQUEST_VARIABLE] = f"{scratch}/{REQUEST}"
-    if tempfile := sys.modules.get("tempfile"):
-        vars(tempfile)["tempdir"] = None
-    if random := sys.modules.get("numpy.random"):
-        random.seed()  # Otherwise every unseeded demo would draw the fork server's numbers.
-    # A helper of the demo has to take the place of a preloaded module with the same name.
-    names_in_folder = {file.removesuffix(".py") for file in os.listdir()}
-    for helper in names_in_folder - loaded_at_start:
-        if os.path.isfile(f"{helper}.py") or os.path.isfile(f"{helper}/__init__.py"):
-            sys.modules.pop(helper, None)
+
+    _reset_preloaded_modules()
+    _unload_modules_named_like_helpers(loaded_at_start)
+
+
+def _reset_preloaded_modules() -> None:
+    """Drop the temporary folder and the random state that modules have noted in the fork server."""
+    tempfile: Any = sys.modules.get("tempfile")
+    if tempfile:
+        tempfile.tempdir = None  # `tempfile` then reads TMPDIR again.
+    numpy_random = sys.modules.get("numpy.random")
+    if numpy_random:
+        numpy_random.seed()  # Otherwise every unseeded demo would draw the fork server's numbers.
+
+
+def _unload_modules_named_like_helpers(loaded_at_start: set[str]) -> None:
+    """Unload each module that has the name of a helper in the working directory, so that the helper is found.
+
+    The modules in `loaded_at_start` stay, since a helper could not take their place in plain Python either.
+    """
+    names_in_folder = {file_name.removesuffix(".py") for file_name in os.listdir()}
+    for name in names_in_folder - loaded_at_start:
+        is_helper = os.path.isfile(f"{name}.py") or os.path.isfile(f"{name}/__init__.py")
+        if is_helper:
+            sys.modules.pop(name, None)
 
 
 def _move_matplotlib(own_folder: str) -> None:
@@ -112,20 +139,28 @@ def _move_matplotlib(own_folder: str) -> None:
     A preloaded Matplotlib has noted the fork server's cache folder, which no demo may write.
     """
     os.environ["MPLCONFIGDIR"] = own_folder
-    if tex := sys.modules.get("matplotlib.texmanager"):
-        # Older versions of Matplotlib, such as 3.9, call this attribute `_texcache`.
-        tex.TexManager._cache_dir = tex.TexManager._texcache = Path(own_folder, "tex.cache")
-        vars(sys.modules["matplotlib"]).update(
-            get_cachedir=lambda: own_folder, get_configdir=lambda: own_folder
-        )
+    texmanager = sys.modules.get("matplotlib.texmanager")
+    if not texmanager:
+        return
+
+    tex_cache = Path(own_folder, "tex.cache")
+    texmanager.TexManager._cache_dir = tex_cache
+    texmanager.TexManager._texcache = tex_cache  # Older versions of Matplotlib, such as 3.9, use this name.
+    matplotlib: Any = sys.modules["matplotlib"]
+    matplotlib.get_cachedir = lambda: own_folder
+    matplotlib.get_configdir = lambda: own_folder
 
 
 def _new_main_module(script: str) -> ModuleType:
     """Replace `__main__` with a fresh module for the script, and return that module."""
+    main_module = ModuleType("__main__")
     # The names that a script starts with depend on Python's version, so we copy those of our own script.
-    own_variables = vars(sys.modules["__main__"])
-    special = {name: value for name, value in own_variables.items() if name.startswith("__")}
-    main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update(special, __file__=script, __doc__=None)
-    main.__loader__ = SourceFileLoader("__main__", script)
-    return main
+    for name, value in vars(sys.modules["__main__"]).items():
+        if name.startswith("__"):
+            vars(main_module)[name] = value
+    main_module.__file__ = script
+    main_module.__doc__ = None
+    main_module.__loader__ = SourceFileLoader("__main__", script)
+
+    sys.modules["__main__"] = main_module
+    return main_module

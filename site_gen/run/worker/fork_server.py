@@ -26,25 +26,31 @@ def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
         _warm_up(preload)
     gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
     gc.enable()
+
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps each supervisor that ends.
-    with socket.socket(fileno=control_fd) as control:
+    with socket.socket(fileno=control_fd) as control_socket:
         while True:
-            _, fds, _, _ = socket.recv_fds(control, bufsize=1, maxfds=2)
-            if not fds:
+            _, received_fds, _, _ = socket.recv_fds(control_socket, bufsize=1, maxfds=2)
+            if not received_fds:
                 break  # The builder has closed the socket.
-            # Python warns of forking with threads, but BLAS is held to one.
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                child = os.fork()
-            if child == 0:
-                control.close()
-                channel_fd, output_fd = fds
+            is_supervisor = _fork_without_warning() == 0
+            if is_supervisor:
+                control_socket.close()
+                channel_fd, output_fd = received_fds
                 return supervisor.supervise(channel_fd, output_fd)
-            for descriptor in fds:
-                os.close(descriptor)
+            for fd in received_fds:
+                os.close(fd)
+
     with suppress(ChildProcessError):
         os.wait()  # With SIGCHLD ignored, this waits for all supervisors.
     os._exit(0)
+
+
+def _fork_without_warning() -> int:
+    """Return `os.fork()`. Python warns of forking with threads, but BLAS is held to one."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return os.fork()
 
 
 def _warm_up(modules: list[str]) -> None:

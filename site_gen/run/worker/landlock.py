@@ -11,16 +11,33 @@ from typing import Any
 
 from .protocol import USES_LINUX, Sandbox
 
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
-ASK_VERSION, PATH_BENEATH, PR_SET_NO_NEW_PRIVS = 1, 1, 38
+# These are the numbers of Landlock's system calls, and the flags that we pass to them and to `prctl`.
+CREATE_RULESET = 444
+ADD_RULE = 445
+RESTRICT_SELF = 446
+ASK_VERSION = 1
+PATH_BENEATH = 1
+PR_SET_NO_NEW_PRIVS = 38
 
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
+# These are bits of the rights for files and folders.
+EXECUTE = 1 << 0
+WRITE_FILE = 1 << 1
+READ_FILE = 1 << 2
+READ_DIR = 1 << 3
 MAKE_DEVICES = (1 << 6) | (1 << 11)
 TRUNCATE = 1 << 14
 RESOLVE_UNIX = 1 << 16
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE  # The other rights apply to folders alone.
-CONNECT_TCP = 2
-ABSTRACT_SOCKETS, SIGNALS = 1, 2
+CONNECT_TCP = 1 << 1  # This is a bit of the rights for the network.
+# These are bits of the scopes: what a process cannot reach outside its sandbox.
+ABSTRACT_SOCKETS = 1 << 0
+SIGNALS = 1 << 1
+
+# These versions of Landlock were the first to have each feature.
+VERSION_WITH_TCP = 4
+VERSION_WITH_SCOPES = 6
+VERSION_WITH_UNIX_SOCKETS = 9
+
 # The C library looks up the names of users and groups through the sockets in these folders.
 NAME_SERVICES = ["/var/run/nscd", "/var/run/nslcd", "/var/lib/sss/pipes", "/run/systemd/userdb"]
 CAPABILITIES_VERSION = 0x20080522
@@ -31,7 +48,9 @@ _LIBC = ctypes.CDLL(None, use_errno=True)
 
 def abi_version() -> int:
     """Return the kernel's version of Landlock, which is below 1 if it has none."""
-    return int(_LIBC.syscall(CREATE_RULESET, None, 0, ASK_VERSION)) if USES_LINUX else 0
+    if not USES_LINUX:
+        return 0
+    return int(_LIBC.syscall(CREATE_RULESET, None, 0, ASK_VERSION))
 
 
 def restrict(sandbox: Sandbox) -> None:
@@ -42,54 +61,96 @@ def restrict(sandbox: Sandbox) -> None:
     version = abi_version()
     if version < 1:
         return
-    right_count = 12 + min(version, 3)  # Each of the first three versions has one more right for files.
-    all_rights = (1 << right_count) - 1
-    connections = unix_sockets = 0  # Landlock denies what these name, unless a rule below allows it.
-    scopes = SIGNALS if version >= 6 else 0
-    if not sandbox["network"]:
-        if version >= 4 and not sandbox["local_port"]:
-            connections = CONNECT_TCP
-        if version >= 6:
-            scopes |= ABSTRACT_SOCKETS
-        if version >= 9:  # A demo can always connect to a Unix socket that one of its processes has bound.
-            unix_sockets = RESOLVE_UNIX
-    handled = struct.pack("=QQQ", all_rights | unix_sockets, connections, scopes)
-    ruleset = _syscall(CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
-    rules = [
-        (sandbox["readable"], EXECUTE | READ_FILE | READ_DIR),
-        (sandbox["listable"], READ_DIR),
-        (sandbox["writable"], all_rights & ~MAKE_DEVICES),
-    ]
-    if unix_sockets:
-        rules.append((NAME_SERVICES, unix_sockets))
-    for paths, rights in rules:
+
+    ruleset_fd = _create_ruleset(sandbox, version)
+    for paths, rights in _rights_by_paths(sandbox, version):
         for path in paths:
             with suppress(OSError):  # A path that cannot be opened now stays closed to the demo.
-                _allow(ruleset, path, rights)
-    _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _syscall(RESTRICT_SELF, ruleset, 0)
-    # Root's other powers would reach past the sandbox, for instance to the builder's variables in /proc.
-    effective = permitted = OWN_ANY_FILE if os.geteuid() == 0 else 0
-    header = struct.pack("=Ii", CAPABILITIES_VERSION, 0)
-    _LIBC.capset(header, struct.pack("=6I", effective, permitted, 0, 0, 0, 0))
-    os.close(ruleset)
+                _add_rule(ruleset_fd, path, rights)
+
+    _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # Landlock requires this of a process without privileges.
+    _syscall(RESTRICT_SELF, ruleset_fd, 0)
+    _drop_capabilities()
+    os.close(ruleset_fd)
+
+
+def _create_ruleset(sandbox: Sandbox, version: int) -> int:
+    """Return the file descriptor of a ruleset that denies all it can, until rules are added to allow some."""
+    denied_file_rights = _all_file_rights(version)
+    if _restricts_unix_sockets(sandbox, version):
+        denied_file_rights |= RESOLVE_UNIX
+
+    denied_network_rights = 0
+    may_use_tcp = sandbox["network"] or sandbox["local_port"]
+    if version >= VERSION_WITH_TCP and not may_use_tcp:
+        denied_network_rights = CONNECT_TCP
+
+    scopes = 0
+    if version >= VERSION_WITH_SCOPES:
+        scopes = SIGNALS
+        if not sandbox["network"]:
+            scopes |= ABSTRACT_SOCKETS
+
+    # This is the kernel's `struct landlock_ruleset_attr`.
+    attributes = struct.pack("=QQQ", denied_file_rights, denied_network_rights, scopes)
+    return _syscall(CREATE_RULESET, attributes, ctypes.c_size_t(len(attributes)), 0)
+
+
+def _rights_by_paths(sandbox: Sandbox, version: int) -> list[tuple[list[str], int]]:
+    """Return each list of paths that a demo may reach, with the bits of the rights that it has there."""
+    rights_by_paths = [
+        (sandbox["readable"], EXECUTE | READ_FILE | READ_DIR),
+        (sandbox["listable"], READ_DIR),
+        (sandbox["writable"], _all_file_rights(version) & ~MAKE_DEVICES),
+    ]
+    if _restricts_unix_sockets(sandbox, version):
+        # A demo needs no rule to connect to a Unix socket that one of its processes has bound.
+        rights_by_paths.append((NAME_SERVICES, RESOLVE_UNIX))
+    return rights_by_paths
+
+
+def _all_file_rights(version: int) -> int:
+    """Return the bits of the rights up to `TRUNCATE` that a version of Landlock knows."""
+    right_count = 12 + min(version, 3)  # Version 1 has 13 rights, and versions 2 and 3 each add one.
+    return (1 << right_count) - 1
+
+
+def _restricts_unix_sockets(sandbox: Sandbox, version: int) -> bool:
+    return version >= VERSION_WITH_UNIX_SOCKETS and not sandbox["network"]
+
+
+def _drop_capabilities() -> None:
+    """Give up all of Linux's capabilities, except that root keeps those in `OWN_ANY_FILE`.
+
+    Root's other powers would reach past the sandbox, for instance to the builder's variables in /proc.
+    """
+    is_root = os.geteuid() == 0
+    capabilities = OWN_ANY_FILE if is_root else 0
+    this_process = 0
+    header = struct.pack("=Ii", CAPABILITIES_VERSION, this_process)
+    # capset(2) takes the effective, permitted and inheritable sets: first their low 32 bits, then the high.
+    capability_sets = struct.pack("=6I", capabilities, capabilities, 0, 0, 0, 0)
+    _LIBC.capset(header, capability_sets)
 
 
 def allow_moves() -> None:
     """Let Python code move a file into another folder by copying it, where Landlock 1 refuses every move."""
     if abi_version() == 1:
-        vars(os).update(rename=_or_copy(os.rename), replace=_or_copy(os.replace))
+        vars(os)["rename"] = _with_copy_fallback(os.rename)
+        vars(os)["replace"] = _with_copy_fallback(os.replace)
 
 
-def _or_copy(rename: Callable[..., None]) -> Callable[..., None]:
-    """Return a version of `rename` that copies and deletes when the move fails with EXDEV."""
+def _with_copy_fallback(rename: Callable[..., None]) -> Callable[..., None]:
+    """Return a version of `rename` that copies and deletes when Landlock refuses the move with EXDEV."""
 
     @functools.wraps(rename)
-    def move(src: Any, dst: Any, **folders: int | None) -> None:
+    def move(src: Any, dst: Any, **folder_fds: int | None) -> None:
         try:
-            rename(src, dst, **folders)
+            rename(src, dst, **folder_fds)
         except OSError as error:
-            if error.errno != errno.EXDEV or any(folders.values()):
+            # With `src_dir_fd` or `dst_dir_fd`, the paths start at other folders than the copy would assume.
+            has_folder_fds = any(folder_fds.values())
+            if error.errno != errno.EXDEV or has_folder_fds:
                 raise
             _move_by_copying(os.fsdecode(src), os.fsdecode(dst), rename)
 
@@ -116,20 +177,21 @@ def _move_by_copying(source: str, target: str, rename: Callable[..., None]) -> N
     remove(source)
 
 
-def _allow(ruleset: int, path: str, rights: int) -> None:
+def _add_rule(ruleset_fd: int, path: str, rights: int) -> None:
     """Add a rule that grants `rights` on a path and all below it."""
-    handle = os.open(path, os.O_PATH)
+    path_fd = os.open(path, os.O_PATH)
     try:
-        applicable_rights = rights if os.path.isdir(path) else rights & FILE_RIGHTS
-        rule = struct.pack("=Qi", applicable_rights, handle)
-        _syscall(ADD_RULE, ruleset, PATH_BENEATH, rule, 0)
+        if not os.path.isdir(path):
+            rights &= FILE_RIGHTS  # Landlock rejects a rule that gives a file the rights of a folder.
+        rule = struct.pack("=Qi", rights, path_fd)  # This is a `struct landlock_path_beneath_attr`.
+        _syscall(ADD_RULE, ruleset_fd, PATH_BENEATH, rule, 0)
     finally:
-        os.close(handle)
+        os.close(path_fd)
 
 
 def _syscall(number: int, *arguments: object) -> int:
     """Make a Landlock system call and return its result, or raise `OSError`."""
-    answer: int = _LIBC.syscall(number, *arguments)
-    if answer < 0:
+    return_value: int = _LIBC.syscall(number, *arguments)
+    if return_value < 0:
         raise OSError(ctypes.get_errno(), "Landlock cannot put this demo into a sandbox")
-    return answer
+    return return_value

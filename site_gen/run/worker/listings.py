@@ -10,21 +10,27 @@ LISTING_ORDER = "SITE_GEN_LISTING_ORDER"  # This environment variable is "ascend
 
 
 def sort_listings() -> None:
-    """Replace `os.listdir` and `os.scandir`, on which `glob`, `pathlib` and `os.walk` are built."""
+    """Make `os.listdir` and `os.scandir` sort their results, if the variable `LISTING_ORDER` asks for that.
+
+    `glob`, `pathlib` and `os.walk` are built on those two.
+    """
     if LISTING_ORDER not in os.environ:
         return
-    listdir, scandir, is_descending = os.listdir, os.scandir, os.environ[LISTING_ORDER] == "descending"
+    is_descending = os.environ[LISTING_ORDER] == "descending"
+    original_listdir = os.listdir
+    original_scandir = os.scandir
 
     def sorted_listdir(path: Any = None) -> list[Any]:
-        return sorted(listdir(path), reverse=is_descending)
+        return sorted(original_listdir(path), reverse=is_descending)
 
-    def sorted_scandir(path: Any = None) -> _Entries:
-        return _Entries(iter(sorted(scandir(path), key=lambda entry: entry.name, reverse=is_descending)))
+    def sorted_scandir(path: Any = None) -> _ScandirIterator:
+        entries = sorted(original_scandir(path), key=lambda entry: entry.name, reverse=is_descending)
+        return _ScandirIterator(iter(entries))
 
     vars(os).update(listdir=sorted_listdir, scandir=sorted_scandir)
 
 
-class _Entries:
+class _ScandirIterator:
     """An iterator that is also a context manager, like the one that `os.scandir` returns."""
 
     def __init__(self, entries: Iterator[os.DirEntry[Any]]) -> None:
@@ -33,10 +39,14 @@ class _Entries:
     def __next__(self) -> os.DirEntry[Any]:
         return next(self._entries)
 
-    def __iter__(self) -> _Entries:
+    def __iter__(self) -> _ScandirIterator:
         return self
 
-    def close(self, *_: object) -> None:
-        """Do nothing, since the folder has been read to its end already."""
+    def __enter__(self) -> _ScandirIterator:
+        return self
 
-    __enter__, __exit__ = __iter__, close
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Do nothing, since the folder has been read to its end already."""

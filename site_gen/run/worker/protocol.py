@@ -14,15 +14,26 @@ USES_LINUX = sys.platform == "linux" and not os.environ.get(PORTABLE_VARIABLE)
 
 DICTIONARY = "dictionary"  # This part of the scratch folder holds the copy of the script and its inputs.
 # These files and folders lie in the scratch folder, beside the copy of the script and its inputs.
-HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST = "home", "tmp", "matplotlib", "log.jsonl", "request.json"
+HOME = "home"
+TEMPORARY = "tmp"
+MATPLOTLIB = "matplotlib"
+LOG = "log.jsonl"
+REQUEST = "request.json"
 # When a demo gets this signal, it writes its stack into this file of the scratch folder. A process that has
 # no handler for the signal ignores it.
-STACK_SIGNAL, STACK = signal.SIGURG, "stack.txt"
+STACK_SIGNAL = signal.SIGURG
+STACK = "stack.txt"
 RESERVED_SCRATCH_NAMES = (HOME, TEMPORARY, MATPLOTLIB, LOG, REQUEST, STACK)
 REQUEST_VARIABLE = "SITE_GEN_REQUEST"  # This variable tells a demo's children where the request is.
 # A page can show these files.
-PICTURES = {".svg": "image/svg+xml", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp"}
-PICTURES |= {".jpeg": "image/jpeg", ".jpg": "image/jpeg"}
+PICTURES = {
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+}
 
 Bundle = dict[str, "str | bytes"]  # One output in several formats, keyed by MIME type.
 SAVED_AS = "application/x-saved-as"  # This form names the file in which the demo saved a figure.
@@ -30,7 +41,8 @@ DESCRIPTION = "text/x-description"  # This form has a figure's title and axis la
 ERROR = "text/x-expected-error"
 ERROR_CLASS = "text/x-error-class"  # This form has only the name of an expected error's class.
 LINES = "application/x-lines"  # This form has the lines that created a figure, as a JSON list.
-PLOTLY, PLOTLY_SCRIPT = "application/vnd.plotly.v1+json", "application/x-plotly-script"
+PLOTLY = "application/vnd.plotly.v1+json"
+PLOTLY_SCRIPT = "application/x-plotly-script"
 
 
 class Sandbox(TypedDict):
@@ -69,12 +81,15 @@ class Log:
 
     def __init__(self, scratch: str) -> None:
         self.path = f"{scratch}/{LOG}"
-        self.file = os.open(self.path, os.O_WRONLY | os.O_APPEND)
+        self.fd = os.open(self.path, os.O_WRONLY | os.O_APPEND)
 
     def record(self, kind: str, value: object) -> None:
-        os.write(self.file, json.dumps([kind, value]).encode() + b"\n")
+        """Append an event to the log, as a line such as `["wrote", "a.csv"]`."""
+        line = json.dumps([kind, value]) + "\n"
+        os.write(self.fd, line.encode())
 
     def has(self, kind: str, value: object) -> bool:
         """Return whether any process of the demo has recorded this event."""
-        with open(self.path, encoding="utf-8") as lines:
-            return json.dumps([kind, value]) + "\n" in lines
+        event_line = json.dumps([kind, value]) + "\n"
+        with open(self.path, encoding="utf-8") as log_lines:
+            return event_line in log_lines

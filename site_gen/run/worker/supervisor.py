@@ -13,67 +13,89 @@ from contextlib import suppress
 from .protocol import USES_LINUX, Request
 
 PR_SET_CHILD_SUBREAPER = 36
-TRACKER_SECONDS = 2
-LIFELINE = 0  # The builder holds the other end of standard input, so it closes when the builder dies.
+TRACKER_SECONDS = 2  # The resource tracker of `multiprocessing` gets this long to end by itself.
+STDIN_FD = 0
+STDOUT_FD = 1
+STDERR_FD = 2
+ANY_CHILD = -1  # `os.waitpid` takes this in place of a process id.
 
 
 def supervise(channel_fd: int, output_fd: int) -> Request:
     """Fork the demo's process. Only that process returns from this call, with its request.
 
-    The builder sends the request. We answer with our own process id, and later with how the demo ended.
+    The builder sends the request through the socket `channel_fd`. We answer with our own process id, and
+    later with how the demo ended. The demo prints to `output_fd`.
     """
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(
+        signal.SIGCHLD, signal.SIG_DFL
+    )  # The fork server ignores it, which would hide exit statuses.
     if USES_LINUX:
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # We then inherit even a daemon.
+        # We then inherit each process that loses its parent, even a daemon.
+        libc = ctypes.CDLL(None)
+        libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+    # Either error means that the builder has gone.
     with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError, json.JSONDecodeError):
         with channel.makefile() as lines:
             request: Request = json.loads(lines.readline())
-        if (demo_pid := os.fork()) == 0:
+        demo_pid = os.fork()
+        if demo_pid == 0:
             _become_demo(output_fd)
             return request
+
         try:
             channel.sendall(b"%d\n" % os.getpid())
-            ending = _wait(demo_pid, channel)
+            status_and_peak_memory = _wait_for_demo(demo_pid, channel)
         finally:
-            _end_all(demo_pid)
+            _kill_leftover_processes(demo_pid)
         os.close(output_fd)
-        channel.sendall(json.dumps(ending).encode() + b"\n")
+        channel.sendall(json.dumps(status_and_peak_memory).encode() + b"\n")
     os._exit(0)
 
 
 def _become_demo(output_fd: int) -> None:
     """Start a new session, read from /dev/null, and send stdout and stderr to `output_fd`."""
     os.setsid()
-    nothing = os.open(os.devnull, os.O_RDONLY)
-    for source, target in ((nothing, 0), (output_fd, 1), (output_fd, 2)):
-        os.dup2(source, target)
-    os.close(nothing)
+    null_fd = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(null_fd, STDIN_FD)
+    os.dup2(output_fd, STDOUT_FD)
+    os.dup2(output_fd, STDERR_FD)
+    os.close(null_fd)
     os.close(output_fd)
 
 
-def _wait(demo_pid: int, channel: socket.socket) -> tuple[int, int]:
+def _wait_for_demo(demo_pid: int, channel: socket.socket) -> tuple[int, int]:
     """Wait for the demo, and return its exit status and peak memory in bytes.
 
     The demo is killed if the builder closes the channel or dies.
     """
-    wakeup_read_fd, wakeup_write_fd = os.pipe()  # This pipe becomes readable when a child ends.
-    os.set_blocking(wakeup_write_fd, False)
-    signal.signal(signal.SIGCHLD, lambda *_: None)  # Python writes to it only for a signal with a handler.
-    signal.set_wakeup_fd(wakeup_write_fd, warn_on_full_buffer=False)
+    child_ended_fd = _pipe_for_ended_children()
     while True:
-        ended_pid, status, usage = os.wait4(demo_pid, os.WNOHANG)
+        ended_pid, wait_status, usage = os.wait4(demo_pid, os.WNOHANG)
         if ended_pid:
             break
-        readable, _, _ = select.select([wakeup_read_fd, channel.fileno(), LIFELINE], [], [])
-        if wakeup_read_fd in readable:
-            os.read(wakeup_read_fd, 1024)
+        # The channel and standard input become readable only when the builder closes its end, or dies.
+        readable_fds, _, _ = select.select([child_ended_fd, channel.fileno(), STDIN_FD], [], [])
+        if child_ended_fd in readable_fds:
+            os.read(child_ended_fd, 1024)  # The pipe is emptied, so that the next `select` waits again.
         else:
             os.kill(demo_pid, signal.SIGKILL)
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return os.waitstatus_to_exitcode(status), usage.ru_maxrss * bytes_per_unit
+
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux KiB.
+    peak_memory = usage.ru_maxrss * bytes_per_unit
+    return os.waitstatus_to_exitcode(wait_status), peak_memory
 
 
-def _end_all(demo_pid: int) -> None:
+def _pipe_for_ended_children() -> int:
+    """Return the read end of a pipe that becomes readable whenever a child of this process ends."""
+    read_fd, write_fd = os.pipe()
+    os.set_blocking(write_fd, False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)  # Python writes to it only for a signal with a handler.
+    signal.set_wakeup_fd(write_fd, warn_on_full_buffer=False)
+    return read_fd
+
+
+def _kill_leftover_processes(demo_pid: int) -> None:
     """Kill and reap every process that the demo left behind.
 
     The resource tracker of `multiprocessing` gets a moment to end by itself, since it frees the demo's shared
@@ -82,39 +104,48 @@ def _end_all(demo_pid: int) -> None:
     deadline = time.monotonic() + TRACKER_SECONDS
     with suppress(ChildProcessError):  # `waitpid` ends the loop with this error once no child is left.
         while True:  # Each process that dies can leave us more orphans.
-            reaped_pid, _ = os.waitpid(-1, os.WNOHANG)
+            reaped_pid, _ = os.waitpid(ANY_CHILD, os.WNOHANG)
             if reaped_pid:
                 continue
-            is_late = time.monotonic() > deadline
-            if is_late:
+            is_past_deadline = time.monotonic() > deadline
+            if is_past_deadline:
                 _kill_group(demo_pid)
-            for child in _children():
-                if is_late or not _is_resource_tracker(child):
-                    os.kill(child, signal.SIGKILL)
-    _kill_group(demo_pid)  # Only Linux gives us the orphans.
+            for child_pid in _child_pids():
+                if is_past_deadline or not _is_resource_tracker(child_pid):
+                    os.kill(child_pid, signal.SIGKILL)
+    # Only Linux makes the orphans our children. Elsewhere they are found through the demo's process group.
+    _kill_group(demo_pid)
 
 
 def _kill_group(demo_pid: int) -> None:
+    """Kill all processes in the demo's process group, if any are left."""
     with suppress(OSError):
         os.killpg(demo_pid, signal.SIGKILL)
 
 
 def _is_resource_tracker(pid: int) -> bool:
-    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as command:
-        return b".resource_tracker import main" in command.read()
+    """Return whether a process is the resource tracker of `multiprocessing`, judging by its command line."""
+    with suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as command_line:
+        return b".resource_tracker import main" in command_line.read()
     return False
 
 
-def _children() -> list[int]:
+def _child_pids() -> list[int]:
     """Return the process ids of this process's children on Linux, and none elsewhere."""
     if not USES_LINUX:
         return []
-    child_ids = []
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
-            # The file reads "PID (NAME) STATE PARENT ...", and the name may hold any character.
-            _, _, after_name = stat.read().rpartition(b")")
-            parent_id = int(after_name.split()[1])
-            if parent_id == os.getpid():
-                child_ids.append(int(pid))
-    return child_ids
+    all_pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    return [pid for pid in all_pids if _parent_pid(pid) == os.getpid()]
+
+
+def _parent_pid(pid: int) -> int | None:
+    """Return the id of a process's parent on Linux, or None if the process has ended."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as stat_file:
+            stat = stat_file.read()
+    except OSError:
+        return None
+    # The file reads "PID (NAME) STATE PARENT ...", and the name may hold any character.
+    _, _, after_name = stat.rpartition(b")")
+    _state, parent_pid, *_ = after_name.split()
+    return int(parent_pid)

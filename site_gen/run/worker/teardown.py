@@ -17,11 +17,13 @@ from types import GeneratorType, ModuleType
 from typing import Any, NoReturn
 
 # The finalizers of these packages neither print nor write. Matplotlib and scikit-learn bring the last two.
-SILENT = {"socket", "pyparsing", "joblib"}
+PACKAGES_WITH_SILENT_FINALIZERS = {"socket", "pyparsing", "joblib"}
 IPYTHON_HISTORY = "IPython.core.history"  # Its finalizers stop a thread that our shell never starts.
+FILE_TYPES = (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper)
+OWN_OPEN_FILE_COUNT = 2  # We keep the log and the stack file open for writing.
 
-_status: int | None = None  # A function that runs at exit is not told the status, so we note it here.
-_scratch = ""
+_exit_status: int | None = None  # A function that runs at exit is not told the status, so we note it here.
+_scratch_folder = ""
 _call_finalizer = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_CallFinalizer", ctypes.pythonapi))
 
 
@@ -30,14 +32,14 @@ def exit_with(code: object, scratch: str) -> NoReturn:
 
     Threads and `atexit` functions still get their turn.
     """
-    global _status, _scratch
-    _scratch = scratch
+    global _exit_status, _scratch_folder
+    _scratch_folder = scratch
     if code is None:
-        _status = 0
+        _exit_status = 0
     elif isinstance(code, int):
-        _status = code
+        _exit_status = code
     else:
-        _status = 1  # Python prints any other code as an error message.
+        _exit_status = 1  # Python prints any other code as an error message.
     raise SystemExit(code)
 
 
@@ -46,17 +48,34 @@ def at_exit() -> None:
 
     Otherwise, arrange for the demo's remaining objects to be finalized while the libraries are still intact.
     """
+    has_reached_exit_with = _exit_status is not None
     with suppress(Exception):  # A demo's objects can raise anything when they are asked.
-        if _status is not None and not (_has_other_streams() or _writes_a_file() or _has_finalizers()):
+        if has_reached_exit_with and not _finalization_has_effects():
             sys.stdout.flush()
             sys.stderr.flush()
-            ctypes.PyDLL(None).exit(_status)  # Unlike `os._exit`, this runs the exit handlers of C libraries.
+            libc = ctypes.PyDLL(None)
+            libc.exit(_exit_status)  # Unlike `os._exit`, this runs the exit handlers of C libraries.
+
     gc.unfreeze()  # A preloaded module may be all that still refers to a file of the demo's.
-    if _status is not None and not _runs_in_a_thread():
-        # Python first collects the modules that nothing else refers to, and then clears the others, the
-        # newest first. So this module's variable is deleted while all libraries are still intact.
-        last = sys.modules["_site_gen_last"] = vars(sys)["_site_gen_last"] = ModuleType("_site_gen_last")
-        vars(last)["finalizer"] = _LeftoverFinalizer()
+    if has_reached_exit_with and not _demo_runs_in_a_thread():
+        _schedule_leftover_finalizer()
+
+
+def _finalization_has_effects() -> bool:
+    """Return whether Python's normal exit could still print or write something for the demo."""
+    return _has_replaced_streams() or _has_file_open_for_writing() or _has_pending_finalizers()
+
+
+def _schedule_leftover_finalizer() -> None:
+    """Put a `_LeftoverFinalizer` where Python's exit deletes it while all libraries are still intact.
+
+    Python first collects the modules that nothing else refers to, and then clears the others, the newest
+    first. So the finalizer goes into a new module, to which `sys` refers.
+    """
+    newest_module = ModuleType("_site_gen_last")
+    vars(newest_module)["finalizer"] = _LeftoverFinalizer()
+    sys.modules["_site_gen_last"] = newest_module
+    vars(sys)["_site_gen_last"] = newest_module
 
 
 class _LeftoverFinalizer:
@@ -67,68 +86,89 @@ class _LeftoverFinalizer:
     """
 
     def __del__(self) -> None:
-        reachable = [obj for obj in gc.get_objects() if type(obj) is dict and _is_the_demos(obj)]
-        streams = (sys.__stdin__, sys.__stdout__, sys.__stderr__)
-        kept_open = [*streams, *(getattr(stream, "buffer", None) for stream in streams)]
-        seen = set(map(id, reachable + kept_open))
-        # The list grows as we go, so a wrapper comes before the file that it writes to.
-        for obj in reachable:
-            for part in gc.get_referents(obj):
-                if gc.is_tracked(part) and id(part) not in seen and not _is_a_modules_namespace(part):
-                    seen.add(id(part))
-                    reachable.append(part)
-        for obj in reachable:
+        for obj in _objects_reachable_from_demo():
             _call_finalizer(ctypes.py_object(obj))  # Python calls no finalizer a second time.
 
 
-def _is_a_modules_namespace(obj: object) -> bool:
+def _objects_reachable_from_demo() -> list[Any]:
+    """Return what the demo's global variables lead to, apart from other modules and the standard streams.
+
+    An object comes before those that it leads to, so a wrapper comes before the file that it writes to.
+    """
+    objects = [obj for obj in gc.get_objects() if type(obj) is dict and _is_demo_namespace(obj)]
+    streams = [sys.__stdin__, sys.__stdout__, sys.__stderr__]
+    stream_buffers = [getattr(stream, "buffer", None) for stream in streams]
+    seen_ids = {id(obj) for obj in [*objects, *streams, *stream_buffers]}
+
+    for obj in objects:  # The list grows during this loop, which so visits the new objects too.
+        for referent in gc.get_referents(obj):
+            is_new_container = gc.is_tracked(referent) and id(referent) not in seen_ids
+            if is_new_container and not _is_module_namespace(referent):
+                seen_ids.add(id(referent))
+                objects.append(referent)
+    return objects
+
+
+def _is_module_namespace(obj: object) -> bool:
+    """Return whether an object is the dict of a module's global variables."""
     return type(obj) is dict and "__spec__" in obj
 
 
-def _is_the_demos(namespace: dict[str, Any]) -> bool:
+def _is_demo_namespace(namespace: dict[str, Any]) -> bool:
     """Return whether these are the global variables of the script or of one of its helpers."""
     file = namespace.get("__file__")
-    return type(file) is str and file.startswith(f"{_scratch}/")
+    return type(file) is str and file.startswith(f"{_scratch_folder}/")
 
 
-def _runs_in_a_thread() -> bool:
+def _demo_runs_in_a_thread() -> bool:
     """Return whether a daemon thread is in the demo's code. Python then finalizes none of its variables."""
     for innermost_frame in sys._current_frames().values():
-        if any(_is_the_demos(frame.f_globals) for frame, _ in traceback.walk_stack(innermost_frame)):
-            return True
+        for frame, _ in traceback.walk_stack(innermost_frame):
+            if _is_demo_namespace(frame.f_globals):
+                return True
     return False
 
 
-def _has_other_streams() -> bool:
+def _has_replaced_streams() -> bool:
     """Return whether the demo has replaced stdout or stderr, which Python's exit would have to flush."""
     return sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__
 
 
-def _writes_a_file() -> bool:
+def _has_file_open_for_writing() -> bool:
     """Return whether Python or C code has a file open for writing, beside our own log and stack files."""
-    count = 0
-    for descriptor in map(int, os.listdir("/dev/fd")):
+    open_file_count = 0
+    for fd in map(int, os.listdir("/dev/fd")):
         with suppress(OSError):  # The listing includes its own descriptor, which is closed by now.
-            is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR)
-            if is_writable and stat.S_ISREG(os.fstat(descriptor).st_mode):
-                count += 1
-    own_file_count = 2
-    return count > own_file_count
+            open_flags = fcntl.fcntl(fd, fcntl.F_GETFL)
+            is_writable = open_flags & (os.O_WRONLY | os.O_RDWR)
+            if is_writable and stat.S_ISREG(os.fstat(fd).st_mode):
+                open_file_count += 1
+    return open_file_count > OWN_OPEN_FILE_COUNT
 
 
-def _has_finalizers() -> bool:
+def _has_pending_finalizers() -> bool:
     """Return whether one of the demo's objects would do something when it is deleted."""
     objects = gc.get_objects()  # The list leaves out all that the fork server has frozen.
-    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
-    kinds = {kind for kind in kinds if kind.__module__.partition(".")[0] not in SILENT}
-    kinds = {kind for kind in kinds if kind.__module__ != IPYTHON_HISTORY}
-    return not all(_is_finished(obj) for obj in objects if type(obj) in kinds)
+    all_types = set(map(type, objects))
+    finalizing_types = {object_type for object_type in all_types if _has_relevant_finalizer(object_type)}
+    finalizing_objects = [obj for obj in objects if type(obj) in finalizing_types]
+    return not all(_needs_no_finalizer(obj) for obj in finalizing_objects)
 
 
-def _is_finished(obj: Any) -> bool:
+def _has_relevant_finalizer(object_type: type) -> bool:
+    """Return whether a type has a `__del__`, other than one that is known neither to print nor to write."""
+    if not hasattr(object_type, "__del__"):
+        return False
+    package, _, _ = object_type.__module__.partition(".")
+    return package not in PACKAGES_WITH_SILENT_FINALIZERS and object_type.__module__ != IPYTHON_HISTORY
+
+
+def _needs_no_finalizer(obj: Any) -> bool:
     """Return whether an object is a stream or a generator whose finalizer has nothing left to do."""
-    if type(obj) in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper):
+    if type(obj) in FILE_TYPES:
         return bool(obj.closed or not obj.writable())
     if type(obj) is GeneratorType:
-        return not getattr(obj, "gi_suspended", obj.gi_frame)  # Python 3.10 has only the frame.
+        # Python 3.10 has no `gi_suspended`. There, a generator counts as suspended while it has a frame.
+        is_suspended = getattr(obj, "gi_suspended", obj.gi_frame)
+        return not is_suspended
     return type(obj) in (io.BytesIO, io.StringIO)

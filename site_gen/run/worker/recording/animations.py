@@ -14,48 +14,63 @@ class Animations:
     """Tracks Matplotlib's animations, and calls `on_created(figure)` and `on_saved(figure, filename)`."""
 
     def __init__(self, on_created: Callable[[Any], object], on_saved: Callable[[Any, Any], None]) -> None:
-        self.on_created, self.on_saved = on_created, on_saved
+        self.on_created = on_created
+        self.on_saved = on_saved
         # As on a screen, an animation that the demo does not keep in a variable does not play.
         self.by_figure = weakref.WeakKeyDictionary[Any, weakref.ref[Any]]()
-        self.by_player: dict[str, Any] = {}  # A player is HTML with a script, which a page cannot show.
-        self.saving = False
-        after_import("matplotlib.animation", self.watch)
+        # The keys are the HTML players that animations were turned into, which a page cannot show.
+        self.by_player_html: dict[str, Any] = {}
+        self.is_saving = False
+        after_import("matplotlib.animation", self.watch_animations)
 
-    def watch(self, module: Any) -> None:
+    def watch_animations(self, module: Any) -> None:
         """Patch `matplotlib.animation` to note each animation that is created, saved or turned into HTML."""
-        kind = module.Animation
-        create, save = kind.__init__, kind.save
+        animation_class = module.Animation
+        animation_class.__init__ = self._init_that_notes(animation_class.__init__)
+        animation_class.save = self._save_that_notes(animation_class.save)
+        animation_class.to_jshtml = self._to_html_that_notes(animation_class.to_jshtml)
+        animation_class.to_html5_video = self._to_html_that_notes(animation_class.to_html5_video)
 
-        @functools.wraps(create)
-        def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
-            create(animation, fig, *arguments, **options)
+    def _init_that_notes(self, original_init: Any) -> Any:
+        """Return a version of `Animation.__init__` that notes the animation of its figure."""
+
+        @functools.wraps(original_init)
+        def init_and_note(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
+            original_init(animation, fig, *arguments, **options)
             self.by_figure[fig] = weakref.ref(animation)
             self.on_created(fig)
             animation._draw_was_started = True  # Otherwise Matplotlib warns that it was never shown.
 
-        @functools.wraps(save)
-        def saved(animation: Any, filename: Any, *arguments: Any, **options: Any) -> None:
-            was_saving, self.saving = self.saving, True
+        return init_and_note
+
+    def _save_that_notes(self, original_save: Any) -> Any:
+        """Return a version of `Animation.save` that sets `is_saving` while it runs, and calls `on_saved`."""
+
+        @functools.wraps(original_save)
+        def save_and_note(animation: Any, filename: Any, *arguments: Any, **options: Any) -> None:
+            was_saving = self.is_saving
+            self.is_saving = True
             try:
-                save(animation, filename, *arguments, **options)
+                original_save(animation, filename, *arguments, **options)
             finally:
-                self.saving = was_saving
-            if not was_saving:
+                self.is_saving = was_saving
+            if not was_saving:  # Of nested calls, only the outermost counts.
                 self.on_saved(animation._fig, filename)
 
-        def as_player(method: Any) -> Any:
-            @functools.wraps(method)
-            def remembered(animation: Any, *arguments: Any, **options: Any) -> str:
-                html = str(method(animation, *arguments, **options))
-                self.by_player[html] = animation
-                return html
+        return save_and_note
 
-            return remembered
+    def _to_html_that_notes(self, original_to_html: Any) -> Any:
+        """Return a version of a method like `to_jshtml` that notes which animation its HTML plays."""
 
-        kind.__init__, kind.save = created, saved
-        kind.to_jshtml, kind.to_html5_video = as_player(kind.to_jshtml), as_player(kind.to_html5_video)
+        @functools.wraps(original_to_html)
+        def to_html_and_note(animation: Any, *arguments: Any, **options: Any) -> str:
+            html = str(original_to_html(animation, *arguments, **options))
+            self.by_player_html[html] = animation
+            return html
 
-    def of(self, figure: Any) -> Any:
+        return to_html_and_note
+
+    def animation_of(self, figure: Any) -> Any:
         """Return the live animation of a figure, or None."""
         if figure not in self.by_figure:
             return None

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, cast
 
-VARIABLE = "__asserted__"
+OUTCOMES_VARIABLE = "__asserted__"
 # The `pass` stands for the `assert`. A condition that raises an error has not held, so it counts as failed.
 WATCHED_ASSERT = """
 try:
@@ -27,44 +27,57 @@ def asserts_in(tree: ast.AST) -> list[ast.stmt]:
     The log names each by its index in this list.
     """
     nodes = list(ast.walk(tree))
-    imported = _imported_names(nodes)
+    dotted_names = _dotted_names_of_imports(nodes)
     asserts: list[ast.stmt] = []
     for node in nodes:
-        if isinstance(node, ast.Assert) or (
-            isinstance(node, ast.Expr) and _calls_numpy_assert(node, imported)
-        ):
-            asserts.append(node)
+        match node:
+            case ast.Assert():
+                asserts.append(node)
+            case ast.Expr(value=ast.Call(func=function)) if _is_numpy_assert(function, dotted_names):
+                asserts.append(node)
     return asserts
 
 
 def condition_of(statement: ast.stmt) -> ast.expr:
-    """Return what one of `asserts_in` tests: its condition, or the whole call."""
-    return statement.test if isinstance(statement, ast.Assert) else cast(ast.Expr, statement).value
+    """Return what a statement from `asserts_in` tests: the condition of an `assert`, or the whole call."""
+    if isinstance(statement, ast.Assert):
+        return statement.test
+    return cast(ast.Expr, statement).value
 
 
-def _imported_names(nodes: list[ast.AST]) -> dict[str, str]:
-    """Return the dotted name of what each imported name stands for."""
-    names = {}
+def _dotted_names_of_imports(nodes: list[ast.AST]) -> dict[str, str]:
+    """Return the full name behind each imported name. `import numpy as np` gives {"np": "numpy"}.
+
+    A module that is imported without `as` is left out, since it goes by its full name.
+    """
+    dotted_names = {}
     for node in nodes:
         if isinstance(node, ast.Import):
-            names.update({alias.asname: alias.name for alias in node.names if alias.asname})
+            for alias in node.names:
+                if alias.asname:
+                    dotted_names[alias.asname] = alias.name
         elif isinstance(node, ast.ImportFrom):
-            names.update({alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names})
-    return names
+            for alias in node.names:
+                local_name = alias.asname or alias.name
+                dotted_names[local_name] = f"{node.module}.{alias.name}"
+    return dotted_names
 
 
-def _calls_numpy_assert(statement: ast.Expr, imported: dict[str, str]) -> bool:
-    if not isinstance(statement.value, ast.Call):
-        return False
-    function = statement.value.func
+def _is_numpy_assert(function: ast.expr, dotted_names: dict[str, str]) -> bool:
+    """Return whether an expression names a function like `np.testing.assert_allclose`.
+
+    `dotted_names` has the full name behind each name that the script imports.
+    """
     attributes: list[str] = []
     while isinstance(function, ast.Attribute):
         attributes.insert(0, function.attr)
         function = function.value
     if not isinstance(function, ast.Name):
         return False
-    dotted_name = ".".join([imported.get(function.id, function.id), *attributes])
-    return dotted_name.startswith("numpy.testing.assert_")
+
+    first_name = dotted_names.get(function.id, function.id)
+    full_name = ".".join([first_name, *attributes])
+    return full_name.startswith("numpy.testing.assert_")
 
 
 class Outcomes(dict[tuple[int, bool], None]):
@@ -76,61 +89,76 @@ class Outcomes(dict[tuple[int, bool], None]):
     on_new_outcome: Callable[[int, bool], None]
 
     def __missing__(self, outcome: tuple[int, bool]) -> None:
+        """Report an outcome that is looked up for the first time, and store it so that this happens once."""
         self[outcome] = None
-        self.on_new_outcome(*outcome)
+        index, passed = outcome
+        self.on_new_outcome(index, passed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle as a plain mapping, since joblib and Dask send a function's globals to other processes."""
+        """Pickle as an empty `defaultdict(int)`, which accepts any look-up and reports nothing.
+
+        joblib and Dask send a function's globals to other processes, which have no recorder.
+        """
         return defaultdict, (int,)
 
 
 def watch_asserts(
     tree: ast.Module, variables: dict[str, Any], on_new_outcome: Callable[[int, bool], None]
 ) -> None:
-    """Rewrite each `assert` of a script in place, so that it looks its outcome up in `Outcomes`."""
+    """Rewrite each `assert` of a script in place, so that it reports whether it has passed.
+
+    It does so by a look-up in an `Outcomes`, which is added to the script's global `variables`. That calls
+    `on_new_outcome(index, passed)` the first time that each `assert` passes, and the first time it fails.
+    """
     asserts = asserts_in(tree)
     if not asserts:
         return
     outcomes = Outcomes()
     outcomes.on_new_outcome = on_new_outcome
-    variables[VARIABLE] = outcomes
-    vars(builtins)[VARIABLE] = outcomes  # `%reset` spares the built-in names.
-    unwatched = _statements_for_numba(tree)
-    indexes = {node: index for index, node in enumerate(asserts) if node not in unwatched}
-    _AssertWatcher(indexes).visit(tree)
+    variables[OUTCOMES_VARIABLE] = outcomes
+    vars(builtins)[OUTCOMES_VARIABLE] = outcomes  # `%reset` spares the built-in names.
+
+    numba_statements = _statements_numba_may_compile(tree)  # Numba could not compile the look-up.
+    index_by_assert = {node: index for index, node in enumerate(asserts) if node not in numba_statements}
+    _AssertWatcher(index_by_assert).visit(tree)
 
 
 class _AssertWatcher(ast.NodeTransformer):
     """Wraps each of the given `assert` statements in `WATCHED_ASSERT`."""
 
-    def __init__(self, indexes: dict[ast.stmt, int]) -> None:
-        self.indexes = indexes
+    def __init__(self, index_by_assert: dict[ast.stmt, int]) -> None:
+        self.index_by_assert = index_by_assert
 
     def visit(self, node: ast.AST) -> ast.AST:
+        """Return the `try` statement that replaces a watched `assert`. Search any other node for more."""
         if isinstance(node, ast.expr):
             return node  # An expression holds no statement, and may be too deep to visit.
-        if not isinstance(node, ast.stmt) or node not in self.indexes:
+        if not isinstance(node, ast.stmt) or node not in self.index_by_assert:
             return self.generic_visit(node)
-        source = WATCHED_ASSERT.format(variable=VARIABLE, index=self.indexes[node])
-        wrapper: Any = ast.parse(source).body[0]
-        for part in ast.walk(wrapper):
-            ast.copy_location(part, node)
-        wrapper.body = [node]
-        return wrapper  # type: ignore[no-any-return]
+
+        source = WATCHED_ASSERT.format(variable=OUTCOMES_VARIABLE, index=self.index_by_assert[node])
+        try_statement = cast(ast.Try, ast.parse(source).body[0])
+        for new_node in ast.walk(try_statement):
+            ast.copy_location(new_node, node)
+        try_statement.body = [node]
+        return try_statement
 
 
-def _statements_for_numba(tree: ast.Module) -> set[ast.stmt]:
-    """Return the statements of functions if the script imports Numba, which could not compile a look-up."""
-    modules = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
-            modules.append(node.module or "")
-        elif isinstance(node, ast.alias):
-            modules.append(node.name)
-    if not any(module.startswith("numba") for module in modules):
-        return set()
+def _statements_numba_may_compile(tree: ast.Module) -> set[ast.stmt]:
+    """Return the statements of all functions if the script imports Numba, and otherwise none."""
     statements: set[ast.stmt] = set()
+    if not _imports_numba(tree):
+        return statements
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
-            statements.update(part for part in ast.walk(node) if isinstance(part, ast.stmt))
+            statements.update(inner_node for inner_node in ast.walk(node) if isinstance(inner_node, ast.stmt))
     return statements
+
+
+def _imports_numba(tree: ast.Module) -> bool:
+    """Return whether any import in a script has a name that starts with "numba"."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.ImportFrom(module=str(name)) | ast.alias(name=name) if name.startswith("numba"):
+                return True
+    return False

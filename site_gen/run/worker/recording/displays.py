@@ -10,7 +10,7 @@ import json
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..imports import after_import
 from ..protocol import ERROR, ERROR_CLASS, PICTURES, PLOTLY, PLOTLY_SCRIPT, Bundle
 from .figures import Figures
 
-METHODS = {
+REPR_METHODS = {
     "text/html": "_repr_html_",
     "text/markdown": "_repr_markdown_",
     "text/latex": "_repr_latex_",
@@ -26,130 +26,195 @@ METHODS = {
     "image/jpeg": "_repr_jpeg_",
     "image/svg+xml": "_repr_svg_",
 }
-# The first alternative skips over a string inside a `repr`.
-MEMORY_ADDRESS = re.compile(
-    r"""((?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"))| at 0x[0-9a-fA-F]{7,}\b"""
+# This matches the " at 0x7f3a2c1d0e80" of a `repr`, or else a string in quotes, inside which that is kept.
+STRING_OR_MEMORY_ADDRESS = re.compile(
+    r"""(?P<string>(?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"))| at 0x[0-9a-fA-F]{7,}\b"""
 )
+MAX_INSPECTED_ITEMS = 100  # Only this many items of a container are searched for a Matplotlib object.
 
 
 class Displays:
-    """Passes displayed values, errors and Plotly's figures to `put`, as MIME bundles."""
+    """Passes displayed values, errors and Plotly's figures to `display_bundle`, as MIME bundles."""
 
-    def __init__(self, figures: Figures, put: Callable[[Bundle], str]) -> None:
-        """`put` shows a bundle on the page and returns its id. Matplotlib's figures go to `figures`."""
-        self.figures, self.put = figures, put
+    def __init__(self, figures: Figures, display_bundle: Callable[[Bundle], str]) -> None:
+        """`display_bundle` shows a bundle and returns its id. Matplotlib's figures go to `figures`."""
+        self.figures = figures
+        self.display_bundle = display_bundle
         self.has_plotly_script = False
         after_import("plotly.io._renderers", self.watch_plotly)
         if figures.is_notebook:
-            vars(builtins)["display"] = self.display  # IPython puts its own in this place.
+            # In Jupyter, `display` needs no import. If IPython runs, it puts its own in this place.
+            vars(builtins)["display"] = self.display
 
     def watch_plotly(self, module: Any) -> None:
         """Patch Plotly's `show` to record the figure as JSON."""
 
+        @functools.wraps(module.show)
         def show(fig: Any, *_: object, **__: object) -> None:
-            plotly = __import__("plotly.offline")
+            plotly = __import__("plotly.offline")  # This returns the top package, with `offline` loaded.
             bundle: Bundle = {PLOTLY: plotly.io.to_json(fig)}
             if not self.has_plotly_script:  # The script is large, so only the first figure carries it.
-                bundle[PLOTLY_SCRIPT], self.has_plotly_script = plotly.offline.get_plotlyjs().encode(), True
-            self.put(bundle)
+                bundle[PLOTLY_SCRIPT] = plotly.offline.get_plotlyjs().encode()
+                self.has_plotly_script = True
+            self.display_bundle(bundle)
 
-        module.show = functools.wraps(module.show)(show)
+        module.show = show
 
     def display(self, *values: object) -> None:
-        """Display each value in the forms that its `_repr_*_` methods give."""
+        """Display each value: a figure as its picture, and any other as its `_repr_*_` methods give it."""
         for value in values:
-            if figure := _figure_of(value):
+            figure = _figure_of(value)
+            if figure:
                 self.figures.show(figure, if_changed=True)
-            elif _method(value, "_ipython_display_") and type(value).__module__.startswith("plotly."):
-                __import__("plotly.io").io.show(value)
+            elif _is_plotly_figure(value):
+                plotly = __import__("plotly.io")
+                plotly.io.show(value)  # `watch_plotly` has replaced this function.
             else:
-                self.put(bundle_of(_forms_of(value)))
+                self.display_bundle(bundle_of(_forms_of(value)))
 
-    def last_expression(self, value: object) -> None:
+    def display_last_expression(self, value: object) -> None:
         """Display the value of a cell's last expression, unless it is None or a Matplotlib object.
 
         `plt.plot` returns lines that nobody wants to read. A figure or an animation is displayed, though.
         """
-        if _figure_of(value) or not (value is None or _is_matplotlibs(value)):
+        if value is None:
+            return
+        if _figure_of(value) or not _holds_matplotlib_object(value):
             self.display(value)
 
-    def error(self) -> None:
+    def display_current_error(self) -> None:
         """Display the exception that is being handled, after which the demo goes on."""
-        self.put(error_bundle(sys.exc_info()[1]))
+        _, error, _ = sys.exc_info()
+        self.display_bundle(error_bundle(error))
 
 
 def error_bundle(error: BaseException | None) -> Bundle:
-    """Return the display of an exception that a cell may raise."""
-    lines = traceback.format_exception_only(type(error), error)
-    return {ERROR: "".join(lines).rstrip(), ERROR_CLASS: type(error).__name__}
+    """Return the display of an exception that a cell may raise: its message, and the name of its class."""
+    message_lines = traceback.format_exception_only(type(error), error)
+    message = "".join(message_lines).rstrip()
+    return {ERROR: message, ERROR_CLASS: type(error).__name__}
 
 
 def without_memory_addresses(text: str) -> str:
-    """Return a `repr` without the memory addresses of objects, which would differ in each run."""
-    return MEMORY_ADDRESS.sub(r"\1", text) if " at 0x" in text else text
+    """Return a `repr` without memory addresses, which differ in each run.
+
+    "<Model at 0x7f3a2c1d0e80>" gives "<Model>".
+    """
+    if " at 0x" not in text:
+        return text
+    return STRING_OR_MEMORY_ADDRESS.sub(r"\g<string>", text)  # For an address, that group is empty.
 
 
 def _figure_of(value: Any) -> Any:
     """Return the figure of a Matplotlib figure or animation, or None for any other value."""
-    kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(value).__mro__}
-    if "matplotlib.animation.Animation" in kinds:
+    # Classes are compared by name, since the demo may not have imported Matplotlib.
+    class_names = {f"{cls.__module__}.{cls.__name__}" for cls in type(value).__mro__}
+    if "matplotlib.animation.Animation" in class_names:
         return value._fig
-    return value if "matplotlib.figure.Figure" in kinds else None
+    if "matplotlib.figure.Figure" in class_names:
+        return value
+    return None
 
 
-def _is_matplotlibs(value: Any, depth: int = 3) -> bool:
-    """Return whether a value is a Matplotlib object, or contains one within `depth` levels.
+def _holds_matplotlib_object(value: Any, max_depth: int = 3) -> bool:
+    """Return whether a value is a Matplotlib object, or has one within `max_depth` nested containers.
 
     Arrays of axes count too, and so do the plots of seaborn and scikit-learn, which hold a figure.
     """
-    classes = type(value).__mro__
-    packages = {str(each.__module__).partition(".")[0] for each in classes}
-    if packages & {"matplotlib", "mpl_toolkits"}:
+    packages = {_package_of(cls) for cls in type(value).__mro__}
+    if "matplotlib" in packages or "mpl_toolkits" in packages:
         return True
-    if isinstance(value, dict | list | tuple):
-        parts = value.values() if isinstance(value, dict) else value
-    elif "numpy" in packages and getattr(value, "dtype", None) == "O":
-        parts = value.flat
+
+    items: Iterable[Any]
+    if isinstance(value, dict):
+        items = value.values()
+    elif isinstance(value, list | tuple):
+        items = value
+    elif "numpy" in packages and getattr(value, "dtype", None) == "O":  # The array holds Python objects.
+        items = value.flat
     else:
-        has_own_repr = any("__repr__" in vars(each) for each in classes if each is not object)
-        attributes = getattr(value, "__dict__", {}).values()  # A plot of another library has a figure here.
-        return not has_own_repr and any(map(_figure_of, attributes))
-    return depth > 0 and any(_is_matplotlibs(part, depth - 1) for part in itertools.islice(parts, 100))
+        return _is_plot_of_another_library(value)
+
+    if max_depth == 0:
+        return False
+    first_items = itertools.islice(items, MAX_INSPECTED_ITEMS)
+    return any(_holds_matplotlib_object(item, max_depth - 1) for item in first_items)
 
 
-def _method(value: object, name: str) -> Any:
+def _package_of(cls: type) -> str:
+    """Return the top-level package that defines a class, such as "numpy"."""
+    package, _, _ = str(cls.__module__).partition(".")
+    return package
+
+
+def _is_plot_of_another_library(value: Any) -> bool:
+    """Return whether an object has a figure among its attributes, and no `repr` of its own to show."""
+    classes = [cls for cls in type(value).__mro__ if cls is not object]
+    has_own_repr = any("__repr__" in vars(cls) for cls in classes)
+    attributes = getattr(value, "__dict__", {}).values()
+    return not has_own_repr and any(_figure_of(attribute) for attribute in attributes)
+
+
+def _is_plotly_figure(value: object) -> bool:
+    """Return whether a value is one of Plotly's objects that display themselves in IPython."""
+    displays_itself = _method_of(value, "_ipython_display_") is not None
+    return displays_itself and type(value).__module__.startswith("plotly.")
+
+
+def _method_of(value: object, name: str) -> Any:
     """Return a value's bound method if its type defines one of this name, or else None.
 
     The type is asked because a class cannot display itself, and some objects claim to have any attribute.
     """
-    return getattr(value, name, None) if callable(getattr(type(value), name, None)) else None
+    type_has_method = callable(getattr(type(value), name, None))
+    if not type_has_method:
+        return None
+    return getattr(value, name, None)
 
 
 def _forms_of(value: object) -> dict[str, Any]:
     """Return a value's representations keyed by MIME type, from `repr` and its `_repr_*_` methods."""
     forms: dict[str, Any] = {}
-    if method := _method(value, "_repr_mimebundle_"):
-        forms.update(_without_metadata(method(include=None, exclude=None)) or {})
-    for mime_type, name in METHODS.items():
-        if mime_type not in forms and (method := _method(value, name)):
-            with suppress(NotImplementedError):
-                forms[mime_type] = _without_metadata(method())
-    return {"text/plain": without_memory_addresses(repr(value))} | forms
+    repr_mimebundle = _method_of(value, "_repr_mimebundle_")
+    if repr_mimebundle:
+        bundled_forms = _without_metadata(repr_mimebundle(include=None, exclude=None))
+        if bundled_forms:
+            forms.update(bundled_forms)
+
+    for mime_type, method_name in REPR_METHODS.items():
+        if mime_type in forms:
+            continue
+        repr_method = _method_of(value, method_name)
+        if repr_method:
+            with suppress(
+                NotImplementedError
+            ):  # IPython takes this error to mean that there is no such form.
+                forms[mime_type] = _without_metadata(repr_method())
+
+    plain_text = without_memory_addresses(repr(value))
+    return {"text/plain": plain_text, **forms}
 
 
 def _without_metadata(representation: Any) -> Any:
-    """Return the data that a `_repr_*_` method gave, which may be paired with metadata."""
-    return representation[0] if isinstance(representation, tuple) else representation
+    """Return the data that a `_repr_*_` method gave. IPython also allows a pair of data and metadata."""
+    if isinstance(representation, tuple):
+        return representation[0]
+    return representation
 
 
 def bundle_of(forms: dict[str, Any]) -> Bundle:
-    """Return a value's representations as text or bytes: pictures as bytes, and JSON as its text."""
+    """Return a value's representations as text or bytes: pictures as bytes, and JSON as its text.
+
+    A representation of any other type, such as None, is left out.
+    """
     bundle: Bundle = {}
-    for kind, data in forms.items():
-        if kind in PICTURES.values() and isinstance(data, str):
-            bundle[kind] = data.encode() if kind == "image/svg+xml" else base64.b64decode(data)
-        elif kind.endswith("json"):
-            bundle[kind] = json.dumps(data, default=str)
+    for mime_type, data in forms.items():
+        if mime_type == "image/svg+xml" and isinstance(data, str):
+            bundle[mime_type] = data.encode()
+        elif mime_type in PICTURES.values() and isinstance(data, str):
+            bundle[mime_type] = base64.b64decode(data)  # In Jupyter, a binary picture as text is Base64.
+        elif mime_type.endswith("json"):
+            bundle[mime_type] = json.dumps(data, default=str)
         elif isinstance(data, str | bytes):
-            bundle[kind] = data
+            bundle[mime_type] = data
     return bundle

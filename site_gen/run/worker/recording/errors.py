@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 from ..imports import after_import
@@ -12,13 +13,14 @@ from ..protocol import Log
 
 
 def watch_threads(log: Log, folder: str) -> None:
-    """Log each uncaught exception of a thread as an error of the demo."""
+    """Log each uncaught exception of a thread as an error of the demo, whose files are in `folder`."""
 
-    def on_exception(about: threading.ExceptHookArgs) -> None:
-        if about.exc_value and not isinstance(about.exc_value, SystemExit):
-            log.record("error", describe(about.exc_value, folder))
+    def log_exception(hook_arguments: threading.ExceptHookArgs) -> None:
+        error = hook_arguments.exc_value
+        if error and not isinstance(error, SystemExit):  # `sys.exit` is a normal way to end a thread.
+            log.record("error", failure_fields(error, folder))
 
-    threading.excepthook = on_exception
+    threading.excepthook = log_exception
 
 
 def watch_processes(log: Log, folder: str) -> None:
@@ -27,45 +29,62 @@ def watch_processes(log: Log, folder: str) -> None:
     Every child of `multiprocessing` begins in `_bootstrap`, which calls `run` and prints its exception.
     """
 
-    def wrap(module: Any) -> None:
-        bootstrap = module.BaseProcess._bootstrap
+    def patch_bootstrap(module: Any) -> None:
+        original_bootstrap = module.BaseProcess._bootstrap
 
-        def watched_bootstrap(process: Any, *arguments: Any, **options: Any) -> Any:
-            run = process.run
+        def bootstrap(process: Any, *arguments: Any, **options: Any) -> Any:
+            process.run = _with_error_logging(process.run, log, folder)
+            return original_bootstrap(process, *arguments, **options)
 
-            def watched_run() -> None:
-                try:
-                    run()
-                except Exception as error:
-                    log.record("error", describe(error, folder))
-                    raise
+        module.BaseProcess._bootstrap = bootstrap
 
-            process.run = watched_run
-            return bootstrap(process, *arguments, **options)
-
-        module.BaseProcess._bootstrap = watched_bootstrap
-
-    after_import("multiprocessing.process", wrap)
+    after_import("multiprocessing.process", patch_bootstrap)
 
 
-def describe(error: BaseException, folder: str) -> dict[str, object]:
+def _with_error_logging(run: Callable[[], None], log: Log, folder: str) -> Callable[[], None]:
+    """Return a version of `run` that logs its exception as an error of the demo, and raises it again."""
+
+    def run_and_log_error() -> None:
+        try:
+            run()
+        except Exception as error:
+            log.record("error", failure_fields(error, folder))
+            raise
+
+    return run_and_log_error
+
+
+def failure_fields(error: BaseException, folder: str) -> dict[str, object]:
     """Return the fields of a `Failure` for an exception, whose traceback keeps only the files in `folder`."""
-    whole = traceback.TracebackException.from_exception(error)
-    chained: traceback.TracebackException | None = whole
-    while chained:
-        chained.stack[:] = [frame for frame in chained.stack if frame.filename.startswith(f"{folder}/")]
-        chained = chained.__cause__ or chained.__context__
+    report = traceback.TracebackException.from_exception(error)
+    _keep_only_frames_in(folder, report)
+
+    top_line = None
     where = None
-    if whole.stack:
-        innermost = whole.stack[-1]
-        where = os.path.relpath(innermost.filename, folder), innermost.lineno
+    if report.stack:
+        outermost_frame = report.stack[0]
+        innermost_frame = report.stack[-1]
+        top_line = outermost_frame.lineno
+        where = (os.path.relpath(innermost_frame.filename, folder), innermost_frame.lineno)
+
     class_name = type(error).__name__
-    first_line = f"{class_name}: {error}".partition("\n")[0]
+    first_message_line, _, _ = f"{error}".partition("\n")
+    summary = f"{class_name}: {first_message_line}".removesuffix(": ")  # The message may be empty.
+    missing_module = error.name if isinstance(error, ModuleNotFoundError) else None
     return {
-        "summary": first_line.removesuffix(": "),
-        "traceback": "".join(whole.format()).rstrip(),
+        "summary": summary,
+        "traceback": "".join(report.format()).rstrip(),
         "where": where,
-        "top_line": whole.stack[0].lineno if whole.stack else None,
+        "top_line": top_line,
         "exception": class_name,
-        "missing_module": error.name if isinstance(error, ModuleNotFoundError) else None,
+        "missing_module": missing_module,
     }
+
+
+def _keep_only_frames_in(folder: str, report: traceback.TracebackException) -> None:
+    """Remove the frames of files outside a folder from a traceback, and from those of its causes."""
+    chained_report: traceback.TracebackException | None = report
+    while chained_report:
+        own_frames = [frame for frame in chained_report.stack if frame.filename.startswith(f"{folder}/")]
+        chained_report.stack[:] = own_frames
+        chained_report = chained_report.__cause__ or chained_report.__context__

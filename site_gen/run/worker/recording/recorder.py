@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -16,175 +16,235 @@ from .displays import Displays
 from .figures import Figures
 from .values import quotable_items, quotable_values
 
-MOST_LINES = 20  # Of a deeper stack, the outermost lines and the innermost one are kept.
+MAX_STACK_LINES = 20  # Of a deeper stack, the outermost lines and the innermost one are kept.
+STDOUT_FD = 1
 
 
 class Recorder:
     """Logs the displays, files and variables of each block. The compiled script calls it between blocks."""
 
     def __init__(self, request: Request, log: Log, audit_hook: AuditHook, variables: dict[str, Any]) -> None:
-        self.script, self.token = request["script"], request["token"]
-        self.pid, self.folder = os.getpid(), os.path.dirname(self.script)
-        self.dictionary = f"{request['scratch']}/{DICTIONARY}"
-        self.log, self.audit_hook, self.variables = log, audit_hook, variables
-        self.output = os.dup(1)  # The demo may redirect its own stdout.
-        self.block = 0
-        self.display_numbers = itertools.count()
-        self.versions = dict(self.scan_files())
-        self.values: dict[str, tuple[tuple[str, str], int]] = {}  # Each has the block that assigned it.
-        self.figures = Figures(
-            self.folder, request["is_notebook"], self.display, self.withdraw, self.lines_on_stack
-        )
-        self.displays = Displays(self.figures, self.display)
+        """Begin to record the first block. `variables` are the script's global variables."""
+        self.log = log
+        self.audit_hook = audit_hook
+        self.variables = variables
+        self.script = request["script"]
+        self.folder = os.path.dirname(self.script)
+        self.dictionary_folder = f"{request['scratch']}/{DICTIONARY}"
+        self.token = request["token"]
         self.deferring_blocks = request["defers_figures"]
         self.items = request["items"]
-        for stream in (sys.stdout, sys.stderr):
-            self.locate_checks(stream)
+        self.pid = os.getpid()
+        self.output_fd = os.dup(STDOUT_FD)  # The demo may redirect its own stdout.
+
+        self.block = 0
+        self.display_numbers = itertools.count()
+        self.file_versions = self.file_versions_now()
+        # For each name, this has the kind and the text of its value, and the block that assigned it.
+        self.values: dict[str, tuple[tuple[str, str], int]] = {}
+
+        self.figures = Figures(
+            self.folder,
+            is_notebook=request["is_notebook"],
+            display=self.display,
+            withdraw=self.withdraw,
+            running_lines=self.lines_on_stack,
+        )
+        self.displays = Displays(self.figures, self.display)
+        self.watch_for_checks(sys.stdout)
+        self.watch_for_checks(sys.stderr)
         self.watch_warnings()
+
+    def is_in_forked_child(self) -> bool:
+        """Return whether this process is a fork of the demo's, which runs on through the same script."""
+        return os.getpid() != self.pid
 
     def mark_output(self, kind: str, value: object) -> None:
         """Write a marker into the printed output, which gives an event its exact place in that output."""
-        os.write(self.output, f"\0{self.token}{json.dumps([kind, value])}\0".encode())
+        event_json = json.dumps([kind, value])
+        marker = f"\0{self.token}{event_json}\0"
+        os.write(self.output_fd, marker.encode())
 
-    def locate_checks(self, stream: Any) -> None:
+    def watch_for_checks(self, stream: Any) -> None:
         """Patch a stream so that a marker with the running lines precedes each write that may be a check."""
-        write = stream.write
+        original_write = stream.write
 
-        def write_with_lines(text: str) -> Any:
+        def mark_and_write(text: str) -> Any:
             has_bracket = isinstance(text, str) and "[" in text
-            if has_bracket and ("ok]" in text or "fail" in text.lower()):
+            may_be_check = has_bracket and ("ok]" in text or "fail" in text.lower())
+            if may_be_check:
                 self.mark_output("lines", self.lines_on_stack())
-            return write(text)
+            return original_write(text)
 
-        stream.write = write_with_lines
+        stream.write = mark_and_write
 
     def watch_warnings(self) -> None:
         """Log each warning about the script, since the demo can catch it and print its line number."""
-        create = warnings.WarningMessage.__init__
+        # Python creates one of these objects for each warning that it shows, or that the demo catches.
+        message_class: Any = warnings.WarningMessage
+        original_init = message_class.__init__
 
-        def create_and_log(warning: warnings.WarningMessage, *arguments: Any, **options: Any) -> None:
-            create(warning, *arguments, **options)
+        def init_and_log(warning: warnings.WarningMessage, *arguments: Any, **options: Any) -> None:
+            original_init(warning, *arguments, **options)
             if warning.filename == self.script:
-                self.log.record("own_source", True)
+                self.log.record("own_source", value=True)
 
-        warnings.WarningMessage.__init__ = create_and_log  # type: ignore[assignment,method-assign]
+        message_class.__init__ = init_and_log
 
     def lines_on_stack(self) -> list[int]:
         """Return the script's lines that are running, from the outermost to the innermost."""
         lines: list[int] = []
         frame: Any = sys._getframe()
-        while frame := frame.f_back:
+        while frame:
             if frame.f_code.co_filename == self.script:
                 lines.insert(0, frame.f_lineno)
-        if len(lines) > MOST_LINES:
-            return [*lines[: MOST_LINES - 1], lines[-1]]
-        return lines
+            frame = frame.f_back
+
+        if len(lines) <= MAX_STACK_LINES:
+            return lines
+        outermost_lines = lines[: MAX_STACK_LINES - 1]
+        innermost_line = lines[-1]
+        return [*outermost_lines, innermost_line]
 
     def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
-        """Show a MIME bundle here, or at the end of a given block. Return the id that withdraws it."""
-        identifier = f"{os.getpid()}-{next(self.display_numbers)}"
-        self.update(identifier, bundle, block)
+        """Show a MIME bundle at this point of the output, or at the end of `block`, and return its id."""
+        display_id = (
+            f"{os.getpid()}-{next(self.display_numbers)}"  # A forked child has a copy of the counter.
+        )
+        self.update_display(display_id, bundle, block)
         if block is None:
-            self.flush()
-            self.mark_output("display", identifier)
-        return identifier
+            self.flush_stdout()
+            self.mark_output("display", display_id)
+        return display_id
 
-    def update(self, identifier: str, bundle: Mapping[str, str | bytes], block: int | None = None) -> None:
+    def update_display(
+        self, display_id: str, bundle: Mapping[str, str | bytes], block: int | None = None
+    ) -> None:
         """Log what the display with this id shows, in place of anything that it showed before."""
-        texts = {LINES: json.dumps(self.lines_on_stack())}
-        encoded = {}
-        for kind, content in bundle.items():
+        # The log is JSON, which has no bytes, so binary forms go into it as Base64.
+        text_forms = {LINES: json.dumps(self.lines_on_stack())}
+        base64_forms = {}
+        for mime_type, content in bundle.items():
             if isinstance(content, bytes):
-                encoded[kind] = base64.b64encode(content).decode()
+                base64_forms[mime_type] = base64.b64encode(content).decode()
             elif isinstance(content, str):
-                texts[kind] = content
-        self.log.record("display", {"id": identifier, "block": block, "texts": texts, "base64": encoded})
+                text_forms[mime_type] = content
+        event = {"id": display_id, "block": block, "texts": text_forms, "base64": base64_forms}
+        self.log.record("display", event)
 
-    def withdraw(self, identifier: str) -> None:
+    def withdraw(self, display_id: str) -> None:
         """Take an earlier display off the page."""
-        self.log.record("withdrawn", identifier)
+        self.log.record("withdrawn", display_id)
 
     def begin_cell(self) -> None:
-        """Mark the point in the output back to which `clear` reaches."""
-        self.flush()
+        """Mark the point in the output back to which `clear_output` reaches."""
+        self.flush_stdout()
         self.mark_output("cell", None)
-        self.figures.in_cell.clear()
+        self.figures.display_ids_in_cell.clear()
 
-    def clear(self, wait: bool) -> None:
-        """Clear the running cell's output, as `clear_output` does. With `wait`, do so at its next output."""
-        self.flush()
+    def clear_output(self, wait: bool) -> None:
+        """Clear the running cell's output, as in Jupyter. With `wait`, do so only at its next output."""
+        self.flush_stdout()
         self.mark_output("clear", wait)
-        self.figures.in_cell.clear()
+        self.figures.display_ids_in_cell.clear()
         self.displays.has_plotly_script = False  # The figure that carried the script may be gone.
 
     def note_assert(self, index: int, passed: bool) -> None:
+        """Log the outcome of the `assert` with this index, and the script's lines that are running."""
         self.log.record("assert", [index, passed, self.lines_on_stack()])
 
-    def flush(self) -> None:
-        with suppress(Exception):  # The demo may have put a buffer of its own there, or anything else.
+    def flush_stdout(self) -> None:
+        """Write out what the demo has printed so far, so that it comes before the next marker."""
+        with suppress(Exception):  # The demo may have replaced `sys.stdout` by anything.
             sys.stdout.flush()
 
-    def enter(self, block: int, assigned: Collection[str]) -> None:
-        """End the current block, which has surely assigned the names in `assigned`, and begin `block`."""
-        if os.getpid() == self.pid:  # A child that the demo has forked runs on through the same blocks.
-            self.figures.close_block(defers=self.block in self.deferring_blocks)
-            self.close_block(assigned)
-            self.flush()
-            self.block = self.figures.block = block
-            self.mark_output("block", block)
-            self.log.record("block", block)
+    def enter_block(self, block: int, assigned_names: Collection[str]) -> None:
+        """End the current block, which has surely assigned `assigned_names`, and begin `block`."""
+        if self.is_in_forked_child():
+            return
+        self.figures.close_block(defers_figures=self.block in self.deferring_blocks)
+        self.log_written_files()
+        self.note_values(assigned_names, is_last_block=False)
+        self.flush_stdout()
 
-    def close_block(self, assigned: Collection[str], is_last: bool = False) -> None:
-        """Log the files that the current block wrote, and note the variables that it assigned."""
-        old_versions = self.versions
-        self.versions = dict(self.scan_files())
-        for path, version in self.versions.items():
-            # A quick rewrite can leave a file's size and time as they were.
-            if version != old_versions.get(path) or path in self.audit_hook.rewritten:
+        self.block = block
+        self.figures.block = block
+        self.mark_output("block", block)
+        self.log.record("block", block)
+
+    def log_written_files(self) -> None:
+        """Log the files that the current block has written."""
+        old_versions = self.file_versions
+        self.file_versions = self.file_versions_now()
+        for path, version in self.file_versions.items():
+            # A quick rewrite can leave a file's size and time as they were, but the audit hook has seen it.
+            if version != old_versions.get(path) or path in self.audit_hook.rewritten_files:
                 self.log.record("wrote", os.path.relpath(path, self.folder))
-        self.audit_hook.rewritten.clear()
+        self.audit_hook.rewritten_files.clear()
 
+    def note_values(self, assigned_names: Collection[str], *, is_last_block: bool) -> None:
+        """Note each value that prose can quote, and the block that last assigned or changed it.
+
+        The current block has surely assigned the variables `assigned_names`, even if their values are the
+        same.
+        """
         old_values = self.values
         self.values = {}
+        variable_values = list(quotable_values(self.variables))
         # A property that is read while the script runs could change what the script computes.
-        items = quotable_items(self.variables, self.items, runs_code=is_last)
-        for name, value in [*quotable_values(self.variables), *items]:
-            old_value, block = old_values.get(name, (None, self.block))
-            if value != old_value or name in assigned:
-                block = self.block
-            self.values[name] = value, block
+        item_values = list(quotable_items(self.variables, self.items, may_run_code=is_last_block))
+        for name, value in variable_values + item_values:
+            old_value, assigning_block = old_values.get(name, (None, self.block))
+            if value != old_value or name in assigned_names:
+                assigning_block = self.block
+            self.values[name] = (value, assigning_block)
 
-    def scan_files(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
-        """Yield each file in the run's copy of the dictionary, with its modification time, size and inode."""
-        for parent, _, names in os.walk(self.dictionary):
-            for name in names:
+    def file_versions_now(self) -> dict[str, tuple[int, int, int]]:
+        """Return the modification time, size and inode of each file in the run's copy of the dictionary."""
+        versions = {}
+        for parent, _, file_names in os.walk(self.dictionary_folder):
+            for name in file_names:
                 path = f"{parent}/{name}"
-                with suppress(FileNotFoundError):  # A child process may be at work.
+                with suppress(FileNotFoundError):  # A child process may have deleted the file meanwhile.
                     status = os.lstat(path)
-                    yield path, (status.st_mtime_ns, status.st_size, status.st_ino)
+                    versions[path] = (status.st_mtime_ns, status.st_size, status.st_ino)
+        return versions
 
-    def finish(self, assigned: Collection[str]) -> None:
-        """End the last block, and log the final variables, the loaded modules and the open figures."""
-        if os.getpid() == self.pid:  # A child that the demo has forked reaches the script's end too.
-            self.close_block(assigned, is_last=True)
-            self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
-            self.log.record("values", self.values)
-            if _has_had_children():
-                self.log.record("used_path", True)  # C code can start a program with no audit event.
-            self.log.record("modules", [name for name in list(sys.modules) if "." not in name])
-            try:
-                self.figures.close_block()
-                self.figures.finish()
-            except Exception as error:
-                summary = f"a figure that was left open cannot be drawn: {error}"
-                self.log.record("error", {"summary": summary, "exception": type(error).__name__})
-            self.log.record("left_open", sorted(self.figures.left_open))
-            self.log.record("figure_files", sorted(self.figures.files))
-            if self.figures.spans_blocks:
-                self.log.record("figure_spans_blocks", True)
+    def finish(self, assigned_names: Collection[str]) -> None:
+        """End the last block, and log the final variables, the loaded modules and the open figures.
+
+        That block has surely assigned the variables `assigned_names`.
+        """
+        if self.is_in_forked_child():
+            return
+        self.log_written_files()
+        self.note_values(assigned_names, is_last_block=True)
+        self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
+        self.log.record("values", self.values)
+
+        if _has_had_children():
+            self.log.record("used_path", value=True)  # C code can start a program with no audit event.
+        top_level_modules = [name for name in list(sys.modules) if "." not in name]
+        self.log.record("modules", top_level_modules)
+        self.finish_figures()
+
+    def finish_figures(self) -> None:
+        """Show the figures that are still open, and log what the downloads have to know about all figures."""
+        try:
+            self.figures.close_block()
+            self.figures.finish()
+        except Exception as error:
+            summary = f"a figure that was left open cannot be drawn: {error}"
+            self.log.record("error", {"summary": summary, "exception": type(error).__name__})
+
+        self.log.record("left_open", sorted(self.figures.left_open))
+        self.log.record("figure_files", sorted(self.figures.saved_paths))
+        if self.figures.spans_blocks:
+            self.log.record("figure_spans_blocks", value=True)
 
 
 def _has_had_children() -> bool:
+    """Return whether this process has waited for any child process to end."""
     if sys.platform == "emscripten":  # A browser has no processes, and lacks this module.
         return False
     import resource

@@ -18,7 +18,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from ..blocks import assigned_by, statements_by_block
+from ..blocks import names_assigned_by, statements_by_block
 from ..protocol import Bundle, Request
 from .displays import bundle_of, error_bundle, without_memory_addresses
 from .recorder import Recorder
@@ -29,19 +29,32 @@ FIGURE = "application/x-matplotlib-figure"  # This form holds the figure itself,
 class Compiler(CachingCompiler):
     """Compiles the running cell from the script's own statements, so that it has the script's lines."""
 
-    script = cell = ""
-    statements: list[ast.stmt]
+    script_path = ""
+    cell_source = ""  # The text of the running cell.
+    cell_statements: list[ast.stmt]  # The statements of the running cell, from the script's syntax tree.
+
+    def is_running_cell(self, source: str) -> bool:
+        """Return whether code that IPython handles is the running cell, and not, say, a magic's argument."""
+        return source.strip() == self.cell_source.strip()
 
     def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> ast.AST:
-        if source.strip() == self.cell.strip():
-            return ast.Module(list(self.statements), [])
+        """Return the syntax tree of some code. For the running cell, it has the script's own statements."""
+        if self.is_running_cell(source):
+            return ast.Module(body=list(self.cell_statements), type_ignores=[])
         return super().ast_parse(source, filename, symbol)
 
     def __call__(self, source: Any, filename: str, symbol: str, **options: Any) -> CodeType:
-        # `%%time` takes the last expression out of its statement.
-        own = [*self.statements, getattr(self.statements[-1], "value", None)]
-        is_own = isinstance(source, ast.AST) and any(node in own for node in ast.iter_child_nodes(source))
-        return super().__call__(source, self.script if is_own else filename, symbol, **options)
+        """Compile code as IPython does, but under the script's path if it comes from the running cell."""
+        if isinstance(source, ast.AST) and self._has_node_of_cell(source):
+            filename = self.script_path
+        return super().__call__(source, filename, symbol, **options)
+
+    def _has_node_of_cell(self, tree: ast.AST) -> bool:
+        """Return whether a tree directly holds a statement of the running cell, or its last expression."""
+        # `%%time` takes the last expression out of its statement, and compiles it alone.
+        last_expression = getattr(self.cell_statements[-1], "value", None)
+        cell_nodes = [*self.cell_statements, last_expression]
+        return any(node in cell_nodes for node in ast.iter_child_nodes(tree))
 
 
 class Publisher(DisplayPublisher):
@@ -50,25 +63,49 @@ class Publisher(DisplayPublisher):
     shell: Any
 
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
+        """Show the forms in `data`, which are keyed by MIME type, or update earlier displays with them.
+
+        A display can have a name, which IPython calls its `display_id`. An update replaces every display of
+        its name, and so does a new display of that name, unless it is a figure.
+        """
         recorder: Recorder = self.shell.recorder
-        name = (options.get("transient") or {}).get("display_id")
-        animation = recorder.figures.animations.by_player.get(str(data.get("text/html")))
-        figure = animation._fig if animation else data.get(FIGURE)
-        # An update replaces every display of its name, and so does a new display of that name.
-        earlier = self.shell.displays_by_name.setdefault(name, []) if name else []
-        if figure is not None and not options.get("update"):
-            recorder.figures.show(figure, if_changed=True, again=True)
-            if picture := recorder.figures.pictures.get(figure):
-                earlier.append(picture.display)
+        is_update = options.get("update")
+        display_ids = self._display_ids_with_same_name(options)
+        figure = self._figure_in(data)
+
+        if figure is not None and not is_update:
+            recorder.figures.show(figure, if_changed=True, if_not_in_cell=True)
+            record = recorder.figures.records.get(figure)
+            if record:
+                display_ids.append(record.display_id)
             return
+
         bundle = bundle_of(data) if figure is None else recorder.figures.redraw(figure)
-        for display in earlier:
-            recorder.update(display, bundle)
-        if not options.get("update"):
-            earlier.append(recorder.display(bundle))
+        for display_id in display_ids:
+            recorder.update_display(display_id, bundle)
+        if not is_update:
+            display_ids.append(recorder.display(bundle))
+
+    def _display_ids_with_same_name(self, options: dict[str, Any]) -> list[str]:
+        """Return the shell's own list of the displays that these options name. No name gives a new list."""
+        transient_options = options.get("transient") or {}
+        name = transient_options.get("display_id")
+        if not name:
+            return []
+        displays_by_name: dict[str, list[str]] = self.shell.displays_by_name
+        return displays_by_name.setdefault(name, [])
+
+    def _figure_in(self, forms: Any) -> Any:
+        """Return the figure that a display holds, or whose animation its HTML plays, or else None."""
+        recorder: Recorder = self.shell.recorder
+        html = str(forms.get("text/html"))
+        animation = recorder.figures.animations.by_player_html.get(html)
+        if animation:
+            return animation._fig
+        return forms.get(FIGURE)
 
     def clear_output(self, wait: bool = False) -> None:
-        self.shell.recorder.clear(wait)
+        self.shell.recorder.clear_output(wait)
 
 
 class LastExpression(DisplayHook):
@@ -77,9 +114,10 @@ class LastExpression(DisplayHook):
     shell: Any
 
     def write_output_prompt(self) -> None:
-        pass
+        """Write nothing, where IPython would write `Out[1]:`."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        """Publish the value's forms and their metadata, as `display` would."""
         self.shell.display_pub.publish(format_dict, md_dict)
 
 
@@ -94,27 +132,37 @@ class Shell(InteractiveShell):
     last_error: BaseException | None = None
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Return a cell as Python. The script's own cells are Python already, unless one is like `ls`."""
+        """Return a cell with its magics turned into Python. The script's own cells are Python already.
+
+        One of a single line is transformed all the same, since IPython takes a bare name like `ls` for a
+        magic.
+        """
         compiler: Any = self.compile
-        is_python = raw_cell.strip() == compiler.cell.strip() and "\n" in compiler.cell
-        return raw_cell if is_python else super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
+        has_several_lines = "\n" in compiler.cell_source
+        if compiler.is_running_cell(raw_cell) and has_several_lines:
+            return raw_cell
+        return super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
 
     def system(self, cmd: str) -> None:
         """Run a `!` line. IPython's own way needs a terminal device, which the sandbox does not offer."""
-        print(self.getoutput(cmd, split=False, depth=1), end="")  # type: ignore[no-untyped-call]
+        # With `depth=1`, a `$name` in the command is looked up among the variables of our caller.
+        output = self.getoutput(cmd, split=False, depth=1)  # type: ignore[no-untyped-call]
+        print(output, end="")
 
     def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
-        return None, "inline"  # `Figures` shows the figures.
+        """Answer `%matplotlib` with no GUI and the inline back end. `Figures` shows the figures."""
+        return None, "inline"
 
     def enable_gui(self, gui: Any = None) -> None:
-        pass
+        """Do nothing for `%gui`, since a demo has no screen."""
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
-        """Take an exception that IPython has caught.
+        """Note an exception that IPython has caught, in place of printing it.
 
         IPython goes on after some, such as one in a `_repr_*_` method or in a script that `%run` runs.
         """
-        error = exc_tuple[1] if exc_tuple else sys.exc_info()[1]
+        exception_info = exc_tuple or sys.exc_info()
+        error = exception_info[1]  # The three items are the exception's type, itself, and its traceback.
         if error is not None:
             self.note_error(error)
 
@@ -144,35 +192,48 @@ def run_cells(
     """
     shell = _start_shell(main, recorder)
     main.__doc__ = ast.get_docstring(tree, clean=False)
-    compiler: Any = shell.compile
-    compiler.script = request["script"]
-    lines = decode_source(source).split("\n")
-    magics = dict(request["cell_magics"])
-    assigned: list[str] = []
+    compiler: Compiler = shell.compile
+    compiler.script_path = request["script"]
+    script_lines = decode_source(source).split("\n")
+    magics_by_block = dict(request["cell_magics"])
+
+    assigned_names: list[str] = []
     for block, statements in statements_by_block(tree, request):
         if block not in request["has_value"] and _is_constant(statements[-1]):
             statements.pop()  # The string of a docstring or a Markdown cell is no value to display.
         if not statements:
             continue
         if block > 0:  # The recorder starts in the first block.
-            recorder.enter(block, assigned)
-        decorators = getattr(statements[0], "decorator_list", [])
-        first_line = min(node.lineno for node in [statements[0], *decorators])
-        compiler.cell = "\n".join(lines[first_line - 1 : statements[-1].end_lineno])
-        compiler.statements = statements
+            recorder.enter_block(block, assigned_names)
+
+        compiler.cell_source = _source_of_statements(statements, script_lines)
+        compiler.cell_statements = statements
         shell.may_raise = block in request["may_raise"]
         shell.last_error = None
-        shell.run_cell(magics.get(block, "") + compiler.cell, store_history=True)
+        cell_magics = magics_by_block.get(block, "")
+        shell.run_cell(cell_magics + compiler.cell_source, store_history=True)
+
         if shell.unexpected_errors:
             raise shell.unexpected_errors[0]
+        # With other settings than its defaults, IPython can display a string that we would take for wording.
         if shell.ast_node_interactivity != "last_expr" or shell.ast_transformers:
-            # With such settings, IPython can display a string that we would take for a comment.
-            recorder.log.record("own_source", True)
-        assigned = [] if shell.last_error else assigned_by(statements)
-    return assigned
+            recorder.log.record("own_source", value=True)
+        assigned_names = [] if shell.last_error else names_assigned_by(statements)
+    return assigned_names
+
+
+def _source_of_statements(statements: list[ast.stmt], script_lines: list[str]) -> str:
+    """Return the script's text from the first of some consecutive statements to the last."""
+    first_statement = statements[0]
+    # The `lineno` of a function or a class is that of its `def` or `class`, below any decorators.
+    decorators = getattr(first_statement, "decorator_list", [])
+    first_line = min(node.lineno for node in [first_statement, *decorators])
+    last_line = statements[-1].end_lineno
+    return "\n".join(script_lines[first_line - 1 : last_line])
 
 
 def _is_constant(statement: ast.stmt) -> bool:
+    """Return whether a statement is only a literal, as a docstring is."""
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
@@ -188,42 +249,58 @@ def _start_shell(main: ModuleType, recorder: Recorder) -> Any:
     shell.recorder = recorder
     shell.displays_by_name = {}
     shell.unexpected_errors = []
+
+    # `exit()` ends the script as in plain Python, without IPython's advice on how to leave its shell.
     shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
     warnings.filterwarnings("ignore", "To exit: use")
     shell.set_hook("show_in_pager", lambda *_, **__: None)  # Jupyter keeps `len?` out of a cell's output too.
-    shell.show_usage_error = shell.note_error
+    shell.show_usage_error = shell.note_error  # IPython calls this for an unknown or misused magic.
     shell.events.register("pre_run_cell", lambda _: recorder.begin_cell())
 
-    formatter = shell.display_formatter
-    for_bundles = formatter.mimebundle_formatter.for_type_by_name
-    for_bundles("matplotlib.figure", "Figure", lambda figure: {FIGURE: figure})
-    for_bundles("matplotlib.animation", "Animation", lambda animation: {FIGURE: animation._fig})
-    format_value = formatter.format
-
-    def format_without_memory_addresses(value: object, *arguments: Any, **options: Any) -> Any:
-        data, metadata = format_value(value, *arguments, **options)
-        if isinstance(data.get("text/plain"), str):
-            data["text/plain"] = without_memory_addresses(data["text/plain"])
-        return data, metadata
-
-    formatter.format = format_without_memory_addresses
+    _pass_figures_on_undrawn(shell.display_formatter)
+    _hide_memory_addresses(shell.display_formatter)
     _let_capture_take_figures(shell, recorder)
     return shell
 
 
+def _pass_figures_on_undrawn(formatter: Any) -> None:
+    """Have IPython format a figure or an animation as a bundle that holds the figure, for `Publisher`."""
+    register_formatter = formatter.mimebundle_formatter.for_type_by_name
+    register_formatter("matplotlib.figure", "Figure", lambda figure: {FIGURE: figure})
+    register_formatter("matplotlib.animation", "Animation", lambda animation: {FIGURE: animation._fig})
+
+
+def _hide_memory_addresses(formatter: Any) -> None:
+    """Patch IPython's display formatter so that the plain text of a value has no memory addresses."""
+    original_format = formatter.format
+
+    def format_without_memory_addresses(value: object, *arguments: Any, **options: Any) -> Any:
+        forms, metadata = original_format(value, *arguments, **options)
+        plain_text = forms.get("text/plain")
+        if isinstance(plain_text, str):
+            forms["text/plain"] = without_memory_addresses(plain_text)
+        return forms, metadata
+
+    formatter.format = format_without_memory_addresses
+
+
 def _let_capture_take_figures(shell: Any, recorder: Recorder) -> None:
     """Send the figures of a `%%capture` cell to the publisher that the magic has put in place of ours."""
-    publisher = shell.display_pub
+    our_publisher = shell.display_pub
 
-    def display(bundle: Bundle, block: int | None = None) -> str:
-        if shell.display_pub is publisher:
+    def is_capturing() -> bool:
+        return shell.display_pub is not our_publisher
+
+    def display_or_capture(bundle: Bundle, block: int | None = None) -> str:
+        if not is_capturing():
             return recorder.display(bundle, block)
         shell.display_pub.publish(bundle)
-        return ""
+        return ""  # What is captured is not on the page, so it has no display id.
 
-    def after_cell() -> None:
-        if shell.display_pub is not publisher:
+    def capture_open_figures() -> None:
+        if is_capturing():
             recorder.figures.show_and_close()
 
-    recorder.figures.display = recorder.displays.put = display
-    shell.events.register("post_execute", after_cell)
+    recorder.figures.display = display_or_capture
+    recorder.displays.display_bundle = display_or_capture
+    shell.events.register("post_execute", capture_open_figures)
