@@ -63,10 +63,11 @@ def film(animation: Any, max_frames: int = 100) -> bytes:
             """Write no file, since the frames are joined below."""
 
     def note_progress(current_frame: int, frame_count: int | None) -> None:
+        """Note which frame Matplotlib is about to grab, and choose the stride from the number of frames."""
         nonlocal frame_number, stride
         frame_number = current_frame
-        # The division is rounded up. An endless animation has no count.
-        stride = (frame_count + max_frames - 1) // max_frames if frame_count else 1
+        if frame_count:  # An endless animation has no count, and skips no frames.
+            stride = (frame_count + max_frames - 1) // max_frames  # The division is rounded up.
 
     animation._fig.canvas.draw_idle = lambda: None  # Otherwise each frame is drawn twice.
     with suppress(StopIteration):
