@@ -138,7 +138,7 @@ def _denial_message(demo: Demo, access: DeniedAccess, root: Path) -> str:
 
 
 def _advice_to_add_option(demo: Demo, option: str) -> str:
-    """Return the advice to give a demo an option, with all the lines that its entry needs for that."""
+    """Return the advice to give a demo an option like "network: true", with the YAML that its entry needs."""
     entry = demo.entries[0]
     if demo.has_options:
         return f"add this line to its options in the entry '{entry}':\n  {option}"
@@ -222,8 +222,9 @@ def _distant_module_path(demo: Demo, module: str, root: Path) -> str | None:
 
 
 def _subfolders(folder: Path) -> list[Path]:
-    """Return the folders directly inside a folder, sorted, and without clutter."""
-    return sorted(path for path in folder.iterdir() if path.is_dir() and not layout.is_clutter(path.name))
+    """Return the folders directly inside a folder, sorted, and without those that count as clutter."""
+    subfolders = [path for path in folder.iterdir() if path.is_dir()]
+    return sorted(path for path in subfolders if not layout.is_clutter(path.name))
 
 
 def _is_among_inputs(demo: Demo, module: str) -> bool:

@@ -129,9 +129,8 @@ class Runner:
             was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
             # A run that we or an accident have ended says nothing about its demo.
             if new_result and is_stored and not was_stopped and not new_result.is_interrupted:
-                self.cache.set(
-                    run.job, new_result
-                )  # A failure is stored too, and replaces an earlier success.
+                # A failure is stored too, so that it replaces an earlier success.
+                self.cache.set(run.job, new_result)
 
             run.was_reused = new_result is None
             run.cache_file_state = self.cache.stat_hash(run.job)

@@ -28,7 +28,7 @@ class KernelApp(IPKernelApp):
     """A kernel that leaves its sockets open at exit, since closing them can wait for ever on a thread."""
 
     def close(self) -> None:
-        pass
+        """Leave the sockets open."""
 
 
 class ForkedKernelManager(AsyncKernelManager):
@@ -38,6 +38,7 @@ class ForkedKernelManager(AsyncKernelManager):
 
     @property
     def has_kernel(self) -> bool:
+        """Tell Jupyter that there is a kernel, although it has not started one itself."""
         return True
 
     async def _async_is_alive(self) -> bool:

@@ -158,21 +158,26 @@ def _with_copy_fallback(rename: Callable[..., None]) -> Callable[..., None]:
 
 
 def _move_by_copying(source: str, target: str, rename: Callable[..., None]) -> None:
-    """Copy a file or folder beside its target, rename the copy, and delete the source."""
+    """Copy a file or folder beside its target, rename the copy, and delete the source.
+
+    `rename` is `os.rename` or `os.replace`. Landlock allows it here, since the copy stays in its folder.
+    """
     import shutil
 
-    copy = f"{target.rstrip('/')}.moving-{os.getpid()}"
+    temporary_copy = f"{target.rstrip('/')}.moving-{os.getpid()}"
     remove: Callable[[str], None]
-    if os.path.isdir(source) and not os.path.islink(source):
-        shutil.copytree(source, copy, symlinks=True)
+    is_folder = os.path.isdir(source) and not os.path.islink(source)
+    if is_folder:
+        shutil.copytree(source, temporary_copy, symlinks=True)
         remove = shutil.rmtree
     else:
-        shutil.copy2(source, copy, follow_symlinks=False)
+        shutil.copy2(source, temporary_copy, follow_symlinks=False)
         remove = os.remove
+
     try:
-        rename(copy, target)
+        rename(temporary_copy, target)
     except OSError:
-        remove(copy)
+        remove(temporary_copy)
         raise
     remove(source)
 

@@ -26,9 +26,8 @@ def supervise(channel_fd: int, output_fd: int) -> Request:
     The builder sends the request through the socket `channel_fd`. We answer with our own process id, and
     later with how the demo ended. The demo prints to `output_fd`.
     """
-    signal.signal(
-        signal.SIGCHLD, signal.SIG_DFL
-    )  # The fork server ignores it, which would hide exit statuses.
+    # The fork server ignores SIGCHLD. The system would then reap the demo before we could read its status.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if USES_LINUX:
         # We then inherit each process that loses its parent, even a daemon.
         libc = ctypes.CDLL(None)

@@ -48,16 +48,16 @@ def at_exit() -> None:
 
     Otherwise, arrange for the demo's remaining objects to be finalized while the libraries are still intact.
     """
-    has_reached_exit_with = _exit_status is not None
+    is_status_known = _exit_status is not None  # It is unknown if the process ends without `exit_with`.
     with suppress(Exception):  # A demo's objects can raise anything when they are asked.
-        if has_reached_exit_with and not _finalization_has_effects():
+        if is_status_known and not _finalization_has_effects():
             sys.stdout.flush()
             sys.stderr.flush()
             libc = ctypes.PyDLL(None)
             libc.exit(_exit_status)  # Unlike `os._exit`, this runs the exit handlers of C libraries.
 
     gc.unfreeze()  # A preloaded module may be all that still refers to a file of the demo's.
-    if has_reached_exit_with and not _demo_runs_in_a_thread():
+    if is_status_known and not _demo_runs_in_a_thread():
         _schedule_leftover_finalizer()
 
 

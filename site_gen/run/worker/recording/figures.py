@@ -223,10 +223,10 @@ class Figures:
         """
         record = self.valid_record_of(figure)
         if record:
-            has_changed = not record.is_current
             is_shown_elsewhere = record.is_shown and record.display_id not in self.display_ids_in_cell
-            needs_new_picture = (if_changed and has_changed) or (if_not_in_cell and is_shown_elsewhere)
-            if not needs_new_picture:
+            repeats_for_change = if_changed and not record.is_current
+            repeats_for_cell = if_not_in_cell and is_shown_elsewhere
+            if not repeats_for_change and not repeats_for_cell:
                 self.make_permanent(figure, record)
                 return
 

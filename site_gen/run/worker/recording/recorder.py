@@ -71,9 +71,10 @@ class Recorder:
 
         def mark_and_write(text: str) -> Any:
             has_bracket = isinstance(text, str) and "[" in text
-            may_be_check = has_bracket and ("ok]" in text or "fail" in text.lower())
-            if may_be_check:
-                self.mark_output("lines", self.lines_on_stack())
+            if has_bracket:
+                may_be_check = "ok]" in text or "fail" in text.lower()  # The marks are like [ok] and [FAIL].
+                if may_be_check:
+                    self.mark_output("lines", self.lines_on_stack())
             return original_write(text)
 
         stream.write = mark_and_write

@@ -88,6 +88,7 @@ class Publisher(DisplayPublisher):
 
     def _display_ids_with_same_name(self, options: dict[str, Any]) -> list[str]:
         """Return the shell's own list of the displays that these options name. No name gives a new list."""
+        # IPython passes a display's name as `transient={"display_id": name}`.
         transient_options = options.get("transient") or {}
         name = transient_options.get("display_id")
         if not name:
@@ -134,14 +135,14 @@ class Shell(InteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         """Return a cell with its magics turned into Python. The script's own cells are Python already.
 
-        One of a single line is transformed all the same, since IPython takes a bare name like `ls` for a
-        magic.
+        A cell of one line is transformed all the same, since a bare name like `ls` can be a magic.
         """
         compiler: Any = self.compile
         has_several_lines = "\n" in compiler.cell_source
         if compiler.is_running_cell(raw_cell) and has_several_lines:
             return raw_cell
-        return super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
+        python_source: str = super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
+        return python_source
 
     def system(self, cmd: str) -> None:
         """Run a `!` line. IPython's own way needs a terminal device, which the sandbox does not offer."""
