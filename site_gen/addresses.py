@@ -152,7 +152,7 @@ def path(identifier: str) -> str:
     return f"paths/{identifier}.html"
 
 
-def resolved(link: str, folder: str = "terms") -> str:
+def resolve_link(link: str, folder: str = "terms") -> str:
     """Return the address that a relative link in a page of `folder` leads to. `../a%20b` gives `a b`."""
     return posixpath.normpath(f"{folder}/{unquote(link)}")
 

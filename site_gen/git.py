@@ -106,7 +106,7 @@ def commit_of(folder: Path, revision: str) -> str | None:
 
 
 @contextmanager
-def checked_out(folder: Path, commit: str) -> Iterator[Path]:
+def temporary_checkout(folder: Path, commit: str) -> Iterator[Path]:
     """Check out a commit of `folder`'s repository temporarily, and yield where `folder` is in that checkout.
 
     The checkout is a git worktree, so it has the repository's history, remotes and LFS files.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 @contextmanager
-def locked(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+def file_lock(file: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Hold an exclusive lock on a file, and call `on_wait` first if another process or thread has it.
 
     The operating system releases the lock if this process dies.

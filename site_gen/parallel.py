@@ -55,7 +55,9 @@ def _set_up_fork(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
     gc.freeze()  # Otherwise the collector would visit, and so copy, all of the parent's memory.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends its forks.
+    # The parent also hears of Ctrl-C and of a closed terminal, and then ends its forks.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

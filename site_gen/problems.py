@@ -14,7 +14,7 @@ LAST_LINE_COUNT = 12  # A message quotes this many lines from the end of a progr
 MAX_QUOTED_LINE_LENGTH = 1000
 DIFF_HEADER_LINES = 2  # A unified diff starts with a `---` line and a `+++` line.
 DISK_FULL_ERRORS = (errno.ENOSPC, errno.EDQUOT)  # The disk has no space left, or the user's quota is used up.
-QUOTED = re.compile(r"(?<!\w)'([^'\n]+)'(?!\w)")  # The author's words in a message, such as `'gd'`.
+QUOTED_WORDS = re.compile(r"(?<!\w)'([^'\n]+)'(?!\w)")  # The author's words in a message, such as `'gd'`.
 
 
 @dataclass(frozen=True, order=True)
@@ -65,7 +65,7 @@ class Problems(SiteGenError):
 
     def __str__(self) -> str:
         lines = [str(problem) for problem in self.problems]
-        lines.append(counted(len(self.problems), "problem"))
+        lines.append(count_with_noun(len(self.problems), "problem"))
         return "\n".join(lines)
 
 
@@ -122,7 +122,7 @@ def indented_list(lines: Sequence[str], most: int = 50) -> str:
     return "".join(f"\n    {item}" for item in items)
 
 
-def capped(problems: Iterable[Problem]) -> Iterator[Problem]:
+def limit_problems(problems: Iterable[Problem]) -> Iterator[Problem]:
     """Yield at most MAX_PROBLEMS problems, and then a note if there are more.
 
     Each problem can cost a search for what was meant, so a flood of them would be slow.
@@ -150,7 +150,7 @@ def suggestion(wrong_word: str, valid_words: Iterable[str], otherwise: str = "")
     return ""
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
+def count_with_noun(number: int, noun: str, plural: str = "") -> str:
     """Return a number with its noun, such as "3 demos". `plural` is for a noun that does not just add "s"."""
     if number == 1:
         return f"1 {noun}"

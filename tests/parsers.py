@@ -7,11 +7,11 @@ from site_gen.problems import Place, Problems, suggestion
 from site_gen.read.citations.bibliography import parse_works
 from site_gen.read.prose import syntax
 from site_gen.read.prose.mistyped import mistakes_in_tex
-from site_gen.read.prose.parsed import Prose, label
+from site_gen.read.prose.parsed import Prose, parse_label
 from site_gen.read.yaml import loader
 from site_gen.read.yaml.credit import parse_credit
 from site_gen.read.yaml.text import Text
-from site_gen.render.prose.browser_math import for_browsers, with_punctuation
+from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_formulas
 from site_gen.render.safe_svg import safe_svg
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.plain_text import plain_math
@@ -24,7 +24,7 @@ MACROS = (
 
 def read_prose(source):
     text = Text.at(Place("a"), source)
-    list(label(text).find("math"))
+    list(parse_label(text).find("math"))
     parsed = Prose(text)
     for reference in parsed.inline_references:
         parsed.place_of(reference)
@@ -43,7 +43,7 @@ def read_tex(source, typesetter=Typesetter(parse_macros(MACROS, []))):  # noqa: 
     with suppress(TexError):
         [mathml] = typesetter.typeset(((source, False),))
         plain_math(mathml)
-        with_punctuation(for_browsers(mathml))
+        wrap_inline_formulas(adjust_for_browsers(mathml))
 
 
 def read_macros(source):

@@ -8,7 +8,7 @@ import yaml
 from markdown_it import MarkdownIt
 from support import PROGRAMS, REPOSITORY, Book, notebook, succeed, text_of
 
-from site_gen.cli.main import parser
+from site_gen.cli.main import make_parser
 from site_gen.read.yaml import specs
 from site_gen.read.yaml.symbols import parse_symbols
 
@@ -201,10 +201,10 @@ def test_every_command_and_option_is_in_the_manual(capsys):
     usages = dict(
         re.findall(r"^\| `site-gen ([\w-]+)(.*?)`", (DOCS / "reference/commands.md").read_text(), re.M)
     )
-    assert list(usages) == re.findall(r"^    ([\w-]+)", parser().format_help(), re.M)
+    assert list(usages) == re.findall(r"^    ([\w-]+)", make_parser().format_help(), re.M)
     for command, usage in usages.items():
         with pytest.raises(SystemExit):
-            parser().parse_args([command, "--help"])
+            make_parser().parse_args([command, "--help"])
         options = set(re.findall(r"--[\w-]+", capsys.readouterr().out)) - {"--help", "--jobs"}
         assert set(re.findall(r"--[\w-]+", usage)) == options
 

@@ -30,7 +30,9 @@ class Condition:
     parts: list[ast.AST]  # The nodes of the script that the tests were put together from.
     guards: list[ast.stmt]  # The statements that can end the run in place of printing `[FAIL]`.
     source: str  # The condition as the script spells it.
-    meaning: str  # The unparsed condition, which stays the same when only spaces and comments change.
+    normalized_source: (
+        str  # The unparsed condition, which stays the same when only spaces and comments change.
+    )
     can_vary: bool  # Whether the outcome may depend on something that the script computes.
 
 
@@ -76,7 +78,7 @@ class Conditions:
         self._unparse = cache(ast.unparse)
         self._cached_conditions: dict[object, Condition] = {}
 
-    def of(self, check: Check) -> Condition:
+    def condition_of(self, check: Check) -> Condition:
         """Return the condition of a check that this script printed, or of one of its `assert` statements."""
         if not check.is_printed:
             innermost_line = check.lines[-1]
@@ -198,7 +200,7 @@ class Conditions:
             parts=list(draft.inliner.parts),
             guards=draft.guards,
             source=draft.inliner.as_text(self._source_of),
-            meaning=draft.inliner.as_text(self._unparse),
+            normalized_source=draft.inliner.as_text(self._unparse),
             can_vary=can_vary,
         )
 

@@ -31,7 +31,9 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
         if not result or not result.passed:
             continue
         job = job_for(demo)
-        cache_versions[demo.name] = hash_of(job.key, result.environment_hash, result.programs, result.checks)
+        cache_versions[demo.name] = hash_of(
+            job.key, result.environment_hash, result.programs_hash, result.checks
+        )
         cached_verdicts = cache.get(demo.name, cache_versions[demo.name])
         verdicts[demo.name] = cached_verdicts or []
         if result.checks and not cached_verdicts:

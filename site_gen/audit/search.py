@@ -101,7 +101,7 @@ class Search:
         self.targets = []
         cached_plan = cache(self._plan)  # The checks that a loop prints share one plan.
         for check in default_run.checks:
-            condition = self.conditions.of(check)
+            condition = self.conditions.condition_of(check)
             end = self._offset_after(check)
             changes, observed_nodes = cached_plan(condition, end)
             self.targets.append(Target(check, condition, end, changes.copy(), observed_nodes))
@@ -296,7 +296,7 @@ class Search:
 
     def _target_with_condition_of(self, check: Check, targets: list[Target]) -> Target | None:
         """Return the first target whose condition has all parts of a check's condition, or None."""
-        parts = set(self.conditions.of(check).parts)
+        parts = set(self.conditions.condition_of(check).parts)
         if not parts:
             return None
         for target in targets:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 
-from site_gen.problems import Problem, counted
+from site_gen.problems import Problem, count_with_noun
 from site_gen.read.model import Demo
 
 CAN_FAIL, CANNOT_FAIL, NOT_SHOWN = "can fail", "cannot fail", "not shown"
@@ -55,7 +55,7 @@ def _edit_as_json(edit: Edit, demo: Demo) -> dict[str, object]:
     return fields
 
 
-def as_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
+def report_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
     """Yield the lines of the text report: each demo with its verdicts, and then the totals."""
     counts = Counter[str]()
     for name, demo_verdicts in verdicts.items():
@@ -71,7 +71,7 @@ def as_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]:
                 yield _table_row("", line)
 
     totals = ", ".join(f"{counts[word]} {word}" for word in (CAN_FAIL, CANNOT_FAIL, NOT_SHOWN))
-    yield f"{counted(counts.total(), 'check')} in {counted(len(verdicts), 'demo')}: {totals}."
+    yield f"{count_with_noun(counts.total(), 'check')} in {count_with_noun(len(verdicts), 'demo')}: {totals}."
 
 
 def _table_row(verdict_word: str, text: str) -> str:

@@ -113,7 +113,7 @@ class EditedScript:
         for line in lines:
             # A line's number in the editor is known only if the editor has this very line once.
             number_in_editor = None
-            is_shown_in_full = block.shortened is None
+            is_shown_in_full = block.shortened_code is None
             if is_shown_in_full and editor_lines.count(line) == 1:
                 number_in_editor = editor_lines.index(line) + 1
             self._add_line(line, number_in_editor)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from site_gen.render.results.manifest import DeclaredPackages
-from site_gen.run.job import Job, top_names
+from site_gen.run.job import Job, top_level_module_names
 
 # A run with figures would otherwise import these modules each time.
 FIGURE_MODULES = ("matplotlib.backends.backend_agg", "PIL.PngImagePlugin")
@@ -84,7 +84,7 @@ async def import_ahead(job: Job) -> None:
 def _external_imports(job: Job) -> list[str]:
     """Return the modules that a job's script and its helper modules may import, apart from those helpers."""
     helpers = {path: content for path, content in job.inputs.items() if path.endswith(".py")}
-    helper_names = top_names(helpers)
+    helper_names = top_level_module_names(helpers)
     modules = []
     for source in (job.script, *helpers.values()):
         for module in _imported_names(source):

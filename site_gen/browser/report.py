@@ -18,7 +18,7 @@ from site_gen.render.results.allowed_html import fitted_to_page, with_inline_sty
 from site_gen.render.results.block_results import results_by_block
 from site_gen.render.results.environment import TEMPLATES, PageEnvironment, chained_catalogs
 from site_gen.render.results.manifest import Manifest
-from site_gen.render.results.outputs import Outputs, Shown
+from site_gen.render.results.outputs import OutputItem, Outputs
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import sections_of
 from site_gen.render.results.slots import Quotation
@@ -45,9 +45,11 @@ class Reporter:
         self.environment.globals["language"] = SimpleNamespace(tag=language["tag"])
         self.environment.globals["original_lang"] = Markup(language["original_lang"])
 
-        outputs = Outputs(manifest.built, FILES_AT, SHOWN_AT)
-        sections = sections_of(manifest.blocks, manifest.varies, manifest.built, outputs)
-        self.built_run = RunView(manifest.job.name, manifest.built, outputs, sections, compared_with=None)
+        outputs = Outputs(manifest.default_result, FILES_AT, SHOWN_AT)
+        sections = sections_of(manifest.blocks, manifest.varies, manifest.default_result, outputs)
+        self.built_run = RunView(
+            manifest.job.name, manifest.default_result, outputs, sections, compared_with=None
+        )
 
     def comparison(self, result: Result) -> dict[str, object]:
         """Return whether a run of the unchanged demo agrees with the build's, and its error and files."""
@@ -92,12 +94,12 @@ class Reporter:
         `unchanged_files` are the contents of the files that the browser's run without changes has written.
         """
         manifest = self.manifest
-        public_result = manifest.privacy.public_result(without_asserts(result, manifest.built))
+        public_result = manifest.privacy.public_result(without_asserts(result, manifest.default_result))
         outputs = Outputs(public_result, FILES_AT, SHOWN_AT)
         sections = []
         for section in sections_of(blocks, manifest.varies, public_result, outputs, self.built_run.sections):
-            items = [_without_plotly(item) for item in section.shown]
-            sections.append(replace(section, shown=items, unchanged_files=unchanged_files))
+            items = [_without_plotly(item) for item in section.output_items]
+            sections.append(replace(section, output_items=items, unchanged_files=unchanged_files))
         return RunView(manifest.job.name, public_result, outputs, sections, compared_with=self.built_run)
 
     def _has_same_results(self, run: RunView) -> bool:
@@ -114,7 +116,7 @@ class Reporter:
         varying_files: set[str] = set()
         for section in self.built_run.sections:
             if section.varies:
-                varying_files.update(section.ran.files)
+                varying_files.update(section.block_result.files)
 
         for path in set(self.manifest.slots.tables) - varying_files:
             file = run.outputs.files.get(path)
@@ -136,7 +138,7 @@ class Reporter:
     def _has_same_text(self, result: Result) -> bool:
         """Return whether each block prints and displays what it did in the build, unless that may vary."""
         for section, block_result in zip(self.built_run.sections, result.blocks, strict=True):
-            built_result = section.ran
+            built_result = section.block_result
             built_lines = comparable_output(built_result.printed, section.varies)
             lines = comparable_output(block_result.printed, section.varies)
             if lines != built_lines:
@@ -152,7 +154,7 @@ class Reporter:
                 return False
         return True
 
-    def _displayed_html(self, item: Shown) -> Markup:
+    def _displayed_html(self, item: OutputItem) -> Markup:
         """Return the HTML for something that a block displayed.
 
         Displayed HTML goes into an attribute, from which the page takes it and cleans it. Markdown stays
@@ -209,10 +211,10 @@ def _line_after_edits(line: int, built_blocks: Sequence[Block], edited_blocks: S
     return next_block.line - 1
 
 
-def _without_plotly(item: Shown) -> Shown:
+def _without_plotly(item: OutputItem) -> OutputItem:
     """Return an output item, or a note in place of a Plotly figure, since a page runs no worker's script."""
     if item.kind == "plotly":
-        return Shown("unavailable", item.output)
+        return OutputItem("unavailable", item.output)
     return item
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from site_gen import layout
-from site_gen.problems import Problem, Problems, counted, warning
+from site_gen.problems import Problem, Problems, count_with_noun, warning
 from site_gen.progress import Progress
 from site_gen.publish.build import build as build_site
 from site_gen.publish.build_options import BuildOptions
@@ -46,8 +46,8 @@ def check(arguments: Namespace, progress: Progress) -> Lines:
     dictionary = pipeline.check(root, settings_in(root))
     yield from map(warning, dictionary.warnings)
 
-    entries = counted(len(dictionary.entries), "entry", "entries")
-    demos = counted(len(dictionary.demos), "demo")
+    entries = count_with_noun(len(dictionary.entries), "entry", "entries")
+    demos = count_with_noun(len(dictionary.demos), "demo")
     yield f"No problems in {entries} and {demos}. Checks, claims and values are tried by 'site-gen build'."
 
 
@@ -55,13 +55,13 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     """Run the selected demos, and yield the output of their blocks."""
     from site_gen.cli.report import demo_report
     from site_gen.publish.mkdocs.config import settings_in
-    from site_gen.run.runner import running
+    from site_gen.run.runner import open_runner
     from site_gen.run.variants import variant_jobs
     from site_gen.selection import selected_demos
 
     root = _dictionary_root()
     demos = selected_demos(root, settings_in(root).demos, arguments.names)
-    with running(root, progress, arguments.jobs) as runner:
+    with open_runner(root, progress, arguments.jobs) as runner:
         runs = runner.run(demos, force=lambda _demo: arguments.force)
 
     if arguments.force:
@@ -106,24 +106,25 @@ def verify(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.verify.verify import verify as verify_downloads
 
     demo_count = verify_downloads(_build_options(arguments, progress), arguments.names)
-    yield f"{counted(demo_count, 'demo')} verified: each download prints and writes what its page shows."
+    demos = count_with_noun(demo_count, "demo")
+    yield f"{demos} verified: each download prints and writes what its page shows."
 
 
 def audit(arguments: Namespace, progress: Progress) -> Lines:
     """Yield for each check of the selected demos whether it can fail."""
     from site_gen.audit.audit import audit as audit_checks
-    from site_gen.audit.verdicts import as_json, as_lines, problems_of
-    from site_gen.diff.revision import changed_since
+    from site_gen.audit.verdicts import as_json, problems_of, report_lines
+    from site_gen.diff.revision import demos_changed_since
     from site_gen.publish.mkdocs.config import settings_in
-    from site_gen.run.runner import running
+    from site_gen.run.runner import open_runner
     from site_gen.selection import selected_demos
 
     root = _dictionary_root()
     demos = selected_demos(root, settings_in(root).demos, arguments.names)
     if arguments.since:
-        demos = changed_since(root, arguments.since, demos)
+        demos = demos_changed_since(root, arguments.since, demos)
 
-    with running(root, progress, arguments.jobs) as runner:
+    with open_runner(root, progress, arguments.jobs) as runner:
         runs = runner.run(demos)
         verdicts = audit_checks(runner, demos, runs.results)
 
@@ -131,7 +132,7 @@ def audit(arguments: Namespace, progress: Progress) -> Lines:
     if arguments.json:
         yield as_json(verdicts, demos_by_name)
     else:
-        yield from as_lines(verdicts, demos_by_name)
+        yield from report_lines(verdicts, demos_by_name)
 
     problems = [*runs.problems, *problems_of(verdicts, demos_by_name)]
     if problems:
@@ -141,10 +142,10 @@ def audit(arguments: Namespace, progress: Progress) -> Lines:
 def diff(arguments: Namespace, progress: Progress) -> Lines:
     """Return a Markdown report on what changes on the site since a commit."""
     from site_gen.diff.diff import diff as diff_site
-    from site_gen.run.runner import running
+    from site_gen.run.runner import open_runner
 
     import_changed_latex = partial(_import_changes, progress)  # The caller passes a dictionary's root.
-    with running(_dictionary_root(), progress, arguments.jobs) as runner:
+    with open_runner(_dictionary_root(), progress, arguments.jobs) as runner:
         return diff_site(runner, arguments.revision, import_changed_latex)
 
 

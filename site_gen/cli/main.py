@@ -26,8 +26,7 @@ def main() -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         # A terminal may lack some of a dictionary's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # This handler raises `KeyboardInterrupt`, so that we clean up after SIGTERM as after Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _treat_termination_as_ctrl_c()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # A build makes many objects and few cycles.
     # The threads that watch over demos make many system calls, and wait this long for a turn after each.
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
@@ -37,9 +36,17 @@ def main() -> int:
     return exit_status
 
 
+def _treat_termination_as_ctrl_c() -> None:
+    """Have `kill` and a closed terminal raise `KeyboardInterrupt`, so that temporary folders get deleted."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    runs_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    if not runs_under_nohup:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+
 def run_command(argv: Sequence[str]) -> int:
     """Run the command that the arguments name, print its lines, and return the exit status."""
-    arguments = parser().parse_args(argv)
+    arguments = make_parser().parse_args(argv)
     progress = ProgressBar()
     try:
         with closing(progress):  # The bar is gone before an error is printed.
@@ -54,7 +61,7 @@ def run_command(argv: Sequence[str]) -> int:
     return EXIT_SUCCESS
 
 
-def parser() -> ArgumentParser:
+def make_parser() -> ArgumentParser:
     """Return the argument parser, which sets `command` to a function of `commands.py`."""
     main_parser = ArgumentParser(
         prog="site-gen", description="Builds a dictionary whose statements are recomputed."

@@ -7,10 +7,10 @@ from pathlib import Path
 from textwrap import fill, indent
 
 from site_gen import layout
-from site_gen.problems import Problem, counted
+from site_gen.problems import Problem, count_with_noun
 from site_gen.read.model import Demo, Dictionary
-from site_gen.read.translations import out_of_date
-from site_gen.render.results.outputs import Outputs, Shown
+from site_gen.read.translations import outdated_keys
+from site_gen.render.results.outputs import OutputItem, Outputs
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import Result
 
@@ -33,7 +33,7 @@ def demo_report(demo: Demo, result: Result, root: Path, was_reused: bool) -> Ite
         yield f"FAILED: {result.failure.summary}\n"
     else:
         passed_count = sum(1 for check in result.checks if check.passed)
-        yield f"{passed_count} of {counted(len(result.checks), 'check')} passed\n"
+        yield f"{passed_count} of {count_with_noun(len(result.checks), 'check')} passed\n"
 
 
 def _block_lines(demo: Demo, result: Result, files_folder: Path) -> Iterator[str]:
@@ -44,13 +44,13 @@ def _block_lines(demo: Demo, result: Result, files_folder: Path) -> Iterator[str
         was_reached = not result.failure or index <= result.failure.block
         if block.code and was_reached:
             yield f"── {block.name}"
-        for item in outputs.of(block_result):
+        for item in outputs.items_of(block_result):
             text = _terminal_text(item, files_folder)
             if text:
                 yield indent(text, "   ")
 
 
-def _terminal_text(item: Shown, files_folder: Path) -> str:
+def _terminal_text(item: OutputItem, files_folder: Path) -> str:
     """Return the text to print for one item of a block's output, or "" if it has none.
 
     An item that is a file or a picture is written into `files_folder`, and its path is returned.
@@ -76,10 +76,10 @@ def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Itera
     """Yield lines that list each language's missing and outdated entries, and those with no original."""
     for language_code, translation in dictionary.translations.items():
         entry_count = len(dictionary.entries)
-        missing_keys = translation.untranslated
+        missing_keys = translation.untranslated_keys
         keys_by_heading = {
             "missing": missing_keys,
-            "out of date": out_of_date(translation),
+            "out of date": outdated_keys(translation),
             "with no original": translation.entries.keys() - dictionary.entries.keys(),
         }
         translated_count = entry_count - len(missing_keys)

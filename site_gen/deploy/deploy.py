@@ -10,7 +10,7 @@ from site_gen.cache import stat_hash
 from site_gen.deploy.branch import Branch, Commit
 from site_gen.deploy.committed import require_committed
 from site_gen.git import commit_of
-from site_gen.problems import SiteGenError, counted, indented_list
+from site_gen.problems import SiteGenError, count_with_noun, indented_list
 from site_gen.publish import site_folder
 from site_gen.publish.build import build
 from site_gen.publish.build_options import BuildOptions
@@ -117,7 +117,7 @@ def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str
 
     if not flags.no_verify:
         demo_count = verify(options, names=(), built=stamp)  # Without names, all demos are verified.
-        yield f"{counted(demo_count, 'demo')} verified."
+        yield f"{count_with_noun(demo_count, 'demo')} verified."
     return site_hash
 
 

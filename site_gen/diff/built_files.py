@@ -64,7 +64,7 @@ def _file_hashes(site: Site, only: set[str] | None) -> dict[str, str]:
     """Return the hash of each built file, or of those at `only` these addresses, keyed by address."""
     frames = build_frames(site, *load(site.original.dictionary.root))
     hashes = {}
-    for address, make_content in frames.filled(site).items():
+    for address, make_content in frames.site_contents(site).items():
         if address == FILE_LIST:  # This file only lists the others.
             continue
         if only is None or address in only:

@@ -39,8 +39,8 @@ def _name_without_numbers(item: CheckWithCondition) -> object:
 
 def _condition_key(item: CheckWithCondition) -> object:
     """Return a check's condition as normalized text, or if it has none, a key that equals no other."""
-    if item.condition.meaning:
-        return item.condition.meaning
+    if item.condition.normalized_source:
+        return item.condition.normalized_source
     return item
 
 
@@ -95,7 +95,7 @@ def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None
         if old.check.name != new.check.name:
             yield f"{code_span(old.check.name)} is now called {name}"
         became_constant = old.condition.can_vary and not new.condition.can_vary
-        if old.condition.meaning != new.condition.meaning or became_constant:
+        if old.condition.normalized_source != new.condition.normalized_source or became_constant:
             old_condition = _condition_as_markdown(old.condition)
             new_condition = _condition_as_markdown(new.condition)
             yield f"{name} has another condition\n- before: {old_condition}\n- after: {new_condition}"
@@ -138,7 +138,7 @@ def _checks_with_conditions(demo_name: str, context: Context) -> list[CheckWithC
         return []
     job = job_for(context.dictionary.demos[demo_name])
     conditions = Conditions(job.script)
-    return [CheckWithCondition(check, conditions.of(check)) for check in checks]
+    return [CheckWithCondition(check, conditions.condition_of(check)) for check in checks]
 
 
 def _pair_checks(

@@ -16,7 +16,7 @@ from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.import_record import changed_sources, records
+from site_gen.read.import_record import changed_sources, read_records
 from site_gen.render.public import public_problems
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner, Runs
@@ -31,7 +31,7 @@ def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]
     with dictionary_at(runner.root, commit) as old_folder:
         new_site, new_runs, new_problems = _load_site(runner.root, runner)
         try:
-            has_unimported_latex = any(changed_sources(old_folder, records(old_folder)))
+            has_unimported_latex = any(changed_sources(old_folder, read_records(old_folder)))
             if has_unimported_latex:
                 import_changes(old_folder)
             old_site, _, old_problems = _load_site(old_folder, runner)

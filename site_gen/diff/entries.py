@@ -14,7 +14,7 @@ from site_gen.read.model import Claim, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
 from site_gen.render.prose import quoting
-from site_gen.render.prose.evidence import Support, form_of, quotations
+from site_gen.render.prose.evidence import Support, format_spec_of, quotations
 from site_gen.render.site import Site
 from site_gen.run.result import Quotable
 
@@ -202,7 +202,7 @@ def _quoted_value_texts(site: Site) -> dict[_QuotedValueKey, str]:
                 demo, variable = quotation["demo"], quotation["variable"]
                 if demo not in results or variable not in results[demo].values:
                     continue
-                format_spec = form_of(quotation)
+                format_spec = format_spec_of(quotation)
                 key = _QuotedValueKey(page, f"{demo}.{variable}", format_spec)
                 texts[key] = _format_value(results[demo].values[variable].value, format_spec)
     return texts
@@ -212,4 +212,4 @@ def _format_value(value: Quotable, format_spec: str) -> str:
     """Return a value as prose shows it, or unformatted if the format does not fit it."""
     if quoting.format_error(value, format_spec):
         return str(value)
-    return quoting.in_text(value, format_spec)
+    return quoting.format_as_text(value, format_spec)

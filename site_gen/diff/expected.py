@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from site_gen.read.model import Dictionary
-from site_gen.read.prose.references import dangling
+from site_gen.read.prose.references import reference_problems
 from site_gen.render.outline import link_problems
 from site_gen.render.site import Site
 from site_gen.run.runner import Runs
@@ -26,7 +26,7 @@ def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
     # The new entries may refer to something that only the new version has.
     for language in (original, *translations.values()):
         without_untranslated_entries = replace(language, entries=language.own_entries)
-        if any(dangling(without_untranslated_entries, set(new.demos))):
+        if any(reference_problems(without_untranslated_entries, set(new.demos))):
             return None
     settings = before.original.settings
     if any(link_problems(dictionary, settings)):

@@ -13,7 +13,7 @@ from site_gen.read.model import Demo
 from site_gen.run.job import job_for
 
 
-def changed_since(root: Path, revision: str, demos: list[Demo]) -> list[Demo]:
+def demos_changed_since(root: Path, revision: str, demos: list[Demo]) -> list[Demo]:
     """Return the demos whose jobs differ from a revision's. A demo that is unreadable there counts as new."""
     commit = resolve_commit(root, revision)
     old_job_keys: set[str] = set()

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from site_gen.problems import QUOTED, Problem
+from site_gen.problems import QUOTED_WORDS, Problem
 
-MOST_PLACES = 3  # A cause with no more places than this is reported at each of them.
+MAX_PLACES_PER_CAUSE = 3  # A cause with no more places than this is reported at each of them.
 
 
 def once_per_cause(problems: Iterable[Problem]) -> list[Problem]:
@@ -15,12 +15,12 @@ def once_per_cause(problems: Iterable[Problem]) -> list[Problem]:
     """
     problems_by_cause: dict[str, list[Problem]] = defaultdict(list)
     for problem in sorted(set(problems)):
-        message_without_quotes = QUOTED.sub("''", problem.message)
+        message_without_quotes = QUOTED_WORDS.sub("''", problem.message)
         problems_by_cause[message_without_quotes].append(problem)
 
     problems_to_report = []
     for similar_problems in problems_by_cause.values():
-        if len(similar_problems) > MOST_PLACES:
+        if len(similar_problems) > MAX_PLACES_PER_CAUSE:
             problems_to_report.append(_summarize(similar_problems))
         else:
             problems_to_report += similar_problems
@@ -34,13 +34,13 @@ def _summarize(similar_problems: list[Problem]) -> Problem:
     _first_place, *other_places = distinct_places
     count_line = f"this happens {len(similar_problems):,} times"
     if other_places:
-        count_line += f", next at {', '.join(other_places[:MOST_PLACES])}"
+        count_line += f", next at {', '.join(other_places[:MAX_PLACES_PER_CAUSE])}"
     lines = [first_problem.message, count_line]
 
     # The subject of a problem is the first thing that its message quotes.
     subject_counts = Counter[str]()
     for problem in similar_problems:
-        quoted_words = QUOTED.findall(problem.message)
+        quoted_words = QUOTED_WORDS.findall(problem.message)
         if quoted_words:
             subject_counts[quoted_words[0]] += 1
     if len(subject_counts) > 1:

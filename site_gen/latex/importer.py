@@ -26,13 +26,13 @@ from site_gen.latex.pictures.builder import PictureBuilder
 from site_gen.latex.pictures.engine import INSTALLATION_HINT
 from site_gen.latex.quotations import quotations_in
 from site_gen.latex.scan.document import LatexDocument
-from site_gen.latex.scan.folders import Folders, shown
+from site_gen.latex.scan.folders import Folders, display_path
 from site_gen.latex.scan.scanner import scan
-from site_gen.locks import locked
-from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, counted, warning
+from site_gen.locks import file_lock
+from site_gen.problems import Place, Problem, Problems, SiteGenError, UsageError, count_with_noun, warning
 from site_gen.progress import Progress
-from site_gen.read.import_record import Import, content_hash, records
-from site_gen.read.translations import LANGUAGE
+from site_gen.read.import_record import Import, content_hash, read_records
+from site_gen.read.translations import LANGUAGE_CODE
 from site_gen.run.environment.interpreter import installation_cache
 
 FILE_AND_LINE = re.compile(r"\S+:\d+")  # This matches `tex/main.tex:12`.
@@ -59,7 +59,7 @@ def import_latex(
     With no files, repeat the earlier imports of `language`, or of all languages. `only_changed` then skips
     those that are up to date.
     """
-    if language is not None and not LANGUAGE.fullmatch(language):
+    if language is not None and not LANGUAGE_CODE.fullmatch(language):
         raise UsageError(f"'{language}' is no code of a language, such as es or pt-BR")
     folder = f"{layout.TRANSLATIONS}/{language}" if language else layout.ENTRIES
     root = root.resolve()
@@ -93,7 +93,7 @@ def would_change(root: Path) -> bool:
 def _lock(root: Path) -> AbstractContextManager[None]:
     """Return a context manager that lets only one import at a time work on a dictionary."""
     # A preview imports by itself, and would take another import that is running for an interrupted one.
-    return locked(root / layout.CACHE / "import-latex.lock")
+    return file_lock(root / layout.CACHE / "import-latex.lock")
 
 
 def _repeat_imports(
@@ -135,7 +135,7 @@ def _repeat_imports(
 def _recorded_imports(root: Path, only_folder: str | None) -> list[tuple[str, Import]]:
     """Return the folder and the record of each earlier import. Raise `SiteGenError` if there is none."""
     recorded_imports = []
-    for folder, record in records(root).items():
+    for folder, record in read_records(root).items():
         if only_folder is None or folder == only_folder:
             recorded_imports += [(folder, recorded_import) for recorded_import in record.imports]
     if not recorded_imports:
@@ -176,7 +176,7 @@ def _run_import(
     document = _scan_sources(writer.root, new_import, earlier_imports, problems)
     bibliography = SourceBibliography.of(document, store, f"{cache_name}-bibliography")
     key_by_label = assign_keys(document.terms.values(), problems)
-    hash_by_file = document.folders.read  # This grows as the conversion reads further files.
+    hash_by_file = document.folders.file_hashes  # This grows as the conversion reads further files.
 
     # Record the import as unfinished, in case it is interrupted.
     entry_files = {f"{writer.folder}/{key}.yaml" for key in key_by_label.values()}
@@ -199,7 +199,7 @@ def _run_import(
     cited_works = {
         key: bibliography.records[key] for key in sorted(cited_keys) if key in bibliography.records
     }
-    problems += destination.write(entries, symbols, glossary.formulas.exported, cited_works)
+    problems += destination.write(entries, symbols, glossary.formulas.exported_macros, cited_works)
     problems += bibliography.problems(cited_keys)
     notes = list(builder.notes)
     for findings in all_findings:
@@ -213,7 +213,7 @@ def _run_import(
     new_import.definitions = destination.definitions(entries, symbols, new_import.home(writer.root))
     _report_new_problems(new_import, replaced_imports, problems, notes, report)
     imports.finish(writer, new_import, hash_by_file)
-    report.problems.extend(writer.unmerged)
+    report.problems.extend(writer.merge_problems)
     subject = _count_entries_and_symbols(entries, symbols)
     report.summary.extend(_summary_lines(subject, all_findings, len(cited_works), builder, writer))
 
@@ -225,7 +225,7 @@ def _make_glossary(
     destination: ImportDestination,
 ) -> Glossary:
     """Return the entry keys, macros and works that conversions can use, from sources and dictionary alike."""
-    linkable_keys = destination.keys(key_by_label)
+    linkable_keys = destination.link_targets(key_by_label)
     imported_keys = [linkable_keys[label] for label in key_by_label]
     formulas = destination.formulas(document.macros, document.units, imported_keys)
     citable_works = bibliography.records.keys() | destination.works
@@ -303,7 +303,7 @@ def _scan_sources(
     """
     named_files = [(root / path).resolve() for path in new_import.files]
     known_folders: list[Path] = []
-    for record in records(root).values():
+    for record in read_records(root).values():
         known_folders += [recorded_import.home(root) for recorded_import in record.imports]
 
     scan_problems: list[Problem] = []
@@ -315,10 +315,10 @@ def _scan_sources(
     lost_files |= {file for file in named_files if not file.is_file()}
     if lost_files:
         message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
-        raise Problems(Problem(Place(shown(file)), message) for file in lost_files)
+        raise Problems(Problem(Place(display_path(file)), message) for file in lost_files)
     if not document.terms and not document.symbol_lists:
         message = r"the sources define no entry with \newglossaryentry, \newacronym or a similar command"
-        main_file_place = Place(shown(named_files[0]))
+        main_file_place = Place(display_path(named_files[0]))
         raise Problems([*scan_problems, Problem(main_file_place, message)])
     problems += scan_problems
     return document
@@ -330,7 +330,7 @@ def _vanished_files(root: Path, document: LatexDocument, earlier_imports: Sequen
     files_read_before: set[Path] = set()
     for earlier_import in earlier_imports:
         files_read_before.update(file for file, digest in earlier_import.source_files(root).items() if digest)
-    missing_files = {file for file, digest in document.folders.read.items() if not digest}
+    missing_files = {file for file, digest in document.folders.file_hashes.items() if not digest}
     return missing_files & files_read_before
 
 
@@ -347,9 +347,9 @@ def _convert_once(cache: ConversionCache, glossary: Glossary) -> list[ImportedEn
 
 def _count_entries_and_symbols(entries: list[ImportedEntry], symbols: list[ImportedSymbol]) -> str:
     """Return a phrase such as "1 entry" or "3 entries and 2 symbols"."""
-    phrase = counted(len(entries), "entry", "entries")
+    phrase = count_with_noun(len(entries), "entry", "entries")
     if symbols:
-        phrase += f" and {counted(len(symbols), 'symbol')}"
+        phrase += f" and {count_with_noun(len(symbols), 'symbol')}"
     return phrase
 
 
@@ -363,12 +363,12 @@ def _summary_lines(
     pictures = list(chain.from_iterable(findings.artwork for findings in all_findings))
     pictures_with_file = [picture for picture in pictures if picture in builder.figures]
 
-    formulas_text = f"{typeset_count:,} of {counted(formula_count, 'formula')}"
-    pictures_text = f"{len(pictures_with_file):,} of {counted(len(pictures), 'picture')}"
-    works_text = counted(work_count, "cited work")
+    formulas_text = f"{typeset_count:,} of {count_with_noun(formula_count, 'formula')}"
+    pictures_text = f"{len(pictures_with_file):,} of {count_with_noun(len(pictures), 'picture')}"
+    works_text = count_with_noun(work_count, "cited work")
     lines = [
         f"Imported {subject}, with {formulas_text} typeset, {pictures_text} and {works_text}.",
-        f"Wrote {counted(len(writer.changed), 'file')} for {writer.folder}/.",
+        f"Wrote {count_with_noun(len(writer.changed_paths), 'file')} for {writer.folder}/.",
         *sorted(set(writer.notes)),
     ]
     if builder.lacked_tex:

@@ -66,9 +66,11 @@ def begin(
     # Imports compare by value, so the new one may equal one of those that it replaces.
     imports[:] = [other for other in imports if other is new_import or other not in earlier_imports]
 
-    writer.owned = set(chain.from_iterable(earlier_import.owns for earlier_import in earlier_imports))
+    writer.previously_owned_names = set(
+        chain.from_iterable(earlier_import.owns for earlier_import in earlier_imports)
+    )
     new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
-    new_import.owns = sorted(writer.owned)
+    new_import.owns = sorted(writer.previously_owned_names)
     new_import.is_finished = False
     writer.begin(new_import)
 
@@ -76,9 +78,9 @@ def begin(
 def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path, str]) -> None:
     """Save the record with all that the import has read and written."""
     new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
-    new_import.owns = sorted(writer.owns)
+    new_import.owns = sorted(writer.owned_names)
     new_import.is_finished = True
-    new_import.is_settled = not writer.unmerged
+    new_import.is_settled = not writer.merge_problems
     for other_import in writer.record.imports:
         if other_import is not new_import:
             _take_over_entries(writer, new_import, other_import)
@@ -87,7 +89,9 @@ def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path,
 
 def _take_over_entries(writer: ImportWriter, new_import: Import, other_import: Import) -> None:
     """Remove the entry files that the new import owns from those of another import, and tell the user."""
-    moved_entries = [name for name in other_import.owns if name in writer.owns and name.endswith(".yaml")]
+    moved_entries = [
+        name for name in other_import.owns if name in writer.owned_names and name.endswith(".yaml")
+    ]
     other_import.owns = [name for name in other_import.owns if name not in moved_entries]
     for name in moved_entries:
         writer.notes.append(f"{name} now comes from {new_import.files[0]}, not from {other_import.files[0]}.")

@@ -10,11 +10,11 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.progress import Progress
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import Reader
-from site_gen.read.import_record import content_hash, file_hash, records
+from site_gen.read.import_record import content_hash, file_hash, read_records
 from site_gen.read.model import Dictionary
 from site_gen.render import book_data, book_files
 from site_gen.run.result import Result
-from site_gen.run.runner import running
+from site_gen.run.runner import open_runner
 
 UNKNOWN_VALUE_MESSAGE = "no entry's demo ends with a value that fits {}; the book prints ?? for it"
 
@@ -32,7 +32,7 @@ def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator
     dictionary, _ = Reader(root).read(demo_settings, with_drafts=True, resolves=False)
     needed_names = _needed_demos(dictionary, replaces_data=replaces_data)
     needed_demos = [demo for name, demo in dictionary.demos.items() if name in needed_names]
-    with running(root, progress) as runner:
+    with open_runner(root, progress) as runner:
         runs = runner.run(needed_demos)
     if runs.problems:
         raise Problems(runs.problems)
@@ -47,7 +47,7 @@ def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator
 
 def _loads_demovalues(root: Path) -> bool:
     """Return whether any imported book loads the package demovalues."""
-    for record in records(root).values():
+    for record in read_records(root).values():
         for recorded_import in record.imports:
             if recorded_import.quotations is not None:  # Without the package, an import records None.
                 return True

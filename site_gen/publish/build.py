@@ -41,4 +41,4 @@ def _start_likely_fork_server(cache: DiskCache) -> None:
     """Start the fork server of the demo that ran last, so that it does its imports while we do ours."""
     preload = cache.get("preload") or PYPLOT
     config = ForkServerConfig(Interpreter.of_builder(), preload)
-    FORK_SERVERS.warm(config)
+    FORK_SERVERS.ensure_running(config)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.locks import locked
+from site_gen.locks import file_lock
 from site_gen.progress import Progress
 
 
@@ -31,4 +31,4 @@ class BuildOptions:
         def report_waiting() -> None:
             self.progress(0, 0, "waiting for another build to end")
 
-        return locked(self.folder / "lock", report_waiting)
+        return file_lock(self.folder / "lock", report_waiting)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.git import checked_out
+from site_gen.git import temporary_checkout
 
 # A checkout shares these caches with the working tree, so that it does not repeat work that was done there.
 SHARED_CACHES = (
@@ -23,7 +23,7 @@ def dictionary_at(root: Path, commit: str) -> Iterator[Path]:
 
     For a commit from before the dictionary began, the folder gets a minimal mkdocs.yml and no entries.
     """
-    with checked_out(root, commit) as checkout:
+    with temporary_checkout(root, commit) as checkout:
         # Git keeps no empty folder, and MkDocs needs this one.
         (checkout / "docs").mkdir(parents=True, exist_ok=True)
         config_file = checkout / layout.CONFIG

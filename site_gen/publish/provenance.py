@@ -112,7 +112,7 @@ def repeating_import(root: Path) -> Iterator[None]:
 
 def _import_sources_are_committed(root: Path, differences: set[Uncommitted]) -> bool:
     """Return whether HEAD holds the LaTeX book and the dictionary, given all `differences` from HEAD."""
-    import_records = import_record.records(root)
+    import_records = import_record.read_records(root)
     book_files = set(import_record.watched_files(root, import_records))
     dictionary_sources = {root / name for name in layout.SOURCES}
     sources = _with_link_targets(book_files | dictionary_sources, root)

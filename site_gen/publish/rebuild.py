@@ -17,9 +17,9 @@ from site_gen.publish.provenance import Provenance
 from site_gen.publish.stamp import Stamp
 from site_gen.read.files import stem
 from site_gen.render.site import Site
-from site_gen.run.environment.virtualenvs import records_in
+from site_gen.run.environment.virtualenvs import virtualenv_config_files
 from site_gen.run.process.preload import preload_for
-from site_gen.run.runner import Runner, running
+from site_gen.run.runner import Runner, open_runner
 
 
 def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
@@ -36,7 +36,7 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     site_folder.refuse_unlisted_files(site_dir)
     provenance = Provenance(root, site_dir)
 
-    with running(root, options.progress, options.jobs, options.scheduler) as runner:
+    with open_runner(root, options.progress, options.jobs, options.scheduler) as runner:
         rendered = pipeline.build(runner, settings, options.refresh)
     _remember_preload(runner, cache)
     _prune_caches(runner, settings.demos.folder)
@@ -75,7 +75,7 @@ def _write_site(
         up_to_date = set()
     else:
         up_to_date = built_keys.up_to_date(site_dir, keys, cache)
-    contents = frames.filled(site, commit)
+    contents = frames.site_contents(site, commit)
     site_folder.replace(site_dir, contents, up_to_date)
     built_keys.remember(site_dir, keys, cache)
 
@@ -89,15 +89,17 @@ def _make_stamp(
     summary_lines: tuple[str, ...],
 ) -> Stamp:
     """Return the stamp of a build whose site has just been written."""
-    runs = runner.started.values()
+    runs = runner.runs_by_key.values()
     watched_paths = [str(source) for source in sources]
     watched_paths += [runner.cache.file_of(run.job) for run in runs]
     uses_virtual_environments = any(run.job.requirements for run in runs)
     if uses_virtual_environments:
-        watched_paths += [str(record) for record in records_in(runner.root / layout.ENVIRONMENTS)]
+        watched_paths += [
+            str(record) for record in virtualenv_config_files(runner.root / layout.ENVIRONMENTS)
+        ]
 
     results = [run.future.result() for run in runs]
-    programs_hashes = {result.programs for result in results if result.programs}
+    programs_hashes = {result.programs_hash for result in results if result.programs_hash}
     return Stamp(
         root=runner.root,
         sources=tuple(watched_paths),
@@ -114,7 +116,7 @@ def _make_stamp(
 
 def _remember_preload(runner: Runner, cache: DiskCache) -> None:
     """Store what a demo of this build imports, since the next build is likely to run the same demo."""
-    jobs_that_ran = [run.job for run in runner.started.values() if not run.was_reused]
+    jobs_that_ran = [run.job for run in runner.runs_by_key.values() if not run.was_reused]
     if jobs_that_ran:
         cache.set("preload", preload_for(jobs_that_ran[0]))
 
@@ -125,7 +127,7 @@ def _prune_caches(runner: Runner, demos_dir: str) -> None:
     is_temporary_checkout = (root / layout.RESULTS).is_symlink()
     if is_temporary_checkout:  # Its caches are the working tree's, which may have other demos.
         return
-    current_jobs = [run.job for run in runner.started.values()]
+    current_jobs = [run.job for run in runner.runs_by_key.values()]
     runner.cache.prune(current_jobs)
 
     demo_names = {stem(path) for path in layout.paths_under(root / demos_dir)}

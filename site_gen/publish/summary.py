@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from site_gen.pipeline import Rendered
-from site_gen.problems import Problem, counted, warning
+from site_gen.problems import Problem, count_with_noun, warning
 from site_gen.read.model import Dictionary
 from site_gen.run.runner import Runs
 
@@ -48,10 +48,10 @@ def of_contents(rendered: Rendered) -> list[str]:
     verdicts = _variant_verdicts(rendered.runs)
     if verdicts:
         passed_count = verdicts.count(True)
-        values_tried = counted(len(verdicts), "other value")
+        values_tried = count_with_noun(len(verdicts), "other value")
         lines.append(f"Parameters: the demos also pass at {passed_count} of {values_tried}.")
     if dictionary.drafts:
-        drafts = counted(len(dictionary.drafts), "draft")
+        drafts = count_with_noun(len(dictionary.drafts), "draft")
         lines.append(f"Left out: {drafts}.")
     if dictionary.unused_scripts:
         scripts = ", ".join(dictionary.unused_scripts)
@@ -66,9 +66,9 @@ def _entries_line(rendered: Rendered) -> str:
     check_count = sum(len(result.checks) for result in results)
     claim_count = sum(len(entry.claims) for entry in entries)
 
-    entries_text = counted(len(entries), "entry", "entries")
-    checks_text = counted(check_count, "check")
-    claims_text = counted(claim_count, "claim")
+    entries_text = count_with_noun(len(entries), "entry", "entries")
+    checks_text = count_with_noun(check_count, "check")
+    claims_text = count_with_noun(claim_count, "claim")
     return f"{entries_text}, {checks_text} passed, {claims_text} supported."
 
 
@@ -108,7 +108,7 @@ def _values_left_out(dictionary: Dictionary) -> Iterator[str]:
     for demo in dictionary.demos.values():
         for parameter in demo.script.parameters:
             # A slider can have millions of values, so we take only one more than we list.
-            labels = list(islice(parameter.left_out(), MAX_VALUES_LISTED + 1))
+            labels = list(islice(parameter.labels_not_run(), MAX_VALUES_LISTED + 1))
             if not labels:
                 continue
             if len(labels) > MAX_VALUES_LISTED:

@@ -136,7 +136,7 @@ def _read_original(
 
     latex_records = {}
     with folder.collect_problems():
-        latex_records = import_record.records(root)
+        latex_records = import_record.read_records(root)
     macros = folder.optional_text("macros.tex")
     history = history_of(root)
 
@@ -185,7 +185,7 @@ def _demo_listings(entry_files: list[EntryFile], defaults: DemoDefaults) -> List
     """Return each demo as each of these entries lists it, keyed by script path and then by entry key."""
     listings: Listings = defaultdict(dict)
     for file in entry_files:
-        for spec in file.listed:
+        for spec in file.demo_specs:
             path = script_path(spec.script, defaults.folder)
             listings[path][file.entry.key] = spec
     return listings

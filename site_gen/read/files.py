@@ -16,17 +16,17 @@ LETTER_MARK_OR_NUMBER = ("L", "M", "N")  # The names of these Unicode categories
 NOT_UTF8 = "this file is not UTF-8; save it with that encoding"
 
 
-def relative(root: Path, file: Path) -> str:
+def path_from_root(root: Path, file: Path) -> str:
     """Return a file's path from the root, or its whole path if it lies elsewhere."""
     return str(file).removeprefix(f"{root}/")
 
 
-def confine(root: Path, file: Path, asked_at: Place) -> None:
+def require_file_inside(root: Path, file: Path, asked_at: Place) -> None:
     """Raise `Problems` unless `file` is a regular file below `root`, even after following symbolic links.
 
     A link could otherwise publish a secret. `asked_at` is the place that names the file.
     """
-    name = relative(root, file)
+    name = path_from_root(root, file)
     if not os.path.realpath(file).startswith(f"{root}/"):
         raise Problems.at(asked_at, f"{name} leads outside the dictionary; copy the file into it")
     if not file.is_file():
@@ -35,9 +35,9 @@ def confine(root: Path, file: Path, asked_at: Place) -> None:
 
 def read_bytes(root: Path, file: Path, limit_mb: float, asked_at: Place | None = None) -> bytes:
     """Return the content of a file in the dictionary, or raise `Problems`, placed at `asked_at` if given."""
-    name = relative(root, file)
+    name = path_from_root(root, file)
     place = asked_at or Place(name)
-    confine(root, file, place)
+    require_file_inside(root, file, place)
     if file.stat().st_size > limit_mb * MB:
         raise Problems.at(place, f"{name} is larger than the limit of {limit_mb:g} MB")
     try:
@@ -58,10 +58,10 @@ def refuse_lfs_pointer(content: bytes, name: str, asked_at: Place) -> None:
 def read_text(root: Path, file: Path, limit_mb: float) -> str:
     """Return the text of a UTF-8 file in the dictionary, or raise `Problems`."""
     content = read_bytes(root, file, limit_mb)
-    return decoded(content, relative(root, file))
+    return decode_text(content, path_from_root(root, file))
 
 
-def decoded(content: bytes, path: str) -> str:
+def decode_text(content: bytes, path: str) -> str:
     """Return UTF-8 content as text with Unix line endings, or raise `Problems` that name the file `path`."""
     try:
         text = content.decode("utf-8-sig")  # This codec drops a byte order mark.

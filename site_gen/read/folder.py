@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from site_gen import addresses, layout
-from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, capped, suggestion
+from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, limit_problems, suggestion
 from site_gen.read import files
 from site_gen.read.citations.bibliography import Works, parse_works
 from site_gen.read.model import Dictionary, Entry
@@ -180,12 +180,12 @@ class Folder:
 
     def _dangling_references(self, dictionary: Dictionary, demo_names: set[str]) -> list[Problem]:
         """Return a problem for each broken reference in this folder's texts, up to the limit of problems."""
-        problems = references.dangling(dictionary, demo_names)
+        problems = references.reference_problems(dictionary, demo_names)
         is_translation = dictionary.original is not None
         if is_translation:
             # What a translation inherits has been checked in the original, with the original's macros.
             problems = (problem for problem in problems if problem.place.path.startswith(self.path))
-        return list(capped(problems))
+        return list(limit_problems(problems))
 
     def _read_figures(self, dictionary: Dictionary) -> dict[str, bytes]:
         """Return the contents of the figures that texts refer to, keyed by path below figures/."""
@@ -198,7 +198,7 @@ class Folder:
                 url = str(image.token.attrs["src"])
                 if path in figures:
                     continue
-                if addresses.resolved(url).startswith(demo_folders):
+                if addresses.resolve_link(url).startswith(demo_folders):
                     continue  # Whether a demo draws its picture is known only after its run.
                 if len(self.problems) > 2 * MAX_PROBLEMS:
                     return figures  # Each missing figure costs a search for the name that was meant.

@@ -13,7 +13,7 @@ from pathlib import Path
 from site_gen import layout, migrations
 from site_gen.problems import Place, Problem, Problems
 
-NAME = ".latex-import.json"
+RECORD_FILE_NAME = ".latex-import.json"
 STORED_HASHES = "written"  # The file has `ImportRecord.imported_hashes` under this name.
 COMMAND = "'site-gen import-latex'"
 DEMOVALUES = "demovalues.sty"
@@ -32,7 +32,7 @@ def content_hash(content: bytes) -> str:
     return sha256(with_unix_line_endings).hexdigest()[:HASH_LENGTH]
 
 
-def comparable(value: object) -> str:
+def canonical_json(value: object) -> str:
     """Return a YAML value as the JSON that a record hashes, which does not depend on the YAML's layout."""
     # In YAML, a line break at the end of a string only tells how the string was quoted, so it is dropped.
     return FINAL_LINE_BREAK.sub(r"\g<escaped_backslash>", json.dumps(value))
@@ -183,7 +183,7 @@ def _is_readable(file: Path) -> bool:
 def _interruption_problem(folder: str) -> Problem:
     """Return the problem that says that an import into a folder was interrupted."""
     message = f"an import into {folder}/ was interrupted; run {COMMAND} to finish it"
-    return Problem(Place(f"{folder}/{NAME}"), message)
+    return Problem(Place(f"{folder}/{RECORD_FILE_NAME}"), message)
 
 
 @dataclass
@@ -213,7 +213,7 @@ class ImportRecord:
     def of(cls, root: Path, folder: str) -> "ImportRecord":
         """Return a folder's record, which is empty if missing. Raise `Problems` if it is damaged."""
         try:
-            stored_fields = json.loads((root / folder / NAME).read_bytes())
+            stored_fields = json.loads((root / folder / RECORD_FILE_NAME).read_bytes())
             fields = migrations.import_record(stored_fields)
             imports = [Import(**import_fields) for import_fields in fields.pop("imports")]
             imported_hashes = fields.pop(STORED_HASHES, {})
@@ -222,7 +222,9 @@ class ImportRecord:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):
             advice = f"restore it from git (after a merge, either side will do), and run {COMMAND}"
-            raise Problems.at(Place(f"{folder}/{NAME}"), f"this file is damaged; {advice}") from None
+            raise Problems.at(
+                Place(f"{folder}/{RECORD_FILE_NAME}"), f"this file is damaged; {advice}"
+            ) from None
 
     def as_json(self) -> bytes:
         """Return the content of the record's file."""
@@ -233,9 +235,9 @@ class ImportRecord:
         return text.encode() + b"\n"
 
 
-def records(root: Path) -> dict[str, ImportRecord]:
+def read_records(root: Path) -> dict[str, ImportRecord]:
     """Return the import records, keyed by folder, with the original language's first."""
-    record_files = (root / layout.TRANSLATIONS).glob(f"*/{NAME}")
+    record_files = (root / layout.TRANSLATIONS).glob(f"*/{RECORD_FILE_NAME}")
     languages = sorted(file.parent.name for file in record_files)
     translation_folders = [f"{layout.TRANSLATIONS}/{language}" for language in languages]
     return {folder: ImportRecord.of(root, folder) for folder in [layout.ENTRIES, *translation_folders]}
@@ -244,7 +246,7 @@ def records(root: Path) -> dict[str, ImportRecord]:
 def watched_files(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Path]:
     """Yield the files whose change can alter the result of `changed_sources`."""
     for folder, latex_import in _all_imports(records_by_folder):
-        yield root / folder / NAME
+        yield root / folder / RECORD_FILE_NAME
         yield from latex_import.source_files(root)
         loads_demovalues = latex_import.quotations is not None
         if loads_demovalues:

@@ -10,9 +10,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from site_gen import layout
-from site_gen.problems import QUOTED, Place, Problem, Problems
+from site_gen.problems import QUOTED_WORDS, Place, Problem, Problems
 from site_gen.read import files
-from site_gen.read.import_record import Import, ImportRecord, comparable, content_hash, file_hash, symbol_name
+from site_gen.read.import_record import (
+    Import,
+    ImportRecord,
+    canonical_json,
+    content_hash,
+    file_hash,
+    symbol_name,
+)
 from site_gen.read.yaml import loader
 from site_gen.read.yaml.symbols import parse_symbols
 
@@ -176,7 +183,7 @@ def _imported_entry_field(place: Place, text: str, origin: Origin) -> ImportedFi
 def _is_imported_line(line: str, field_name: str, field_value: object, origin: Origin) -> bool:
     """Return whether a line of an entry's field is still as the import wrote it."""
     imported_hash = origin.field_hashes.get(field_name, "")
-    is_field_unedited = content_hash(comparable(field_value).encode()) == imported_hash
+    is_field_unedited = content_hash(canonical_json(field_value).encode()) == imported_hash
     # A description can hold lines from LaTeX beside lines that a person has edited.
     imported_json = origin.bases.get(imported_hash, '""')
     imported_text = str(json.loads(imported_json))
@@ -213,7 +220,7 @@ def _latex_line(problem: Problem, yaml_lines: dict[int, str], latex_lines: dict[
     # A claim's check stands before its words in LaTeX and after them in an entry, so it may lie further up.
     lines_above = reversed(range(definition_start, first_match))
     candidate_lines = [*range(first_match, last_match + 1), *lines_above]
-    for quotation in QUOTED.findall(problem.message):
+    for quotation in QUOTED_WORDS.findall(problem.message):
         for number in candidate_lines:
             if quotation in latex_lines[number]:
                 return number

@@ -206,8 +206,10 @@ class Dictionary:
     history: History
     # The figures that texts refer to, keyed by path below figures/.
     figures: dict[str, bytes] = field(default_factory=dict, repr=False)
-    untranslated: frozenset[str] = frozenset()  # The keys of the entries that are the original's own.
-    broken: frozenset[str] = frozenset()  # In a preview, the entries of these keys are only placeholders.
+    untranslated_keys: frozenset[str] = frozenset()  # The keys of the entries that are the original's own.
+    broken_keys: frozenset[str] = (
+        frozenset()
+    )  # In a preview, the entries of these keys are only placeholders.
     symbols: tuple[Symbol, ...] = ()
     # For each key, the keys of the entries that link to it.
     backlinks: dict[str, set[str]] = field(default_factory=dict, repr=False)
@@ -223,7 +225,7 @@ class Dictionary:
     @cached_property
     def own_entries(self) -> dict[str, Entry]:
         """The entries that exist in this language. Feeds, PDFs and the sitemap hold only these."""
-        return {key: entry for key, entry in self.entries.items() if key not in self.untranslated}
+        return {key: entry for key, entry in self.entries.items() if key not in self.untranslated_keys}
 
     def entry(self, key: str) -> Entry:
         """Return the entry or draft with this key, or the original's if it is not translated."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from site_gen.problems import Place, Problem
 from site_gen.read.model import Dictionary, Entry
-from site_gen.read.prose.parsed import Prose, label
+from site_gen.read.prose.parsed import Prose, parse_label
 from site_gen.read.yaml.text import Text
 
 
@@ -41,7 +41,7 @@ def _language_with_placeholders(dictionary: Dictionary, broken_files: set[str]) 
     return replace(
         dictionary,
         entries=dictionary.entries | placeholders,
-        broken=dictionary.broken.union(placeholders),
+        broken_keys=dictionary.broken_keys.union(placeholders),
         paths=paths,
         symbols=tuple(symbols),
     )
@@ -60,7 +60,7 @@ def _placeholder(key: str, place: Place, demos: tuple[str, ...]) -> Entry:
     return Entry(
         key=key,
         place=place,
-        name=label(Text.at(place, key)),
+        name=parse_label(Text.at(place, key)),
         plural=None,
         synonyms=(),
         topic=None,

@@ -19,7 +19,7 @@ from site_gen.read.prose.parsed import Prose
 from site_gen.read.yaml import specs
 from site_gen.read.yaml.entries import parse_path, parse_translation
 
-LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")  # This matches "es" and "pt-BR".
+LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")  # This matches "es" and "pt-BR".
 
 
 class TranslatedEntryPaths(NamedTuple):
@@ -41,7 +41,7 @@ def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
         has_entries = any(layout.is_entry(path) for path in layout.paths_under(folder))
         if not has_entries:
             continue
-        if LANGUAGE.fullmatch(folder.name):
+        if LANGUAGE_CODE.fullmatch(folder.name):
             yield folder.name
         else:
             message = "the folder of a translation is named by its language's code, such as es or pt-BR"
@@ -68,7 +68,7 @@ def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) ->
     dictionary = Dictionary(
         root=original.root,
         entries=_with_translated_topics(original.entries | public_entries, original_entries),
-        untranslated=frozenset(original.entries.keys() - public_entries.keys()),
+        untranslated_keys=frozenset(original.entries.keys() - public_entries.keys()),
         drafts=drafts,
         demos=original.demos,
         paths=learning_paths,
@@ -192,7 +192,7 @@ def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entr
     return new_entries
 
 
-def out_of_date(translation: Dictionary) -> frozenset[str]:
+def outdated_keys(translation: Dictionary) -> frozenset[str]:
     """Return the keys of the translated entries whose original text has changed since their last commit.
 
     If both texts were imported, the history of their LaTeX counts instead.
@@ -277,7 +277,7 @@ def _translatable_words(content: bytes) -> list[str]:
     """Return the words of an entry file's name, abstract, description and claims, or [] if it is invalid."""
     no_path = ""  # A path is needed only for problems, which are dropped here.
     try:
-        spec = specs.parse(specs.EntrySpec, no_path, files.decoded(content, no_path))
+        spec = specs.parse(specs.EntrySpec, no_path, files.decode_text(content, no_path))
     except Problems:
         return []
     claims = [claim.text for claim in spec.claims]

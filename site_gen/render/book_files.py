@@ -13,7 +13,7 @@ from site_gen.read.model import Dictionary
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.book_data import outdated_files
 from site_gen.render.prose import quoting
-from site_gen.render.prose.evidence import form_of
+from site_gen.render.prose.evidence import format_spec_of
 from site_gen.run.result import Quotable, Result
 from site_gen.tex.literal import as_literal
 
@@ -59,7 +59,7 @@ def _quotations_in(formulas: Iterable[str]) -> Iterator[BookQuotation]:
 
 def value_name(reference: re.Match[str]) -> str:
     """Return a quoted value as `demo.variable:format`, or without the colon if it has no format."""
-    name = f"{reference['demo']}.{reference['variable']}:{form_of(reference)}"
+    name = f"{reference['demo']}.{reference['variable']}:{format_spec_of(reference)}"
     return name.rstrip(":")
 
 
@@ -83,7 +83,7 @@ def _definitions_for(quotations: list[BookQuotation], results: Mapping[str, Resu
         if not result or result.failure:
             continue
         variable = result.values.get(reference["variable"])
-        if not variable or quoting.format_error(variable.value, form_of(reference)):
+        if not variable or quoting.format_error(variable.value, format_spec_of(reference)):
             continue
 
         name = value_name(reference)
@@ -100,14 +100,14 @@ def _definition(value: Quotable, formula: str, reference: re.Match[str]) -> str:
 
     `reference` is where `formula` quotes the value, which decides whether it needs parentheses.
     """
-    value_format = form_of(reference)
-    plain_text = quoting.in_text(value, value_format)
+    value_format = format_spec_of(reference)
+    plain_text = quoting.format_as_text(value, value_format)
     tex_in_text = as_literal(plain_text)
     is_number = not isinstance(value, str) and quoting.NUMBER.fullmatch(plain_text.strip())
     if is_number:
         tex_before = formula[: reference.start()]
         tex_after = formula[reference.end() :]
-        tex_in_math = quoting.in_tex(value, value_format, tex_before, tex_after)
+        tex_in_math = quoting.format_as_tex(value, value_format, tex_before, tex_after)
     else:
         tex_in_math = r"\text{" + tex_in_text + "}"
 

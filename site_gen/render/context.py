@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from site_gen import addresses
 from site_gen.read.model import Dictionary
-from site_gen.read.translations import out_of_date
+from site_gen.read.translations import outdated_keys
 from site_gen.render.demo.browser_offer import browser_offer
 from site_gen.render.demo.showcase import Showcases
 from site_gen.render.keys import ContentHashes, Keys
@@ -69,16 +69,16 @@ class Context:
             "terms": self.terms,
             "showcases": self.showcases,
             "browser_offer": partial(browser_offer, site=self.settings),
-            "untranslated": self.dictionary.untranslated,
+            "untranslated": self.dictionary.untranslated_keys,
             "original": original_language,
             "original_lang": self.text.original_lang,
         }
         return Templates(self.dictionary.root, self.language, self.url, template_globals)
 
     @cached_property
-    def out_of_date(self) -> frozenset[str]:
+    def outdated_keys(self) -> frozenset[str]:
         """The keys of the translated entries whose original text has changed since their last commit."""
-        return out_of_date(self.dictionary)
+        return outdated_keys(self.dictionary)
 
     def changed_at(self, key: str) -> datetime | None:
         """Return the time of an entry's last commit, or None if git knows of none."""

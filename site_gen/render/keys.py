@@ -16,7 +16,7 @@ from site_gen.read.model import Demo, Dictionary, Entry
 from site_gen.read.prose.captions import is_table
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.syntax import VALUE
-from site_gen.read.translations import out_of_date
+from site_gen.read.translations import outdated_keys
 from site_gen.render.languages import Language
 from site_gen.render.model import Settings
 from site_gen.render.prose.evidence import Evidence
@@ -176,7 +176,7 @@ class Keys:
         for entry in entries_and_drafts:
             labels = [entry.name, entry.plural, entry.topic, *entry.synonyms]
             label_hashes = [self._text_hash(label) for label in labels]
-            is_untranslated = entry.key in self.dictionary.untranslated
+            is_untranslated = entry.key in self.dictionary.untranslated_keys
             names.append((entry.key, label_hashes, entry.sort, entry.demos, entry.is_draft, is_untranslated))
         return names
 
@@ -208,7 +208,7 @@ class Keys:
 
     @cached_property
     def _out_of_date(self) -> frozenset[str]:
-        return out_of_date(self.dictionary)
+        return outdated_keys(self.dictionary)
 
     def _paths_through(self, key: str) -> object:
         """Return a hash of each learning path that an entry is on."""
@@ -292,4 +292,4 @@ def _demos_pictured_in(entry: Entry) -> Iterator[str]:
 def _address_of(image: InlineReference) -> str:
     """Return the address of the file that a Markdown image names."""
     source = str(image.token.attrs["src"])
-    return addresses.resolved(source)
+    return addresses.resolve_link(source)

@@ -100,7 +100,7 @@ class Language:
         for name in file_names:
             dictionary_file = self.root / layout.LOCALES / name
             if dictionary_file.exists():
-                path = files.relative(self.root, dictionary_file)
+                path = files.path_from_root(self.root, dictionary_file)
                 text = files.read_text(self.root, dictionary_file, CATALOG_LIMIT_MB)
                 sources.append((path, text))
         return tuple(sources)

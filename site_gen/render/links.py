@@ -37,13 +37,13 @@ class Links:
         self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
         self.demo_folders = addresses.folders_of_all(dictionary.demos)
         # These are the folders of the unfinished demos. We cannot tell yet whether a link into one is broken.
-        self.unfinished = self.demo_folders
+        self.unfinished_demo_folders = self.demo_folders
         self.document_urls = _document_urls(settings.documents)
 
     def add_results(self, finished_demos: Collection[str], new_addresses: Collection[str]) -> None:
         """Note that the demos with these names have finished, and which addresses their runs have added."""
         unfinished_demos = self.dictionary.demos.keys() - finished_demos
-        self.unfinished = addresses.folders_of_all(unfinished_demos)
+        self.unfinished_demo_folders = addresses.folders_of_all(unfinished_demos)
         self.addresses.update(new_addresses)
 
     def url(self, address: str, root: str | None = "../") -> str:
@@ -66,7 +66,7 @@ class Links:
         query_and_fragment = link_target[len(urlsplit(link_target).path) :]
         return url + query_and_fragment
 
-    def to(self, address: str) -> str | None:
+    def url_if_published(self, address: str) -> str | None:
         """Return the URL of an address, or None if nothing is published there."""
         if not self._exists(address):
             return None
@@ -85,14 +85,14 @@ class Links:
                 return f"../../{self.original.document_urls[address]}"
         return self.url(address)
 
-    def has(self, address: str) -> bool:
+    def has_address(self, address: str) -> bool:
         """Return whether this language has a generated or hand-written file at the address."""
         return address in self.addresses or address in self.document_urls
 
     def picture(self, image: InlineReference) -> str:
         """Return the address of an image, which is a file of figures/ or of a demo."""
         source = str(image.token.attrs["src"])
-        address = addresses.resolved(source)
+        address = addresses.resolve_link(source)
         if address.startswith(self.demo_folders):
             return address
         path_in_figures = figure_path(image) or ""
@@ -140,7 +140,7 @@ class Links:
         self, address: str, reference: InlineReference, prose: Prose
     ) -> Iterator[Problem]:
         """Yield a problem, with a suggested fix, if a link's target does not exist."""
-        may_still_be_written = address.startswith(self.unfinished)
+        may_still_be_written = address.startswith(self.unfinished_demo_folders)
         if self._exists(address) or self._is_draft(address) or may_still_be_written:
             return
 
@@ -173,8 +173,8 @@ class Links:
         """
         first_folder, _, address_in_folder = address.partition("/")
         if first_folder in self.translations:
-            return self.translations[first_folder].has(address_in_folder)
-        if self.has(address) or address == addresses.SITEMAP:
+            return self.translations[first_folder].has_address(address_in_folder)
+        if self.has_address(address) or address == addresses.SITEMAP:
             return True
         return self.original is not None and self.original._exists(address)
 
@@ -222,7 +222,7 @@ def _address_of(href: str, prose: Prose) -> str | None:
     is_absolute = url.scheme or url.netloc or url.path.startswith("/")
     if is_on_same_page or is_absolute:
         return None
-    address = addresses.resolved(url.path, _base_folder_of(prose))
+    address = addresses.resolve_link(url.path, _base_folder_of(prose))
     is_site_root = address == "."
     return addresses.HOME if is_site_root else address
 

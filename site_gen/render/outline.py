@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from site_gen import addresses, layout
-from site_gen.problems import Problem, capped
+from site_gen.problems import Problem, limit_problems
 from site_gen.read.model import Dictionary
 from site_gen.render.context import Context
 from site_gen.render.demo.page import demo_downloads, demo_pages, embed_pages
@@ -58,7 +58,7 @@ def outlines(dictionary: Dictionary, settings: Settings) -> list[Outline]:
 def link_problems(dictionary: Dictionary, settings: Settings) -> Iterator[Problem]:
     """Yield the broken links and clashing addresses of all languages, apart from links to demos' files."""
     for outline in outlines(dictionary, settings):
-        yield from capped(outline.links.problems())
+        yield from limit_problems(outline.links.problems())
 
 
 def _outline(

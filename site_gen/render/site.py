@@ -7,7 +7,7 @@ from typing import Any
 
 from site_gen import addresses, layout
 from site_gen.cache import hash_of
-from site_gen.problems import Problem, capped
+from site_gen.problems import Problem, limit_problems
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.references import foreign_markup, mistyped_mentions
 from site_gen.render.context import Context
@@ -96,7 +96,7 @@ class Site:
         local_address = address.removeprefix(context.language.folder)
         key = local_address.removeprefix("terms/").removesuffix(".html")
         is_entry_page = local_address == addresses.entry(key)
-        if is_entry_page and key in context.dictionary.untranslated:
+        if is_entry_page and key in context.dictionary.untranslated_keys:
             return local_address
         return None
 
@@ -106,23 +106,23 @@ class Site:
         local_address = address.removeprefix(own_folder)
         versions = {}
         for folder, context in self.contexts.items():
-            if context.links.has(local_address):
+            if context.links.has_address(local_address):
                 versions[context] = folder + local_address
         return versions
 
     def problems(self) -> Iterator[Problem]:
         """Yield the problems with claims, quoted values, links and outputs, skipping unfinished demos."""
         for context in self.contexts.values():
-            yield from capped(context.evidence.problems())
-            yield from capped(context.links.problems())
+            yield from limit_problems(context.evidence.problems())
+            yield from limit_problems(context.links.problems())
         for name, result in self.original.evidence.results.items():
             yield from unwritten_outputs(self.original.dictionary.demos[name], result)
 
     def warnings(self) -> Iterator[Problem]:
         """Yield the warnings about the prose of entries and demos, and about files that are not published."""
         for context in self.contexts.values():
-            yield from capped(foreign_markup(context.dictionary))
-            yield from capped(mistyped_mentions(context.dictionary))
+            yield from limit_problems(foreign_markup(context.dictionary))
+            yield from limit_problems(mistyped_mentions(context.dictionary))
         yield from demo_warnings(self.original)
         for name, result in self.original.evidence.results.items():
             yield from held_back_warnings(self.original.dictionary.demos[name], result)

@@ -12,12 +12,12 @@ import yaml
 
 from site_gen import layout
 from site_gen.problems import Place, Problem, last_lines
-from site_gen.read.demos.header import ALWAYS_THERE, OPENING, header_text
+from site_gen.read.demos.header import DEFAULT_PACKAGES, OPENING, header_text
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo, DemoDefaults, Dictionary
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.environment.packages import packages_of
-from site_gen.run.job import top_names
+from site_gen.run.job import top_level_module_names
 from site_gen.run.result import DeniedAccess, Failure, Result
 
 MAX_REPORTED_DENIALS = 3
@@ -103,7 +103,9 @@ def _with_source_lines(demo: Demo, traceback: str) -> str:
 def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
     """Yield a problem for each import that is sure to fail, without running a demo."""
     for demo in dictionary.demos.values():
-        external_modules = demo.script.required_imports - top_names(demo.inputs) - sys.stdlib_module_names
+        external_modules = (
+            demo.script.required_imports - top_level_module_names(demo.inputs) - sys.stdlib_module_names
+        )
         for module in external_modules:
             is_unlisted_helper = _local_module_path(demo, module, dictionary.root) is not None
             # A script with a header gets an environment of its own, which may have any module.
@@ -283,7 +285,7 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
 def _advice_to_declare_packages(demo: Demo, missing_module: str, root: Path) -> str:
     """Return the advice to declare a demo's packages, in its entry or in a header, which it lacks so far."""
     packages = _packages_for(demo, missing_module, root)
-    extra_packages = sorted(packages - {*ALWAYS_THERE, "ipython"})
+    extra_packages = sorted(packages - {*DEFAULT_PACKAGES, "ipython"})
     option = f"packages: [{', '.join(extra_packages)}]"
     entry_advice = _advice_to_add_option(demo, option)
     if demo.path.endswith(".ipynb"):

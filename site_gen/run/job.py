@@ -60,8 +60,8 @@ class Job:
     needs_ipython: bool = False  # Whether the downloads have to pin IPython.
     cell_magics: tuple[tuple[int, str], ...] = ()  # Each pair is a block and the magics that open its cell.
     defers_figures: tuple[int, ...] = ()  # These blocks leave their figures to the next one.
-    has_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
-    may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.
+    blocks_with_value: tuple[int, ...] = ()  # These blocks end in an expression that is displayed.
+    blocks_that_may_raise: tuple[int, ...] = ()  # These blocks show an exception, and the script goes on.
     items: tuple[str, ...] = ()  # The run records these items and attributes, beside all plain variables.
     preload: tuple[str, ...] | None = None  # The modules to import in advance, or None for what is safe.
     jupyter_input: str = ""  # This input is a notebook, which Jupyter runs in place of the script.
@@ -93,8 +93,8 @@ class Job:
             block_lines=tuple(block.line for block in blocks),
             cell_magics=tuple(cell_magics),
             defers_figures=tuple(index for index, block in numbered_blocks if block.defers_figures),
-            has_value=tuple(index for index, cell in numbered_cells if cell.has_value),
-            may_raise=tuple(index for index, cell in numbered_cells if cell.may_raise),
+            blocks_with_value=tuple(index for index, cell in numbered_cells if cell.has_value),
+            blocks_that_may_raise=tuple(index for index, cell in numbered_cells if cell.may_raise),
         )
 
     @cached_property
@@ -125,7 +125,7 @@ def job_for(demo: "Demo") -> Job:
     return job.with_blocks(script.blocks)
 
 
-def top_names(inputs: Iterable[str]) -> set[str]:
+def top_level_module_names(inputs: Iterable[str]) -> set[str]:
     """Return the top-level module names by which a script could import these inputs.
 
     "plots.py" gives "plots", and "tools/io.py" gives "tools".

@@ -139,7 +139,7 @@ class Result:
     python: str = ""
     pins: tuple[str, ...] = ()
     environment_hash: str = ""  # A hash of Python, its packages, and what the job `reads`.
-    programs: str = ""  # A hash of the programs on PATH, if the demo started any.
+    programs_hash: str = ""  # A hash of the programs on PATH, if the demo started any.
     seconds: float = 0
     # The id that tells this run from others of the same job.
     run_id: str = field(default_factory=secrets.token_hex)

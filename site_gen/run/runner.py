@@ -30,11 +30,11 @@ from site_gen.run.result_cache import ResultCache
 
 @dataclass(eq=False)
 class Run:
-    """A submitted job, with the future of its result. `stop` can end the run, and tells its live status."""
+    """A submitted job, with the future of its result. `control` can end the run, and has its live status."""
 
     job: Job
     future: Future[Result] = field(default_factory=Future)
-    stop: RunControl = field(default_factory=RunControl)
+    control: RunControl = field(default_factory=RunControl)
     was_reused: bool = False
     is_taken: bool = False  # Whether the finished run has been noticed, so that it is no news any more.
     cache_file_state: str = ""  # The stat hash of the cached result when the run ended.
@@ -73,7 +73,7 @@ class Runner:
         self.progress = progress
         self.is_remote = is_remote
         self.cache = ResultCache(root)
-        self.started: dict[object, Run] = {}  # The keys are those that `_run_key` returns.
+        self.runs_by_key: dict[object, Run] = {}  # The keys are those that `_run_key` returns.
         self._requested_keys: set[object] = set()  # `start` was asked for these since `drop_unwanted`.
         self._installation, self._host = self._inspect_host()
 
@@ -85,7 +85,7 @@ class Runner:
         """
         key = self._run_key(job)
         self._requested_keys.add(key)
-        earlier_run = self.started.get(key)
+        earlier_run = self.runs_by_key.get(key)
         if earlier_run and not force and self._is_still_valid(earlier_run):
             return earlier_run
 
@@ -97,7 +97,7 @@ class Runner:
 
         run = Run(job)
         if is_stored:
-            self.started[key] = run
+            self.runs_by_key[key] = run
         self._submit(run, cached_result, is_stored=is_stored)
         return run
 
@@ -110,8 +110,8 @@ class Runner:
         """Hand a run's job to the executor, which runs it unless `cached_result` is still valid there."""
         cached_hashes = None
         if cached_result:
-            cached_hashes = CachedHashes(cached_result.environment_hash, cached_result.programs)
-        control = None if self.is_remote else run.stop  # An event cannot be sent to another machine.
+            cached_hashes = CachedHashes(cached_result.environment_hash, cached_result.programs_hash)
+        control = None if self.is_remote else run.control  # An event cannot be sent to another machine.
         executor_future = self.executor.submit(
             run_unless_current, run.job, self._host, cached_hashes, control
         )
@@ -126,7 +126,7 @@ class Runner:
         """
         try:
             new_result = executor_future.result()
-            was_stopped = run.stop.is_set() or FORK_SERVERS.is_stopped
+            was_stopped = run.control.is_set() or FORK_SERVERS.is_stopped
             # A run that we or an accident have ended says nothing about its demo.
             if new_result and is_stored and not was_stopped and not new_result.is_interrupted:
                 # A failure is stored too, so that it replaces an earlier success.
@@ -148,7 +148,7 @@ class Runner:
 
         With `wait_seconds`, wait at most that many seconds, and only for the runs that this call starts.
         """
-        earlier_runs = set(self.started.values())
+        earlier_runs = set(self.runs_by_key.values())
         runs = self.start_demos(demos, force, cached_first=wait_seconds is not None)
         new_runs = [run for run in runs if run not in earlier_runs]
         self._free_cores_for({run.job.name for run in new_runs})
@@ -174,7 +174,7 @@ class Runner:
             job, _ = job_and_demo
             return self._priority(job, cached_first)
 
-        is_first_start = not self.started
+        is_first_start = not self.runs_by_key
         if is_first_start:
             jobs_and_demos.sort(key=priority, reverse=True)
 
@@ -219,25 +219,27 @@ class Runner:
 
     def is_busy(self) -> bool:
         """Return whether any run is still unfinished."""
-        return any(not run.future.done() for run in self.started.values())
+        return any(not run.future.done() for run in self.runs_by_key.values())
 
-    def take_news(self) -> bool:
+    def take_new_results(self) -> bool:
         """Return whether a run has finished, or another process has replaced a cached result.
 
         Each such event is reported only once.
         """
-        newly_finished_runs = [run for run in self.started.values() if run.future.done() and not run.is_taken]
+        newly_finished_runs = [
+            run for run in self.runs_by_key.values() if run.future.done() and not run.is_taken
+        ]
         for run in newly_finished_runs:
             run.is_taken = True
 
-        superseded_keys = [key for key, run in self.started.items() if self._is_superseded(run)]
+        superseded_keys = [key for key, run in self.runs_by_key.items() if self._is_superseded(run)]
         for key in superseded_keys:
-            del self.started[key]
+            del self.runs_by_key[key]
         return bool(newly_finished_runs or superseded_keys)
 
     def drop_unwanted(self) -> None:
         """Stop and forget each run that nobody has asked for since the last call."""
-        for key in self.started.keys() - self._requested_keys:
+        for key in self.runs_by_key.keys() - self._requested_keys:
             self._stop_and_forget(key)
         self._requested_keys = set()
 
@@ -249,14 +251,14 @@ class Runner:
         """
         if not edited_demo_names:
             return
-        for key, run in list(self.started.items()):
+        for key, run in list(self.runs_by_key.items()):
             is_in_the_way = run.job.name in edited_demo_names or not run.future.done()
             if is_in_the_way and key not in self._requested_keys:
                 self._stop_and_forget(key)
 
     def _stop_and_forget(self, key: object) -> None:
-        run = self.started.pop(key)
-        run.stop.set()
+        run = self.runs_by_key.pop(key)
+        run.control.set()
 
     def _is_still_valid(self, run: Run) -> bool:
         """Return whether an earlier run can stand for a new run of the same job."""
@@ -274,7 +276,7 @@ class Runner:
         has_result = run.is_taken and not run.future.exception()
         if not has_result:
             return False
-        hash_at_run = run.future.result().programs  # The hash is empty if the demo started no program.
+        hash_at_run = run.future.result().programs_hash  # The hash is empty if the demo started no program.
         return bool(hash_at_run) and hash_at_run != programs_hash()
 
     def _inspect_host(self) -> tuple[object, Host]:
@@ -304,7 +306,7 @@ class Runner:
 
 
 @contextmanager
-def running(
+def open_runner(
     root: Path, progress: Progress, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[Runner]:
     """Yield a runner on the cluster of `scheduler`, or else one that runs `jobs` demos at a time here."""
@@ -314,8 +316,8 @@ def running(
         try:
             yield runner
         finally:  # The executor would otherwise wait for runs whose results nobody wants.
-            for run in runner.started.values():
-                run.stop.set()
+            for run in runner.runs_by_key.values():
+                run.control.set()
 
 
 def _progress_line(run: Run) -> str:

@@ -44,7 +44,7 @@ def code_of(job: Job) -> BareCode:
     """Return the hash and the lines of a job's code. If its wording may matter, the hash is the job's own."""
     code_with_wording = BareCode(job.key, lines=())
     try:
-        script_code = _bare_code_of_script(job.script, job.block_lines, job.has_value)
+        script_code = _bare_code_of_script(job.script, job.block_lines, job.blocks_with_value)
     except RecursionError:  # `ast.unparse` cannot follow an expression of hundreds of terms.
         return code_with_wording
     if script_code is None:

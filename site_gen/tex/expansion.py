@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from site_gen import layout
-from site_gen.problems import Place, counted
+from site_gen.problems import Place, count_with_noun
 from site_gen.tex.macros import (
     COMMAND,
     DEPTH_CHANGE_BY_BRACE,
@@ -19,7 +19,7 @@ from site_gen.tex.macros import (
     Macro,
     definition_at,
     group_end,
-    joined,
+    join_tex,
 )
 
 MAX_DEPTH = 100  # Braces and MathML may nest this deep, since later steps walk them by recursion.
@@ -80,7 +80,7 @@ def _cut_out_definition(tex: str, command: re.Match[str]) -> tuple[Macro, str]:
             f"this \\{command['name']} cannot stand in a formula; define it in {layout.MACROS}"
         )
     macro, definition_end = definition
-    return macro, joined(tex[: command.start()], tex[definition_end:])
+    return macro, join_tex(tex[: command.start()], tex[definition_end:])
 
 
 def _expand_once(tex: str, command: re.Match[str], macro: Macro) -> str:
@@ -90,7 +90,7 @@ def _expand_once(tex: str, command: re.Match[str], macro: Macro) -> str:
     body_length = sum(map(len, body_parts))
     if body_length > MAX_LENGTH:
         raise FormulaTooLarge(TOO_LONG)
-    return joined(tex[: command.start()], *body_parts, tex[arguments_end:])
+    return join_tex(tex[: command.start()], *body_parts, tex[arguments_end:])
 
 
 def check_brackets(tex: str) -> None:
@@ -131,7 +131,7 @@ def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int
     while len(arguments) < macro.count:
         match = NEXT_TOKEN.match(tex, cursor)
         if not match or match["token"] in ("", "}"):
-            raise FormulaTooLarge(f"\\{macro.name} needs {counted(macro.count, 'argument')}")
+            raise FormulaTooLarge(f"\\{macro.name} needs {count_with_noun(macro.count, 'argument')}")
         argument, cursor = _argument_starting_with(match, tex)
         arguments.append(argument)
     return arguments, cursor

@@ -8,7 +8,7 @@ from site_gen.tex.macros import COMMAND
 from site_gen.tex.typesetter import Typesetter, as_text
 
 # BibTeX counts escaped braces too, and LaTeX's default fonts have other signs in the places of < > and |.
-SPECIAL = {
+TEXT_SPELLINGS = {
     **{char: f"\\{char}" for char in "&%#_$"},
     "{": r"\textbraceleft{}",
     "}": r"\textbraceright{}",
@@ -160,8 +160,8 @@ def _character_as_latex(char: str) -> str:
 
     A letter of another script stays as it is, since whoever cites it has a LaTeX that can typeset it.
     """
-    if char in SPECIAL:
-        return SPECIAL[char]
+    if char in TEXT_SPELLINGS:
+        return TEXT_SPELLINGS[char]
     if char.isascii():
         return char
     symbol_command = _command_by_character(SYMBOLS).get(char)
@@ -220,7 +220,7 @@ def _variant_as_latex(char: str) -> str:
 
 
 @cache
-def in_math(char: str) -> str | None:
+def as_math_latex(char: str) -> str | None:
     """Return the LaTeX for a character in math mode, or None if there is none."""
     if char in MATH_SPELLINGS:
         return MATH_SPELLINGS[char]
@@ -239,7 +239,7 @@ def _styled_letter_in_math(char: str) -> str | None:
     if variant_kind != "<font>":
         return None
     plain_letter = chr(int(plain_code, 16))
-    plain_latex = in_math(plain_letter)
+    plain_latex = as_math_latex(plain_letter)
     if not plain_latex:
         return None
 
@@ -253,7 +253,7 @@ def _styled_letter_in_math(char: str) -> str | None:
     return plain_latex
 
 
-def for_pdflatex(source: str) -> dict[str, str | None]:
+def spellings_beyond_latin_1(source: str) -> dict[str, str | None]:
     """Return the LaTeX, or None, for each character of a document beyond Latin-1, keyed by character."""
     characters = sorted(set(source))
     return {char: _in_text(char) for char in characters if char > LAST_LATIN_1_CHARACTER}
@@ -279,7 +279,7 @@ def _in_text(char: str) -> str | None:
     text_latex = as_latex(char)
     if text_latex.isascii():
         return text_latex
-    math_latex = in_math(char)
+    math_latex = as_math_latex(char)
     if math_latex:
         return f"${math_latex.strip()}$"
     return _with_stacked_accents(char)

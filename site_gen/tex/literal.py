@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from site_gen.tex.from_unicode import as_latex, in_math
+from site_gen.tex.from_unicode import as_latex, as_math_latex
 from site_gen.tex.macros import COMMAND
 
 # LaTeX's default fonts have other signs in the places of these characters, or only imitate them.
@@ -51,7 +51,7 @@ def _character_as_literal(char: str) -> str:
         return plain_latex
 
     glyph_latex = rf"\demovalues@char{{{code_point}}}{{{char}}}"
-    math_latex = in_math(char) or ""
+    math_latex = as_math_latex(char) or ""
     math_command = COMMAND.match(math_latex)
     if not math_command:
         return glyph_latex

@@ -74,7 +74,7 @@ def without_comments(tex: str) -> str:
     return COMMENT.sub(lambda match: match["escape"] or "", tex)
 
 
-def joined(*parts: str) -> str:
+def join_tex(*parts: str) -> str:
     r"""Join pieces of TeX so that `\alpha` and `x` do not become `\alphax`."""
     text = ""
     for part in parts:

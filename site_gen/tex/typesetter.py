@@ -47,7 +47,7 @@ class Typesetter:
 
     def __init__(self, macros: Sequence[Macro]) -> None:
         self.problems: list[Problem] = []
-        self.refused: set[str] = set()  # The names of the macros that were left out.
+        self.refused_macro_names: set[str] = set()  # The names of the macros that were left out.
         self._macros = {macro.name: macro for macro in macros}
         # Each typesetter has caches of its own, since the results depend on its macros.
         self.without_macros = lru_cache(maxsize=50_000)(self._without_macros)
@@ -70,7 +70,7 @@ class Typesetter:
                 self._refuse(faulty_name, reason.strip())
                 del bodies[faulty_name]
         # Too many problems have stopped the checking, so no macro is known to work.
-        self.refused.update(macro.name for macro in macros)
+        self.refused_macro_names.update(macro.name for macro in macros)
 
     def _respell_bodies(self, macros: list[Macro]) -> dict[str, str]:
         """Return the bodies of these and of the built-in macros as math-core needs them, keyed by name.
@@ -90,7 +90,7 @@ class Typesetter:
 
     def _refuse(self, name: str, reason: str) -> None:
         """Remove a macro, and record why it cannot be typeset."""
-        self.refused.add(name)
+        self.refused_macro_names.add(name)
         macro = self._macros.pop(name)
         self.problems.append(Problem(macro.place, f"\\{name} cannot be typeset: {reason}"))
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from site_gen.problems import Place, Problem, changed_lines, counted
+from site_gen.problems import Place, Problem, changed_lines, count_with_noun
 from site_gen.read.demos.block import Block
 from site_gen.read.model import Demo
 from site_gen.render.prose import quoting
-from site_gen.render.results.outputs import KINDS, Outputs, Shown, best_form
+from site_gen.render.results.outputs import KIND_OF_MIME_TYPE, OutputItem, Outputs, richest_mime_type
 from site_gen.run.checks import check_in
 from site_gen.run.output.comparison import MEMORY_ADDRESS, comparable_lines, comparable_output
 from site_gen.run.result import BlockResult, Result
@@ -92,7 +92,7 @@ def _value_differences(
 ) -> Iterator[Problem]:
     """Yield a problem for each quoted value that reads differently in the replay."""
     for (variable, format_spec), place in quotation_places.items():
-        page_text = quoting.in_text(page.values[variable].value, format_spec)
+        page_text = quoting.format_as_text(page.values[variable].value, format_spec)
         replayed_text = _replayed_value_text(replay, variable, format_spec)
         if replayed_text != page_text:
             message = (
@@ -110,7 +110,7 @@ def _replayed_value_text(replay: Replay, variable: str, format_spec: str) -> str
     format_error = quoting.format_error(value, format_spec)
     if format_error:
         return format_error
-    return quoting.in_text(value, format_spec)
+    return quoting.format_as_text(value, format_spec)
 
 
 def _figure_differences(demo: Demo, page: Result, replay: Replay, download_name: str) -> Iterator[Problem]:
@@ -179,7 +179,7 @@ def _figures_by_block(result: Result) -> list[list[bytes]]:
     figures_by_block = []
     for block in result.blocks:
         figures = []
-        for item in outputs.of(block):
+        for item in outputs.items_of(block):
             if item.kind == "plotly" and item.output:
                 plotly_json = str(item.output.data[PLOTLY])
                 figures.append(plotly_json.encode())
@@ -205,7 +205,7 @@ def _display_differences(
     page_figure_count = 0
     has_varying_output = False
     for index, block in enumerate(demo.script.blocks):
-        page_items = list(outputs.of(page.blocks[index]))
+        page_items = list(outputs.items_of(page.blocks[index]))
         page_figure_count += sum(1 for item in page_items if item.is_figure)
         if block.name in demo.varies:
             if page_items:
@@ -219,12 +219,12 @@ def _display_differences(
     all_bundles = chain.from_iterable(bundles_by_block.values())
     replayed_figure_count = sum(1 for bundle in all_bundles if _is_figure(bundle))
     if replayed_figure_count != page_figure_count and not has_varying_output:
-        figures_text = counted(replayed_figure_count, "figure")
+        figures_text = count_with_noun(replayed_figure_count, "figure")
         message = f"the published notebook shows {figures_text}, and the page {page_figure_count}"
         yield Problem(Place(demo.path), message)
 
 
-def _missing_numbers(page_items: list[Shown], bundles: list[Bundle]) -> list[str]:
+def _missing_numbers(page_items: list[OutputItem], bundles: list[Bundle]) -> list[str]:
     """Return the numbers that a block displays on the page, but not in these bundles of the notebook."""
     page_text = " ".join(item.text for item in page_items if item.kind in ("text", "html", "markdown"))
     notebook_forms = []
@@ -243,8 +243,8 @@ def _is_figure(bundle: Bundle) -> bool:
     # Matplotlib displays an animation as a JavaScript player or as a video.
     if "function Animation(" in html or html.startswith("<video"):
         return True
-    mime_type = best_form(bundle)
-    return mime_type is not None and KINDS.get(mime_type) in FIGURE_KINDS
+    mime_type = richest_mime_type(bundle)
+    return mime_type is not None and KIND_OF_MIME_TYPE.get(mime_type) in FIGURE_KINDS
 
 
 def _visible_numbers(text: str) -> set[str]:

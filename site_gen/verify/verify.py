@@ -18,12 +18,12 @@ from site_gen.publish.stamp import Stamp
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
-from site_gen.render.prose.evidence import form_of, quotations
+from site_gen.render.prose.evidence import format_spec_of, quotations
 from site_gen.render.public import runs_with_offered_files
 from site_gen.run import executors, result_cache
 from site_gen.run.process.run_job import Host
 from site_gen.run.result import Result
-from site_gen.run.runner import Runs, running
+from site_gen.run.runner import Runs, open_runner
 from site_gen.run.variants import with_variants
 from site_gen.run.variation import Variation
 from site_gen.selection import selected_demos
@@ -50,7 +50,7 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
         if demo.name not in published_dictionary.demos:
             raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
 
-    with running(options.root, options.progress, options.jobs, options.scheduler) as runner:
+    with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
         default_runs = runner.run(demos)
         runs = with_variants(default_runs, demos, runner, force=lambda demo: False, waits=True)
     runs = runs_with_offered_files(published_dictionary, runs)
@@ -203,6 +203,6 @@ def _quotation_places_by_demo(dictionary: Dictionary) -> dict[str, QuotationPlac
         for prose in language.texts("value"):
             for reference, quotation in quotations(prose):
                 places = places_by_demo[quotation["demo"]]
-                variable_and_format = (quotation["variable"], form_of(quotation))
+                variable_and_format = (quotation["variable"], format_spec_of(quotation))
                 places.setdefault(variable_and_format, prose.place_of(reference))
     return places_by_demo

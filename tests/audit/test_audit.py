@@ -9,7 +9,7 @@ from support import contents, notebook
 from site_gen.analysis.conditions import Conditions
 from site_gen.audit.audit import audit
 from site_gen.run.checks import Check
-from site_gen.run.runner import running
+from site_gen.run.runner import open_runner
 
 DESCENT = """
 import math, sys
@@ -142,7 +142,7 @@ def close(a, b): return abs(a - b) < 1e-3
 
 
 def verdicts(book):
-    with running(book.root, lambda *_: None) as runner:
+    with open_runner(book.root, lambda *_: None) as runner:
         demos = book.read().demos.values()
         runs = runner.run(demos)
         assert not runs.problems
@@ -361,5 +361,5 @@ def test_a_helper_module_may_raise_before_a_bare_print(book, call):
 def test_a_thousand_checks_that_share_their_variables_each_have_their_own_condition():
     rows = "".join(f'x = x + 1; ok = x > {n}; check("c {n}", ok)\n' for n in range(1000))
     conditions = Conditions((DESCENT + rows).encode())
-    written = [conditions.of(Check(f"c {n}", True, (10 + n, 5))).source for n in range(1000)]
+    written = [conditions.condition_of(Check(f"c {n}", True, (10 + n, 5))).source for n in range(1000)]
     assert written == [f"x > {n}" for n in range(1000)]

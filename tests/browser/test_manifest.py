@@ -71,7 +71,7 @@ def test_a_manifest_holds_nothing_that_the_site_hides(book):
     book.demo("a", PRIVATE)
     book.entry("a", "{{ a.kept }}")
     manifest = manifest_of(book)
-    assert list(manifest.built.values) == ["kept"]
+    assert list(manifest.default_result.values) == ["kept"]
     assert not re.search(b"remark|needed|unseen", pickle.dumps(manifest))
 
 

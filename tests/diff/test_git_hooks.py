@@ -3,7 +3,7 @@
 import pytest
 from support import PROGRAMS
 
-from site_gen.git import checked_out, git
+from site_gen.git import git, temporary_checkout
 
 
 @pytest.mark.slow
@@ -26,7 +26,7 @@ def test_a_checkout_does_not_go_into_the_tree_that_a_variable_names(book, monkey
     notes = book.put("notes.txt", "edited")
     monkeypatch.setenv("GIT_DIR", str(book.root / ".git"))
     monkeypatch.setenv("GIT_WORK_TREE", str(book.root))
-    with checked_out(book.root, "HEAD") as checkout:
+    with temporary_checkout(book.root, "HEAD") as checkout:
         assert (checkout / "notes.txt").read_text() == "committed"
     assert notes.read_text() == "edited"
 

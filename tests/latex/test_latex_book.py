@@ -11,7 +11,7 @@ from support import Book, contents, succeed, text_of
 
 from site_gen.latex.convert import entries
 from site_gen.latex.importer import would_change
-from site_gen.read.translations import out_of_date
+from site_gen.read.translations import outdated_keys
 from site_gen.scaffold.create import new_dictionary
 
 MAIN = r"""
@@ -117,7 +117,7 @@ def test_a_translation_is_out_of_date_by_the_history_of_its_latex(tmp_path):
         )
 
     def outdated():
-        return out_of_date(done.again().dictionary.translations["es"])
+        return outdated_keys(done.again().dictionary.translations["es"])
 
     done = Import(tmp_path)
     succeed("git", "init", cwd=tmp_path)
@@ -167,7 +167,7 @@ def test_only_an_edited_entry_is_converted_again(tmp_path, monkeypatch):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_repeated_import_equals_a_first_import(tmp_path, monkeypatch, seed):
     # Old and new problems are grouped apart, so only single problems can be compared.
-    monkeypatch.setattr("site_gen.latex.causes.MOST_PLACES", 1_000)
+    monkeypatch.setattr("site_gen.latex.causes.MAX_PLACES_PER_CAUSE", 1_000)
     choose = random.Random(seed).choice
     phrases = [
         *(rf"\{command}{{{key}}}" for command in ("gls", "Glspl", "ref", "cite") for key in "abc"),

@@ -1,6 +1,7 @@
 """The live preview."""
 
 import re
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.request import urlopen
@@ -59,6 +60,21 @@ def test_an_endless_demo_holds_up_nothing_and_ends_when_it_is_saved_again(book, 
     wait_for(preview, "terms/quoting.html", ">42<")
     wait_until(lambda: has_ended(endless.pid))
     assert b"Running" not in urlopen(preview.url).read()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
+def test_a_preview_that_is_ended_leaves_no_temporary_folder(book, tmp_path, monkeypatch, how):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    book.entry("a", "Some words.")
+    with book.previewed() as preview:
+        wait_for(preview, "terms/a.html", "Some words.")
+        assert any(temporary.iterdir())
+        preview.send_signal(how)
+        preview.wait()
+    assert not any(temporary.iterdir())
 
 
 @pytest.mark.slow
@@ -157,7 +173,7 @@ def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
             server.show(preview_server.Snapshot({"a.txt": lambda: b"old"}))
             server.expect_next()
             assert fetch(f"{server.url}a.txt") == b"old"
-            monkeypatch.setattr(preview_server, "SECONDS_FOR_NEXT", 60)
+            monkeypatch.setattr(preview_server, "NEXT_SNAPSHOT_WAIT_SECONDS", 60)
             server.expect_next()
             answer = threads.submit(fetch, f"{server.url}a.txt")
             wait([answer], timeout=0.2)  # A request that did not wait would be answered by now.

@@ -25,7 +25,7 @@ def parse(source, path="a.py", **options):
 
 def cells(script):
     """Each block that holds something, as its note and its code."""
-    pairs = ((b.note.text.strip() if b.note else "", b.shortened or b.code) for b in script.blocks)
+    pairs = ((b.note.text.strip() if b.note else "", b.shortened_code or b.code) for b in script.blocks)
     return [pair for pair in pairs if any(pair)]
 
 
@@ -340,7 +340,7 @@ def test_any_text_is_prose_that_keeps_its_blocks_apart():
     for _ in range(100):
         text = "".join(rng.choices([*PIECES, ".. note:: ", "::\n", "|", "\\begin{a}"], k=rng.randint(1, 20)))
         assert "the end" in rst.as_html([text, "the end"])[1]
-        assert "<script" not in safe.sanitized(markdown.as_html(f"{text}<script>", str), str, str)
+        assert "<script" not in safe.sanitize_html(markdown.as_html(f"{text}<script>", str), str, str)
 
 
 @pytest.mark.slow
@@ -366,6 +366,6 @@ def test_a_gallerys_summary_shows_no_markup():
 
 def test_a_dead_link_does_not_look_like_a_link():
     html = '<a href="gone">a <b>b</b></a> <a href="here">c</a> <a name="d"></a>'
-    assert safe.sanitized(html, {"here": "here"}.get, str) == (
+    assert safe.sanitize_html(html, {"here": "here"}.get, str) == (
         '<span>a <b>b</b></span> <a href="here">c</a> <a name="note-d"></a>'
     )

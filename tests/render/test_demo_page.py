@@ -7,7 +7,7 @@ from support import Book, notebook, text_of
 
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.results.allowed_html import REMOVED_CONTENT
-from site_gen.render.results.outputs import best_form
+from site_gen.render.results.outputs import richest_mime_type
 
 SHOW = "class Show(dict):\n    def _repr_mimebundle_(self, **_): return dict(self)"
 STYLED = (
@@ -110,7 +110,7 @@ def test_the_gallery_is_grouped_by_topic(built):
     ],
 )
 def test_other_tools_notes(text, selector, words):
-    page = BeautifulSoup(safe.sanitized(markdown.as_html(text, str.title), str, str), "html.parser")
+    page = BeautifulSoup(safe.sanitize_html(markdown.as_html(text, str.title), str, str), "html.parser")
     assert text_of(page.select_one(selector)) == words and text_of(page).endswith(words)
 
 
@@ -126,10 +126,10 @@ def test_other_tools_notes(text, selector, words):
     ],
 )
 def test_the_form_that_a_page_shows(bundle, form):
-    assert best_form(bundle) == form
+    assert richest_mime_type(bundle) == form
 
 
 def test_ipythons_audio_keeps_its_player():
-    html = safe.sanitized(Audio([0, 1, 0], rate=8000)._repr_html_(), str, lambda _: None)
+    html = safe.sanitize_html(Audio([0, 1, 0], rate=8000)._repr_html_(), str, lambda _: None)
     player = BeautifulSoup(html, "html.parser").select_one("audio[controls] source")
     assert player["src"].startswith("data:audio/") and not REMOVED_CONTENT.search(html)

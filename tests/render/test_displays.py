@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 from support import Book, notebook, serving, succeed, text_of
 
-from site_gen.render.demo.markup.safe import sanitized
+from site_gen.render.demo.markup.safe import sanitize_html
 from site_gen.render.results.artifacts import Artifact
 from site_gen.run.output.screen import on_screen
 
@@ -199,7 +199,7 @@ def test_a_notebooks_downloads_hold(tour):
 
 
 def test_an_attribute_cannot_open_a_tag():
-    html = sanitized(
+    html = sanitize_html(
         '<b title="<table <img src=x onerror=a()>">x</b><a href="javascript:a()">y</a>', str, str
     )
     assert [(tag.name, list(tag.attrs)) for tag in BeautifulSoup(html, "html.parser")()] == [

@@ -3,7 +3,7 @@
 import pytest
 from support import Book, serving
 
-from site_gen.render.prose.browser_math import for_browsers
+from site_gen.render.prose.browser_math import adjust_for_browsers
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.typesetter import Typesetter
 
@@ -79,7 +79,7 @@ def test_a_wide_formula_scrolls_alone_and_a_picture_grows(visit):
 )
 def test_negative_space_is_kept_only_where_nothing_collides(tex, kept):
     [mathml] = Typesetter(()).typeset(((tex, False),))
-    assert for_browsers(mathml).count("margin-left:-") == kept
+    assert adjust_for_browsers(mathml).count("margin-left:-") == kept
 
 
 @pytest.mark.parametrize("use", [r"\alias", r"\ensured", r"\applied{x}", r"\late{x}"])

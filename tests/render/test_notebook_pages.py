@@ -7,7 +7,7 @@ from support import Book, notebook, serving, text_of
 
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.unrendered import tex_in_plotly, unrendered_markup
-from site_gen.render.results.printed import folded
+from site_gen.render.results.printed import fold_long_text
 from site_gen.run.output.screen import in_color
 
 TEXT = r"""
@@ -115,12 +115,14 @@ def test_escape_codes_become_classes(printed, spans):
 
 
 def test_a_color_lasts_across_a_fold():
-    ((tail, _),) = folded("\x1b[31m" + "line\n" * 100).tail
+    ((tail, _),) = fold_long_text("\x1b[31m" + "line\n" * 100).tail
     assert next(tail.spans()) == ("line", "ansi-red")
 
 
 def test_only_a_picture_keeps_its_size():
-    html = safe.sanitized('<p style="width: 9in"><img src="a.png" style="width: 50%; top: 0"></p>', str, str)
+    html = safe.sanitize_html(
+        '<p style="width: 9in"><img src="a.png" style="width: 50%; top: 0"></p>', str, str
+    )
     assert "width:50%" in html and "9in" not in html and "top" not in html
 
 

@@ -38,7 +38,7 @@ from site_gen.tex.typesetter import Typesetter, as_text
 )
 def test_a_value_gets_brackets_only_where_it_needs_them(tex, value, expected):
     before, after = tex.split("@")
-    assert before + quoting.in_tex(value, "", before, after) + after == expected
+    assert before + quoting.format_as_tex(value, "", before, after) + after == expected
 
 
 def test_exact_numbers_keep_their_digits(book):
@@ -94,7 +94,7 @@ def test_a_quoted_value_is_what_the_demo_formats(book):
         if name == "euro" and form:
             assert "add a line" in fault
         else:
-            assert (None if fault else quoting.in_text(value, form)) == printed, (name, form)
+            assert (None if fault else quoting.format_as_text(value, form)) == printed, (name, form)
 
 
 @pytest.mark.parametrize(
@@ -113,12 +113,12 @@ def test_a_quoted_value_is_what_the_demo_formats(book):
     ],
 )
 def test_a_fraction_is_formatted_as_by_newer_pythons(fraction, form, expected):
-    assert quoting.in_text(Fraction(fraction), form) == expected
+    assert quoting.format_as_text(Fraction(fraction), form) == expected
 
 
 def test_a_format_does_not_change_a_number_in_math():
-    assert quoting.in_tex(485, "x", "", "") == r"\text{1e5}"
-    assert quoting.in_tex(Fraction(1000, 3), ",", "", "") == r"{\tfrac{1{,}000}{3}}"
+    assert quoting.format_as_tex(485, "x", "", "") == r"\text{1e5}"
+    assert quoting.format_as_tex(Fraction(1000, 3), ",", "", "") == r"{\tfrac{1{,}000}{3}}"
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_a_string_in_math_keeps_its_characters():
     generator, typesetter = random.Random(0), Typesetter([])
     for _ in range(300):
         text = "".join(generator.choices(string.punctuation + "ab1 ≤é", k=6))
-        [mathml] = typesetter.typeset((("x=" + quoting.in_tex(text, "", "x=", ""), False),))
+        [mathml] = typesetter.typeset((("x=" + quoting.format_as_tex(text, "", "x=", ""), False),))
         assert "".join(as_text(mathml).split()) == "x=" + "".join(text.split())
 
 

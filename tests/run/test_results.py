@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import REPOSITORY
 
-from site_gen.render.prose.quoting import in_text
+from site_gen.render.prose.quoting import format_as_text
 from site_gen.render.results.outputs import Outputs
 
 PYPLOT = "import matplotlib.pyplot as plt\n"
@@ -83,7 +83,7 @@ def test_a_file_belongs_to_the_block_that_last_wrote_it(book):
 def test_each_figure_appears_once(book, start, first, second, pictures):
     result = book.result(f"{start}# %% a\n{first}\n# %% b\n{second}")
     outputs, blocks = Outputs(result, "files/", "shown/"), result.blocks[1:]
-    assert [sum(shown.kind == "picture" for shown in outputs.of(block)) for block in blocks] == pictures
+    assert [sum(shown.kind == "picture" for shown in outputs.items_of(block)) for block in blocks] == pictures
     assert not "".join(block.printed for block in blocks).strip()
 
 
@@ -104,7 +104,7 @@ def test_values_are_the_numbers_and_short_strings_at_the_end(book):
         list(finished)
         sys.exit(0)
     """)
-    assert {name: in_text(each.value, "") for name, each in result.values.items()} == {
+    assert {name: format_as_text(each.value, "") for name, each in result.values.items()} == {
         "count": "2",
         "share": "0.1",
         "word": "hi",
@@ -168,3 +168,17 @@ def test_demos_share_neither_modules_nor_home(book):
 def test_a_link_that_leads_to_itself_is_left_out(book):
     result = book.result("import os\nos.symlink('a', 'a')\nos.symlink('.', 'b')\nopen('c', 'w')")
     assert list(result.blocks[0].files) == ["c"]
+
+
+def test_saving_a_figure_does_not_count_for_figure_zero(book):
+    source = """
+        import matplotlib.pyplot as plt
+        plt.figure(0).add_subplot().plot([1])
+        saved = plt.figure(1)
+        saved.add_subplot().plot([2])
+        plt.close(saved)
+        # %% Next
+        saved.savefig("a.png")
+        plt.figure(0).gca().plot([3])
+    """
+    assert (0, 0) in book.result(source).left_open

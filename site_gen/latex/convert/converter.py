@@ -21,12 +21,12 @@ from site_gen.latex.scan.document import MACRO_DEFINITIONS, redefinition
 from site_gen.latex.scan.expansion import (
     MAX_DEPTH,
     EndlessExpansion,
-    endless,
+    endless_expansion_error,
+    expand_fragments,
     expansion,
     signature,
-    with_fragments,
 )
-from site_gen.latex.scan.source import AT, Source, after_space, arguments, substitute
+from site_gen.latex.scan.source import SPELLED_AT_SIGN, Source, after_space, arguments, substitute
 from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.macros import COMMAND, Macro, definition_at
 
@@ -35,7 +35,9 @@ Rule = Callable[["Converter", Node], Pieces]
 MAX_CONVERSIONS = 50_000  # One text may take this many nested conversions.
 # These commands of packages have names that authors also use for macros of their own, which then win.
 PACKAGE_MACROS = babel.MACROS | {
-    "checked": Macro("checked", rf"\{AT}checked{{#1}}{{#2}}", default=None, place=Place(""), count=2),
+    "checked": Macro(
+        "checked", rf"\{SPELLED_AT_SIGN}checked{{#1}}{{#2}}", default=None, place=Place(""), count=2
+    ),
     "todo": Macro("todo", body="", default="", place=Place(""), count=2),
     "missingfigure": Macro("missingfigure", body="", default="", place=Place(""), count=2),
     "acroextra": Macro("acroextra", body="#1", default=None, place=Place(""), count=1),
@@ -120,7 +122,7 @@ class Converter:
         """Return the pieces for a whole field of a term, or its source as code if it cannot be converted."""
         self._conversion_count = 0
         try:
-            balanced_source = with_fragments(source, self.document.macros)
+            balanced_source = expand_fragments(source, self.document.macros)
             return self.convert(balanced_source)
         except Problems as failure:
             return [self.keep_as_source(source, failure)]
@@ -130,7 +132,7 @@ class Converter:
         self._conversion_count += 1
         is_too_deep = self.scope.depth > 2 * MAX_DEPTH
         if is_too_deep or self._conversion_count > MAX_CONVERSIONS:
-            raise endless(source)
+            raise endless_expansion_error(source)
 
         pieces: list[Piece] = []
         remaining_source = self._expand_aliases(source)
@@ -292,7 +294,7 @@ class Converter:
         conditionals = self.document.conditionals
         if node.name in conditionals.switches or node.name in IN_TEXT:
             remaining_source = source[node.start :]
-            without_conditional = conditionals.decided(remaining_source, IN_TEXT, count=1)
+            without_conditional = conditionals.resolve_conditionals(remaining_source, IN_TEXT, count=1)
             if without_conditional != remaining_source:
                 return self.convert(without_conditional), len(source.text)
 

@@ -19,12 +19,12 @@ from site_gen.latex.convert.pieces import (
 from site_gen.latex.convert.rules import RULES
 from site_gen.latex.convert.rules.links import linked_entry_key
 from site_gen.latex.scan.source import Source, arguments
-from site_gen.latex.scan.terms import FORMS, LINK_FIELDS, GlossaryTerm
+from site_gen.latex.scan.terms import FORM_BY_COMMAND, LINK_FIELDS, GlossaryTerm
 from site_gen.problems import Problem, Problems
 from site_gen.tex.respelling import plain_label
 
 # Fields that are imported, or that only shape the printed glossary.
-KNOWN_FIELDS = {form for form in FORMS.values() if not form.startswith("user")} | {
+KNOWN_FIELDS = {form for form in FORM_BY_COMMAND.values() if not form.startswith("user")} | {
     *LINK_FIELDS,
     *("type", "nonumberlist", "category", "counter", "sort", "abstract"),
 }
@@ -55,7 +55,7 @@ class ImportedEntry:
     abstract: str
     description: str
     see_also: list[str]
-    leftovers: dict[str, str]  # The LaTeX of the fields that an entry has no place for.
+    unknown_fields: dict[str, str]  # The LaTeX of the fields that an entry has no place for.
     findings: Findings = field(repr=False)
 
 
@@ -91,7 +91,7 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
         abstract=abstract,
         description=description,
         see_also=related_keys,
-        leftovers=_collect_unknown_fields(term, converter),
+        unknown_fields=_collect_unknown_fields(term, converter),
         findings=converter.findings,
     )
 
@@ -107,7 +107,7 @@ def _collect_unknown_fields(term: GlossaryTerm, converter: Converter) -> dict[st
     return unknown_fields
 
 
-def as_source(entry: ImportedEntry) -> ImportedEntry:
+def with_latex_as_description(entry: ImportedEntry) -> ImportedEntry:
     """Return the entry with only its LaTeX source as a code block, for when it would not build otherwise."""
     latex_block = code_block(entry.term.source.text)
     return ImportedEntry(
@@ -121,7 +121,7 @@ def as_source(entry: ImportedEntry) -> ImportedEntry:
         abstract="",
         description=markdown.to_document([latex_block]),
         see_also=[],
-        leftovers={},
+        unknown_fields={},
         findings=entry.findings,
     )
 

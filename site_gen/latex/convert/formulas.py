@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from site_gen.latex.convert import units
 from site_gen.latex.languages import babel
-from site_gen.latex.scan.expansion import expanded
-from site_gen.latex.scan.source import AT, Call, Source, substitute
-from site_gen.latex.scan.terms import FORMS
+from site_gen.latex.scan.expansion import expand_formula
+from site_gen.latex.scan.source import SPELLED_AT_SIGN, Call, Source, substitute
+from site_gen.latex.scan.terms import FORM_BY_COMMAND
 from site_gen.problems import Problems
 from site_gen.tex.macros import COMMAND, Macro
 from site_gen.tex.typesetter import Formula, TexError, Typesetter, as_text
@@ -33,17 +33,19 @@ class Formulas:
         """
         self.macros = macros
         self._own_units = own_units
-        self.exported: list[Macro] = []
+        self.exported_macros: list[Macro] = []
         # What cannot go to macros.tex is written out in the formulas that use it.
         self.macros_to_expand: dict[str, Macro] = {}
         unexportable_names = _unexportable_names(macros, reserved_names)
         for name, macro in macros.items():
             if name not in unexportable_names:
-                self.exported.append(macro)
-            elif name not in FORMS:  # A glossary command such as \gls is replaced by its rule instead.
+                self.exported_macros.append(macro)
+            elif (
+                name not in FORM_BY_COMMAND
+            ):  # A glossary command such as \gls is replaced by its rule instead.
                 self.macros_to_expand[name] = macro
 
-        self._typesetter = Typesetter([*self.exported, *dictionary_macros])
+        self._typesetter = Typesetter([*self.exported_macros, *dictionary_macros])
         # Besides the sources' macros, this is all that the conversion of a formula depends on.
         dictionary_definitions = [macro.definition for macro in dictionary_macros]
         self.settings = [*self.macros_to_expand, *dictionary_definitions]
@@ -58,7 +60,7 @@ class Formulas:
 
         # Within a unit, siunitx's \m and \s come before the authors' own.
         source = self._without_units(source)
-        source = expanded(source, {**babel.OPERATORS, **self.macros})
+        source = expand_formula(source, {**babel.OPERATORS, **self.macros})
         source = self._without_units(source)  # A macro may have brought in further units.
         error = self._error_in(source, is_display)
         if error:
@@ -80,7 +82,7 @@ class Formulas:
         macros_in_arguments |= self._own_units
 
         def as_math(call: Call) -> str:
-            args = [expanded(argument, macros_in_arguments) for argument in call.args]
+            args = [expand_formula(argument, macros_in_arguments) for argument in call.args]
             return units.command_tex(call.name, args)
 
         return substitute(source, signatures, as_math)
@@ -117,8 +119,11 @@ def _with_dependent_macros(names: set[str], macros: Mapping[str, Macro]) -> set[
 def _unexportable_names(macros: Mapping[str, Macro], reserved_names: Collection[str]) -> set[str]:
     """Return the names that `macros.tex` must not define, and those of the macros that depend on them."""
     fragment_names = {name for name, macro in macros.items() if macro.is_fragment}
-    names_with_at_sign = {name for name in macros if AT in name}
-    untypesettable_names = Typesetter(list(macros.values())).refused
-    importer_commands = {*FORMS, "demovalue"}  # The importer replaces these, so the site never sees them.
+    names_with_at_sign = {name for name in macros if SPELLED_AT_SIGN in name}
+    untypesettable_names = Typesetter(list(macros.values())).refused_macro_names
+    importer_commands = {
+        *FORM_BY_COMMAND,
+        "demovalue",
+    }  # The importer replaces these, so the site never sees them.
     names = importer_commands.union(fragment_names, names_with_at_sign, untypesettable_names, reserved_names)
     return _with_dependent_macros(names, macros)

@@ -99,7 +99,7 @@ class Glossary:
 
     def file_hash(self, file: Path) -> str:
         """Return the hash of a file that has been looked up, or "" for any other."""
-        return self.document.folders.read.get(file, "")
+        return self.document.folders.file_hashes.get(file, "")
 
     def label_target(self, label: str, preferred_key: str) -> LabelTarget | None:
         """Return the target of a label, or None if there is none.

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from site_gen.latex.languages import shorthands
-from site_gen.latex.languages.words import BY_NAME, GlossaryLanguage
+from site_gen.latex.languages.words import LANGUAGE_BY_NAME, GlossaryLanguage
 from site_gen.latex.scan.source import Call, Source, substitute
 from site_gen.problems import Place
 from site_gen.tex.macros import Macro
@@ -59,7 +59,7 @@ OPERATORS = _make_macros(
 )
 # polyglossia has a command such as \textfrench[options]{words} for each language.
 LANGUAGE_MACROS = _make_macros(
-    {f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in BY_NAME}, count=2, default=""
+    {f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in LANGUAGE_BY_NAME}, count=2, default=""
 )
 MACROS = LANGUAGE_MACROS | _make_macros(
     {

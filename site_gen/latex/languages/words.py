@@ -123,12 +123,12 @@ SYMBOLS_HEADING = re.compile(
 # This matches what a heading has besides its words, such as `\label{sec:a}`, `\textbf` or a brace. It leaves
 # the letter of the dotless `\i`, and the sign of `\&`.
 HEADING_MARKUP = re.compile(r"\\label\{.*?\}|\\(?:[a-zA-Z]{2,}|[^&i])|[\\{}]")
-BY_NAME: dict[str, GlossaryLanguage] = {}
+LANGUAGE_BY_NAME: dict[str, GlossaryLanguage] = {}
 for _language in LANGUAGES:
-    BY_NAME |= dict.fromkeys(_language.names.split(), _language)
+    LANGUAGE_BY_NAME |= dict.fromkeys(_language.names.split(), _language)
 
 
-def heads_symbols(title: str) -> bool:
+def is_symbol_list_heading(title: str) -> bool:
     """Return whether a heading's LaTeX is the title of a list of symbols."""
     without_markup = HEADING_MARKUP.sub("", title.replace("~", " "))
     plain_title = " ".join(without_markup.split())

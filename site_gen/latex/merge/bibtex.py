@@ -12,7 +12,7 @@ from pybtex.database import Person
 from site_gen.cache import DiskCache, hash_of
 from site_gen.latex.languages.babel import without_babel
 from site_gen.latex.scan.document import LatexDocument
-from site_gen.latex.scan.folders import read_text, shown
+from site_gen.latex.scan.folders import display_path, read_text
 from site_gen.latex.scan.source import ABSENT
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.citations.bibliography import (
@@ -56,7 +56,7 @@ class SourceBibliography:
         texts_by_path = {}
         for file in document.bibliographies:
             real_file = file.resolve()
-            texts_by_path[shown(real_file)] = read_text(real_file, document.encoding)
+            texts_by_path[display_path(real_file)] = read_text(real_file, document.encoding)
 
         language_settings = document.main_language, document.has_shorthands, document.has_active_acute
         contents = [text.encode() for text in texts_by_path.values()]

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from site_gen import layout
-from site_gen.latex.convert.entries import ImportedEntry, as_source
+from site_gen.latex.convert.entries import ImportedEntry, with_latex_as_description
 from site_gen.latex.convert.formulas import Formulas
 from site_gen.latex.convert.symbol_list import ImportedSymbol
 from site_gen.latex.merge.entry_folder import EntryFolder
@@ -22,7 +22,7 @@ from site_gen.read import import_record
 from site_gen.read.dictionary import Reader
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.prose.parsed import Prose
-from site_gen.read.prose.references import dangling
+from site_gen.read.prose.references import reference_problems
 from site_gen.tex.macros import COMMAND, Macro, parse_macros
 
 _cached_reader = lru_cache(maxsize=1)(Reader)  # Under `serve`, an import then parses only the edited files.
@@ -55,7 +55,7 @@ class ImportDestination:
         language_code = posixpath.basename(self.writer.folder)
         return dictionary.translations.get(language_code, dictionary)
 
-    def keys(self, keys_by_label: Mapping[str, str]) -> dict[str, str]:
+    def link_targets(self, keys_by_label: Mapping[str, str]) -> dict[str, str]:
         """Return the entry key that a link leads to, for each label that the link may name.
 
         `keys_by_label` has the keys that were made for the labels of the imported terms. An existing entry's
@@ -68,7 +68,7 @@ class ImportDestination:
                 link_targets[str(former_key)] = key
 
         # An entry of the last import can be linked to only if this import has it again.
-        keys_of_last_import = self._entry_folder.keys_among(self.writer.owned)
+        keys_of_last_import = self._entry_folder.keys_among(self.writer.previously_owned_names)
         other_keys = self._language_before.own_entries.keys() - keys_of_last_import
         for key in [*originals, *other_keys]:
             link_targets[key] = key
@@ -123,11 +123,13 @@ class ImportDestination:
         file_name = self._macros_file.record_name
         unedited_names = set()
         for name in names_imported_before & file_macros.keys():
-            if self.writer.has(file_name, file_macros[name].definition.encode(), item=name):
+            if self.writer.matches_recorded_hash(file_name, file_macros[name].definition.encode(), item=name):
                 unedited_names.add(name)
         edited_names = file_macros.keys() - unedited_names
 
-        owned_names = {name for name in unedited_names if f"{file_name}#{name}" in self.writer.owned}
+        owned_names = {
+            name for name in unedited_names if f"{file_name}#{name}" in self.writer.previously_owned_names
+        }
         removed_names = owned_names - self._commands_in_use
         replaced_names = incoming_names - edited_names
         return removed_names | replaced_names
@@ -135,7 +137,7 @@ class ImportDestination:
     def _texts_outside_import(self, imported_keys: Collection[str]) -> Iterator[Prose]:
         """Yield each text of this language, except those that the import wrote or is about to write."""
         record_name = self._entry_folder.record_name
-        imported_names = self.writer.owned | {record_name(key) for key in imported_keys}
+        imported_names = self.writer.previously_owned_names | {record_name(key) for key in imported_keys}
         imported_text_ids: set[int] = set()
         for key, entry in self._language_before.own_entries.items():
             if record_name(key) in imported_names:
@@ -167,7 +169,7 @@ class ImportDestination:
         try:
             merge_symbols(self.writer, self._symbols_path, symbols)
         except Problems as failure:
-            self.writer.unmerged += failure.problems
+            self.writer.merge_problems += failure.problems
         self._entry_folder.update(entries)
 
         entries_by_path = {self._entry_folder.path_of(entry.key): entry for entry in entries}
@@ -182,7 +184,7 @@ class ImportDestination:
 
     def _figures_no_longer_imported(self) -> set[str]:
         """Return the paths of the figures that the same import wrote the last time, but not this time."""
-        dropped_names = self.writer.owned - self.writer.owns
+        dropped_names = self.writer.previously_owned_names - self.writer.owned_names
         return {path for path in dropped_names if path.startswith(f"{self.writer.folder}/figures/")}
 
     def _rewrite_as_source(
@@ -198,7 +200,7 @@ class ImportDestination:
             entry = entries_by_path[path]
             if entry_folder.is_from_latex(entry, problem.place):
                 rewritten_paths.add(path)
-                entry_folder.write(as_source(entry))
+                entry_folder.write(with_latex_as_description(entry))
                 message = f"this entry stays as source: {problem.message}"
                 entry_folder.problems.append(Problem(entry.term.source.place, message))
 
@@ -237,15 +239,15 @@ class ImportDestination:
         for path in unused_paths:
             if has_unread_files:
                 # A file that could not be read may still use the figure, so the import keeps it as its own.
-                self.writer.owns.add(path)
+                self.writer.owned_names.add(path)
             elif self.writer.is_untouched(path):
                 self.writer.delete(path)
 
     def _changed_only_existing_entries(self, entries_by_path: Mapping[str, ImportedEntry]) -> bool:
         """Return whether the import has changed nothing but files of entries that were there before."""
-        keys_before = self._entry_folder.keys_among(self.writer.owned)
+        keys_before = self._entry_folder.keys_among(self.writer.previously_owned_names)
         keys_now = {entry.key for entry in entries_by_path.values()}
-        changed_only_entry_files = self.writer.changed.issubset(entries_by_path)
+        changed_only_entry_files = self.writer.changed_paths.issubset(entries_by_path)
         return changed_only_entry_files and keys_now == keys_before
 
     def _read_again(self, checks_only_changed_entries: bool) -> tuple[Dictionary, list[Problem]]:
@@ -259,18 +261,18 @@ class ImportDestination:
 
         dictionary, problems = self._reader.read(self._demo_settings, with_drafts=True, resolves=False)
         language = self._target_language(dictionary)
-        changed_paths = self.writer.changed
+        changed_paths = self.writer.changed_paths
         changed_entries = {
             key: entry for key, entry in language.entries.items() if entry.place.path in changed_paths
         }
         changed_part = replace(language, entries=changed_entries, symbols=())
-        problems += dangling(changed_part, set(dictionary.demos))
+        problems += reference_problems(changed_part, set(dictionary.demos))
         return dictionary, problems
 
     def _draft_translations(self, dictionary: Dictionary) -> None:
         """Keep translations without an original unpublished if the original was imported as drafts."""
         writer = self.writer
-        records_by_folder = import_record.records(writer.root)
+        records_by_folder = import_record.read_records(writer.root)
         original_keys = dictionary.names.keys()
         for entry in dictionary.entries.values():
             original_keys.update(entry.former_keys)
@@ -298,7 +300,7 @@ class ImportDestination:
         translation_writer.save()
 
         original_writer.notes += translation_writer.notes
-        original_writer.unmerged += translation_writer.unmerged
+        original_writer.merge_problems += translation_writer.merge_problems
 
 
 def _commands_in(texts: Iterable[Prose], macros: Mapping[str, Macro]) -> set[str]:

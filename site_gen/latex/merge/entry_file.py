@@ -30,7 +30,7 @@ def entry_yaml(entry: ImportedEntry) -> str:
     parts.append(literal_block_yaml("description", entry.description))
     parts.append(field_yaml("see_also", entry.see_also))
 
-    for name, tex in entry.leftovers.items():
+    for name, tex in entry.unknown_fields.items():
         one_line = " ".join(_without_control_characters(tex).split())
         parts.append(f"# {name}={{{one_line}}}\n")
     return "".join(parts)

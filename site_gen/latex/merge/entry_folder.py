@@ -76,8 +76,8 @@ class EntryFolder:
                 try:
                     self._retire(key, new_entries)
                 except Problems as failure:
-                    self.writer.unmerged += failure.problems
-                    self.writer.owns.add(self.record_name(key))  # The next import then tries again.
+                    self.writer.merge_problems += failure.problems
+                    self.writer.owned_names.add(self.record_name(key))  # The next import then tries again.
 
         for entry in entries:
             self.write(entry)
@@ -118,7 +118,7 @@ class EntryFolder:
         writer = self.writer
         hashes_by_name = writer.record.imported_hashes
         # A translation that has left its sources is no import's any more, and stays as it is.
-        owned_names = writer.owns | writer.owned_by_others()
+        owned_names = writer.owned_names | writer.owned_by_others()
         imported_names = [name for name in owned_names if hashes_by_name.get(name)]
 
         for key in sorted(self.keys_among(imported_names)):
@@ -133,14 +133,14 @@ class EntryFolder:
                 elif adds_drafts and not has_original and not was_drafted:
                     self._add_draft_line(key)
             except Problems as failure:
-                writer.unmerged += failure.problems
+                writer.merge_problems += failure.problems
 
     def _add_draft_line(self, key: str) -> None:
         """Make a translation without an original a draft, unless it has a `draft` line."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         if "draft" not in fields_of(file.path, file.text):
             # The item tells a later import that the line is ours, so it needs no content.
-            self.writer.note(file.record_name, content=b"", item=NO_ORIGINAL_ITEM)
+            self.writer.record_hash(file.record_name, content=b"", item=NO_ORIGINAL_ITEM)
             _set_field(file, "draft", DRAFT_LINE)
             self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
         file.save()
@@ -158,7 +158,7 @@ class EntryFolder:
         """Create an entry's file, or merge the entry into it field by field."""
         writer = self.writer
         record_name = self.record_name(entry.key)
-        writer.owns.add(record_name)
+        writer.owned_names.add(record_name)
         conversion = repr(entry).encode()
         if self._is_up_to_date(entry.key, conversion):
             return
@@ -170,7 +170,7 @@ class EntryFolder:
             file = self._file_to_merge_into(path, record_name, imported_text)
             file_fields = fields_of(path, file.text)
         except Problems as failure:
-            writer.unmerged += failure.problems
+            writer.merge_problems += failure.problems
             return
 
         was_imported = bool(writer.item_hashes(record_name))
@@ -180,10 +180,10 @@ class EntryFolder:
             return
 
         self._merge_fields(file, file_fields, latex_fields)
-        writer.note(record_name, imported_text.encode())
+        writer.record_hash(record_name, imported_text.encode())
         # A file that differs from the imported text has to be merged again by the next import.
         recorded_conversion = conversion if file.text == imported_text else b""
-        writer.note(record_name, recorded_conversion, item=CONVERSION_ITEM)
+        writer.record_hash(record_name, recorded_conversion, item=CONVERSION_ITEM)
         file.save()
 
     def _is_up_to_date(self, key: str, conversion: bytes) -> bool:
@@ -197,7 +197,7 @@ class EntryFolder:
         description_hash = writer.item_hashes(record_name).get("description")
         if description_hash not in writer.record.bases:
             return False
-        is_same_conversion = writer.has(record_name, conversion, item=CONVERSION_ITEM)
+        is_same_conversion = writer.matches_recorded_hash(record_name, conversion, item=CONVERSION_ITEM)
         return is_same_conversion and writer.is_untouched(self.path_of(key), record_name)
 
     def _make_room_for(self, key: str) -> str:
@@ -272,7 +272,9 @@ class EntryFolder:
             first_line = text.count("\n", 0, field.start) + 1
             last_line = text.count("\n", 0, field.end)  # A field's text ends with a line break.
             if first_line <= place.line <= last_line:
-                return self.writer.has(self.record_name(entry.key), field.value.encode(), item=field_name)
+                return self.writer.matches_recorded_hash(
+                    self.record_name(entry.key), field.value.encode(), item=field_name
+                )
         return False
 
     def _retire(self, key: str, new_entries: dict[str, Fields]) -> None:
@@ -288,7 +290,7 @@ class EntryFolder:
         fields = fields_of(path, file.text)
 
         new_key = self._find_new_key(key, fields, new_entries)
-        came_from_this_import = record_name in writer.owned
+        came_from_this_import = record_name in writer.previously_owned_names
         if new_key:
             del new_entries[new_key]
             self._rename(key, new_key, file, fields)
@@ -304,7 +306,7 @@ class EntryFolder:
         """Make a draft of an edited entry that has left the sources, and tell the user."""
         if not _is_draft(fields):
             # The field is recorded as imported, so it is removed if the entry comes back.
-            self.writer.note(file.record_name, TRUE_VALUE.encode(), item="draft")
+            self.writer.record_hash(file.record_name, TRUE_VALUE.encode(), item="draft")
             _set_field(file, "draft", DRAFT_LINE)
             file.save()
         self.writer.notes.append(
@@ -370,7 +372,7 @@ class EntryFolder:
         new_hashes = writer.item_hashes(new_record_name)
         new_hashes.clear()
         new_hashes.update(old_hashes)
-        writer.owns.add(new_record_name)
+        writer.owned_names.add(new_record_name)
         if was_untouched:
             # Renaming may add fields to the file, so that only the hashes of its fields show it to be
             # unedited.

@@ -16,7 +16,7 @@ from site_gen.latex.merge.writer import WHOLE_FILE_ITEM, ImportWriter
 from site_gen.problems import Place, Problem
 from site_gen.read import files
 from site_gen.read.folder import ASSET_LIMIT_MB
-from site_gen.read.import_record import comparable, content_hash
+from site_gen.read.import_record import canonical_json, content_hash
 
 # This matches the blank lines, unindented comments and end-of-document marks at the end of some YAML, such as
 # all after the first line of "a: 1\n\n# A comment\n...\n".
@@ -213,7 +213,7 @@ class SharedFile:
         is_latex_version_new = latex_hash not in (file_hash, last_imported_hash)
         if is_latex_version_new and not latex_wins and not is_conflict_answered:
             self.writer.record.conflicts[conflict_name] = list(conflict)
-            self.writer.unmerged.append(self._conflict_problem(key, in_file, in_latex))
+            self.writer.merge_problems.append(self._conflict_problem(key, in_file, in_latex))
         elif in_latex:
             recorded_hashes[key] = latex_hash
         else:
@@ -256,7 +256,7 @@ def yaml_items(text: str, first_lines: Sequence[int], values: Sequence[object]) 
     items = []
     for start, end, value in zip(starts, ends, values, strict=False):
         item_text = TRAILING_LINES_WITHOUT_DATA.sub("", text[start:end])
-        items.append(Item(item_text, comparable(value), start, _comments_in(item_text)))
+        items.append(Item(item_text, canonical_json(value), start, _comments_in(item_text)))
     return items
 
 

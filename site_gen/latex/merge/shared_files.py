@@ -120,19 +120,19 @@ def _merge_and_save(
         if key in handwritten_keys and latex_item.value != file_items[key].value:
             clashing_keys.append(key)
     if clashing_keys:
-        file.writer.leave(f"{file.path} ({', '.join(clashing_keys)})")
+        file.writer.report_not_overwritten(f"{file.path} ({', '.join(clashing_keys)})")
 
     latex_items = {key: item for key, item in latex_items.items() if key not in handwritten_keys}
     file_items = {key: item for key, item in file_items.items() if key not in handwritten_keys}
     file.merge(file_items, latex_items, removable_keys, required_keys=latex_items.keys())
-    file.writer.owns |= {f"{file.record_name}#{key}" for key in latex_items}
+    file.writer.owned_names |= {f"{file.record_name}#{key}" for key in latex_items}
     file.save()
 
 
 def _keys_from_last_import(file: SharedFile) -> set[str]:
     """Return the keys of the file's items that this import wrote the last time."""
     keys = set()
-    for name in file.writer.owned:  # The import record lists an item as FILE#KEY.
+    for name in file.writer.previously_owned_names:  # The import record lists an item as FILE#KEY.
         if name.startswith(f"{file.record_name}#"):
             _, _, key = name.partition("#")
             keys.add(key)
@@ -149,7 +149,7 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
     imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
     if topics_from_last_import and writer.is_untouched(path):
         if file.text == imported_text:
-            writer.owns |= {f"{path}#{name}" for name in topics_from_last_import}
+            writer.owned_names |= {f"{path}#{name}" for name in topics_from_last_import}
             return
         file.text = imported_text  # The file has no edits to keep.
 
@@ -162,8 +162,8 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
     latex_items = {name: topic.item for name, topic in latex_topics.items()}
     file.merge(file_items, latex_items, removable_keys=topics_from_last_import)
 
-    writer.note(path, imported_text.encode())
-    writer.owns |= {f"{path}#{name}" for name in latex_topics}
+    writer.record_hash(path, imported_text.encode())
+    writer.owned_names |= {f"{path}#{name}" for name in latex_topics}
     file.save()
 
 
@@ -193,7 +193,7 @@ def _merge_topic(file: SharedFile, topic_name: str, latex_topic: SymbolTopic) ->
     if file_topic:
         file.text = file.text[: topic_item.start] + topic_part.text + file.text[topic_item.end :]
         # LaTeX's changes are in the topic now, so the merge of whole topics must not see them as new.
-        file.writer.note(file.path, latex_topic.item.value.encode(), item=topic_name)
+        file.writer.record_hash(file.path, latex_topic.item.value.encode(), item=topic_name)
 
 
 def _symbols_yaml(symbols: Sequence[ImportedSymbol], symbol_indent: str) -> str:

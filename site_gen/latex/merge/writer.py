@@ -8,7 +8,7 @@ from pathlib import Path
 from site_gen.atomic import write_atomically
 from site_gen.latex.merge import journal
 from site_gen.problems import Problem, SiteGenError
-from site_gen.read.import_record import NAME, Import, ImportRecord, content_hash, file_hash
+from site_gen.read.import_record import RECORD_FILE_NAME, Import, ImportRecord, content_hash, file_hash
 
 WHOLE_FILE_ITEM = ""  # Among the recorded hashes of a file's items, this key has that of the whole file.
 
@@ -33,16 +33,20 @@ class ImportWriter:
         self.is_trial = is_trial
         self.record = ImportRecord.of(root, folder)
 
-        self.owned: set[str] = set()  # The files and items that the same import wrote the last time.
-        self.owns: set[str] = set()  # The files and items that the import has this time.
-        self.changed: set[str] = set()  # The paths of the files that have got new content.
+        self.previously_owned_names: set[str] = (
+            set()
+        )  # The files and items that the same import wrote the last time.
+        self.owned_names: set[str] = set()  # The files and items that the import has this time.
+        self.changed_paths: set[str] = set()  # The paths of the files that have got new content.
         self.notes: list[str] = []  # Lines for the user.
-        self.unmerged: list[Problem] = []  # A problem for each change of LaTeX that could not be merged.
+        self.merge_problems: list[
+            Problem
+        ] = []  # A problem for each change of LaTeX that could not be merged.
 
         self._journal_file = root / folder / journal.NAME
         self._record_at_start = b""  # The record to save before the first file changes.
         self._unlogged_paths: set[str] = set()  # Their hashes may have changed since the last journal entry.
-        self._logged_owns: set[str] = set()  # The part of `owns` that the journal has already.
+        self._logged_owns: set[str] = set()  # The part of `owned_names` that the journal has already.
 
         was_interrupted = bool(self.record.journal_of)
         if was_interrupted:
@@ -59,7 +63,7 @@ class ImportWriter:
         owned_by_any: set[str] = set()
         for recorded_import in self.record.imports:
             owned_by_any.update(recorded_import.owns)
-        return owned_by_any - self.owned
+        return owned_by_any - self.previously_owned_names
 
     def item_hashes(self, path: str) -> dict[str, str]:
         """Return the recorded hashes of a file's items, for the caller to read or change.
@@ -73,12 +77,12 @@ class ImportWriter:
         """Return whether the record has only the hash of the whole file, as version 0.1 wrote it."""
         return self.item_hashes(path).keys() == {WHOLE_FILE_ITEM}
 
-    def has(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> bool:
+    def matches_recorded_hash(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> bool:
         """Return whether `content` is what an import last wrote for a file, or for one item of it."""
         recorded_hashes = self.record.imported_hashes.get(path, {})
         return recorded_hashes.get(item) == content_hash(content)
 
-    def note(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> None:
+    def record_hash(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> None:
         """Record the hash of `content` as what was imported for a file, or for one item of it."""
         self.item_hashes(path)[item] = content_hash(content)
 
@@ -87,9 +91,9 @@ class ImportWriter:
         file = self.root / path
         is_someone_elses = file.is_file() and not self.is_untouched(path)
         if is_someone_elses and content_hash(file.read_bytes()) != content_hash(content):
-            self.leave(path)
+            self.report_not_overwritten(path)
         else:
-            self.note(path, content)
+            self.record_hash(path, content)
             self.overwrite(path, content)
 
     def is_untouched(self, path: str, record_name: str = "") -> bool:
@@ -100,9 +104,9 @@ class ImportWriter:
         file = self.root / path
         if not file.is_file() or file.is_symlink():
             return False
-        return self.has(record_name or path, file.read_bytes())
+        return self.matches_recorded_hash(record_name or path, file.read_bytes())
 
-    def leave(self, file_description: str) -> None:
+    def report_not_overwritten(self, file_description: str) -> None:
         """Add a note for the user that a file, or some items of it, were not overwritten."""
         self.notes.append(f"Left {file_description} as it is, since someone wrote or edited it.")
 
@@ -115,7 +119,7 @@ class ImportWriter:
         with self._logging_change(path, new_hash, renamed_to):
             if is_different:
                 self._write(path, content)
-                self.changed.add(renamed_to or path)
+                self.changed_paths.add(renamed_to or path)
             if renamed_to:
                 (self.root / path).rename(self.root / renamed_to)
 
@@ -140,7 +144,7 @@ class ImportWriter:
                 raise ImportNeeded
             return
 
-        path = f"{self.folder}/{NAME}"
+        path = f"{self.folder}/{RECORD_FILE_NAME}"
         content = self.record.as_json()
         with _reporting_write_errors(path):
             if file_hash(self.root / path) != content_hash(content):
@@ -169,7 +173,7 @@ class ImportWriter:
             raise ImportNeeded
 
         unlogged_hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
-        unlogged_owns = sorted(self.owns - self._logged_owns)
+        unlogged_owns = sorted(self.owned_names - self._logged_owns)
         change = journal.JournalEntry(path, new_hash, renamed_to, unlogged_hashes, unlogged_owns)
         self._unlogged_paths.clear()
         self._logged_owns.update(unlogged_owns)
@@ -184,7 +188,7 @@ class ImportWriter:
     def _start_journal(self) -> None:
         """Delete any old journal, and save the record from `begin`, which names the running import."""
         self._journal_file.unlink(missing_ok=True)
-        self._write(f"{self.folder}/{NAME}", self._record_at_start)
+        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._record_at_start)
         self._record_at_start = b""
 
     def _write(self, path: str, content: bytes) -> None:

@@ -78,7 +78,7 @@ class PictureBuilder:
             elif self._is_up_to_date(request):
                 self._record_figure(request)
                 if not self.writer.is_untouched(request.path):
-                    self.writer.leave(request.path)
+                    self.writer.report_not_overwritten(request.path)
             else:
                 tex_requests.append(request)
         if not tex_requests:
@@ -95,7 +95,7 @@ class PictureBuilder:
 
     def _is_up_to_date(self, request: _PictureRequest) -> bool:
         """Return whether a figure's file exists, and an earlier import made it from the same recipe."""
-        has_same_recipe = self.writer.has(request.path, request.recipe, "source")
+        has_same_recipe = self.writer.matches_recorded_hash(request.path, request.recipe, "source")
         return has_same_recipe and self._has_file(request)
 
     def _make_request(self, artwork: LatexPicture | Path, place: Place) -> _PictureRequest | None:
@@ -153,11 +153,11 @@ class PictureBuilder:
     def _record_figure(self, request: _PictureRequest) -> None:
         """Record that a figure's file is available, and what it was made from."""
         self.figures[request.artwork] = request.name
-        self.writer.note(request.path, request.recipe, "source")
-        self.writer.owns.add(request.path)
+        self.writer.record_hash(request.path, request.recipe, "source")
+        self.writer.owned_names.add(request.path)
 
         if request.input_files:
-            hash_by_file = self.document.folders.read
+            hash_by_file = self.document.folders.file_hashes
             self.writer.record.drawn_from[request.path] = {
                 os.path.relpath(file, self.writer.root): hash_by_file[file] for file in request.input_files
             }
@@ -167,7 +167,7 @@ class PictureBuilder:
         if self._has_file(request):
             outcome = "stays as an earlier import made it"
             self.figures[request.artwork] = request.name
-            self.writer.owns.add(request.path)
+            self.writer.owned_names.add(request.path)
         else:
             outcome = "stays as source"
         line = request.place.line + failure.line - 1  # The failure counts lines from the picture's first.

@@ -7,7 +7,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from site_gen.latex.scan.folders import ALLOWED, Folders
+from site_gen.latex.scan.folders import ALLOWED_FOLDERS_TEXT, Folders
 
 TIME_LIMIT = 60.0  # Each program may run for this many seconds.
 PROGRAMS = ("latex", "dvisvgm", "kpsewhich")
@@ -44,7 +44,7 @@ def is_installed() -> bool:
     return all(shutil.which(program) for program in PROGRAMS)
 
 
-def has_file(name: str) -> bool:
+def tex_installation_has_file(name: str) -> bool:
     r"""Return whether TeX's installation has a file that `\input` finds under this bare name."""
     if not BARE_FILE_NAME.fullmatch(name) or not is_installed():
         return False
@@ -62,13 +62,13 @@ class Engine:
 
         # Symbolic links are used, since a search path cannot hold every character that a folder's name can.
         self._link_by_folder: dict[Path, Path] = {}
-        source_folders = dict.fromkeys([*folders.roots, *folders.allowed, *folders.searched()])
+        source_folders = dict.fromkeys([*folders.roots, *folders.allowed, *folders.search_path()])
         for number, folder in enumerate(source_folders):
             link = self.temp_dir / f"sources-{number}"
             link.symlink_to(folder)
             self._link_by_folder[folder] = link
 
-        links_to_search = [self._link_by_folder[folder] for folder in folders.searched()]
+        links_to_search = [self._link_by_folder[folder] for folder in folders.search_path()]
         self._environment = _tex_environment([*links_to_search, self.temp_dir])
 
     def write(self, file: Path, tex: str) -> None:
@@ -85,7 +85,7 @@ class Engine:
             real_path = Path(os.path.realpath(root / relative_path))
             if not real_path.parent.is_dir():
                 continue
-            permitted_folder = self.folders.holder(real_path)
+            permitted_folder = self.folders.folder_containing(real_path)
             if permitted_folder:
                 link = self._link_by_folder[permitted_folder]
                 return f"{link.name}/{real_path.relative_to(permitted_folder)}"
@@ -124,7 +124,9 @@ class Engine:
         # openin_any.
         for input_path in RECORDED_INPUT.findall(file_list):
             if not self._may_read(folder / input_path):
-                raise PictureError(f"it reads {Path(input_path).name}, which is outside {ALLOWED}", log=log)
+                raise PictureError(
+                    f"it reads {Path(input_path).name}, which is outside {ALLOWED_FOLDERS_TEXT}", log=log
+                )
         if process.returncode != 0:
             raise _first_error(log)
 

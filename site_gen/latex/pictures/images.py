@@ -29,6 +29,8 @@ def assign_image_name(file: Path, taken_names: set[str], writer: ImportWriter) -
 def _would_replace_authors_figure(name: str, content: bytes, writer: ImportWriter) -> bool:
     """Return whether `figures/` has another image under this name, which this import did not put there."""
     path = f"{writer.folder}/figures/{name}"
-    was_imported = path in writer.owned or writer.has(path, content, "source")
+    was_imported = path in writer.previously_owned_names or writer.matches_recorded_hash(
+        path, content, "source"
+    )
     existing_file = writer.root / path
     return existing_file.is_file() and not was_imported and existing_file.read_bytes() != content

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from site_gen.latex.languages import babel, shorthands
 from site_gen.latex.scan.document import LatexDocument
-from site_gen.latex.scan.terms import FORMS
+from site_gen.latex.scan.terms import FORM_BY_COMMAND
 from site_gen.tex.macros import COMMAND
 
 PAGE_TEMPLATE = r"""
@@ -80,7 +80,7 @@ def _link_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
     labels = sorted(possible_labels & terms.keys())
     # The text of a term may use further glossary commands.
     term_texts = "".join(terms[label].form("text") for label in labels)
-    glossary_commands = {name for name in COMMAND.findall(tex + term_texts) if name in FORMS}
+    glossary_commands = {name for name in COMMAND.findall(tex + term_texts) if name in FORM_BY_COMMAND}
 
     for command in sorted(glossary_commands):
         yield LINK_DEFINITION % {"command": command}

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 
 from site_gen.latex.scan.source import ABSENT, Source, options
-from site_gen.latex.scan.terms import FORMS, LINK_FIELDS, SHORTCUTS, GlossaryTerm
+from site_gen.latex.scan.terms import FORM_BY_COMMAND, LINK_FIELDS, SHORTCUTS, GlossaryTerm
 from site_gen.problems import Problems
 
 # The glossary that bib2gls puts these types of records into, unless it is given another.
 GLOSSARY_BY_RECORD_TYPE = {"abbreviation": r"\glsxtrabbrvtype", "acronym": r"\acronymtype"}
 # bib2gls puts the prefix before the label in these commands.
 COMMANDS_WITH_PREFIXED_LABEL = {
-    *(name for name in FORMS if not name.lower().startswith(("glsentry", "glsfmt"))),
+    *(name for name in FORM_BY_COMMAND if not name.lower().startswith(("glsentry", "glsfmt"))),
     *SHORTCUTS,
     *("glslink", "glsdisp", "glshyperlink", "glsadd"),
 }

@@ -3,14 +3,14 @@ r"""Passing over what `\iffalse`, or a switch made by `\newif`, turns off."""
 import re
 from collections.abc import Container, Mapping
 
-from site_gen.latex.scan.source import AT, TOKEN, Source, after_space, arguments
-from site_gen.tex.macros import joined
+from site_gen.latex.scan.source import SPELLED_AT_SIGN, TOKEN, Source, after_space, arguments
+from site_gen.tex.macros import join_tex
 
 # This matches the name of a conditional of TeX, e-TeX, pdfTeX or iftex, such as "ifx" or "ifLuaTeX". Other
 # commands that start with "if" take arguments.
 PRIMITIVE_CONDITIONAL = re.compile(
     r"if(?:x|num|dim|odd|case|cat|defined|csname|[hvm]mode|inner|void|[hv]box|eof|fontchar|incsname"
-    rf"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|{AT}\w*|)"
+    rf"|pdf\w*|(?i:(?:pdf|xe|lua|luahb|tu|e|p|up|v)tex)|{SPELLED_AT_SIGN}\w*|)"
 )
 # This matches the name of a command that may set a switch, such as "drafttrue" for \ifdraft.
 SWITCH_SETTER = re.compile("(?P<switch>.+)(?P<value>true|false)")
@@ -59,7 +59,9 @@ class Conditionals:
             return self._end_of_branch(source, token.end())
         return token.end()
 
-    def decided(self, source: Source, mode: Mapping[str, bool], count: int | None = None) -> Source:
+    def resolve_conditionals(
+        self, source: Source, mode: Mapping[str, bool], count: int | None = None
+    ) -> Source:
         r"""Return the source with each conditional whose value is known replaced by the branch that applies.
 
         `\iftrue a\else b\fi` gives `a`. `mode` has the values of conditionals such as `\ifmmode`. With a
@@ -96,7 +98,7 @@ class Conditionals:
             branch = ""
         text_before = source.text[: conditional.start()]
         text_after = source.text[after_space(source, fi_start + len(r"\fi")) :]
-        return joined(text_before, branch, text_after)
+        return join_tex(text_before, branch, text_after)
 
     def _starts_conditional(self, name: str | None) -> bool:
         """Return whether a command starts a conditional. The name is None for a token that is no command."""

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from site_gen.latex.languages.words import BY_NAME
-from site_gen.latex.scan.document import SETUP, LatexDocument, redefinition
+from site_gen.latex.languages.words import LANGUAGE_BY_NAME
+from site_gen.latex.scan.document import PICTURE_SETUP_SIGNATURES, LatexDocument, redefinition
 from site_gen.latex.scan.folders import ENCODINGS
 from site_gen.latex.scan.source import ABSENT, Source, options
 from site_gen.problems import Place
@@ -35,7 +35,7 @@ BLANK_LINES = re.compile(r"\n\n+")  # This matches the line breaks of "a\n\nb".
 COMMENT_OR_ESCAPE = re.compile(r"(?P<escape>\\.)|%\n\s*")
 WHITESPACE = re.compile(r"\s+")  # This matches " \n  ".
 # The statements that `declare` applies, with their signatures.
-DECLARATIONS = SETUP | {
+DECLARATIONS = PICTURE_SETUP_SIGNATURES | {
     **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage", "babelprovide"], "[{"),
     "MakeOuterQuote": "{",
     **dict.fromkeys(PRINT_COMMANDS, "["),
@@ -224,7 +224,7 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
         words += option.split(".")
 
     for word in words:
-        if word in BY_NAME:
+        if word in LANGUAGE_BY_NAME:
             document.main_language = word
     if "activeacute" in words:
         document.has_active_acute = True

@@ -5,15 +5,15 @@ from functools import cached_property
 from pathlib import Path
 
 from site_gen.latex.languages.shorthands import ACTIVE_ACUTE
-from site_gen.latex.languages.words import BY_NAME, ENGLISH, GlossaryLanguage
+from site_gen.latex.languages.words import ENGLISH, LANGUAGE_BY_NAME, GlossaryLanguage
 from site_gen.latex.scan.conditionals import Conditionals
 from site_gen.latex.scan.folders import Folders
 from site_gen.latex.scan.source import Source
-from site_gen.latex.scan.terms import FORMS, SHORTCUTS, GlossaryTerm
+from site_gen.latex.scan.terms import FORM_BY_COMMAND, SHORTCUTS, GlossaryTerm
 from site_gen.tex.macros import Macro
 
 # Statements that pictures may depend on, with their signatures.
-SETUP = {
+PICTURE_SETUP_SIGNATURES = {
     **dict.fromkeys(["usetikzlibrary", "usepgflibrary", "usepgfplotslibrary"], "{"),
     **dict.fromkeys(["tikzset", "pgfplotsset", "pgfkeys", "pgfset", "ctikzset", "tikzcdset"], "{"),
     **dict.fromkeys(["pgfdeclarelayer", "pgfsetlayers", "pgfmathsetseed", "newlength", "sisetup"], "{"),
@@ -83,8 +83,10 @@ class LatexDocument:
 
         aliases = {}
         for name, meaning in meanings.items():
-            means_glossary_command = meaning[1:] in FORMS  # The keys of `FORMS` have no backslash.
-            is_glossary_command_itself = name in FORMS
+            means_glossary_command = (
+                meaning[1:] in FORM_BY_COMMAND
+            )  # The keys of `FORM_BY_COMMAND` have no backslash.
+            is_glossary_command_itself = name in FORM_BY_COMMAND
             if means_glossary_command and not is_glossary_command_itself:
                 aliases[name] = meaning
         return aliases
@@ -123,7 +125,7 @@ class LatexDocument:
 
     def language_named(self, name: str) -> GlossaryLanguage:
         """Return a language, or English if it is unknown, with the shorthands that the preamble leaves on."""
-        language = BY_NAME.get(name, ENGLISH)
+        language = LANGUAGE_BY_NAME.get(name, ENGLISH)
         if not self.has_shorthands:
             return replace(language, shorthands={})
 

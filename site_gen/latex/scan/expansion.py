@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from site_gen.latex.scan.source import ABSENT, Source
 from site_gen.problems import Problems
 from site_gen.tex.expansion import FormulaTooLarge, expand
-from site_gen.tex.macros import COMMAND, Macro, joined
+from site_gen.tex.macros import COMMAND, Macro, join_tex
 
 MAX_DEPTH = 30  # Expansions of macros may be nested this deeply.
 MAX_LENGTH = 200_000  # An expanded text may have this many characters.
@@ -31,10 +31,10 @@ def expansion(macro: Macro, args: Sequence[Source]) -> str:
     """Return a macro's body with the arguments filled in. An absent argument takes the macro's default."""
     default = macro.default or ""
     argument_texts = [default if argument is ABSENT else argument.text for argument in args]
-    return joined(*macro.body_parts(argument_texts))
+    return join_tex(*macro.body_parts(argument_texts))
 
 
-def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
+def expand_formula(formula: Source, macros: Mapping[str, Macro]) -> Source:
     """Return a formula with each use of these macros expanded. Raise `Problems` if it grows too large."""
     try:
         return formula.rewritten(expand(formula.text, macros))
@@ -42,7 +42,7 @@ def expanded(formula: Source, macros: Mapping[str, Macro]) -> Source:
         raise Problems.at(formula.place, f"this formula cannot be typeset: {error}") from None
 
 
-def with_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
+def expand_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
     r"""Return the source with those macros expanded that are half of a pair, so that a parser can match it.
 
     An example is a macro `\beq` that stands for `\begin{equation}`.
@@ -70,6 +70,6 @@ def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:
     return list(used_by_name.values())
 
 
-def endless(source: Source) -> Problems:
+def endless_expansion_error(source: Source) -> Problems:
     """Return the exception for a macro in `source` that never stops expanding."""
     return EndlessExpansion.at(source.place, "a macro or link here never stops expanding")

@@ -13,7 +13,7 @@ from site_gen.problems import Place, Problems
 from site_gen.read.files import nfc
 from site_gen.read.import_record import file_hash
 
-ALLOWED = "the folders of the sources and their git repository"
+ALLOWED_FOLDERS_TEXT = "the folders of the sources and their git repository"
 # This matches a line up to "\usepackage[latin2]{inputenc}", unless that is commented out.
 INPUTENC_STATEMENT = re.compile(r"^[^%\n]*\\usepackage\s*\[(?P<option>[\w-]+)\]\s*\{inputenc\}", re.M)
 # Python's names for the options of inputenc. The default, cp1252, includes latin1.
@@ -34,7 +34,7 @@ class Folders:
     graphics: list[str] = field(default_factory=list)  # \graphicspath names these folders.
     input_path: list[str] = field(default_factory=list)  # \input@path names these folders.
     # The hash of each file that was looked up, which is empty if the file is missing.
-    read: dict[Path, str] = field(default_factory=dict)
+    file_hashes: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, files: Sequence[Path], known_folders: Iterable[Path]) -> "Folders":
@@ -54,9 +54,9 @@ class Folders:
 
     def __contains__(self, file: Path) -> bool:
         """Return whether a file is in one of the permitted folders."""
-        return self.holder(file) is not None
+        return self.folder_containing(file) is not None
 
-    def holder(self, file: Path) -> Path | None:
+    def folder_containing(self, file: Path) -> Path | None:
         """Return the permitted folder that contains a file, or None.
 
         A file with a hidden part in its path, as in `.git/config`, counts only under `roots`.
@@ -103,7 +103,7 @@ class Folders:
         for folder, subfolder, ending in product(folders, subfolders, endings):
             yield Path(os.path.normpath(folder / subfolder / f"{name}{ending}"))
 
-    def searched(self) -> list[Path]:
+    def search_path(self) -> list[Path]:
         """Return the permitted folders in which TeX looks for a file."""
         subfolders = ("", *self.input_path)
         folders = [(root / subfolder).resolve() for root, subfolder in product(self.roots, subfolders)]
@@ -111,8 +111,8 @@ class Folders:
 
     def record_hash(self, file: Path) -> None:
         """Record a file's hash before it is read, so that a save during the import counts as a change."""
-        if file not in self.read:
-            self.read[file] = file_hash(file)
+        if file not in self.file_hashes:
+            self.file_hashes[file] = file_hash(file)
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or outside the folders."""
@@ -121,7 +121,7 @@ class Folders:
         if not file:
             raise Problems.at(name.place, f"there is no file {name.word}")
         if file not in self:
-            raise Problems.at(name.place, f"{name.word} is outside {ALLOWED}; copy it in")
+            raise Problems.at(name.place, f"{name.word} is outside {ALLOWED_FOLDERS_TEXT}; copy it in")
         return file
 
 
@@ -133,7 +133,7 @@ def _enclosing_repository(folder: Path) -> Path | None:
     return None
 
 
-def shown(file: Path) -> str:
+def display_path(file: Path) -> str:
     """Return a file's path for messages, relative to the working directory if it is inside it."""
     path = Path(os.path.abspath(file))
     if path.is_relative_to(Path.cwd()):
@@ -146,7 +146,7 @@ def read_text(file: Path, encoding: str = "cp1252") -> str:
     try:
         content = file.read_bytes()
     except OSError as error:
-        raise Problems.at(Place(shown(file)), f"this file cannot be read: {error.strerror}") from None
+        raise Problems.at(Place(display_path(file)), f"this file cannot be read: {error.strerror}") from None
     try:
         return nfc(content.decode("utf-8-sig"))  # This codec also drops a byte order mark.
     except UnicodeDecodeError:
@@ -165,4 +165,4 @@ def _declared_encoding(content: bytes, default: str) -> str:
 
 def read_source(file: Path, encoding: str = "cp1252") -> Source:
     """Return a LaTeX file as a `Source`. `encoding` applies if it is not UTF-8 and declares no other."""
-    return Source.of_file(read_text(file, encoding), shown(file))
+    return Source.of_file(read_text(file, encoding), display_path(file))

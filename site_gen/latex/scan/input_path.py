@@ -3,9 +3,9 @@ r"""Assignments to `\input@path`, which lists further folders where LaTeX looks 
 import re
 
 from site_gen.latex.scan.folders import Folders
-from site_gen.latex.scan.source import AT, Source, arguments
+from site_gen.latex.scan.source import SPELLED_AT_SIGN, Source, arguments
 
-AT_SIGN = f"(?:@|{AT})"  # This matches "@", also as it is spelled out in a package's commands.
+AT_SIGN = f"(?:@|{SPELLED_AT_SIGN})"  # This matches "@", also as it is spelled out in a package's commands.
 INPUT_PATH_COMMAND = rf"\\input{AT_SIGN}path(?![a-zA-Z])"  # This matches "\input@path".
 # This matches an assignment up to its value, such as "\def\input@path" or "\g@addto@macro{\input@path}".
 ASSIGNMENT = re.compile(

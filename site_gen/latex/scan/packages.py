@@ -8,7 +8,7 @@ from site_gen.latex.convert.symbols import SYMBOLS
 from site_gen.latex.scan.document import LatexDocument, redefinition
 from site_gen.latex.scan.expansion import used_macros
 from site_gen.latex.scan.folders import read_source
-from site_gen.latex.scan.source import AT, Source
+from site_gen.latex.scan.source import SPELLED_AT_SIGN, Source
 from site_gen.problems import Place
 from site_gen.tex.macros import Macro
 
@@ -20,7 +20,9 @@ SIMPLER_COMMANDS = {
 }
 # This matches a statement that a picture may need, such as "\definecolor{sky}{rgb}{0,0,1}", unless it has one
 # of LaTeX's internal commands or a macro's parameter.
-PICTURE_STATEMENT = re.compile(rf"(?!.*(?:{AT}|#))\\(?:usepackage|\w*(?:color|tikz|pgf|SI)).*", re.S)
+PICTURE_STATEMENT = re.compile(
+    rf"(?!.*(?:{SPELLED_AT_SIGN}|#))\\(?:usepackage|\w*(?:color|tikz|pgf|SI)).*", re.S
+)
 # This matches a command in a package, where @ is a letter, such as "\@title" or "\%".
 PACKAGE_COMMAND = re.compile(r"\\(?:[a-zA-Z@]+|.)")
 
@@ -36,7 +38,7 @@ def _respell_command(command_match: re.Match[str]) -> str:
     command = command_match.group()
     if command in SIMPLER_COMMANDS:
         return SIMPLER_COMMANDS[command]
-    return command.replace("@", AT)
+    return command.replace("@", SPELLED_AT_SIGN)
 
 
 def remove_print_layout(document: LatexDocument) -> None:
@@ -89,7 +91,7 @@ def _remove_layout_statements(document: LatexDocument) -> None:
 def _needs_internal_commands(name: str, macros: Mapping[str, Macro]) -> bool:
     """Return whether a macro, or one that it uses, has a command with @ in its name."""
     macro_and_dependencies = used_macros(f"\\{name}", macros)
-    return any(AT in macro.body for macro in macro_and_dependencies)
+    return any(SPELLED_AT_SIGN in macro.body for macro in macro_and_dependencies)
 
 
 def is_class(place: Place) -> bool:

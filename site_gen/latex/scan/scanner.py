@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from site_gen.latex.languages.words import heads_symbols
-from site_gen.latex.pictures.engine import has_file
+from site_gen.latex.languages.words import is_symbol_list_heading
+from site_gen.latex.pictures.engine import tex_installation_has_file
 from site_gen.latex.scan import input_path
 from site_gen.latex.scan.bib2gls import Resource
 from site_gen.latex.scan.declarations import DECLARATIONS, declare, define, set_language, use_package
 from site_gen.latex.scan.document import HEADINGS, MACRO_DEFINITIONS, LatexDocument
-from site_gen.latex.scan.expansion import MAX_DEPTH, endless, expansion, signature, used_macros
+from site_gen.latex.scan.expansion import (
+    MAX_DEPTH,
+    endless_expansion_error,
+    expansion,
+    signature,
+    used_macros,
+)
 from site_gen.latex.scan.folders import Folders, read_source
 from site_gen.latex.scan.packages import read_package, remove_print_layout
 from site_gen.latex.scan.source import TOKEN, Source, arguments, options
@@ -313,7 +319,7 @@ class _Scanner:
         `depth` counts the enclosing macro expansions.
         """
         if depth > MAX_DEPTH:
-            raise endless(source)
+            raise endless_expansion_error(source)
         macro = self.macros[token["command"]]
         args, end = arguments(source, token.end(), signature(macro))
         expanded_source = Source(expansion(macro, args), source.place_of(token.start()))
@@ -346,7 +352,7 @@ class _Scanner:
             self.document.symbol_lists.append(statement)
         elif name in HEADINGS:
             _star, _short_title, title = args
-            if heads_symbols(title.word):
+            if is_symbol_list_heading(title.word):
                 text_from_heading_on = source[token.start() :]
                 self.document.symbol_lists.append(text_from_heading_on)
         else:
@@ -422,7 +428,7 @@ class _Scanner:
         is_in_package = statement.place.path.endswith((".sty", ".cls"))
         if holds_macro_parameter or is_in_package:
             return
-        if suffix == ".tex" and has_file(name):  # The file belongs to TeX's installation.
+        if suffix == ".tex" and tex_installation_has_file(name):  # The file belongs to TeX's installation.
             self.document.preamble.append(statement.rewritten(rf"\input{{{name}}}"))
         else:
             self.problems.append(Problem(statement.place, f"there is no file {name}"))

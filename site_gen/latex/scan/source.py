@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from site_gen.problems import Place, Problems
-from site_gen.tex.macros import joined
+from site_gen.tex.macros import join_tex
 
 # This matches text in which TeX's special characters mean nothing, such as "\url{a%b}" or "\verb|{|".
 VERBATIM = (
@@ -28,7 +28,7 @@ LINE_END = re.compile(r"\r\n?|\n")  # This matches "\n", "\r\n" and "\r".
 SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")
 # This matches an argument without braces, such as the "1" or the "\pi" of "\frac1\pi".
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
-AT = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
+SPELLED_AT_SIGN = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
 CLOSING_BRACKETS = {"{": "}", "[": "]", "(": ")"}
 
 
@@ -217,9 +217,9 @@ def substitute(source: Source, signatures: Mapping[str, str], replacement: Calla
     cursor = 0
     for call in calls(source, signatures):
         text_before_call = source.text[cursor : call.start]
-        new_text = joined(new_text, text_before_call, replacement(call))
+        new_text = join_tex(new_text, text_before_call, replacement(call))
         cursor = call.end
-    new_text = joined(new_text, source.text[cursor:])
+    new_text = join_tex(new_text, source.text[cursor:])
     return Source(new_text, source.place)
 
 

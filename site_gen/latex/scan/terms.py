@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from site_gen.latex.scan.source import ABSENT, Source, arguments, options, stray_brace_offset
 from site_gen.problems import Place, Problem, Problems
-from site_gen.tex.macros import Macro, joined
+from site_gen.tex.macros import Macro, join_tex
 
 ENTRY_SIGNATURE = "{{"  # The arguments are {label}{options}.
 LONG_ENTRY_SIGNATURE = "*{{{"  # The arguments are *{label}{options}{description}.
@@ -129,8 +129,8 @@ def _commands_by_shortcut() -> dict[str, str]:
 
 
 _PREFIX_LENGTH = len("gls")  # The case of a command's first letters, as in \Gls or \ACRshort, has a meaning.
-FORMS = _forms_by_command()
-SIGNATURES = {command: _signature(command) for command in FORMS}
+FORM_BY_COMMAND = _forms_by_command()
+SIGNATURES = {command: _signature(command) for command in FORM_BY_COMMAND}
 SHORTCUTS = _commands_by_shortcut()
 
 
@@ -251,7 +251,7 @@ class GlossaryTerm:
 
         `ending` is the command's last optional argument, as in `\gls{label}['s]`.
         """
-        form = FORMS[command]
+        form = FORM_BY_COMMAND[command]
         if form in ("full", "fullplural") and self.field("long"):
             long_form = self.form(form.replace("full", "long"))
             short_form = self.form(form.replace("full", "short"))
@@ -305,7 +305,7 @@ def _with_acro_plurals(fields: dict[str, Source]) -> dict[str, Source]:
 
 def _add_ending(singular: Source, ending: Source) -> Source:
     """Return the plural that a singular and an ending make, with the place of the ending."""
-    return ending.rewritten(joined(singular.tex, ending.tex))
+    return ending.rewritten(join_tex(singular.tex, ending.tex))
 
 
 def read_term(command: str, source: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:

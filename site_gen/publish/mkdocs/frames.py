@@ -48,7 +48,7 @@ class Frames:
             parts_by_address[address] = PLACEHOLDER.split(html)
         return cls(folder, parts_by_address, other_addresses=built_addresses - frame_addresses)
 
-    def filled(self, site: Site, commit: str | None = None) -> site_folder.Contents:
+    def site_contents(self, site: Site, commit: str | None = None) -> site_folder.Contents:
         """Return every address of the site, each with a function that returns its bytes.
 
         `commit` is the commit that holds all of the site's sources, if one is known to.

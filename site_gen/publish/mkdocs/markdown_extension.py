@@ -83,7 +83,7 @@ def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
         return RenderedSnippet(error=f"bad TeX: {error}")
     html = OUTER_PARAGRAPH_TAGS.sub("", paragraph)
     html = _adjust_links(html, snippet.address.removeprefix(context.language.folder))
-    hover_cards = tuple(str(context.hover_cards([key])) for key in html_writer.linked)
+    hover_cards = tuple(str(context.hover_cards([key])) for key in html_writer.linked_keys)
     return RenderedSnippet(html, hover_cards)
 
 

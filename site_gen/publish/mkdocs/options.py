@@ -24,7 +24,7 @@ from site_gen.problems import Place, Problems, suggestion
 from site_gen.publish.destination import Destination
 from site_gen.publish.mkdocs import not_found, palette
 from site_gen.publish.mkdocs.theme_warnings import theme_warnings
-from site_gen.read.files import confine, decoded
+from site_gen.read.files import decode_text, require_file_inside
 from site_gen.read.model import DemoDefaults
 from site_gen.read.yaml.text import Text
 from site_gen.render.model import DocsFile, Settings
@@ -128,7 +128,7 @@ def config_text(root: Path) -> str:
 
 
 def _read_text(file: Path) -> str:
-    return decoded(file.read_bytes(), file.name)
+    return decode_text(file.read_bytes(), file.name)
 
 
 def destination_of(config: MkDocsConfig) -> Destination:
@@ -237,11 +237,11 @@ def _docs_file(file: File, root: Path) -> DocsFile:
 
     # A symbolic link may lead anywhere in the dictionary, or in a docs folder that lies outside it.
     allowed_folder = root if source_folder.is_relative_to(root) else source_folder
-    confine(allowed_folder, path, place)
+    require_file_inside(allowed_folder, path, place)
 
     markdown = None
     if file.is_documentation_page():
-        markdown = decoded(file.content_bytes, place.path)
+        markdown = decode_text(file.content_bytes, place.path)
     return DocsFile(
         place=place,
         source=file.src_uri,

@@ -29,7 +29,7 @@ from site_gen.publish.provenance import Provenance
 from site_gen.read.files import refuse_lfs_pointer
 from site_gen.render.language_links import NO_LANGUAGE_LINKS, LanguageLinks, language_links
 from site_gen.render.site import Site
-from site_gen.run.runner import running
+from site_gen.run.runner import open_runner
 
 # We run first, so that other plugins see our pages, and last after the build, to see the files they add.
 FIRST_PRIORITY, LAST_PRIORITY = 100, -1000
@@ -68,7 +68,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         root = root_of(config)
         site_dir = Path(config.site_dir)
         self.provenance = Provenance(root, site_dir)
-        with running(root, _log_progress) as runner:
+        with open_runner(root, _log_progress) as runner:
             build = pipeline.build(runner, settings_from(config, self.config))
         last_build_files = site_folder.own_files(site_dir, _expected_addresses(build.site, config))
         for problem in build.dictionary.warnings:
@@ -221,7 +221,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
     def _write_site(self, config: MkDocsConfig) -> None:
         """Fill the frames and write the site, for plain `mkdocs build`."""
         commit = commit_of_sources(self.provenance, config, self.site)
-        contents = self.frames.filled(self.site, commit)
+        contents = self.frames.site_contents(self.site, commit)
         site_folder.replace(Path(config.site_dir), contents)
 
     def on_serve(self, server: Any, config: MkDocsConfig, builder: Callable[..., None]) -> None:

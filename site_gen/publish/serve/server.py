@@ -22,7 +22,7 @@ from site_gen.publish.site_folder import Contents
 CHANGES_PATH = "/.site-gen/changes/"
 RUNNING_DEMOS_PATH = "/.site-gen/running"
 LONG_POLL_SECONDS = 30  # A browser waits this many seconds for a change, and then asks again.
-SECONDS_FOR_NEXT = 0.5  # After an edit, a request waits this long for the next snapshot.
+NEXT_SNAPSHOT_WAIT_SECONDS = 0.5  # After an edit, a request waits this long for the next snapshot.
 NO_VERSION = ""  # The server has this version until its first snapshot is ready.
 ERROR_PAGE = "error.html"
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
@@ -56,7 +56,7 @@ class PreviewServer(ThreadingHTTPServer):
 
     def expect_next(self) -> None:
         """Make requests wait a moment for the next snapshot, since the current one is out of date."""
-        self.next_snapshot_deadline = time.monotonic() + SECONDS_FOR_NEXT
+        self.next_snapshot_deadline = time.monotonic() + NEXT_SNAPSHOT_WAIT_SECONDS
 
     def show(self, snapshot: Snapshot) -> None:
         """Serve this snapshot from now on, and wake the requests that wait for a change."""

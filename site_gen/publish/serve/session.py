@@ -25,11 +25,11 @@ from site_gen.publish.serve.status import broken_pages, running_demos
 from site_gen.publish.serve.terminal import Terminal
 from site_gen.publish.serve.watcher import Watcher
 from site_gen.read.dictionary import Reader
-from site_gen.read.import_record import changed_sources, records, watched_files
+from site_gen.read.import_record import changed_sources, read_records, watched_files
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.run.environment.interpreter import Interpreter
-from site_gen.run.runner import Runner, running
+from site_gen.run.runner import Runner, open_runner
 
 # Pages wait this many seconds for demos, at the start and after an edit, before they show without the
 # results.
@@ -52,7 +52,7 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
     with (
         server,
         closing(Watcher(options.root)) as watcher,
-        running(options.root, options.progress, options.jobs) as runner,
+        open_runner(options.root, options.progress, options.jobs) as runner,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"Serving at {server.url} (Ctrl-C ends it)"
@@ -106,7 +106,7 @@ class _Session:
 
         Raise the import's problems if they kept a changed source from being imported.
         """
-        import_records = records(self.root)
+        import_records = read_records(self.root)
         if not any(changed_sources(self.root, import_records)):
             return
         self.latex_sources = list(watched_files(self.root, import_records))
@@ -119,7 +119,7 @@ class _Session:
         if not problems:
             return
 
-        records_after_import = records(self.root)
+        records_after_import = read_records(self.root)
         is_still_out_of_date = any(changed_sources(self.root, records_after_import))
         if is_still_out_of_date:
             raise Problems(problems)
@@ -167,7 +167,7 @@ class _Session:
         site_warnings = summary.of_warnings(preview, plugin.markdown_extension.warnings)
         warnings = [*self.import_warnings, *site_warnings]
         return Snapshot(
-            files=plugin.frames.filled(preview.site),
+            files=plugin.frames.site_contents(preview.site),
             unfinished_demos=unfinished_demos,
             list_running_demos=list_running_demos if self.runner.is_busy() else None,
             error=error,
@@ -219,7 +219,7 @@ class _Session:
             are_demos_running = self.runner.is_busy()
             has_waited_enough = time.monotonic() - last_reload_time > SECONDS_BETWEEN_RELOADS
             may_reload = has_waited_enough or not are_demos_running
-            if may_reload and self.runner.take_news():
+            if may_reload and self.runner.take_new_results():
                 return
 
             timeout = RESULT_POLL_SECONDS if are_demos_running else None

@@ -24,10 +24,12 @@ class RunningDemo:
 
 def running_demos(runner: Runner, demos: dict[str, Demo]) -> Iterator[RunningDemo]:
     """Yield each demo that is running now, with its default values or with another value of a parameter."""
-    runs = list(runner.started.values())  # This is a copy, since another thread may start a run meanwhile.
+    runs = list(
+        runner.runs_by_key.values()
+    )  # This is a copy, since another thread may start a run meanwhile.
     for run in runs:
         demo = demos.get(run.job.name)
-        ask_status = run.stop.status  # The object that can stop a run can also ask how far it has come.
+        ask_status = run.control.status  # The object that can stop a run can also ask how far it has come.
         if not demo or not ask_status:
             continue
         status = ask_status()
@@ -56,7 +58,7 @@ def broken_pages(preview: Rendered) -> frozenset[str]:
     failed_demos = [name for name, result in preview.runs.results.items() if not result.passed]
     page_addresses = set()
     for folder, context in preview.site.contexts.items():
-        entry_keys = set(context.dictionary.broken)
+        entry_keys = set(context.dictionary.broken_keys)
         for name in failed_demos:
             page_addresses.add(folder + addresses.demo(name))
             entry_keys.update(context.dictionary.demos[name].entries)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from site_gen.problems import Problem, counted
+from site_gen.problems import Problem, count_with_noun
 
 LINE_NUMBER = re.compile(r"(?<=\S):\d+\b|\bline \d+")  # For example, `:12` in `gd.yaml:12`, or `line 12`.
 
@@ -32,7 +32,7 @@ class Terminal:
         if not messages:
             return []
 
-        count_line = counted(len(messages), "problem")
+        count_line = count_with_noun(len(messages), "problem")
         repeated_count = len(messages) - len(new_messages)
         if repeated_count:
             count_line += f", of which {repeated_count:,} as before; the page shows all"

@@ -44,12 +44,14 @@ class Block:
     output_visibility: Visibility = "shown"
     alt: str = ""  # The alt text that the author gave the block's figures.
     defers_figures: bool = False  # Whether the next block goes on with the open figures.
-    shortened: str | None = None  # A page shows this in place of the code, if the script asks to hide a part.
+    shortened_code: str | None = (
+        None  # A page shows this in place of the code, if the script asks to hide a part.
+    )
 
     @property
     def shown_code(self) -> str:
         """The code that a page shows, without any part that the script asks to hide."""
-        return self.code if self.shortened is None else self.shortened
+        return self.code if self.shortened_code is None else self.shortened_code
 
     @property
     def cell_magics(self) -> str:

@@ -16,7 +16,7 @@ from site_gen.problems import Place, Problem, Problems, suggestion
 from site_gen.read import files
 from site_gen.read.demos.script import Script, parse_script
 from site_gen.read.model import Demo, DemoDefaults
-from site_gen.read.prose.parsed import label
+from site_gen.read.prose.parsed import parse_label
 from site_gen.read.yaml.specs import DemoSpec
 from site_gen.read.yaml.text import Text
 
@@ -88,7 +88,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
         name=name,
         path=path,
         listed_path=str(file.relative_to(demos_folder)),
-        title=label(spec.title) if spec.title else None,
+        title=parse_label(spec.title) if spec.title else None,
         script=script,
         inputs=inputs,
         limits=limits,

@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from site_gen.problems import Place, Problems
 
 OPENING, CLOSING = "# /// script", "# ///"
-ALWAYS_THERE = ("matplotlib", "numpy")  # A demo without a header of its own can count on these.
+DEFAULT_PACKAGES = ("matplotlib", "numpy")  # A demo without a header of its own can count on these.
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def with_packages(
     requirements = set(header.dependencies)
     requirements.update(str(Requirement(package)) for package in packages)
     package_names = {canonicalize_name(Requirement(requirement).name) for requirement in requirements}
-    requirements.update(name for name in ALWAYS_THERE if name not in package_names)
+    requirements.update(name for name in DEFAULT_PACKAGES if name not in package_names)
 
     tables = tomllib.loads(header.tools)
     if indexes:

@@ -62,7 +62,7 @@ class Parameter:
         """Return a choice's value as Python code: the line `RATE = 0.1  # @param …` gives `0.1`."""
         return choice.code.removeprefix(self.before).removesuffix(self.after)
 
-    def left_out(self) -> Iterator[str]:
+    def labels_not_run(self) -> Iterator[str]:
         """Yield the label of each menu item, or of each slider position, that the build does not run."""
         if not self.slider:
             yield from (choice.label for choice in self.menu if choice not in self.choices)
@@ -74,7 +74,7 @@ class Parameter:
                 yield f"{position.normalize():f}"  # This has no trailing zeros and no exponent.
 
     @property
-    def others(self) -> list[Choice]:
+    def other_choices(self) -> list[Choice]:
         """The choices other than the default."""
         return [choice for choice in self.choices if choice != self.default]
 

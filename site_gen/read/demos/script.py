@@ -79,7 +79,7 @@ class Script:
         """The script as it is with each other value of each parameter."""
         variants = {}
         for parameter in self.parameters:
-            for choice in parameter.others:
+            for choice in parameter.other_choices:
                 variants[choice] = self._with_choice(parameter, choice)
         return variants
 
@@ -104,10 +104,10 @@ def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:
         # A function as the replacement keeps `re` from reading the backslashes in the new line.
         return old_line_pattern.sub(lambda _: new_line, code, count=1)
 
-    shortened_code = block.shortened
+    shortened_code = block.shortened_code
     if shortened_code:
         shortened_code = replace_line(shortened_code)
-    return replace(block, code=replace_line(block.code), shortened=shortened_code)
+    return replace(block, code=replace_line(block.code), shortened_code=shortened_code)
 
 
 @lru_cache(maxsize=5_000)

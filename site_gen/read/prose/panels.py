@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-MARKER = "[!FIGURE]"
+FIGURE_MARKER = "[!FIGURE]"
 MAX_COLUMNS = 3
 
 
@@ -18,7 +18,7 @@ def panels_plugin(md: MarkdownIt) -> None:
 
 def _turn_quotes_into_figures(state: StateCore) -> None:
     """Turn each block quote that starts with `[!FIGURE]` into the tokens "panels", "panel" and "caption"."""
-    if MARKER not in state.src:
+    if FIGURE_MARKER not in state.src:
         return
     tokens = state.tokens
     # The loop runs backwards, since making a figure deletes tokens after its start.
@@ -26,7 +26,7 @@ def _turn_quotes_into_figures(state: StateCore) -> None:
         if tokens[index].type != "blockquote_open":
             continue
         first_paragraph_text = tokens[index + 2].content  # The token between the two is "paragraph_open".
-        if first_paragraph_text == MARKER:
+        if first_paragraph_text == FIGURE_MARKER:
             _make_figure(tokens, index)
 
 

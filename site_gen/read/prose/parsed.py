@@ -15,7 +15,9 @@ from site_gen.read.yaml.text import Text
 
 # The tokens of these types keep their source text in `markup`, by which we find them in the source.
 TYPES_WITH_MARKUP = {"term", "citations", "mention", "value", "math", "claim", "label", "cross_reference"}
-PANEL = re.compile(r"!\[\([a-z]\)")  # The caption of a figure's panel starts with a label such as (a).
+PANEL_CAPTION_START = re.compile(
+    r"!\[\([a-z]\)"
+)  # The caption of a figure's panel starts with a label such as (a).
 # A URL is sought within this many characters, since one with escapes is never found.
 URL_SEARCH_LENGTH = 50_000
 
@@ -61,7 +63,7 @@ class Prose:
         return self.text.place_of(reference.start)
 
     @property
-    def whole(self) -> "Prose":
+    def enclosing_text(self) -> "Prose":
         """The text within which equations are numbered. It is this one, unless this is an `Excerpt`."""
         return self
 
@@ -98,7 +100,7 @@ class Excerpt(Prose):
         return [inline], inline_references
 
 
-def label(text: Text) -> Prose:
+def parse_label(text: Text) -> Prose:
     """Return a name or title as one line of `Prose`, in which only math is markup."""
     one_line = " ".join(text.split())
     return Prose(Text.at(text.place, one_line, text.typed), dialect=syntax.LABEL)

@@ -32,7 +32,7 @@ def figure_path(image: InlineReference) -> str | None:
     return path if leads_to_our_folder else None
 
 
-def dangling(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
+def reference_problems(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     """Yield a problem for each broken link, citation, value or formula, and for claims without a demo.
 
     `demo_names` includes demos with problems of their own, which need no second report.

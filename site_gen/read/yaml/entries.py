@@ -8,7 +8,7 @@ from site_gen.problems import Place, Problems
 from site_gen.read import files
 from site_gen.read.demos.demo import script_path
 from site_gen.read.model import Claim, Entry, LearningPath
-from site_gen.read.prose.parsed import Prose, label
+from site_gen.read.prose.parsed import Prose, parse_label
 from site_gen.read.yaml import specs
 from site_gen.read.yaml.specs import (
     DemoSpec,
@@ -26,7 +26,7 @@ class EntryFile:
     """A parsed entry, with the details of its file that only reading needs."""
 
     entry: Entry
-    listed: tuple[DemoSpec, ...] = ()  # The entry's demos, with their options.
+    demo_specs: tuple[DemoSpec, ...] = ()  # The entry's demos, with their options.
     has_draft_line: bool = False
 
 
@@ -112,17 +112,17 @@ def parse_path(path: str, source: str, original: LearningPath | None = None) -> 
     terms = spec.terms
     if original and not terms:
         terms = original.terms
-    return LearningPath(files.key_of(path), Place(path), label(spec.title), introduction, terms)
+    return LearningPath(files.key_of(path), Place(path), parse_label(spec.title), introduction, terms)
 
 
 def _shared_arguments(spec: TextSpec) -> dict[str, Any]:
     """Return the keyword arguments of `Entry` for the fields that entries share with translations."""
     return {
-        "name": label(spec.name) if spec.name else None,
-        "plural": label(spec.plural) if spec.plural else None,
-        "synonyms": tuple(label(synonym) for synonym in spec.synonyms),
+        "name": parse_label(spec.name) if spec.name else None,
+        "plural": parse_label(spec.plural) if spec.plural else None,
+        "synonyms": tuple(parse_label(synonym) for synonym in spec.synonyms),
         "sort": spec.sort,
-        "topic": label(spec.topic) if spec.topic else None,
+        "topic": parse_label(spec.topic) if spec.topic else None,
         "abstract": Prose(spec.abstract) if spec.abstract else None,
         "description": Prose(spec.description) if spec.description else None,
         "see_also": spec.see_also,

@@ -6,7 +6,7 @@ from functools import cache
 
 import yaml
 
-from site_gen.problems import Place, Problem, Problems, capped
+from site_gen.problems import Place, Problem, Problems, limit_problems
 from site_gen.read.yaml.text import Text
 from site_gen.tex.delimiters import find_formulas, formula_at
 
@@ -148,7 +148,7 @@ class _Reader:
         items = [self.read_node(event, depth) for event in self.member_events()]
         is_in_brackets = start_event.flow_style
         if is_in_brackets:
-            self.problems += capped(_problems_with_commas(items))
+            self.problems += limit_problems(_problems_with_commas(items))
         return items
 
     def member_events(self) -> Iterator[yaml.Event]:
@@ -191,7 +191,7 @@ class _Reader:
         is_double_quoted = event.style == '"'
         is_unquoted = not event.style
         if is_double_quoted:
-            self.problems += capped(_problems_with_escapes(text))
+            self.problems += limit_problems(_problems_with_escapes(text))
         elif is_unquoted and HASH_BEFORE_WORD.match(self.source, end):
             message = f"YAML drops all from ' #' on; {QUOTING_ADVICE}, or put a space after # for a comment"
             self.problems.append(Problem(Place(self.path, event.end_mark.line + 1), message))

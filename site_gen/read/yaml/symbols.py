@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from site_gen.problems import Place, Problem, Problems
-from site_gen.read.prose.parsed import Prose, label
+from site_gen.read.prose.parsed import Prose, parse_label
 from site_gen.read.yaml import loader, specs
 
 
@@ -25,7 +25,7 @@ class Symbol:
 
 
 def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
-    """Return the symbols in symbols.yaml. The unused argument is one that `Folder.parsed` passes."""
+    """Return the symbols in symbols.yaml. The unused argument is one that `Folder.parse_file` passes."""
     topics = loader.load(path, source) or []
     if not _is_list_of_mappings(topics):
         raise Problems.at(Place(path), "this file is a list of topics; start each with '- topic: …'")
@@ -40,9 +40,9 @@ def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
         except Problems as error:
             problems += error.problems
             continue
-        topic = label(spec.topic) if spec.topic else None
+        topic = parse_label(spec.topic) if spec.topic else None
         for row in spec.symbols:
-            symbols.append(Symbol(topic, label(row.symbol), Prose(row.meaning)))
+            symbols.append(Symbol(topic, parse_label(row.symbol), Prose(row.meaning)))
     if problems:
         raise Problems(problems)
     return tuple(symbols)

@@ -31,7 +31,7 @@ class BlockView:
     def table_width(self) -> int:
         """The number of characters that the widest printed table needs, or 0 if the block prints none."""
         width = 0
-        for item in self.results.section.shown:
+        for item in self.results.section.output_items:
             if item.kind in ("printed", "text"):
                 width = max(width, table_width(item.text))
         return width
@@ -39,7 +39,7 @@ class BlockView:
     @property
     def is_folded_setup(self) -> bool:
         """Whether this is the block `setup`, and it only prepares for the code below it."""
-        has_output = bool(self.results.section.shown) or self.results.has_control
+        has_output = bool(self.results.section.output_items) or self.results.has_control
         return self.is_setup and self.has_later_code and not has_output
 
     @property
@@ -58,7 +58,7 @@ class BlockView:
         """Whether the output is folded. A tag asks for that, but output with a control stays in sight."""
         section = self.results.section
         has_fold_tag = section.block.output_visibility == "folded"
-        return has_fold_tag and bool(section.shown) and not self.results.has_control
+        return has_fold_tag and bool(section.output_items) and not self.results.has_control
 
 
 def block_views(showcase: Showcase) -> list[BlockView]:

@@ -15,7 +15,7 @@ from site_gen.render.results import allowed_html
 
 PACKAGE_FOLDER = Path(__file__).parent.parent.parent
 # `site_gen/browser/` needs these files of ours. A test checks that none is missing.
-SHIPPED = """
+BROWSER_SOURCE_PATTERNS = """
     browser/*.py addresses.py cache.py items.py limits.py problems.py
     read/demos/block.py read/demos/formats/cells.py
     run/asserts.py run/checks.py run/job.py run/result.py run/variation.py run/output/*.py
@@ -50,7 +50,7 @@ def browser_files(context: Context) -> Files:
 def _python_archive(_: Context) -> bytes:
     """Return a zip file of those modules and templates of site-gen that run in the browser."""
     files: list[Path] = []
-    for pattern in SHIPPED:
+    for pattern in BROWSER_SOURCE_PATTERNS:
         files += PACKAGE_FOLDER.glob(pattern)
     contents_by_path = {}
     for file in sorted(files):

@@ -35,7 +35,7 @@ class Control:
         choices = []
         for choice in self.offered(runs_in_browser):
             fields = {"label": choice.label, "literal": parameter.literal(choice)}
-            if choice in parameter.others:
+            if choice in parameter.other_choices:
                 fields["url"] = addresses.url(addresses.variant(demo, choice.id), root)
             choices.append(fields)
 
@@ -75,7 +75,7 @@ def control_for(
     adds or removes outputs, it stands at the end of the first such block, or else of the block that assigns
     it.
     """
-    variants_of_parameter = [variants[choice] for choice in parameter.others]
+    variants_of_parameter = [variants[choice] for choice in parameter.other_choices]
     changed_items: set[Position] = set()
     missing_figures: set[Position] = set()
     for variant in variants_of_parameter:
@@ -92,7 +92,7 @@ def control_for(
         section_number = _first_section_with_other_item_count(sections, variants_of_parameter)
         if section_number is None:
             section_number = assigning_block
-        position = section_number, len(sections[section_number].shown)
+        position = section_number, len(sections[section_number].output_items)
     return Control(parameter, label, changes=sorted(changed_items | missing_figures), position=position)
 
 
@@ -104,7 +104,7 @@ def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
 def _first_figure_or_item(positions: set[Position], sections: Sequence[Section]) -> Position:
     """Return the first of these positions that has a figure, or else the first of them all."""
     for section_number, item_index in sorted(positions):
-        if sections[section_number].shown[item_index].is_figure:
+        if sections[section_number].output_items[item_index].is_figure:
             return section_number, item_index
     return min(positions)
 
@@ -115,7 +115,7 @@ def _changed_items(sections: Sequence[Section], variant: Sequence[Section]) -> I
         if section.varies:  # The output of such a block may differ between any two runs.
             continue
         for index, variant_index in variant_section.counterparts.items():
-            if variant_section.shown[variant_index].content != section.shown[index].content:
+            if variant_section.output_items[variant_index].content != section.output_items[index].content:
                 yield section_number, index
 
 
@@ -124,14 +124,16 @@ def _missing_figures(sections: Sequence[Section], variant: Sequence[Section]) ->
     for section_number, (section, variant_section) in enumerate(zip(sections, variant, strict=True)):
         if not variant_section.is_reached:
             continue
-        for index, item in enumerate(section.shown):
+        for index, item in enumerate(section.output_items):
             if not item.is_figure:
                 continue
             variant_index = variant_section.counterparts.get(index)
             if variant_index is None:
                 yield section_number, index
                 continue
-            is_saved_under_other_name = variant_section.shown[variant_index].file_name != item.file_name
+            is_saved_under_other_name = (
+                variant_section.output_items[variant_index].file_name != item.file_name
+            )
             if is_saved_under_other_name:
                 yield section_number, index
 
@@ -142,7 +144,7 @@ def _first_section_with_other_item_count(
     """Return the index of the first section that has more or fewer items in some variant, or None."""
     for section_number, section in enumerate(sections):
         for variant in variants:
-            if len(variant[section_number].shown) != len(section.shown):
+            if len(variant[section_number].output_items) != len(section.output_items):
                 return section_number
     return None
 

@@ -16,7 +16,7 @@ _FORMATTER = HtmlFormatter(nowrap=True)
 
 
 @lru_cache(maxsize=20_000)
-def highlighted(code: str) -> Markup:
+def highlight_python(code: str) -> Markup:
     """Return Python code as syntax-highlighted HTML."""
     html = pygments.highlight(code, PythonLexer(), _FORMATTER)
     return Markup(html.rstrip("\n"))  # Pygments ends every text with a line break.
@@ -27,11 +27,11 @@ def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Paramet
 
     A parameter's control writes the reader's choice into that element. `demo` is the name of the code's demo.
     """
-    html_lines = highlighted(code).split("\n")
+    html_lines = highlight_python(code).split("\n")
     code_lines = code.split("\n")
     lines_correspond = len(html_lines) == len(code_lines)
     if not parameters or not lines_correspond:
-        return highlighted(code)
+        return highlight_python(code)
 
     for parameter in parameters:
         literal = parameter.literal(parameter.default)
@@ -39,7 +39,9 @@ def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Paramet
         assignment_with_comment = parameter.default.code.rstrip()
         for index, line in enumerate(code_lines):
             if line.rstrip() in (assignment, assignment_with_comment):
-                literal_html = LITERAL_ELEMENT.format(demo, parameter.name, highlighted(literal))
+                literal_html = LITERAL_ELEMENT.format(demo, parameter.name, highlight_python(literal))
                 rest_of_line = line[len(assignment) :]
-                html_lines[index] = highlighted(parameter.before) + literal_html + highlighted(rest_of_line)
+                html_lines[index] = (
+                    highlight_python(parameter.before) + literal_html + highlight_python(rest_of_line)
+                )
     return Markup("\n").join(html_lines)

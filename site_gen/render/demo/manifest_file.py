@@ -108,7 +108,7 @@ def _manifest(showcase: Showcase) -> Manifest:
         privacy=privacy_of(demo),
         packages=_packages(showcase),
         slots=showcase.slots,
-        built=_default_run_for_browser(showcase),
+        default_result=_default_run_for_browser(showcase),
     )
 
 

@@ -15,13 +15,13 @@ from site_gen import addresses
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.block import Note
 from site_gen.render.context import Context
-from site_gen.render.demo.highlighting import highlighted
+from site_gen.render.demo.highlighting import highlight_python
 from site_gen.render.demo.markup import markdown, safe
 from site_gen.render.demo.markup.formulas import DemoFormulas
 from site_gen.render.demo.markup.unrendered import unrendered_markup
 from site_gen.render.demo.showcase import Showcase
-from site_gen.render.prose.browser_math import for_browsers, with_punctuation
-from site_gen.render.results.outputs import Shown
+from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_formulas
+from site_gen.render.results.outputs import OutputItem
 from site_gen.render.results.run_view import RunView
 from site_gen.tex.delimiters import find_formulas
 from site_gen.tex.typesetter import Formula
@@ -100,7 +100,7 @@ class Notes:
 
     def _render_note(self, note: Note) -> Markup:
         """Return a note's HTML, in which ids may still repeat, and add its problems to `faults`."""
-        html = safe.sanitized(self._unsafe_html(note), link=self._link_url, picture=self._picture_url)
+        html = safe.sanitize_html(self._unsafe_html(note), link=self._link_url, picture=self._picture_url)
         return self._with_code_and_math(html)
 
     def with_math(self, text: str) -> Markup:
@@ -114,7 +114,7 @@ class Notes:
             html_parts.append(self._formula_html(formula.tex, formula.is_display))
             position = formula.end
         html_parts.append(escape(text[position:]))
-        return Markup(with_punctuation("".join(html_parts)))
+        return Markup(wrap_inline_formulas("".join(html_parts)))
 
     @property
     def headings(self) -> list[Heading]:
@@ -130,13 +130,13 @@ class Notes:
                 headings.extend(_headings_in(self._html_by_note.get(block.note, "")))
         return headings
 
-    def displayed(self, item: Shown) -> Markup:
+    def displayed(self, item: OutputItem) -> Markup:
         """Return an HTML or Markdown output as sanitized HTML, with a notice if some of it is missing."""
         html = item.text
         if item.kind != "html":
             html = markdown.as_html(item.text, self._box_title)
         # Ids are dropped, since those of pandas's tables differ in each run.
-        html = safe.sanitized(html, link=self._link_url, picture=self._picture_url, keeps_ids=False)
+        html = safe.sanitize_html(html, link=self._link_url, picture=self._picture_url, keeps_ids=False)
         if item.is_incomplete:
             notice = self.context.templates.macros("parts/outputs.html").unavailable()
             html += str(notice)
@@ -150,7 +150,7 @@ class Notes:
         if not note.is_rst:
             return note.text.strip()
         # As a function of a URL, `str` leaves it as it is.
-        html = safe.sanitized(self._unsafe_html(note), link=str, picture=str)
+        html = safe.sanitize_html(self._unsafe_html(note), link=str, picture=str)
         html = safe.with_formulas(html, _formula_for_notebook)
         # In Markdown a blank line ends a block of HTML, so its line break becomes a character reference.
         return BREAK_BEFORE_BLANK_LINE.sub("&#10;", html.strip())
@@ -179,7 +179,7 @@ class Notes:
             )
         return faults
 
-    def warnings_about_output(self, item: Shown) -> list[str]:
+    def warnings_about_output(self, item: OutputItem) -> list[str]:
         """Return a message for each broken link, picture or formula in a Markdown or LaTeX output."""
         self.faults.clear()
         self.displayed(item)  # Rendering fills `faults`.
@@ -223,7 +223,7 @@ class Notes:
         """Return sanitized HTML with its code highlighted and its formulas typeset."""
         html = safe.with_code(html, _code_block_html)
         html = safe.with_formulas(html, self._formula_html)
-        return Markup(with_punctuation(html))
+        return Markup(wrap_inline_formulas(html))
 
     def _formula_html(self, tex: str, is_display: bool) -> str:
         """Return a formula as MathML. If it is invalid, add that to `faults` and return the TeX as code."""
@@ -231,7 +231,7 @@ class Notes:
         if not isinstance(mathml_or_error, Markup):
             self.faults.append(MarkupFault(tex, f"this formula stays as text: {mathml_or_error}"))
             return f"<code>{_between_dollars(tex, is_display)}</code>"
-        mathml = Markup(for_browsers(str(mathml_or_error)))
+        mathml = Markup(adjust_for_browsers(str(mathml_or_error)))
         if is_display and mathml:  # A formula that only defines macros has no MathML.
             return str(self.context.templates.inline.display_math(mathml))
         return str(mathml)
@@ -284,7 +284,7 @@ class Notes:
 
         `a.ipynb` also finds `a.py`, as in Jupytext.
         """
-        target = addresses.resolved(path, self.showcase.demo.folder)
+        target = addresses.resolve_link(path, self.showcase.demo.folder)
         target_without_suffix, suffix = posixpath.splitext(target)
         if suffix not in DEMO_SUFFIXES:
             return None
@@ -302,7 +302,7 @@ class Notes:
         artifact = self.files.get(posixpath.normpath(unquote(path)))
         if artifact:
             return self.context.url(artifact.address)
-        return self.context.links.to(addresses.resolved(path))
+        return self.context.links.url_if_published(addresses.resolve_link(path))
 
 
 def _headings_in(html: str) -> Iterator[Heading]:
@@ -318,7 +318,7 @@ def _headings_in(html: str) -> Iterator[Heading]:
 
 def _code_block_html(code: str) -> str:
     """Return Python code as a block of highlighted HTML."""
-    return f'<pre class="highlight"><code>{highlighted(code)}</code></pre>'
+    return f'<pre class="highlight"><code>{highlight_python(code)}</code></pre>'
 
 
 def _formula_for_notebook(tex: str, is_display: bool) -> str:

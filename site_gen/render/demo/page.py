@@ -17,7 +17,7 @@ from site_gen.render.keys import Keys
 from site_gen.render.model import Page, Settings
 from site_gen.render.recipe import Files, Pages, Recipe, constant
 from site_gen.render.results.block_results import results_by_block
-from site_gen.render.results.outputs import Shown
+from site_gen.render.results.outputs import OutputItem
 from site_gen.run.worker.protocol import PLOTLY
 
 INCOMPLETE_OUTPUT_WARNING = (
@@ -72,13 +72,13 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
         notes = Notes(showcase, context)
         for section in showcase.sections:
             line = section.block.statements.start or section.block.line
-            distinct_messages = dict.fromkeys(_output_warnings(section.shown, notes))
+            distinct_messages = dict.fromkeys(_output_warnings(section.output_items, notes))
             for message in distinct_messages:
                 yield Problem(demo.script.place_of(line), message)
         yield from notes.warnings()
 
 
-def _output_warnings(items: list[Shown], notes: Notes) -> Iterator[str]:
+def _output_warnings(items: list[OutputItem], notes: Notes) -> Iterator[str]:
     """Yield a message for each part of a block's outputs that the page cannot show as Jupyter does."""
     for item in items:
         if item.is_incomplete:

@@ -13,13 +13,13 @@ from site_gen.cache import hash_of
 from site_gen.problems import Place
 from site_gen.read.demos.parameters import Choice, Parameter
 from site_gen.read.model import Demo
-from site_gen.read.prose.parsed import label
+from site_gen.read.prose.parsed import parse_label
 from site_gen.read.yaml.text import Text
 from site_gen.render.demo.controls import Control, control_for
 from site_gen.render.pages.terms import Label, Terms
 from site_gen.render.prose.evidence import Evidence
 from site_gen.render.results.artifacts import Artifact
-from site_gen.render.results.outputs import PICTURE_SUFFIXES, Outputs, Shown
+from site_gen.render.results.outputs import PICTURE_SUFFIXES, OutputItem, Outputs
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import Section, sections_of
 from site_gen.render.results.slots import Position, Slots
@@ -100,7 +100,7 @@ class Showcase(RunView):
         """Whether the demo ran without error, and needs no private data, network or other program."""
         policy = self.demo.policy
         ran_without_error = self.name in self.evidence.results
-        needs_more_than_python = policy.reads or policy.network or self.result.programs
+        needs_more_than_python = policy.reads or policy.network or self.result.programs_hash
         return ran_without_error and not needs_more_than_python
 
     @property
@@ -113,7 +113,7 @@ class Showcase(RunView):
         """The parameters whose values have all run. Only these get a control."""
         parameters = []
         for parameter in self.demo.script.parameters:
-            if all(choice in self.variant_results for choice in parameter.others):
+            if all(choice in self.variant_results for choice in parameter.other_choices):
                 parameters.append(parameter)
         return parameters
 
@@ -191,7 +191,7 @@ class Showcase(RunView):
         return {artifact.address: artifact for artifact in self.artifacts}
 
     @cached_property
-    def pictures(self) -> list[Shown]:
+    def pictures(self) -> list[OutputItem]:
         """The pictures that the page shows, in order."""
         return [item for item in self.shown.values() if item.kind == "picture"]
 
@@ -301,7 +301,7 @@ class Showcases(Mapping[str, Showcase]):
         may_have_formulas = "$" in title and "{{" not in title
         if may_have_formulas:
             with suppress(TexError):
-                title_prose = label(Text.at(place, title))
+                title_prose = parse_label(Text.at(place, title))
                 return self._terms.label(title_prose)
         plain_label = Label.of([title])
         return replace(plain_label, html=self._text.with_original_lang(plain_label.html))

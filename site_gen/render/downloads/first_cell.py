@@ -67,9 +67,9 @@ def _figure_variables(showcase: Showcase) -> dict[str, object]:
     script = showcase.demo.script
     result = showcase.result
     has_animation = any(item.artifact and item.artifact.suffix == ".gif" for item in showcase.pictures)
-    functions_to_copy: list[Callable[..., object]] = [pictures.contents, pictures.photograph]
+    functions_to_copy: list[Callable[..., object]] = [pictures.plotted_artists, pictures.figure_png]
     if has_animation:
-        functions_to_copy += [pictures.film, pictures.film_apart]
+        functions_to_copy += [pictures.animation_gif, pictures.animation_gif_in_fork]
     figures_outlive_their_block = result.figure_spans_blocks or bool(result.left_open)
     return {
         "functions": [_source_of(function) for function in functions_to_copy],

@@ -16,7 +16,7 @@ from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.first_cell import first_cell
 from site_gen.render.downloads.script import indented
 from site_gen.render.prose.markdown import escaped_for_jupyter
-from site_gen.render.results.outputs import Shown
+from site_gen.render.results.outputs import OutputItem
 from site_gen.render.results.sections import Section
 from site_gen.run.worker.protocol import PICTURES, PLOTLY_SCRIPT
 
@@ -101,7 +101,7 @@ def _code_cell(showcase: Showcase, block_index: int, cell_id: str) -> Json:
     metadata: Json = {"site_gen_block": block_index}
     if block.may_raise:
         metadata["tags"] = ["raises-exception"]
-    outputs = [_output_json(item) for item in section.shown if item.kind != "file"]
+    outputs = [_output_json(item) for item in section.output_items if item.kind != "file"]
     return _cell("code", cell_id, block.cell_magics + code, outputs=outputs, metadata=metadata)
 
 
@@ -162,7 +162,7 @@ def _figure_hints(showcase: Showcase, block_index: int, section: Section) -> Ite
 
     The calls come first in the cell, since Jupyter displays its last expression.
     """
-    written_paths = [*section.ran.files, *section.ran.held_back]
+    written_paths = [*section.block_result.files, *section.block_result.held_back]
     picture_paths = [path for path in written_paths if path in showcase.picture_files]
     if picture_paths:
         arguments = ", ".join(repr(path) for path in picture_paths)
@@ -176,7 +176,7 @@ def _figure_hints(showcase: Showcase, block_index: int, section: Section) -> Ite
         yield f"_show_later({arguments})"
 
 
-def _output_json(item: Shown) -> Json:
+def _output_json(item: OutputItem) -> Json:
     """Return an output in the notebook format."""
     if item.kind == "printed":
         return {"output_type": "stream", "name": "stdout", "text": item.text}

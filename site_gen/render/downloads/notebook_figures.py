@@ -9,7 +9,7 @@ import weakref
 from contextlib import suppress
 from typing import Any
 
-from site_gen.run.worker.recording.pictures import contents, film_apart, photograph
+from site_gen.run.worker.recording.pictures import animation_gif_in_fork, figure_png, plotted_artists
 
 
 class NotebookFigures:
@@ -63,14 +63,14 @@ class NotebookFigures:
                 self.publish(*state["picture"])
 
     def state_of(self, figure: Any, renew: bool = False) -> Any:
-        if renew or self.states.get(figure, {}).get("contents") != contents(figure):
-            self.states[figure] = {"contents": contents(figure), "is_shown": False, "is_saved": False}
+        if renew or self.states.get(figure, {}).get("contents") != plotted_artists(figure):
+            self.states[figure] = {"contents": plotted_artists(figure), "is_shown": False, "is_saved": False}
         return self.states[figure]
 
     def picture(self, figure: Any) -> tuple[str, bytes]:
         if figure in self.animations:
-            return "image/gif", film_apart(self.animations[figure])
-        return "image/png", photograph(figure)
+            return "image/gif", animation_gif_in_fork(self.animations[figure])
+        return "image/png", figure_png(figure)
 
     def take_turn(self, figure: Any, if_changed: bool) -> bool:
         """Return whether a figure has to be shown now, and count it as shown."""

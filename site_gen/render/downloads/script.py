@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from site_gen import addresses
-from site_gen.read.demos.formats.divide import FIRST_LINES
+from site_gen.read.demos.formats.divide import SHEBANG_OR_ENCODING
 from site_gen.read.demos.header import OPENING, header_text
 from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
@@ -80,7 +80,7 @@ def _omitted_line_numbers(showcase: Showcase, lines: list[str]) -> set[int]:
     # the download starts with a header of its own and is always UTF-8.
     numbers = set()
     for number, line in enumerate(lines[:2], start=1):
-        if FIRST_LINES.match(line):
+        if SHEBANG_OR_ENCODING.match(line):
             numbers.add(number)
 
     if header := showcase.demo.script.header:

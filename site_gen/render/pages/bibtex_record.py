@@ -20,7 +20,7 @@ ASCII_WORD = re.compile("[a-z]+")
 
 def bibtex_record(entry: Entry, context: Context) -> str:
     """Return the `@misc` record that cites an entry. An untranslated entry gets the original's record."""
-    if context.original and entry.key in context.dictionary.untranslated:
+    if context.original and entry.key in context.dictionary.untranslated_keys:
         return bibtex_record(entry, context.original)
 
     site = context.settings

@@ -59,7 +59,7 @@ def entry_files(dictionary: Dictionary) -> Files:
     """Yield the entries' Markdown, the redirects from their former keys, their figures and their macros."""
     for key, entry in dictionary.entries.items():
         markdown_recipe = Recipe(partial(_entry_markdown, key), partial(Keys.of_entry, key=key))
-        if key not in dictionary.untranslated:
+        if key not in dictionary.untranslated_keys:
             yield addresses.markdown(key), markdown_recipe
         for former_key in map(nfc, entry.former_keys):
             yield addresses.entry(former_key), Recipe(partial(_redirect_page, key))
@@ -131,11 +131,11 @@ def _entry_page(key: str, context: Context) -> Page:
         claims=claims,
         has_marks=bool(inline_supports),
         checks=[] if entry.claims else context.evidence.passed_checks(entry),
-        references=prose.numbering.cited,
+        references=prose.numbering.cited_works,
         used_by=used_by,
         links_to_symbols=bool(context.dictionary.symbols) and "<math" in description,
         changed_at=context.changed_at(key),
-        is_out_of_date=key in context.out_of_date,
+        is_out_of_date=key in context.outdated_keys,
         source_url=source_link(entry, context.dictionary, context.settings),
         previews=cards,
         bibtex=bibtex_record(entry, context),
@@ -152,7 +152,7 @@ def _cards(
     `prose` must have rendered all texts of the page, since it knows only the links and values in those.
     """
     related_keys = [term.key for term in related_terms]
-    link_cards = context.hover_cards([*prose.linked, *related_keys])
+    link_cards = context.hover_cards([*prose.linked_keys, *related_keys])
 
     supports = list(prose.supports.values())
     supports += [claim.support for claim in claims]
@@ -180,7 +180,7 @@ def _entry_markdown(key: str, context: Context) -> str:
         abstract=as_markdown(entry.abstract, context.text, claim_marks),
         description=as_markdown(entry.description, context.text, claim_marks),
         claims=listed_claims(entry, context.page_prose(), context),
-        references=numbering.cited,
+        references=numbering.cited_works,
         has_macros=bool(context.dictionary.macros),
     )
 

@@ -10,7 +10,7 @@ from site_gen.analysis.conditions import Conditions
 from site_gen.items import variable_of
 from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
-from site_gen.render.demo.highlighting import highlighted, highlighted_with_literals
+from site_gen.render.demo.highlighting import highlight_python, highlighted_with_literals
 from site_gen.render.prose.evidence import Support, ValueSource
 
 _conditions_in = lru_cache(maxsize=32)(Conditions)
@@ -27,7 +27,7 @@ def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], 
 def _check_card(support: Support, context: Context) -> Markup:
     """Return the card of a check, which shows the code of its condition if we have that."""
     condition = _condition_of(support, context)
-    code = highlighted(condition) if condition else None
+    code = highlight_python(condition) if condition else None
     return Markup(context.templates.inline.check_card(support, code))
 
 
@@ -47,7 +47,7 @@ def _condition_of(support: Support, context: Context) -> str:
     script = context.dictionary.demos[support.demo].script
     if script.blocks[support.block].code_visibility == "removed":
         return ""
-    condition = _conditions_in(script.content).of(support.check)
+    condition = _conditions_in(script.content).condition_of(support.check)
     # Not every node of a syntax tree has a line, and no block has a line 0.
     line_numbers = [getattr(node, "lineno", 0) for node in condition.parts]
     if _has_removed_code(script, line_numbers):

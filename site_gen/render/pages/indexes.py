@@ -190,12 +190,12 @@ def _path_page(path_index: int, context: Context) -> Page:
     route = context.terms.routes[path_index]
     prose = context.page_prose()
     introduction = prose.html(route.source.introduction)
-    cards = context.hover_cards(prose.linked)
+    cards = context.hover_cards(prose.linked_keys)
     html = context.templates.render(
         "path.html",
         route=route,
         introduction=introduction,
-        references=prose.numbering.cited,
+        references=prose.numbering.cited_works,
         previews=cards,
     )
     return Page(route.title.plain, route.introduction.plain, html)

@@ -78,7 +78,7 @@ def _name_record(term: Term, context: Context) -> dict[str, object]:
     record["key"] = term.key
     if term.topic:
         record["topic"] = term.topic.plain
-    if context.original and term.key in context.dictionary.untranslated:
+    if context.original and term.key in context.dictionary.untranslated_keys:
         record["lang"] = context.original.language.tag
     record["summary"] = term.summary.plain
     return record
@@ -115,7 +115,7 @@ def _texts_json(context: Context) -> str:
 
 def _entry_text(key: str, context: Context) -> str:
     """Return an entry's description and listed claims as plain text."""
-    if context.original and key in context.dictionary.untranslated:
+    if context.original and key in context.dictionary.untranslated_keys:
         # The original converts each description only once, however many languages show it.
         return _entry_text(key, context.original)
     term = context.terms[key]

@@ -15,7 +15,7 @@ from site_gen.render.model import Page
 from site_gen.render.pages.terms import Label
 from site_gen.render.prose.text import Piece, as_plain
 from site_gen.render.recipe import Pages, Recipe
-from site_gen.tex.from_unicode import in_math
+from site_gen.tex.from_unicode import as_math_latex
 from site_gen.tex.typesetter import as_text
 
 # This matches the ", " in "The mean, or average", but not in "0,5".
@@ -62,7 +62,7 @@ def _spellings(row: Symbol, characters: str, dictionary: Dictionary) -> list[str
 
 def _usual_tex(characters: str) -> str:
     """Return the TeX that a reader would write for these characters, whatever the author wrote."""
-    return "".join(in_math(char) or "" for char in characters)
+    return "".join(as_math_latex(char) or "" for char in characters)
 
 
 def _symbol_names(characters: str, meaning: list[Piece]) -> list[str]:
@@ -131,7 +131,7 @@ def _symbols_page(context: Context) -> Page:
     html = context.templates.render(
         "symbols.html",
         topics=groups,
-        references=prose.numbering.cited,
-        previews=context.hover_cards(prose.linked),
+        references=prose.numbering.cited_works,
+        previews=context.hover_cards(prose.linked_keys),
     )
     return Page(context.templates.words.symbols(), "", html)

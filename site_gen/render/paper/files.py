@@ -22,7 +22,7 @@ from site_gen.render.paper.prose import write_prose
 from site_gen.render.paper.typst_compiler import PdfCache, document_as_pdf, picture_as_pdf, typst_version
 from site_gen.render.paper.typst_notation import Typst, literal
 from site_gen.render.recipe import Files, Recipe
-from site_gen.tex.from_unicode import for_pdflatex, is_of_another_script
+from site_gen.tex.from_unicode import is_of_another_script, spellings_beyond_latin_1
 
 # This matches the line breaks of one or more empty lines above `\begin{equation*}` or the like.
 EMPTY_LINES_ABOVE_FORMULA = re.compile(r"\n{2,}(?=\\begin\{(?:equation|align|gather))")
@@ -109,7 +109,7 @@ def _latex_document(key: str, paper: Paper) -> str:
     # After an empty line, TeX would leave too much room above a formula.
     body = EMPTY_LINES_ABOVE_FORMULA.sub("\n", body)
 
-    spellings = for_pdflatex(body)  # The preamble has to declare these characters of the body.
+    spellings = spellings_beyond_latin_1(body)  # The preamble has to declare these characters of the body.
     needs_lualatex = any(is_of_another_script(char) for char in spellings)
     preamble = _render(
         "preamble.tex.jinja", paper, spellings=spellings, needs_lualatex=needs_lualatex, code_of=ord

@@ -66,10 +66,10 @@ class FormulaWriter:
         link = root.find("mtext/a")
         has_single_child = len(root) == 1
         if link is None or not has_single_child:
-            return self.notation.form("math", self._convert_row(root))
+            return self.notation.fill_template("math", self._convert_row(root))
         equation_id = link.get("href", "").removeprefix("#")
         equation_number = self.notation.text(link.text or "")
-        return self.notation.form("jump", self.anchor(equation_id), equation_number)
+        return self.notation.fill_template("jump", self.anchor(equation_id), equation_number)
 
     def display(self, mathml: str) -> str:
         """Convert a formula that stands on lines of its own."""
@@ -110,11 +110,11 @@ class FormulaWriter:
         if not math_style:
             math_style = STYLE_OF_DISPLAYSTYLE.get(element.get("displaystyle", ""))
         if math_style and element.tag != "mtable":  # `_convert_matrix` reads a table's `displaystyle` itself.
-            code = self.notation.form(math_style, code)
+            code = self.notation.fill_template(math_style, code)
 
         css = element.get("style", "")
         if color := TEXT_COLOR.search(css):
-            code = self.notation.form("color", color["hex"].upper(), code)
+            code = self.notation.fill_template("color", color["hex"].upper(), code)
         if left_space := LEFT_SPACE.search(css):
             code = self._space(left_space["length"]) + code
         if right_space := RIGHT_SPACE.search(css):
@@ -138,9 +138,9 @@ class FormulaWriter:
             return self._convert_matrix(element)
         if tag == "menclose":
             form_name = "boxed" if "box" in element.get("notation", "") else "cancel"
-            return self.notation.form(form_name, self._convert_row(element))
+            return self.notation.fill_template(form_name, self._convert_row(element))
         if tag in ("msqrt", "mphantom"):
-            return self.notation.form(tag, self._convert_row(element))
+            return self.notation.fill_template(tag, self._convert_row(element))
         if _is_fenced(element):
             return self._convert_fenced(element)
         return self._convert_row(element)
@@ -148,7 +148,7 @@ class FormulaWriter:
     def _convert_leaf(self, element: Element) -> str:
         """Convert a symbol, a text or a space."""
         if element.tag == "mtext":
-            return self.notation.form("mtext", self._convert_text_in_formula(element))
+            return self.notation.fill_template("mtext", self._convert_text_in_formula(element))
         if element.tag == "mspace":
             return self._space(element.get("width"))
         if element.tag == "mo" and element.text in INVISIBLE_OPERATORS:
@@ -162,45 +162,45 @@ class FormulaWriter:
         lacks_rule = ZERO_THICKNESS.fullmatch(fraction.get("linethickness", ""))
         form_name = "atop" if lacks_rule else "mfrac"
         numerator_and_denominator = [self._convert_element(child) for child in fraction]
-        return self.notation.form(form_name, *numerator_and_denominator)
+        return self.notation.fill_template(form_name, *numerator_and_denominator)
 
     def _convert_with_scripts(self, element: Element) -> str:
         """Convert a base with a subscript, a superscript or both, or a root with its index."""
         base, *scripts = element
         base_code = self._convert_base(base)
         script_codes = [self._convert_element(script) for script in scripts]
-        return self.notation.form(element.tag, base_code, *script_codes)
+        return self.notation.fill_template(element.tag, base_code, *script_codes)
 
     def _convert_base(self, element: Element) -> str:
         """Convert the base of a subscript, superscript or root, grouping it where needed."""
         code = self._convert_element(element)
         if element.text in LARGE_OPERATORS:  # Its scripts have to stay beside it, and not go above and below.
-            return self.notation.form("nolimits", code)
+            return self.notation.fill_template("nolimits", code)
         is_one_character = len(element.text or "") == 1
         if is_one_character:
             return code
-        return self.notation.form("group", code)
+        return self.notation.fill_template("group", code)
 
     def _convert_stacked(self, element: Element) -> str:
         """Convert an element with an accent, limits or other material above or below it."""
         base, *scripts = element
         base_code = self._convert_element(base)
         if accent_name := _accent_name(element):
-            return self.notation.form("accent", accent_name, base_code)
+            return self.notation.fill_template("accent", accent_name, base_code)
 
         script_codes = [self._convert_element(script) for script in scripts]
         if base.text in LARGE_OPERATORS:
             limits_must_be_stacked = base.get("movablelimits") == "false" or base.text in INTEGRALS
             if limits_must_be_stacked:
-                base_code = self.notation.form("limits", base_code)
-            return self.notation.form(SCRIPT_FORM_FOR_LIMITS[element.tag], base_code, *script_codes)
+                base_code = self.notation.fill_template("limits", base_code)
+            return self.notation.fill_template(SCRIPT_FORM_FOR_LIMITS[element.tag], base_code, *script_codes)
 
         # `munderover` has its lower script first and its upper script last.
         code = base_code
         if element.tag in ("munder", "munderover"):
-            code = self.notation.form("munder", script_codes[0], code)
+            code = self.notation.fill_template("munder", script_codes[0], code)
         if element.tag in ("mover", "munderover"):
-            code = self.notation.form("mover", script_codes[-1], code)
+            code = self.notation.fill_template("mover", script_codes[-1], code)
         return code
 
     def _convert_with_prescripts(self, element: Element) -> str:
@@ -211,7 +211,7 @@ class FormulaWriter:
         left_lower, left_upper = self._convert_lower_and_upper(scripts[divider_index + 1 :])
         right_lower, right_upper = self._convert_lower_and_upper(scripts[:divider_index])
         base_code = self._convert_element(base)
-        return self.notation.form(
+        return self.notation.fill_template(
             "mmultiscripts", left_lower, left_upper, base_code, right_lower, right_upper
         )
 
@@ -254,9 +254,9 @@ class FormulaWriter:
 
         code = self.notation.fenced(_bracket_character(opening), parts, _bracket_character(closing), bars)
         if opening.get("lspace") == THIN_SPACE:
-            code = self.notation.form("beside_fence") + code
+            code = self.notation.fill_template("beside_fence") + code
         if closing.get("rspace") == THIN_SPACE:
-            code += self.notation.form("beside_fence")
+            code += self.notation.fill_template("beside_fence")
         return code
 
     def _convert_text_in_formula(self, element: Element) -> str:
@@ -266,7 +266,7 @@ class FormulaWriter:
             text_after_child = child.tail or ""
             code += self._convert_text_in_formula(child) + self.notation.text(text_after_child)
         if element.tag in FORM_OF_TEXT_TAG:
-            return self.notation.form(FORM_OF_TEXT_TAG[element.tag], code)
+            return self.notation.fill_template(FORM_OF_TEXT_TAG[element.tag], code)
         return code
 
     def _space(self, css_length: str | None) -> str:
@@ -276,7 +276,7 @@ class FormulaWriter:
             return ""
         form_name = "negative_space" if length["number"].startswith("-") else "space"
         number = float(length["number"])
-        return self.notation.form(form_name, f"{number:.3f}{length['unit']}")
+        return self.notation.fill_template(form_name, f"{number:.3f}{length['unit']}")
 
 
 def _parse_mathml(mathml: str) -> Element:

@@ -8,9 +8,11 @@ from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.notation import BRACKETS, Cell, Line, Notation, Rows, spacing_class_of
 from site_gen.render.paper.pictures import PaperPicture
-from site_gen.tex.from_unicode import SPECIAL, as_latex, in_math
+from site_gen.tex.from_unicode import TEXT_SPELLINGS, as_latex, as_math_latex
 
-ESCAPES = {char: latex for char, latex in SPECIAL.items() if char.isascii()} | {"`": r"\textasciigrave{}"}
+ESCAPES = {char: latex for char, latex in TEXT_SPELLINGS.items() if char.isascii()} | {
+    "`": r"\textasciigrave{}"
+}
 # This matches the places that need a `{}`. TeX would join `--`, `''` and `,,` into other signs, and would
 # read a first `[` or `*` as part of the command before it.
 NEEDS_EMPTY_GROUP = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)|^(?=\s*[\[*])")
@@ -105,7 +107,7 @@ class Latex(Notation):
             [length] = parts
             if command := SPACE_COMMANDS.get(str(length)):
                 return command
-        return super().form(name, *parts)
+        return super().fill_template(name, *parts)
 
     def text(self, words: str) -> str:
         """Return plain text as one line of LaTeX, escaped so that none of it is read as markup."""
@@ -189,7 +191,7 @@ class Latex(Notation):
 
     def _math_character(self, char: str) -> str:
         """Return the LaTeX for one character in a formula. One that math mode lacks is written as text."""
-        latex = in_math(char)
+        latex = as_math_latex(char)
         if latex is None:
             return self.form("mtext", self.text(char))
         return latex
@@ -282,7 +284,7 @@ def _matrix_columns(first_row: Sequence[Cell], is_display: bool) -> str:
 
 def _delimiter(bracket: str) -> str | None:
     r"""Return a bracket as it follows `\left` or `\right`. TeX writes an invisible one as a dot."""
-    return in_math(bracket) if bracket else "."
+    return as_math_latex(bracket) if bracket else "."
 
 
 def _environment(name: str, body: str, arguments: str = "") -> str:

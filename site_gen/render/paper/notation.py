@@ -46,7 +46,7 @@ class Notation(ABC):
     # The %-format strings, keyed by the construct that they write. `%.0s` takes a part and writes nothing.
     forms: Mapping[str, str]
 
-    def form(self, name: str, *parts: object) -> str:
+    def fill_template(self, name: str, *parts: object) -> str:
         r"""Return the format string called `name`, filled in with `parts`.
 
         In LaTeX, `form("mfrac", "a", "b")` gives `\frac{a}{b}`.

@@ -56,7 +56,7 @@ class Paper:
 
         The result is empty for the picture of a demo that has not finished. Errors are reported at `place`.
         """
-        is_of_unfinished_demo = address.startswith(self.context.links.unfinished)
+        is_of_unfinished_demo = address.startswith(self.context.links.unfinished_demo_folders)
         if is_of_unfinished_demo:
             return ""
         if address not in self.pictures:
@@ -73,7 +73,7 @@ class Paper:
         title = showcase.title.plain
         picture = self.picture(showcase.main_picture.address, title, Place(showcase.demo.path))
         caption = self.link_to(addresses.demo(showcase.name), self.notation.text(title))
-        return self.notation.form("figure", picture, caption)
+        return self.notation.fill_template("figure", picture, caption)
 
     def link(self, href: str, content: str) -> str:
         """Return `content` as a link, given the `href` that the link has on an entry's page.
@@ -86,7 +86,7 @@ class Paper:
             entry_key = self._entry_at(url_parts.path)
             if entry_key:
                 anchor = self.part(entry_key).anchor(unquote(url_parts.fragment))
-                return self.notation.form("jump", anchor, content)
+                return self.notation.fill_template("jump", anchor, content)
 
         if site_url := self.context.settings.url:
             url = urljoin(f"{site_url}terms/", href)
@@ -98,7 +98,7 @@ class Paper:
 
     def _entry_at(self, path: str) -> str | None:
         """Return the key of the book's entry that a path from an entry's page leads to, or None."""
-        entry_page = ENTRY_PAGE.fullmatch(addresses.resolved(path))
+        entry_page = ENTRY_PAGE.fullmatch(addresses.resolve_link(path))
         if entry_page and entry_page["key"] in self.context.dictionary.own_entries:
             return entry_page["key"]
         return None
@@ -121,7 +121,7 @@ class Part:
         self.text = paper.context.text
         self.numbering = Numbering(self.text)
         self.footnote_numbers = count(1)
-        self.cited = self.numbering.cited
+        self.cited = self.numbering.cited_works
 
         # The check that supports each claim in the entry's prose, keyed by the `id()` of the claim's token.
         entry = self.text.dictionary.entries.get(key)

@@ -10,7 +10,7 @@ from site_gen import addresses
 from site_gen.items import value_anchor
 from site_gen.read.prose.boxes import words_before_title
 from site_gen.read.prose.captions import is_figure, is_table
-from site_gen.read.prose.parsed import PANEL, Prose
+from site_gen.read.prose.parsed import PANEL_CAPTION_START, Prose
 from site_gen.render.paper.formula import FormulaWriter
 from site_gen.render.paper.notation import Cell
 from site_gen.render.paper.paper import Part
@@ -36,7 +36,7 @@ class ProseWriter:
         self.paper = part.paper
         self.prose = prose
         self.notation = part.paper.notation
-        self.form = self.notation.form
+        self.form = self.notation.fill_template
         self.mathml_by_token_id = part.text.formulas(prose)
         self.formula_writer = FormulaWriter(self.notation, part.anchor)
         self.root = Node(prose.tokens)
@@ -203,7 +203,7 @@ class ProseWriter:
 
     def mention(self, node: Node) -> str:
         """Convert an `@key` to the work's authors and its number. An unknown key stays as it was typed."""
-        authors = self.part.text.mentioned(_first_token(node))
+        authors = self.part.text.authors_of_mention(_first_token(node))
         if not authors:
             return self.notation.text(node.markup)
         return self.notation.text(f"{authors} [") + self._convert_citation(node) + self.notation.text("]")
@@ -238,7 +238,7 @@ class ProseWriter:
     def value(self, node: Node) -> str:
         """Convert a `{{ demo.variable }}` to its value, linked to the same number on the demo's page."""
         evidence = self.part.text.evidence
-        value_text = self.notation.text(evidence.in_text(node.markup))
+        value_text = self.notation.text(evidence.fill_values_in_text(node.markup))
         code = self._with_strikethrough(node, value_text)
         source = evidence.source_of(node.markup)
         if not source or _is_within_link(node):
@@ -264,7 +264,7 @@ class ProseWriter:
 
     def term(self, node: Node) -> str:
         """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""
-        text = self.part.text.of(self.prose)
+        text = self.part.text.for_language_of(self.prose)
         dictionary = text.dictionary
         key = dictionary.names[node.content]
         if text.shows_name(_first_token(node)):
@@ -394,7 +394,7 @@ def _is_panel(node: Node) -> bool:
     if not _is_figure(node):
         return False
     markdown = node.children[0].content
-    return bool(PANEL.match(markdown))
+    return bool(PANEL_CAPTION_START.match(markdown))
 
 
 def _is_within(node: Node, *types: str) -> bool:

@@ -156,7 +156,7 @@ class Typst(Notation):
         """Return a call of our `matrix` in style.typ, which takes each cell as (alignment, content, CSS)."""
 
         def cell_code(cell: Cell) -> str:
-            content = self.form("displaystyle", cell.content) if is_display else cell.content
+            content = self.fill_template("displaystyle", cell.content) if is_display else cell.content
             return f"({cell.align}, [{content}], {literal(cell.style)})"
 
         row_arrays = []
@@ -169,6 +169,6 @@ class Typst(Notation):
         line_dictionaries = []
         for line in lines:
             cells = _array(f"({cell.align}, [{cell.content}])" for cell in line.cells)
-            anchor = self.form("anchor", line.anchor) if line.anchor else ""
+            anchor = self.fill_template("anchor", line.anchor) if line.anchor else ""
             line_dictionaries.append(f"(cells: {cells}, number: [{anchor}{line.number}])")
         return f"#displayed(..{_array(line_dictionaries)})"

@@ -10,7 +10,7 @@ from site_gen.tex.typesetter import as_text
 
 # math-core gives this style to a table whose last column is for equation numbers.
 NUMBERED_TABLE_STYLE = "width: 100%"
-# This finds a sign of each thing that `for_browsers` adjusts, such as `accent` or `<mrow><mo>(`.
+# This finds a sign of each thing that `adjust_for_browsers` adjusts, such as `accent` or `<mrow><mo>(`.
 MAY_NEED_ADJUSTING = re.compile(
     r"accent|margin-left:-|minsize|\ufe01|</mtr><mtr><mtd style=.width|<mrow><mo( lspace=[^ >]*)?>[(\[{|‖⟨⌊⌈]"
 )
@@ -44,7 +44,7 @@ INLINE_FORMULA = re.compile(
 LONG_FORMULA_LENGTH = 20  # A formula of this many characters may be wider than a phone.
 
 
-def with_punctuation(html: str) -> str:
+def wrap_inline_formulas(html: str) -> str:
     """Return HTML with a span around each formula that is long or that touches punctuation.
 
     The stylesheet keeps such a span on one line, and lets a long one scroll.
@@ -72,7 +72,7 @@ def with_punctuation(html: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def for_browsers(mathml: str) -> str:
+def adjust_for_browsers(mathml: str) -> str:
     """Return MathML with its accents, brackets and spaces adjusted to look in browsers as in TeX."""
     if not MAY_NEED_ADJUSTING.search(mathml):
         return mathml

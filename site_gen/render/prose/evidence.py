@@ -53,7 +53,7 @@ def quotations(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
                 yield reference, quotation
 
 
-def form_of(quotation: re.Match[str]) -> str:
+def format_spec_of(quotation: re.Match[str]) -> str:
     """Return the format specification of a quoted value: `{{ gd.loss:.2f }}` gives ".2f", and none ""."""
     format_spec = quotation["format"] or ""
     return format_spec.strip()
@@ -68,7 +68,7 @@ def quotation_for(value: re.Match[str], is_in_formula: bool) -> Quotation:
     if is_in_formula:
         tex = value.string
         tex_around = (tex[: value.start()], tex[value.end() :])
-    return Quotation(value["variable"], form_of(value), tex_around)
+    return Quotation(value["variable"], format_spec_of(value), tex_around)
 
 
 class Evidence:
@@ -122,7 +122,7 @@ class Evidence:
             for image in prose.find("image"):
                 if is_table(image.token):
                     url = str(image.token.attrs["src"])
-                    table_addresses.add(addresses.resolved(url))
+                    table_addresses.add(addresses.resolve_link(url))
         return sorted(table_addresses)
 
     def file_at(self, address: str) -> Artifact | None:
@@ -182,7 +182,7 @@ class Evidence:
 
         all_demos_have_finished = all(demo in self.results for demo in quoted_demos)
         if quoted_demos and all_demos_have_finished:
-            return list(tex_problems(prose, self.dictionary.typesetter, self.in_tex))
+            return list(tex_problems(prose, self.dictionary.typesetter, self.fill_values_in_tex))
         return []
 
     def support(self, entry: Entry, claim: Claim) -> Support:
@@ -261,7 +261,9 @@ class Evidence:
             return None
         return ValueSource(demo, result.values[variable].block, variable)
 
-    def in_text(self, text: str, escape: Callable[[str], str] = str, isolates: bool = True) -> str:
+    def fill_values_in_text(
+        self, text: str, escape: Callable[[str], str] = str, isolates: bool = True
+    ) -> str:
         """Return text with each `{{ demo.variable }}` replaced by its formatted and escaped value.
 
         Pass `isolates=False` if an HTML element around the value keeps its direction.
@@ -271,14 +273,14 @@ class Evidence:
             value = self._value_of(quotation)
             if value is None:
                 return PENDING_VALUE
-            value_text = escape(quoting.in_text(value, form_of(quotation)))
+            value_text = escape(quoting.format_as_text(value, format_spec_of(quotation)))
             if isolates and self.is_right_to_left:
                 return ISOLATED_VALUE.format(value_text)
             return value_text
 
         return VALUE.sub(format_value, text)
 
-    def in_tex(self, tex: str, wrappers: Mapping[int, str] = {}) -> str:
+    def fill_values_in_tex(self, tex: str, wrappers: Mapping[int, str] = {}) -> str:
         r"""Return TeX with each `{{ demo.variable }}` replaced by its value as TeX.
 
         `wrappers` has a %-format such as `\mathbf{%s}` to put around a value, keyed by its offset in `tex`.
@@ -293,7 +295,7 @@ class Evidence:
             else:
                 tex_before = tex[: quotation.start()]
                 tex_after = tex[quotation.end() :]
-                value_tex = quoting.in_tex(value, form_of(quotation), tex_before, tex_after)
+                value_tex = quoting.format_as_tex(value, format_spec_of(quotation), tex_before, tex_after)
             wrapper = wrappers.get(quotation.start(), "%s")
             return wrapper % value_tex
 
@@ -311,7 +313,7 @@ class Evidence:
         demo, variable = quotation["demo"], quotation["variable"]
         values = self.results[demo].values
         if variable in values:
-            message = quoting.format_error(values[variable].value, form_of(quotation))
+            message = quoting.format_error(values[variable].value, format_spec_of(quotation))
             return f"{demo}.{variable}: {message}" if message else None
 
         is_item_or_attribute = variable_of(variable) != variable  # An example is `w[0]`.

@@ -15,8 +15,8 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.captions import is_figure, is_table
-from site_gen.read.prose.parsed import PANEL, Prose
-from site_gen.render.prose.browser_math import for_browsers, with_punctuation
+from site_gen.read.prose.parsed import PANEL_CAPTION_START, Prose
+from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_formulas
 from site_gen.render.prose.evidence import Support, ValueSource
 from site_gen.render.prose.numbering import Numbering
 from site_gen.render.prose.text import ProseText, as_plain, slot_of, with_value_slots
@@ -50,7 +50,7 @@ class PageProse:
     parts: Any  # The macros of `Templates.inline`.
     numbering: Numbering
     # The keys of the linked entries, in order of first use.
-    linked: dict[str, None] = field(default_factory=dict)
+    linked_keys: dict[str, None] = field(default_factory=dict)
     text_numbers: Iterator[int] = field(default_factory=count)
     # Only an entry's page has the following.
     supports: dict[int, Support] = field(default_factory=dict)  # See `Evidence.inline_supports`.
@@ -68,7 +68,7 @@ class PageProse:
             return Markup()
         self.numbering.add(prose)
 
-        page_in_language_of_prose = replace(self, text=self.text.of(prose))
+        page_in_language_of_prose = replace(self, text=self.text.for_language_of(prose))
         has_value_cards = self.value_sources is not None
         # markdown-it passes `env` to each method of `_Renderer`.
         env = {
@@ -87,7 +87,7 @@ class PageProse:
             inserted_html = Token("html_block", tag="", nesting=0, content=after_opening)
             tokens.insert(end_of_opening(prose), inserted_html)
         html = _MARKDOWN_IT.renderer.render(tokens, _MARKDOWN_IT.options, env)
-        html = Markup(with_punctuation(html))
+        html = Markup(wrap_inline_formulas(html))
         return self.text.with_language(html, prose, tag="div")
 
     def card_for(self, source: ValueSource | None) -> str | None:
@@ -146,7 +146,7 @@ class _Renderer(RendererHTML):
             return only_link.group()
 
         mathml = EQUATION_LINK.sub(r"\g<text>", str(mathml))  # Screen readers reach no link inside math.
-        mathml = for_browsers(mathml)
+        mathml = adjust_for_browsers(mathml)
         mathml = Markup(with_value_slots(mathml, token.content, partial(_card_attributes, env)))
         if token.meta["display"]:
             return _display_formula(str(mathml), env["page"])
@@ -157,7 +157,7 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         evidence = page.text.evidence
         markup = tokens[index].markup
-        text = QuotedText(evidence.in_text(markup, isolates=False))
+        text = QuotedText(evidence.fill_values_in_text(markup, isolates=False))
         text.source = None if env.get("in_link") else evidence.source_of(markup)  # Links cannot nest.
         text.card = page.card_for(text.source)
         text.slot = slot_of(markup)
@@ -183,7 +183,7 @@ class _Renderer(RendererHTML):
 
         if key in page.text.dictionary.drafts:
             return str(link_text)
-        page.linked[key] = None
+        page.linked_keys[key] = None
         return str(page.parts.term(key, link_text))
 
     def link_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -216,7 +216,7 @@ class _Renderer(RendererHTML):
         """Render `@Key` as the work's authors and its number, or as it was typed if no work has that key."""
         page: PageProse = env["page"]
         token = tokens[index]
-        authors = page.text.mentioned(token)
+        authors = page.text.authors_of_mention(token)
         if not authors:
             return str(escape(token.markup))
 
@@ -287,7 +287,7 @@ class _Renderer(RendererHTML):
 
         page: PageProse = env["page"]
         classes = "entry-figure"
-        if PANEL.match(inline.content):
+        if PANEL_CAPTION_START.match(inline.content):
             classes += " entry-panel"
         anchor = page.numbering.figure_anchor(inline)
         return f'<figure class="{classes}" id="{anchor}">{_label_anchor(opening)}'

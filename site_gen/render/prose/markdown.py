@@ -44,7 +44,7 @@ def as_markdown(prose: Prose | None, text: ProseText, claim_marks: Mapping[int, 
     """
     if not prose:
         return ""
-    text = text.of(prose)
+    text = text.for_language_of(prose)
     replacements = []
     for reference in prose.inline_references:
         token = reference.token
@@ -175,7 +175,7 @@ def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) 
     token = reference.token
     source = prose.text[reference.start : reference.end]
     if token.type == "math":
-        return text.evidence.in_tex(source)
+        return text.evidence.fill_values_in_tex(source)
     if token.type == "cross_reference":
         target = token.meta["numbered"]
         return f"[{text.numbered_name(target)}](#{target.label})"
@@ -190,7 +190,7 @@ def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) 
         if link:
             link_words = link["words"] or token.content
             return _link_to_entry(token, link_words, text)
-    return text.evidence.in_text(source, escape=escaped_for_markdown)
+    return text.evidence.fill_values_in_text(source, escape=escaped_for_markdown)
 
 
 def _link_to_entry(token: Token, link_words: str, text: ProseText) -> str:
@@ -202,7 +202,7 @@ def _link_to_entry(token: Token, link_words: str, text: ProseText) -> str:
     if text.shows_name(token):
         link_text = label_as_markdown(text.dictionary.entry(key).name, text)
     else:
-        link_text = text.evidence.in_text(link_words, escape=escaped_for_markdown)
+        link_text = text.evidence.fill_values_in_text(link_words, escape=escaped_for_markdown)
 
     if key in text.dictionary.drafts:
         return link_text

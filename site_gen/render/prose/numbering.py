@@ -17,7 +17,7 @@ class Numbering:
     """The works that a page cites and the figures and tables that it shows, in the order of its texts."""
 
     text: ProseText
-    cited: list[Work] = field(default_factory=list)
+    cited_works: list[Work] = field(default_factory=list)
     # The numbers count from 1, and are keyed by the `id()` of a token.
     _figure_numbers: dict[int, int] = field(default_factory=dict)
     _table_numbers: dict[int, int] = field(default_factory=dict)
@@ -30,8 +30,8 @@ class Numbering:
         for reference in prose.inline_references:
             for key in self._cited_keys(reference.token):
                 work = self.text.work(key)
-                if work not in self.cited:
-                    self.cited.append(work)
+                if work not in self.cited_works:
+                    self.cited_works.append(work)
 
         for token, next_token in pairwise(prose.tokens):
             if token.type == "paragraph_open" and is_figure(next_token):
@@ -43,7 +43,7 @@ class Numbering:
 
     def _cited_keys(self, token: Token) -> list[str]:
         """Return the keys of the works that a token cites, in lower case: `[@A; @b]` gives ["a", "b"]."""
-        if token.type == "mention" and self.text.mentioned(token):
+        if token.type == "mention" and self.text.authors_of_mention(token):
             return [token.content.lower()]
         if token.type == "citations":
             return [citation.content.lower() for citation in token.children or ()]
@@ -52,7 +52,7 @@ class Numbering:
     def reference(self, key: str) -> tuple[int, Work]:
         """Return the number of a cited work, and the work."""
         work = self.text.work(key.lower())
-        return self.cited.index(work) + 1, work
+        return self.cited_works.index(work) + 1, work
 
     def table_anchor(self, opening: Token) -> str:
         """Return the HTML id of the table that a token opens."""

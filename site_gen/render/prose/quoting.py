@@ -112,7 +112,7 @@ def _can_format(value: Quotable, format_spec: str) -> bool:
     if FOUR_DIGITS.search(format_spec):  # Such a width or precision would give thousands of characters.
         return False
     try:
-        in_text(value, format_spec)
+        format_as_text(value, format_spec)
     except (ValueError, OverflowError):
         return False
     return True
@@ -127,7 +127,7 @@ def _is_finite(value: object) -> bool:
     return True
 
 
-def in_text(value: Quotable, format_spec: str) -> str:
+def format_as_text(value: Quotable, format_spec: str) -> str:
     """Return what `format(value, format_spec)` gives in the demo."""
     if isinstance(value, Fraction):
         return _format_fraction(value, format_spec)
@@ -139,7 +139,7 @@ def in_text(value: Quotable, format_spec: str) -> str:
     if value.number is None:
         raise ValueError(f"only the demo can format {value.text}")
     with localcontext(rounding=value.rounding):  # A `Decimal` is rounded as it was in the demo.
-        return in_text(value.number, format_spec)
+        return format_as_text(value.number, format_spec)
 
 
 def _format_fraction(value: Fraction, format_spec: str) -> str:
@@ -229,7 +229,7 @@ def _split_off_exponent(magnitude: Fraction, format_type: str, precision: int) -
     return mantissa, significant_digits - 1, f"{letter}{exponent:+03d}"
 
 
-def in_tex(value: Quotable, format_spec: str, before: str, after: str) -> str:
+def format_as_tex(value: Quotable, format_spec: str, before: str, after: str) -> str:
     """Return a formatted value as TeX, in parentheses wherever it could be misread without them.
 
     `before` and `after` are the TeX around the value.
@@ -260,9 +260,9 @@ def _number_as_tex(number: str) -> str:
     return FRACTION.sub(r"\\tfrac{\g<numerator>}{\g<denominator>}", tex)
 
 
-def in_mathml(value: Quotable, format_spec: str, before: str, after: str) -> str:
-    """Return the MathML of what `in_tex` gives. A browser has no typesetter for a value of its own run."""
-    tex = in_tex(value, format_spec, before, after)
+def format_as_mathml(value: Quotable, format_spec: str, before: str, after: str) -> str:
+    """Return the MathML of what `format_as_tex` gives, for a run in a browser, which has no typesetter."""
+    tex = format_as_tex(value, format_spec, before, after)
     text = _text_for_formula(value, format_spec, before, after)
     number = NUMBER_PARTS.fullmatch(text.strip())
     if tex.startswith(r"\text") or not number:
@@ -295,7 +295,7 @@ def _text_for_formula(value: Quotable, format_spec: str, before: str, after: str
 
     A complex number is a sum, so it gets parentheses unless it is a whole expression.
     """
-    text = in_text(value, format_spec)
+    text = format_as_text(value, format_spec)
     if not isinstance(_underlying_value(value), complex):
         return text
 

@@ -16,7 +16,7 @@ from site_gen.read.prose.captions import Numbered, is_figure, is_table
 from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
-from site_gen.render.prose.browser_math import for_browsers, with_punctuation
+from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_formulas
 from site_gen.render.prose.evidence import Evidence, quotation_for
 from site_gen.render.results.artifacts import Artifact
 from site_gen.tex.plain_text import plain_math
@@ -92,7 +92,7 @@ class ProseText:
         """Return whether our dictionary is a translation that has taken `prose` from the original."""
         return self.dictionary.language_of(prose) is not self.dictionary
 
-    def of(self, prose: Prose) -> "ProseText":
+    def for_language_of(self, prose: Prose) -> "ProseText":
         """Return the converter for a text's language, so that links in an untranslated text stay in it."""
         if self._original_converter and self.is_untranslated(prose):
             return self._original_converter
@@ -130,14 +130,14 @@ class ProseText:
         """
         typesetter = self.dictionary.language_of(prose).typesetter
         # An excerpt's equations have the numbers that they get in the whole text.
-        tokens = [reference.token for reference in prose.whole.find("math")]
+        tokens = [reference.token for reference in prose.enclosing_text.find("math")]
         if not tokens:
             return {}
 
         formulas = []
         for token in tokens:
             colours = self._value_colours(token, typesetter) if marks_values else {}
-            tex = self.evidence.in_tex(token.content, wrappers=colours)
+            tex = self.evidence.fill_values_in_tex(token.content, wrappers=colours)
             formulas.append((tex, token.meta["display"]))
         all_mathml = typesetter.typeset(tuple(formulas))
         return {id(token): Markup(mathml) for token, mathml in zip(tokens, all_mathml, strict=True)}
@@ -153,7 +153,7 @@ class ProseText:
             wrapper_in_math = rf"{{\color[RGB]{{1,2,{number}}}%s}}"
             wrapper_in_text = f"${wrapper_in_math}$"  # Inside `\text`, a colour needs dollar signs.
             for wrapper in (wrapper_in_math, wrapper_in_text):
-                tex = self.evidence.in_tex(formula.content, wrappers={value.start(): wrapper})
+                tex = self.evidence.fill_values_in_tex(formula.content, wrappers={value.start(): wrapper})
                 error = typesetter.error_in(0, (tex, formula.meta["display"]))
                 if not error:
                     wrapper_by_offset[value.start()] = wrapper
@@ -173,7 +173,7 @@ class ProseText:
 
     def pieces(self, prose: Prose) -> list[Piece]:
         """Return prose as a flat list of text and MathML."""
-        converter = self.of(prose)
+        converter = self.for_language_of(prose)
         formulas = self._formulas_in_line(prose)
         return list(converter.flatten(prose.tokens, formulas))
 
@@ -181,7 +181,7 @@ class ProseText:
         """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`."""
         formulas = self.formulas(prose, marks_values=self.has_slots)
         if self.has_slots:
-            for reference in prose.whole.find("math"):
+            for reference in prose.enclosing_text.find("math"):
                 token = reference.token
                 mathml = with_value_slots(formulas[id(token)], tex=token.content)
                 formulas[id(token)] = Markup(mathml)
@@ -199,7 +199,7 @@ class ProseText:
                 tokens.append(token)
             is_heading_text = token.type == "heading_open"  # A heading's text is the one token after this.
 
-        converter = self.of(prose)
+        converter = self.for_language_of(prose)
         return converter.flatten(tokens, self._formulas_in_line(prose))
 
     def shows_name(self, link: Token) -> bool:
@@ -234,7 +234,7 @@ class ProseText:
         if token.type == "citations":
             return CITATION_MARKER
         if token.type == "mention":
-            authors = self.mentioned(token)
+            authors = self.authors_of_mention(token)
             return authors or token.markup
         if token.type == "cross_reference":
             return self.numbered_name(token.meta["numbered"])
@@ -257,10 +257,10 @@ class ProseText:
 
     def table_file(self, image: Token) -> Artifact | None:
         """Return the CSV file that an image token names, or None if its demo has not finished."""
-        address = addresses.resolved(str(image.attrs["src"]))
+        address = addresses.resolve_link(str(image.attrs["src"]))
         return self.evidence.file_at(address)
 
-    def mentioned(self, mention: Token) -> str | None:
+    def authors_of_mention(self, mention: Token) -> str | None:
         """Return the words that `@Key` stands for in a sentence, or None if no work has that key.
 
         They are the names of the work's authors, or its title if it has none.
@@ -284,7 +284,7 @@ class ProseText:
 
     def _value_piece(self, markup: str) -> Piece:
         """Return the text of a `{{ demo.variable }}`, inside its slot if values have slots."""
-        text = self.evidence.in_text(markup)
+        text = self.evidence.fill_values_in_text(markup)
         if not self.has_slots:
             return text
         return Markup('<span class="value" {slot}>{text}</span>').format(slot=slot_of(markup), text=text)
@@ -344,11 +344,11 @@ def as_line(pieces: Iterable[Piece]) -> Markup:
     parts = []
     for piece in pieces:
         if isinstance(piece, Markup):
-            parts.append(for_browsers(_as_portable_inline_math(piece)))
+            parts.append(adjust_for_browsers(_as_portable_inline_math(piece)))
         else:
             parts.append(escape(piece))
     html = _remove_citations_and_extra_spaces("".join(parts))
-    return Markup(with_punctuation(html))
+    return Markup(wrap_inline_formulas(html))
 
 
 def _as_portable_inline_math(mathml: Markup) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from site_gen.render.results.outputs import Shown
+from site_gen.render.results.outputs import OutputItem
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import Section
 from site_gen.render.results.slots import Quotation, Slots
@@ -16,7 +16,7 @@ class OutputGroup(NamedTuple):
     """The outputs of a block up to a control, or after its last control."""
 
     slot: str
-    items: list[Shown]
+    items: list[OutputItem]
     parameters: list[str]  # The controls of these parameters stand below the group.
     lacks_output: bool  # The run has nothing in the place of the output that those controls change.
 
@@ -49,7 +49,7 @@ class BlockResults:
     @property
     def is_empty(self) -> bool:
         """Whether the block has no outputs, controls, quoted values or checks to show."""
-        has_something_to_show = self.section.shown or self.has_control or self.values or self.checks
+        has_something_to_show = self.section.output_items or self.has_control or self.values or self.checks
         return not has_something_to_show
 
 
@@ -72,7 +72,7 @@ def results_by_block(run: RunView, slots: Slots) -> list[BlockResults]:
 
 def _anchors_of_hidden_checks(run: RunView, section: Section) -> list[str]:
     """Return the HTML ids of a section's hidden checks. A check whose name is not unique has none."""
-    names = [check.name for check in section.ran.hidden_checks]
+    names = [check.name for check in section.block_result.hidden_checks]
     return [run.check_anchors[name] for name in names if name in run.check_anchors]
 
 
@@ -86,14 +86,14 @@ def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[Outp
     for default_index, parameters in sorted(parameters_below_item.items()):
         index_in_this_run = section.counterparts.get(default_index)
         lacks_output = index_in_this_run is None
-        end = len(section.shown)
+        end = len(section.output_items)
         if index_in_this_run is not None:
             end = max(start, index_in_this_run + 1)  # This run may show its items in another order.
         slot = f"outputs-{section_number}-{len(groups)}"
-        groups.append(OutputGroup(slot, section.shown[start:end], parameters, lacks_output))
+        groups.append(OutputGroup(slot, section.output_items[start:end], parameters, lacks_output))
         start = end
 
-    remaining_items = section.shown[start:]
+    remaining_items = section.output_items[start:]
     groups.append(
         OutputGroup(f"outputs-{section_number}", remaining_items, parameters=[], lacks_output=False)
     )

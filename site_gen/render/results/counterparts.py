@@ -10,13 +10,13 @@ from operator import attrgetter
 from typing import TypeVar
 
 from site_gen.render.prose.cited_words import is_cited
-from site_gen.render.results.outputs import Shown
+from site_gen.render.results.outputs import OutputItem
 from site_gen.run.checks import Check
 
 Item = TypeVar("Item")
 
 
-def output_counterparts(default: Sequence[Shown], variant: Sequence[Shown]) -> dict[int, int]:
+def output_counterparts(default: Sequence[OutputItem], variant: Sequence[OutputItem]) -> dict[int, int]:
     """Return the index of each output's counterpart in a variant's block, keyed by the output's index."""
     return _pair_indexes(default, variant, keys=[_kind_and_file_name, attrgetter("origin")])
 
@@ -45,7 +45,7 @@ def outcome_of_claim(cited_words: str, checks: Sequence[Check], counterpart: Che
     return None
 
 
-def _kind_and_file_name(item: Shown) -> tuple[str, str] | None:
+def _kind_and_file_name(item: OutputItem) -> tuple[str, str] | None:
     """Return the kind and the file name of an output, or None if it has no file name."""
     if not item.file_name:
         return None

@@ -33,4 +33,6 @@ class Manifest:
     privacy: Privacy
     packages: DeclaredPackages
     slots: Slots
-    built: Result  # The default run, with its texts and quoted values, but without the content of its files.
+    default_result: (
+        Result  # The default run, with its texts and quoted values, but without the content of its files.
+    )

@@ -13,7 +13,7 @@ from site_gen import addresses
 from site_gen.cache import hash_of
 from site_gen.render.results.allowed_html import REMOVED_CONTENT
 from site_gen.render.results.artifacts import SOUNDS, Artifact
-from site_gen.render.results.printed import Folded, folded
+from site_gen.render.results.printed import Folded, fold_long_text
 from site_gen.run.result import BlockResult, Output, Result
 from site_gen.run.worker.protocol import DESCRIPTION, ERROR, PICTURES, PLOTLY, PLOTLY_SCRIPT, SAVED_AS
 
@@ -21,7 +21,7 @@ PICTURE_SUFFIXES = {mime_type: suffix for suffix, mime_type in PICTURES.items()}
 SOUND_SUFFIXES = {mime_type: suffix for suffix, mime_type in SOUNDS.items()}
 SOUND_SUFFIXES |= {"audio/x-wav": ".wav", "audio/mp3": ".mp3"}
 # The kind of item that a page makes of each MIME type. The richest types come first.
-KINDS = {
+KIND_OF_MIME_TYPE = {
     PLOTLY: "plotly",
     ERROR: "error",
     "text/html": "html",
@@ -51,10 +51,10 @@ PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Pl
 
 
 @dataclass(frozen=True)
-class Shown:
+class OutputItem:
     """One item that a page shows below a block, such as printed text, a picture or a file."""
 
-    kind: str  # "printed", "file", "unavailable", or a value of `KINDS`.
+    kind: str  # "printed", "file", "unavailable", or a value of `KIND_OF_MIME_TYPE`.
     output: Output | None = None  # A file that no figure was saved as has none.
     text: str = ""
     artifact: Artifact | None = None  # The picture, the file, or the iframe's page of a Plotly figure.
@@ -64,7 +64,7 @@ class Shown:
     @property
     def folded(self) -> Folded:
         """The text, divided into a head, a folded middle and a tail."""
-        return folded(self.text)
+        return fold_long_text(self.text)
 
     @property
     def is_incomplete(self) -> bool:
@@ -104,13 +104,13 @@ class Shown:
         return STYLER_ID.sub("", self.text)
 
 
-def best_form(bundle: Mapping[str, object]) -> str | None:
+def richest_mime_type(bundle: Mapping[str, object]) -> str | None:
     """Return the richest MIME type in a bundle that a page can show, or None.
 
     HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
     HTML that needs a script gives way to a picture.
     """
-    mime_types = [mime_type for mime_type in KINDS if mime_type in bundle]
+    mime_types = [mime_type for mime_type in KIND_OF_MIME_TYPE if mime_type in bundle]
 
     html = str(bundle.get("text/html", ""))
     has_picture = any(mime_type in PICTURE_SUFFIXES for mime_type in mime_types)
@@ -169,14 +169,14 @@ class Outputs:
             address = addresses.plotly_script(hash_of(script)[:12])
             self.plotly_scripts.append(Artifact(name=None, address=address, content=script))
 
-    def of(self, block: BlockResult) -> Iterator[Shown]:
+    def items_of(self, block: BlockResult) -> Iterator[OutputItem]:
         """Yield what a page shows for a block: its outputs in order, and then its remaining files."""
         for output in block.outputs:
             if item := self._item_for(output):
                 yield item
         yield from self._items_for_files(block)
 
-    def _items_for_files(self, block: BlockResult) -> Iterator[Shown]:
+    def _items_for_files(self, block: BlockResult) -> Iterator[OutputItem]:
         """Yield a picture or a link for each file of a block that none of the run's displays shows.
 
         The same picture in another format, such as `loss.svg` beside `loss.png`, is only a link.
@@ -193,9 +193,9 @@ class Outputs:
             )
             if file.is_picture and not is_shown_already:
                 pictures_without_suffix.add(without_suffix)
-                yield Shown("picture", artifact=file, saved_as=file)
+                yield OutputItem("picture", artifact=file, saved_as=file)
             elif file.name not in self.figure_in_file:
-                yield Shown("file", artifact=file)
+                yield OutputItem("file", artifact=file)
 
     def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
         """Return the published artifact with this name and content, or else a new one at `address`.
@@ -211,31 +211,31 @@ class Outputs:
         number = next(self._display_numbers)
         return f"{self._shown_at}{number}{suffix}"
 
-    def _item_for(self, output: Output) -> Shown | None:
+    def _item_for(self, output: Output) -> OutputItem | None:
         """Return the item that a page shows for one output, or None if the output holds nothing to show."""
         file = self._file_with_figure(output)
         if file and file.is_picture:
-            return Shown("picture", output, artifact=file, saved_as=file)
+            return OutputItem("picture", output, artifact=file, saved_as=file)
 
-        mime_type = best_form(output.data)
+        mime_type = richest_mime_type(output.data)
         if not mime_type:
             content_types = output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
-            return Shown("unavailable", output) if content_types else None
+            return OutputItem("unavailable", output) if content_types else None
 
         data = output.data[mime_type]
         if mime_type in SOUND_SUFFIXES:
             content = data if isinstance(data, bytes) else base64.b64decode(data)
             address = self._next_display_address(SOUND_SUFFIXES[mime_type])
             sound = self._artifact(name=None, address=address, content=content)
-            return Shown("sound", output, artifact=sound)
+            return OutputItem("sound", output, artifact=sound)
         if isinstance(data, bytes):
             address = self._next_display_address(PICTURE_SUFFIXES.get(mime_type, ""))
             picture = self._artifact(name=None, address=address, content=data)
-            return Shown("picture", output, artifact=picture, saved_as=file)
+            return OutputItem("picture", output, artifact=picture, saved_as=file)
         if mime_type == PLOTLY and self.plotly_scripts:
             return self._as_iframe(output, json.loads(data))
-        kind = "printed" if output.is_printed else KINDS[mime_type]
-        return Shown(kind, output, text=data)
+        kind = "printed" if output.is_printed else KIND_OF_MIME_TYPE[mime_type]
+        return OutputItem(kind, output, text=data)
 
     def _file_with_figure(self, output: Output) -> Artifact | None:
         """Return the offered file that holds a displayed figure, or None if there is none."""
@@ -247,7 +247,7 @@ class Outputs:
             return None
         return self.files.get(str(path))
 
-    def _as_iframe(self, output: Output, figure: dict[str, Any]) -> Shown:
+    def _as_iframe(self, output: Output, figure: dict[str, Any]) -> OutputItem:
         """Return a Plotly figure as a page for an iframe.
 
         The figure fills the iframe, since it would be cut off at a fixed size.
@@ -264,4 +264,4 @@ class Outputs:
         script_url = addresses.url(self.plotly_scripts[0].address, "../../")
         page = PLOTLY_PAGE % (script_url, figure_json)
         artifact = Artifact(name=None, address=self._next_display_address(".html"), content=page.encode())
-        return Shown("plotly", output, artifact=artifact, height=height)
+        return OutputItem("plotly", output, artifact=artifact, height=height)

@@ -33,7 +33,7 @@ class Folded(NamedTuple):
     middle_length: int
 
 
-def folded(printed: str) -> Folded:
+def fold_long_text(printed: str) -> Folded:
     """Return printed text divided into a head, a middle to fold away, and a tail. Short text is all head."""
     screen = in_color(printed)
     text = ColoredText(screen.replace("\0", "�"), screen.styles)
@@ -61,7 +61,7 @@ def folded(printed: str) -> Folded:
 
 def table_width(printed: str) -> int:
     """Return the length of the longest line in those parts of printed text that look like tables, or 0."""
-    parts = folded(printed)
+    parts = fold_long_text(printed)
     width = 0
     for part in (parts.head, parts.middle, parts.tail):
         text_without_checks = "".join(lines for lines, check in part if not check)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from site_gen.render.results.artifacts import Artifact
 from site_gen.render.results.counterparts import check_counterparts, outcome_of_claim
-from site_gen.render.results.outputs import Outputs, Shown
+from site_gen.render.results.outputs import OutputItem, Outputs
 from site_gen.render.results.sections import Section, anchors_for
 from site_gen.render.results.slots import Position
 from site_gen.run.checks import Check
@@ -30,15 +30,15 @@ class RunView:
         return self.compared_with or self
 
     @cached_property
-    def shown(self) -> dict[Position, Shown]:
+    def shown(self) -> dict[Position, OutputItem]:
         """The items of all sections, keyed by their positions."""
         items = {}
         for section_number, section in enumerate(self.sections):
-            for item_index, item in enumerate(section.shown):
+            for item_index, item in enumerate(section.output_items):
                 items[section_number, item_index] = item
         return items
 
-    def item_at(self, position: Position, same_file: bool = False) -> Shown | None:
+    def item_at(self, position: Position, same_file: bool = False) -> OutputItem | None:
         """Return this run's counterpart of the default run's item at a position, if it has one.
 
         With `same_file`, the counterpart must have the same file name, as prose that names the file requires.
@@ -48,7 +48,7 @@ class RunView:
         index_in_this_run = section.counterparts.get(default_index)
         if index_in_this_run is None:
             return None
-        item = section.shown[index_in_this_run]
+        item = section.output_items[index_in_this_run]
         if same_file and item.file_name != self.default_run.shown[position].file_name:
             return None
         return item
@@ -160,6 +160,6 @@ class RunView:
         if self.result.failure:
             return self.sections[self.result.failure.block].anchor
         for section in self.sections:
-            if not all(check.passed for check in section.ran.checks):
+            if not all(check.passed for check in section.block_result.checks):
                 return section.anchor
         return ""

@@ -9,8 +9,8 @@ from functools import cached_property
 from site_gen.read.demos.block import Block
 from site_gen.render.results.artifacts import Artifact
 from site_gen.render.results.counterparts import output_counterparts
-from site_gen.render.results.outputs import Outputs, Shown
-from site_gen.render.results.printed import folded
+from site_gen.render.results.outputs import OutputItem, Outputs
+from site_gen.render.results.printed import fold_long_text
 from site_gen.run.checks import Check
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import BlockResult, Result
@@ -21,9 +21,9 @@ class Section:
     """One block of a demo together with its result, as a page shows them."""
 
     block: Block
-    ran: BlockResult
+    block_result: BlockResult
     anchor: str
-    shown: list[Shown]
+    output_items: list[OutputItem]
     is_reached: bool  # False if the script exited or failed before this block.
     varies: bool
     default_section: "Section | None" = None  # In a variant, this is the same block in the default run.
@@ -34,7 +34,7 @@ class Section:
     def is_empty(self) -> bool:
         """Whether the page has no note, output, code or caption to show for this block."""
         block = self.block
-        if block.note or self.shown:
+        if block.note or self.output_items:
             return False
         is_code_removed = block.code_visibility == "removed"
         is_all_removed = is_code_removed and block.output_visibility == "removed"
@@ -46,7 +46,7 @@ class Section:
     def counterparts(self) -> dict[int, int]:
         """A map from the index of an item in the default run to the index of its counterpart in this run."""
         default_section = self.default_section or self
-        return output_counterparts(default_section.shown, self.shown)
+        return output_counterparts(default_section.output_items, self.output_items)
 
     def is_new(self, check: Check) -> bool:
         """Return whether this is a variant's section, and the default run has no such check in it."""
@@ -56,9 +56,9 @@ class Section:
 
     @cached_property
     def check_set(self) -> frozenset[Check]:
-        return frozenset(self.ran.checks)
+        return frozenset(self.block_result.checks)
 
-    def is_changed(self, item: Shown) -> bool:
+    def is_changed(self, item: OutputItem) -> bool:
         """Return whether this is a variant's section, and the default run showed nothing like the item."""
         if not self.default_section:
             return False
@@ -66,12 +66,12 @@ class Section:
             return False
         if item.content in self.unchanged_files:
             return False
-        return all(item.content != default_item.content for default_item in self.default_section.shown)
+        return all(item.content != default_item.content for default_item in self.default_section.output_items)
 
     @cached_property
     def lines(self) -> set[str]:
         """The lines of the block's outputs as a terminal would show them, for comparing two runs."""
-        text = "\n".join(on_screen(item.text) for item in self.shown)
+        text = "\n".join(on_screen(item.text) for item in self.output_items)
         return {line.rstrip() for line in text.splitlines()}
 
     @property
@@ -85,18 +85,18 @@ class Section:
     @property
     def unprinted_checks(self) -> list[Check]:
         """The checks that the block's printed text does not show, such as `assert` statements."""
-        if not self.ran.checks:
+        if not self.block_result.checks:
             return []
-        text = folded(self.ran.printed)
+        text = fold_long_text(self.block_result.printed)
         pieces = text.head + text.middle + text.tail
         printed_names = {check.name for _lines, check in pieces if check}
-        return [check for check in self.ran.checks if check.name not in printed_names]
+        return [check for check in self.block_result.checks if check.name not in printed_names]
 
     @property
     def artifacts(self) -> list[Artifact]:
         """The files that the section's items show or link to, each once."""
         artifacts_by_address = {}
-        for item in self.shown:
+        for item in self.output_items:
             for artifact in (item.artifact, item.saved_as):
                 if artifact:
                     artifacts_by_address[artifact.address] = artifact
@@ -121,18 +121,18 @@ def sections_of(
 
     sections = []
     for index, (block, block_result) in enumerate(zip(blocks, result.blocks, strict=True)):
-        items = list(outputs.of(block_result))
+        items = list(outputs.items_of(block_result))
         is_reached = not result.exit_line or block.line <= result.exit_line
         if failure and index == failure.block:
             error_text = failure.traceback or failure.summary
-            items.append(Shown("error", text=error_text))
+            items.append(OutputItem("error", text=error_text))
         elif failure and index > failure.block:
             is_reached = bool(items)  # The script goes on after an error in a thread.
         section = Section(
             block=block,
-            ran=block_result,
+            block_result=block_result,
             anchor=anchors[index],
-            shown=items,
+            output_items=items,
             is_reached=is_reached,
             varies=block.name in varies,
             default_section=default_sections[index] if default_sections else None,

@@ -37,7 +37,7 @@ class Quotation:
         if value is None:
             return None
         try:
-            return quoting.in_text(value, self.form)
+            return quoting.format_as_text(value, self.form)
         except (ValueError, OverflowError):
             return None
 
@@ -49,7 +49,7 @@ class Quotation:
         if not self.tex_around:
             return text
         tex_before, tex_after = self.tex_around
-        return Markup(quoting.in_mathml(value, self.form, tex_before, tex_after))
+        return Markup(quoting.format_as_mathml(value, self.form, tex_before, tex_after))
 
 
 @dataclass(frozen=True)

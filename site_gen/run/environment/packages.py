@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from site_gen.cache import hash_of
 from site_gen.read.demos.python import all_statements, imports_among
 from site_gen.run.environment.interpreter import Interpreter
-from site_gen.run.job import Job, top_names
+from site_gen.run.job import Job, top_level_module_names
 
 # These packages decide numbers and pictures, so they are pinned even where another package imports them.
 ALWAYS_PINNED = {"numpy", "scipy", "matplotlib"}
@@ -122,7 +122,7 @@ def _modules_to_pin(job: Job, loaded_modules: set[str]) -> set[str]:
     if job.needs_ipython:
         modules.add("IPython")
     helper_paths = [path for path in job.inputs if path.endswith(".py")]
-    return modules - top_names(helper_paths)
+    return modules - top_level_module_names(helper_paths)
 
 
 def _imported_modules(job: Job) -> Iterator[str]:

@@ -17,7 +17,7 @@ from packaging.version import Version
 from uv import find_uv_bin
 
 from site_gen.cache import DiskCache, hash_of
-from site_gen.locks import locked
+from site_gen.locks import file_lock
 from site_gen.problems import SiteGenError, last_lines
 from site_gen.read.demos.header import header_text, with_sources_moved
 from site_gen.run.environment.interpreter import Interpreter
@@ -51,7 +51,7 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
 
     cache = DiskCache(folder)
     record_name = f"{name}.made"
-    with locked(folder / f"{name}.lock"):
+    with file_lock(folder / f"{name}.lock"):
         # The cache has no description for an environment whose files have changed since it was made.
         description = cache.get(record_name, version=_hash_of_file_sizes(virtualenv))
         if not description:
@@ -61,7 +61,7 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     return Interpreter.at(str(virtualenv / "bin/python"), *description)
 
 
-def records_in(folder: Path) -> list[Path]:
+def virtualenv_config_files(folder: Path) -> list[Path]:
     """Return the pyvenv.cfg of each environment in a folder. It changes when that is deleted or remade."""
     # Beside each finished environment NAME lies a file NAME.made.
     virtualenvs = [record.with_suffix("") for record in folder.glob("*.made")]

@@ -10,7 +10,7 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from site_gen.locks import locked
+from site_gen.locks import file_lock
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.process.scratch import FONT_LISTS
 from site_gen.run.process.supervisor import Supervisor
@@ -99,7 +99,7 @@ def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None
     marker_file = FONT_LISTS / f"listed-by-{matplotlib_version}"
     if not matplotlib_version or marker_file.exists():
         return
-    with locked(FONT_LISTS / "lock"):
+    with file_lock(FONT_LISTS / "lock"):
         # This import writes the cache into MPLCONFIGDIR, which `demo_variables` sets.
         command = [interpreter.executable, "-c", "import matplotlib.font_manager"]
         subprocess.run(command, cwd=WORKER, env=demo_variables(Variation()), capture_output=True)
@@ -151,7 +151,7 @@ class ForkServers:
         self._lock = threading.RLock()
         self.is_stopped = False
 
-    def warm(self, config: ForkServerConfig) -> ForkServer:
+    def ensure_running(self, config: ForkServerConfig) -> ForkServer:
         """Return the fork server for a configuration, and start it if it is not running."""
         with self._lock:
             if self.is_stopped:
@@ -165,7 +165,7 @@ class ForkServers:
     def fork_supervisor(self, config: ForkServerConfig, output_fd: int) -> Supervisor:
         """Fork and return a supervisor for one run, whose output will go into this file descriptor."""
         with self._lock:
-            fork_server = self.warm(config)
+            fork_server = self.ensure_running(config)
             fork_server.was_used = True
             return Supervisor(fork_server.control, output_fd)
 

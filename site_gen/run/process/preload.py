@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from site_gen.run.job import Job, top_names
+from site_gen.run.job import Job, top_level_module_names
 from site_gen.run.process.fork_servers import IPYTHON, NUMPY, PYPLOT
 from site_gen.run.worker.protocol import USES_LINUX
 
@@ -33,7 +33,7 @@ def preload_for(job: Job) -> tuple[str, ...]:
     """
     if not USES_LINUX:
         return ()  # On macOS, system libraries that numpy loads do not survive a fork.
-    if top_names(job.inputs) & PRELOADABLE_PACKAGES:
+    if top_level_module_names(job.inputs) & PRELOADABLE_PACKAGES:
         return ()  # A helper of the demo takes the place of one of those modules.
     if job.preload is not None:
         return job.preload

@@ -109,7 +109,7 @@ def run_job(
                 transcript = Transcript(outcome.printed, log.read(), request["token"], scrubber)
                 result = _complete_result(scratch, outcome, transcript, packages)
                 if _has_used_programs(transcript):
-                    result = replace(result, programs=programs_hash(unchanged_since_ns=start_time_ns))
+                    result = replace(result, programs_hash=programs_hash(unchanged_since_ns=start_time_ns))
             except (ValueError, TypeError, LookupError, ArithmeticError):
                 # The demo can write anything into its log and its markers, so they may not parse.
                 result = _result_of_damaged_record(job, outcome)

@@ -31,16 +31,16 @@ FONT_LISTS = user_cache().resolve() / "font-lists"
 
 
 class ScratchFolder:
-    """A run's temporary folder `top`, in which `folder` holds the script and is its working directory."""
+    """A run's temporary folder `root`, in which `folder` holds the script and is its working directory."""
 
     # All runs share this time. A run that ends frees its space, after which the other runs could no longer
     # see that the disk was full.
     disk_was_full_at = 0.0
 
-    def __init__(self, top: Path, job: Job) -> None:
-        self.top = top
+    def __init__(self, root: Path, job: Job) -> None:
+        self.top = root
         self.job = job
-        script_path = top / DICTIONARY / job.path
+        script_path = root / DICTIONARY / job.path
         self.folder = script_path.parent
 
     def populate(self, sandbox: Sandbox) -> Request:
@@ -72,8 +72,8 @@ class ScratchFolder:
             uses_ipython=self.job.uses_ipython,
             cell_magics=list(self.job.cell_magics),
             defers_figures=list(self.job.defers_figures),
-            has_value=list(self.job.has_value),
-            may_raise=list(self.job.may_raise),
+            has_value=list(self.job.blocks_with_value),
+            may_raise=list(self.job.blocks_that_may_raise),
             items={expression: item_path(expression) for expression in self.job.items},
             jupyter_input=self.job.jupyter_input,
             token=secrets.token_hex(8),

@@ -8,12 +8,14 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import signal
 import time
 from pathlib import Path
 from typing import Any
 
 import nbclient
 import nbformat
+from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
@@ -24,8 +26,22 @@ SHUTDOWN_POLL_SECONDS = 0.005
 nbformat.v4.new_output("stream")
 
 
+class Kernel(IPythonKernel):
+    """A kernel that does not wait for its child processes when it shuts down. The supervisor kills those."""
+
+    async def _progressively_terminate_all_children(self) -> None:
+        """Ask each child process once to end.
+
+        ipykernel would go on asking for 14 seconds, since the resource tracker that `multiprocessing` and
+        joblib start ignores SIGTERM.
+        """
+        self._signal_children(signal.SIGTERM)
+
+
 class KernelApp(IPKernelApp):
-    """A kernel that leaves its sockets open at exit, since closing them can wait for ever on a thread."""
+    """Runs our `Kernel`, and leaves its sockets open at exit, since closing them can wait for ever."""
+
+    kernel_class = Kernel
 
     def close(self) -> None:
         """Leave the sockets open."""

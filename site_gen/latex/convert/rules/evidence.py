@@ -6,7 +6,7 @@ from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import RawMarkdown, keep_on_one_line
-from site_gen.latex.scan.source import AT, Source
+from site_gen.latex.scan.source import SPELLED_AT_SIGN, Source
 from site_gen.problems import Problems
 from site_gen.read.prose.syntax import VALUE
 
@@ -24,7 +24,7 @@ def convert_demovalue(converter: Converter, node: Node) -> Pieces:
     return [RawMarkdown(keep_on_one_line(quotation), plain=quotation)]
 
 
-@rule(f"{AT}checked", "{{")
+@rule(f"{SPELLED_AT_SIGN}checked", "{{")
 def convert_claim(converter: Converter, node: Node) -> Pieces:
     r"""Convert `\checked{words}{statement}` to `[statement]{check="words"}`. The words stay as typed."""
     check_argument, statement_argument = node.args

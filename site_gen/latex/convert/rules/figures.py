@@ -28,15 +28,15 @@ from site_gen.latex.convert.pieces import (
 )
 from site_gen.latex.convert.rules.links import linked_entry_key
 from site_gen.latex.convert.rules.references import find_target, float_name
-from site_gen.latex.scan.document import SETUP
+from site_gen.latex.scan.document import PICTURE_SETUP_SIGNATURES
 from site_gen.latex.scan.source import Call, calls
-from site_gen.latex.scan.terms import FORMS
+from site_gen.latex.scan.terms import FORM_BY_COMMAND
 from site_gen.problems import Problems
-from site_gen.read.prose.panels import MARKER
+from site_gen.read.prose.panels import FIGURE_MARKER
 
 rule = Rules()
 
-REFERENCE_SIGNATURES = dict.fromkeys([*FORMS, "ref", "eqref"], "*+[{")
+REFERENCE_SIGNATURES = dict.fromkeys([*FORM_BY_COMMAND, "ref", "eqref"], "*+[{")
 PANEL_LABEL = re.compile(r"\([a-z]\)")  # This matches `(a)`.
 
 
@@ -64,7 +64,7 @@ def remember_picture_setup(converter: Converter, node: Node) -> Pieces:
     return []
 
 
-for name, signature in SETUP.items():
+for name, signature in PICTURE_SETUP_SIGNATURES.items():
     rule(name, signature)(remember_picture_setup)
 
 
@@ -120,7 +120,7 @@ def _with_caption(parts: list[Block], caption: str) -> list[Block]:
         if not caption:
             return parts
 
-    content: list[Piece] = [RawMarkdown(MARKER, plain="")]
+    content: list[Piece] = [RawMarkdown(FIGURE_MARKER, plain="")]
     for part in parts:
         if isinstance(part, Figure):
             content.append(_make_panel([part]))
@@ -280,7 +280,7 @@ def _check_reference(converter: Converter, call: Call) -> None:
     label = call.args[-1]
     if "\\" in label.text:  # Only TeX can resolve a label with a command in it.
         return
-    is_link_to_entry = call.name in FORMS
+    is_link_to_entry = call.name in FORM_BY_COMMAND
     try:  # Each of these lookups raises if it finds nothing.
         if is_link_to_entry:
             linked_entry_key(converter, label)

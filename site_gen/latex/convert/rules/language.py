@@ -5,7 +5,7 @@ from dataclasses import replace
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.rules.references import float_name
-from site_gen.latex.languages.words import BY_NAME, GREEK, GlossaryLanguage
+from site_gen.latex.languages.words import GREEK, LANGUAGE_BY_NAME, GlossaryLanguage
 from site_gen.latex.scan.source import Source
 from site_gen.problems import Problems
 
@@ -42,7 +42,7 @@ def switch_language(converter: Converter, node: Node) -> Pieces:
     return _convert_in_language(converter, language, node.body)
 
 
-@rule(" ".join(f"{{{name}}}" for name in BY_NAME), "[")
+@rule(" ".join(f"{{{name}}}" for name in LANGUAGE_BY_NAME), "[")
 def convert_polyglossia_environment(converter: Converter, node: Node) -> Pieces:
     r"""Convert the body of an environment such as `\begin{french}` in the language that it is named after."""
     language = converter.document.language_named(node.name.strip("{}"))
@@ -58,7 +58,7 @@ def switch_shorthands(converter: Converter, node: Node) -> Pieces:
     if node.name == "shorthandon":
         # The current language may have had shorthands turned off, so they are taken from its original.
         language_name = language.names.split()[0]
-        active_shorthands.update(BY_NAME[language_name].shorthands)
+        active_shorthands.update(LANGUAGE_BY_NAME[language_name].shorthands)
     # The command leaves alone the shorthands that start with another character.
     for shorthand, printed_text in language.shorthands.items():
         if shorthand[0] not in switched_characters.text:

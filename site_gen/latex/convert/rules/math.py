@@ -17,9 +17,9 @@ from site_gen.latex.convert.rules.links import linked_entry_key, printed_latex
 from site_gen.latex.convert.rules.references import find_target
 from site_gen.latex.languages import babel, shorthands
 from site_gen.latex.scan.conditionals import IN_MATH
-from site_gen.latex.scan.expansion import expanded
+from site_gen.latex.scan.expansion import expand_formula
 from site_gen.latex.scan.source import ABSENT, Call, Source, substitute
-from site_gen.latex.scan.terms import FORMS, SIGNATURES
+from site_gen.latex.scan.terms import FORM_BY_COMMAND, SIGNATURES
 from site_gen.problems import Problems
 from site_gen.tex.macros import COMMAND
 
@@ -105,9 +105,9 @@ def _convert_formula(converter: Converter, source: Source, *, is_display: bool, 
 def _without_latex_only_commands(converter: Converter, source: Source, *, is_numbered: bool) -> Source:
     """Return a formula without unexported macros, conditionals, links and babel's commands."""
     unexported_macros = converter.glossary.formulas.macros_to_expand | converter.local_macros
-    source = expanded(source, unexported_macros)
+    source = expand_formula(source, unexported_macros)
     if r"\if" in source.text:
-        source = converter.document.conditionals.decided(source, IN_MATH)
+        source = converter.document.conditionals.resolve_conditionals(source, IN_MATH)
 
     resolve_command = partial(_resolve_latex_only_command, converter, is_numbered=is_numbered)
     source = substitute(source, LATEX_ONLY_COMMANDS, resolve_command)
@@ -117,7 +117,7 @@ def _without_latex_only_commands(converter: Converter, source: Source, *, is_num
 
 def _resolve_latex_only_command(converter: Converter, call: Call, *, is_numbered: bool) -> str:
     """Return the TeX that replaces a glossary link, label, reference or index command inside a formula."""
-    if call.name in FORMS:
+    if call.name in FORM_BY_COMMAND:
         return _term_as_tex(converter, call)
     if call.name in ("ref", "eqref"):
         return _reference_as_tex(converter, call)

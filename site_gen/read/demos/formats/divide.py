@@ -14,7 +14,7 @@ from site_gen.read.demos.formats.blocks import LEADING_BLANK_LINES, Marker, Sour
 from site_gen.read.demos.formats.title import without_title
 
 # This matches `#!/usr/bin/env python` and `# -*- coding: utf-8 -*-`, which count only in lines 1 and 2.
-FIRST_LINES = re.compile(r"#!|#.*coding[:=]")
+SHEBANG_OR_ENCODING = re.compile(r"#!|#.*coding[:=]")
 BOX_DRAWING_BARS = re.compile("[─━═]{2}")  # This matches the `──` of `# ── Title ──`.
 
 MarkerFinder = Callable[[SourceLines], Iterable[Marker]]
@@ -97,7 +97,7 @@ def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | Non
 
 def _shebang_and_encoding_lines(source_lines: SourceLines) -> list[int]:
     """Return the line numbers of a script's `#!` line and its declaration of an encoding, if it has them."""
-    return [line for line in (1, 2) if FIRST_LINES.match(source_lines.comments.get(line, ""))]
+    return [line for line in (1, 2) if SHEBANG_OR_ENCODING.match(source_lines.comments.get(line, ""))]
 
 
 def _gallery_layout(
@@ -119,7 +119,7 @@ def _gallery_layout(
         # The script is cut a second time, without those lines, to get the code that a page shows.
         shortened_blocks = blocks_between(block_markers, code_lines.without(ignored_lines), captions={})
         for index, shortened_block in enumerate(shortened_blocks):
-            blocks[index] = replace(blocks[index], shortened=shortened_block.code)
+            blocks[index] = replace(blocks[index], shortened_code=shortened_block.code)
 
     block_starts = [block.line for block in blocks]
     for line in gallery.deferring_lines(source_lines):

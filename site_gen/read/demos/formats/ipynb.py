@@ -12,7 +12,7 @@ from site_gen.read.demos.formats import quarto
 from site_gen.read.demos.formats.jupytext import marker_options
 from site_gen.read.demos.formats.magics import ConvertedScript
 from site_gen.read.demos.formats.tags import Tags
-from site_gen.read.files import CARRIAGE_RETURN, decoded
+from site_gen.read.files import CARRIAGE_RETURN, decode_text
 
 MAX_CHARACTERS = 1_000_000
 CHARACTERS_PER_CELL = 10  # Each cell counts as this many characters on top of its source.
@@ -96,7 +96,7 @@ def _read_cells(path: str, content: bytes) -> list[_Cell]:
     """Return the cells of a notebook, or raise `Problems`."""
     import nbformat  # nbformat is slow to load, and most dictionaries have no notebook.
 
-    text = decoded(content, path)
+    text = decode_text(content, path)
     try:
         json.loads(text)  # Unlike nbformat's error for invalid JSON, this one has the line.
         notebook = nbformat.convert(nbformat.reader.reads(text), to_version=4)

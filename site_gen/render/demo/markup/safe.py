@@ -36,7 +36,7 @@ PYTHON_BLOCK = re.compile(r'<pre><code class="language-py\w*">(?P<code>[^<]*)</c
 UrlResolver = Callable[[str], str | None]
 
 
-def sanitized(html: str, link: UrlResolver, picture: UrlResolver, keeps_ids: bool = True) -> str:
+def sanitize_html(html: str, link: UrlResolver, picture: UrlResolver, keeps_ids: bool = True) -> str:
     """Return HTML with only the allowed tags, attributes and styles.
 
     `link` and `picture` map each typed URL to the one to use, or to None to drop it. With `keeps_ids`, each

@@ -16,7 +16,7 @@ from typing import Any
 from ..imports import after_import
 from ..protocol import DESCRIPTION, LINES, PICTURES, SAVED_AS, Bundle
 from .animations import Animations
-from .pictures import contents, film_apart, photograph
+from .pictures import animation_gif_in_fork, figure_png, plotted_artists
 
 # A figure that is saved in one of these formats also gets a picture that a page can show.
 UNSHOWABLE_FORMATS = (".pdf", ".eps", ".ps", ".pgf", ".tif", ".tiff", ".mp4", ".webm")
@@ -149,13 +149,13 @@ class Figures:
         """If a figure has changed, assign it to the current block and mark its picture as outdated."""
         last_drawing = self.last_drawings.get(figure)
         # Matplotlib sets a figure's `stale` flag at every change.
-        has_changed = last_drawing is None or figure.stale or contents(figure) != last_drawing.contents
+        has_changed = last_drawing is None or figure.stale or plotted_artists(figure) != last_drawing.contents
         if not has_changed:
             return
 
         if last_drawing and last_drawing.block != self.block:
             self.spans_blocks = True
-        self.last_drawings[figure] = LastDrawing(self.block, contents(figure))
+        self.last_drawings[figure] = LastDrawing(self.block, plotted_artists(figure))
         figure.stale = False
         if figure in self.records:
             self.records[figure].is_current = False
@@ -164,7 +164,7 @@ class Figures:
         """Return the record of a figure's picture, or None if that is gone or has other data."""
         self.note_changes(figure)
         record = self.records.get(figure)
-        if not record or record.contents != contents(figure):
+        if not record or record.contents != plotted_artists(figure):
             return None
         is_only_saved = bool(record.file) and not record.is_shown
         if is_only_saved and not os.path.exists(record.file):
@@ -258,11 +258,10 @@ class Figures:
         display_id = self.display(bundle, earlier_block)
         self.display_ids_in_cell.add(display_id)
 
-        if not self.is_notebook:
+        if not self.is_notebook and figure in self.numbers:
             # A script's figure that has a picture in this block no longer counts as left open there.
-            figure_number = self.numbers.get(figure, 0)
-            self.left_open.discard((block, figure_number))
-        record = FigureRecord(display_id, block, contents(figure), file, is_shown)
+            self.left_open.discard((block, self.numbers[figure]))
+        record = FigureRecord(display_id, block, plotted_artists(figure), file, is_shown)
         self.records[figure] = record
         return record
 
@@ -285,9 +284,9 @@ class Figures:
             if is_shown:
                 bundle[mime_type] = Path(file).read_bytes()
         elif animation:
-            bundle["image/gif"] = film_apart(animation)
+            bundle["image/gif"] = animation_gif_in_fork(animation)
         else:
-            bundle["image/png"] = photograph(figure)
+            bundle["image/png"] = figure_png(figure)
         figure.stale = False  # Our own drawing is no change of the figure.
         return bundle
 
@@ -295,7 +294,7 @@ class Figures:
         """Return a new picture of a figure for a display that is updated, and count the figure as shown."""
         self.note_changes(figure)
         self.records[figure] = FigureRecord(
-            display_id="", block=self.block, contents=contents(figure), is_shown=True
+            display_id="", block=self.block, contents=plotted_artists(figure), is_shown=True
         )
         return self.figure_bundle(figure, file="", is_shown=True)
 

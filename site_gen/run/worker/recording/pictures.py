@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import Any
 
 
-def contents(figure: Any) -> list[weakref.ref[Any]]:
+def plotted_artists(figure: Any) -> list[weakref.ref[Any]]:
     """Return weak references to what is plotted. A new curve changes them, but not a new layout or title."""
     artists = []
     for axes in figure.axes:
@@ -23,7 +23,7 @@ def contents(figure: Any) -> list[weakref.ref[Any]]:
     return [weakref.ref(artist) for artist in artists]
 
 
-def photograph(figure: Any) -> bytes:
+def figure_png(figure: Any) -> bytes:
     """Return a figure as a PNG, which grows to take in labels that stick out, up to five times its size."""
     figure.draw_without_rendering()  # This lays the figure out, so that its labels have their places.
     figure_box = figure.bbox_inches
@@ -40,7 +40,7 @@ def photograph(figure: Any) -> bytes:
     return png.getvalue()
 
 
-def film(animation: Any, max_frames: int = 100) -> bytes:
+def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
     """Return an animation as a GIF. A long one skips frames at the same speed, and an endless one is cut."""
     pillow = __import__("PIL.Image").Image
     animation_module = __import__("matplotlib.animation").animation
@@ -73,7 +73,7 @@ def film(animation: Any, max_frames: int = 100) -> bytes:
     with suppress(StopIteration):
         animation.save(os.devnull, FrameCollector(), progress_callback=note_progress)
     if not frames:  # The animation's frames came from an iterator that is used up.
-        still_png = photograph(animation._fig)
+        still_png = figure_png(animation._fig)
         frames.append(pillow.open(io.BytesIO(still_png)))
 
     interval_ms = getattr(animation, "_interval", 200)  # Matplotlib's default is 200 ms.
@@ -84,10 +84,10 @@ def film(animation: Any, max_frames: int = 100) -> bytes:
     return gif.getvalue()
 
 
-def film_apart(animation: Any) -> bytes:
-    """Return `film(animation)` from a fork, since frames could change variables and use up random numbers."""
+def animation_gif_in_fork(animation: Any) -> bytes:
+    """Return `animation_gif` from a fork, since frames could change variables and use up random numbers."""
     if sys.platform in ("win32", "emscripten"):  # Windows and browsers cannot fork.
-        return film(animation)
+        return animation_gif(animation)
 
     # The child writes either the GIF or an error message into the file, and its exit status tells which.
     with tempfile.TemporaryFile() as file, warnings.catch_warnings():
@@ -96,7 +96,7 @@ def film_apart(animation: Any) -> bytes:
         if child_pid == 0:
             try:
                 sys.stdout = sys.stderr = io.StringIO()  # What the frames print is dropped.
-                os.write(file.fileno(), film(animation))
+                os.write(file.fileno(), animation_gif(animation))
                 os._exit(0)
             except BaseException as error:
                 os.write(file.fileno(), f"{type(error).__name__}: {error}".encode())
