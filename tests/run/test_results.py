@@ -170,15 +170,14 @@ def test_a_link_that_leads_to_itself_is_left_out(book):
     assert list(result.blocks[0].files) == ["c"]
 
 
-def test_saving_a_figure_does_not_count_for_figure_zero(book):
+def test_figure_zero_stays_open_when_another_figure_is_shown(book):
     source = """
         import matplotlib.pyplot as plt
-        plt.figure(0).add_subplot().plot([1])
-        saved = plt.figure(1)
-        saved.add_subplot().plot([2])
-        plt.close(saved)
+        plt.figure(0).gca().plot([1])
+        plt.figure(1).gca().plot([2])
+        plt.savefig("a.png")
         # %% Next
-        saved.savefig("a.png")
         plt.figure(0).gca().plot([3])
+        plt.show()
     """
-    assert (0, 0) in book.result(source).left_open
+    assert book.result(source).left_open == ((0, 0),)

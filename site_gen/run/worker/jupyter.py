@@ -35,7 +35,7 @@ class Kernel(IPythonKernel):
         ipykernel would go on asking for 14 seconds, since the resource tracker that `multiprocessing` and
         joblib start ignores SIGTERM.
         """
-        self._signal_children(signal.SIGTERM)
+        self._signal_children(signal.SIGTERM)  # type: ignore[no-untyped-call]
 
 
 class KernelApp(IPKernelApp):
