@@ -167,7 +167,7 @@ def test_an_endless_picture_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "TIME_LIMIT", 0.5)
     (tmp_path / "loop.tex").write_text(r"\def\a{\a}\a")
     with pytest.raises(engine.PictureError, match=r"more than 0\.5 s"):
-        engine.Engine(engine.Folders([]), tmp_path).latex(tmp_path, "loop", "loop.tex")
+        engine.Engine(engine.Folders([]), tmp_path).run_latex(tmp_path, "loop", "loop.tex")
 
 
 def panel(content):

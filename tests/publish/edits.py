@@ -24,6 +24,7 @@ def write_linked(book, url=SITE_URL):
     book.entry("base")  # So many entries use this one that their list has a page of its own.
     book.entry("hub")
     book.entry("short", "See [[hub]].")
+    book.entry("linking", "Like nothing.", abstract="The same summary.")
     book.entry("quoting", r"[[short]] has {{ fit.share }}, and $\w$ [@W].")
     book.entry("picturing", "![A square.](fit-files/square.svg)")
     for key in KEYS:
@@ -93,6 +94,7 @@ EDITS = {
     "translation": lambda book, rng, n: write_translation(book, rng.choice(LANGUAGES), "e0", rng, n),
     "entry": add_or_delete_entry,
     "backlink": lambda book, rng, n: book.entry("picturing", "Like [[base]]."),
+    "link": lambda book, rng, n: book.entry("linking", f"Like [[e{n % 36}]].", abstract="The same summary."),
     "claim": edit_claim,
     "quotation": edit_quotation,
     "code": lambda book, rng, n: write_fit(book, n),

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import sys
+import sysconfig
 import zipfile
 from http.server import SimpleHTTPRequestHandler
 
@@ -121,7 +122,8 @@ def test_an_edit_that_keeps_size_and_time_is_seen(book):
 def test_installing_a_package_runs_every_demo_again(book, tmp_path):
     succeed("uv", "venv", "--python", sys.executable, tmp_path / "venv")
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
-    (packages / "ours.pth").write_text("\n".join(path for path in sys.path if os.path.isabs(path)))
+    # A plain path in this file would count as a package that is installed in place, and be slow to watch.
+    (packages / "ours.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
     build = (tmp_path / "venv/bin/python", "-m", "site_gen", "build")
     book.demo("a", "print(1)")
     assert "1 ran" in succeed(*build, cwd=book.root) and "0 ran" in succeed(*build, cwd=book.root)

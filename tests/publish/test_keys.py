@@ -75,7 +75,7 @@ def test_whatever_an_edit_changes_gets_another_key(history, edit):
         ("of_summaries", "summary"),
         ("of_texts", "text"),
         ("of_own_texts", "summary"),
-        ("of_link_counts", "backlink"),
+        ("of_link_counts", "link"),
         ("of_paths", "path"),
         ("of_other_pages", "page"),
     ],

@@ -417,9 +417,8 @@ def test_a_late_or_lost_answer_never_shows_the_wrong_value(served, page):
     held[2].continue_()
     expect(report).to_contain_text("rate 1.25")
     held[1].continue_()
-    page.evaluate(
-        "Promise.all(document.querySelector('demo-controls').demo.builtParts.values()).then(() => {})"
-    )
+    answers = "document.querySelector('demo-controls').demo.partsPromiseByUrl.values()"
+    page.evaluate(f"Promise.all({answers}).then(() => {{}})")
     expect(report).to_contain_text("rate 1.25")
     expect(page.locator(".demo-params-error").last).to_be_hidden()
 
