@@ -118,9 +118,12 @@ def plotly_script(version: str) -> str:
 
 
 def folders_of(name: str) -> tuple[str, ...]:
-    """Return the folders for a demo's files, its displays, inputs that it overwrote, and shared inputs.
+    """Return the four folders of a demo. For the demo `gd`, they are these:
 
-    For the demo `gd`, the first is `terms/gd-files/`.
+    - `terms/gd-files/` holds its inputs and the files that it wrote.
+    - `terms/gd-shown/` holds what it displayed.
+    - `terms/gd-inputs/` holds the originals of the inputs that it overwrote.
+    - `terms/gd-shared/` holds its inputs from outside its own folder.
     """
     return tuple(f"terms/{name}-{kind}/" for kind in DEMO_FOLDERS)
 
@@ -159,9 +162,9 @@ def resolve_link(link: str, folder: str = "terms") -> str:
 
 @lru_cache(maxsize=100_000)
 def url(address: str, root: str | None = "../") -> str:
-    """Return an address as a percent-encoded URL below `root`.
+    """Return an address as a percent-encoded URL. `root` is the URL of the site's root, and None means "".
 
-    The default suits every page but the home page, since those lie one folder below the site's root.
+    The default root suits all pages that lie one folder deep, which is all but the home page.
     """
     encoded_address = quote(address, errors="surrogateescape")  # A file's name need not be valid UTF-8.
     return (root or "") + encoded_address

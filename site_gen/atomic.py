@@ -18,6 +18,7 @@ def write_atomically(file: Path, content: bytes) -> None:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(file))
     target.parent.mkdir(parents=True, exist_ok=True)
 
+    # The checksum gives each file a temporary name of its own, which is the same for every write.
     name_checksum = zlib.crc32(os.fsencode(target.name))
     temporary_file = target.with_name(f".site-gen-{name_checksum:08x}.tmp")
     temporary_file.unlink(missing_ok=True)  # A killed process may have left it.

@@ -13,15 +13,15 @@ from site_gen.run.result import Result
 
 
 def book_problems(
-    dictionary: Dictionary, results: Mapping[str, Result], with_numbers: bool = False
+    dictionary: Dictionary, results: Mapping[str, Result], compare_book_numbers: bool = False
 ) -> list[Problem]:
     """Return a problem for each LaTeX source and each picture that has to be imported again.
 
-    `with_numbers` also compares the book's demovalues.sty with the results, for which all demos must have
-    run.
+    With `compare_book_numbers`, the book's demovalues.sty is also compared with the results. All demos must
+    have run for that.
     """
     problems = [*_outdated_imports(dictionary), *outdated_pictures(dictionary, results)]
-    if with_numbers:
+    if compare_book_numbers:
         problems += outdated_numbers(dictionary, results)
     return problems
 
@@ -32,17 +32,15 @@ def _outdated_imports(dictionary: Dictionary) -> list[Problem]:
     problems = list(changed_sources(root, dictionary.latex_records))
     if not problems:
         return []
-    has_broken_import = any(broken_imports(root, dictionary.latex_records))
-    if has_broken_import or _import_would_change(root):
+    # An import that did not finish, or whose files have moved, has to be repeated in any case.
+    if any(broken_imports(root, dictionary.latex_records)):
         return problems
-    return []
+    return problems if _import_would_change(root) else []
 
 
 def _import_would_change(root: Path) -> bool:
-    """Return whether the importer's dry run finds work to do, or fails.
-
-    The importer is a command of its own that uses the steps of a build, so a build runs it as a program.
-    """
-    # With -P, Python imports nothing from the working folder.
+    """Return whether a dry run of the LaTeX importer finds work to do, or fails."""
+    # The importer depends on the code of a build, so a build starts it as a program to avoid importing it.
+    # With -P, a file in the user's working folder cannot shadow a module that the program imports.
     dry_run = subprocess.run([sys.executable, "-P", "-m", "site_gen.latex.dry_run", root], check=False)
     return dry_run.returncode != 0

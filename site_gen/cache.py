@@ -54,7 +54,7 @@ def _stat_recursively(paths: Iterable[Path | str]) -> Iterator[tuple[str, os.sta
         try:
             status = os.stat(path)
         except OSError:
-            continue  # A file that is gone changes the hash by its absence.
+            continue  # The path does not exist, or cannot be reached.
         yield path, status
 
         if stat.S_ISDIR(status.st_mode):
@@ -72,14 +72,11 @@ def _paths_in(folder: str) -> list[str]:
     return []
 
 
-def code_version(code: Path, *earlier: str) -> str:
-    """Return a cache version: a hash of the Python files below the folder `code`.
-
-    `earlier` has the versions of other code that this code depends on.
-    """
-    python_files = sorted(code.rglob("*.py"))
+def code_version(code_folder: Path, *dependency_versions: str) -> str:
+    """Return a cache version: a hash of the Python files below a folder, and of the code that they use."""
+    python_files = sorted(code_folder.rglob("*.py"))
     sources = [file.read_bytes() for file in python_files]
-    return hash_of(*earlier, *sources)
+    return hash_of(*dependency_versions, *sources)
 
 
 class DiskCache:
@@ -102,7 +99,8 @@ class DiskCache:
             return None
         checksum = content[:CHECKSUM_SIZE]
         pickled = content[CHECKSUM_SIZE:]
-        if not pickled or checksum != self._checksum(pickled):
+        is_cut_short = len(content) <= CHECKSUM_SIZE
+        if is_cut_short or checksum != self._checksum(pickled):
             return None
 
         stored_version, value = pickle.loads(pickled)
@@ -136,7 +134,7 @@ class DiskCache:
 
     def _checksum(self, pickled: bytes | memoryview) -> bytes:
         """Return the CRC-32 of the cache version and a pickled value."""
-        # The prefix names the layout of these files, so that a file of another layout counts as damaged.
+        # Earlier releases stored values without versions. The word "versioned" makes their checksums wrong.
         version_checksum = zlib.crc32(b"versioned " + self.cache_version)
         checksum = zlib.crc32(pickled, version_checksum)
         return checksum.to_bytes(CHECKSUM_SIZE)

@@ -47,6 +47,7 @@ def _repository_variables() -> set[str]:
     process = subprocess.run(["git", "rev-parse", "--local-env-vars"], capture_output=True, text=True)
     if process.returncode != 0:
         raise GitError(f"git rev-parse failed: {process.stderr.strip()}")
+    # Git's list also has the variables that carry settings, such as credentials, which suit any repository.
     return set(process.stdout.split()) - SETTINGS_VARIABLES
 
 
@@ -119,40 +120,56 @@ def temporary_checkout(folder: Path, commit: str) -> Iterator[Path]:
         yield checkout / path_in_repository
 
 
-def _add_worktree(top: Path, commit: str, checkout: Path, cleanup: ExitStack) -> None:
-    """Check out a commit of the repository at `top` into the folder `checkout`, without using the network.
+def _add_worktree(repository: Path, commit: str, checkout: Path, cleanup: ExitStack) -> None:
+    """Check out a commit of a repository into the folder `checkout`, without using the network.
 
     Each initialized submodule is checked out too. `cleanup` removes the worktrees when it closes.
     """
-    # Checking out in a second step avoids the post-checkout hook, and the limits of a sparse checkout.
-    run_git(top, "worktree", "add", "--detach", "--no-checkout", str(checkout), commit)
-    cleanup.callback(git, top, "worktree", "remove", "--force", str(checkout))
+    # `read-tree` writes the files in a second step, to avoid the post-checkout hook and a sparse checkout.
+    run_git(repository, "worktree", "add", "--detach", "--no-checkout", str(checkout), commit)
+    cleanup.callback(_remove_worktree, repository, checkout)
     run_git(checkout, "read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", commit)
-    _copy_line_endings(top, commit, checkout)
+    _copy_line_endings(repository, commit, checkout)
 
-    for kind, object_id, path in _list_tree(checkout, commit):
-        is_submodule = kind == "commit"
-        if not is_submodule:
+    for path, submodule_commit in _submodules_of(checkout, commit):
+        submodule = repository / path
+        is_initialized = (submodule / ".git").exists()
+        if not is_initialized:
             continue
-        is_initialized = (top / path / ".git").exists()
-        if is_initialized:
-            if not commit_of(top / path, object_id):
-                raise GitError(f"the submodule {path} lacks the commit {object_id}; run 'git fetch' in it")
-            _add_worktree(top / path, object_id, checkout / path, cleanup)
+        is_commit_fetched = bool(commit_of(submodule, submodule_commit))
+        if not is_commit_fetched:
+            raise GitError(f"the submodule {path} lacks the commit {submodule_commit}; run 'git fetch' in it")
+        _add_worktree(submodule, submodule_commit, checkout / path, cleanup)
 
 
-def _copy_line_endings(top: Path, commit: str, checkout: Path) -> None:
-    """Give each file of a checkout the line endings of the working tree, if git sees no change in it.
+def _remove_worktree(repository: Path, checkout: Path) -> None:
+    """Remove a repository's worktree. A failure of git is ignored."""
+    git(repository, "worktree", "remove", "--force", str(checkout))
 
-    With `core.autocrlf` or an `eol` attribute, git checks out other bytes than an editor has saved.
+
+def _submodules_of(folder: Path, commit: str) -> Iterator[tuple[str, str]]:
+    """Yield the path of each submodule of a commit, with the submodule's own commit."""
+    for tree_entry in _list_tree(folder, commit):
+        is_submodule = tree_entry.kind == "commit"
+        if is_submodule:
+            yield tree_entry.path, tree_entry.object_id
+
+
+def _copy_line_endings(working_tree: Path, commit: str, checkout: Path) -> None:
+    """Give the files of a fresh checkout of `commit` the line endings that they have in the user's tree.
+
+    They can differ, since git converts line endings for `core.autocrlf` or an `eol` attribute. A file that
+    the user has edited since the commit is left alone.
     """
     paths = git_paths(checkout, "ls-files")
-    converted_paths = {path for path in paths if _differ_only_in_line_endings(top / path, checkout / path)}
+    converted_paths = {
+        path for path in paths if _differ_only_in_line_endings(working_tree / path, checkout / path)
+    }
     if not converted_paths:
         return
-    edited_paths = git_paths(top, "diff", "--name-only", "--no-renames", commit, "--")
+    edited_paths = git_paths(working_tree, "diff", "--name-only", "--no-renames", commit, "--")
     for path in converted_paths.difference(edited_paths):
-        shutil.copyfile(top / path, checkout / path)
+        shutil.copyfile(working_tree / path, checkout / path)
 
 
 def _differ_only_in_line_endings(first_file: Path, second_file: Path) -> bool:

@@ -79,6 +79,7 @@ def paths_under(folder: Path) -> Iterator[str]:
         ]
         entered_real_paths.update(name_by_real_path.keys())
 
+        # This is "" for `folder` itself, and has the form "a/b/" for a folder below it.
         relative_parent = f"{parent}/".removeprefix(f"{folder}/")
         for name in sorted(file_names):
             if not is_clutter(name):
@@ -86,17 +87,17 @@ def paths_under(folder: Path) -> Iterator[str]:
 
 
 def _subfolders_by_real_path(parent: str, subfolder_names: list[str]) -> dict[str, str]:
-    """Return one name for each real folder among the subfolders of `parent`, without clutter.
-
-    If a symbolic link leads to a folder beside it, the folder's own name is the one that counts.
-    """
+    """Return one name for each real folder among the subfolders of `parent`, without clutter."""
     name_by_real_path: dict[str, str] = {}
     for name in sorted(subfolder_names):
+        if is_clutter(name):
+            continue
         path = f"{parent}/{name}"
         real_path = os.path.realpath(path)
-        is_link_to_listed_folder = real_path in name_by_real_path and os.path.islink(path)
-        if not is_clutter(name) and not is_link_to_listed_folder:
-            name_by_real_path[real_path] = name
+        # A folder's own name takes the place of a symbolic link to it, but a link never replaces a name.
+        if real_path in name_by_real_path and os.path.islink(path):
+            continue
+        name_by_real_path[real_path] = name
     return name_by_real_path
 
 

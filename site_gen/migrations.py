@@ -5,7 +5,7 @@ demos, translations and mkdocs.yml need no migration. An import's record of form
 fields, which `latex/merge/` allows for.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, KeysView
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,8 +42,7 @@ def import_record(stored_record: dict[str, Any]) -> dict[str, Any]:
 def deploy_record(stored_record: Any, root: Path, tip: str, folder: str) -> dict[str, Any]:
     """Return the record of the last deploy into a folder of a branch, in today's format.
 
-    `tip` is the branch's last commit, and `folder` is "" for its top. Format 2 stored a list of addresses.
-    Format 1 stored nothing, and took the whole branch.
+    `tip` is the branch's last commit, and `folder` is "" for the top of the branch.
     """
     if isinstance(stored_record, dict):  # Today's format needs no change.
         return stored_record
@@ -51,24 +50,36 @@ def deploy_record(stored_record: Any, root: Path, tip: str, folder: str) -> dict
     last_deploy = _last_old_deploy(root, tip, folder)
     deployed_commit = last_deploy.commit if last_deploy else tip
     blob_by_path = blob_ids(root, deployed_commit)
-    has_our_assets = any(path.startswith(f"{addresses.ASSETS}/") for path in blob_by_path)
-    took_whole_branch = last_deploy and not folder and has_our_assets
-    if isinstance(stored_record, list):
+    if isinstance(stored_record, list):  # Format 2 stored a list of addresses.
         deployed_addresses: Iterable[str] = stored_record
-    elif took_whole_branch:
-        deployed_addresses = blob_by_path.keys() - {"CNAME"}  # That file holds the site's own domain.
+    elif last_deploy and not folder:  # Format 1 stored nothing, and took the whole branch.
+        deployed_addresses = _addresses_of_format_1(blob_by_path.keys())
     else:
         deployed_addresses = []
 
+    blob_by_address = _blobs_in_folder(deployed_addresses, folder, blob_by_path)
+    source_commit = last_deploy.source_commit if last_deploy and blob_by_address else None
+    return {"commit": source_commit, "files": blob_by_address}
+
+
+def _addresses_of_format_1(paths_on_branch: KeysView[str]) -> set[str]:
+    """Return the files that a deploy of format 1 wrote, or none if the branch holds no site of ours."""
+    is_our_site = any(path.startswith(f"{addresses.ASSETS}/") for path in paths_on_branch)
+    if not is_our_site:
+        return set()
+    return paths_on_branch - {"CNAME"}  # That file holds the site's domain, and belongs to the user.
+
+
+def _blobs_in_folder(
+    deployed_addresses: Iterable[str], folder: str, blob_by_path: dict[str, str]
+) -> dict[str, str]:
+    """Return git's id of the file at each address below `folder`. An address without a file is left out."""
     blob_by_address = {}
     for address in deployed_addresses:
         path = folder + address
         if path in blob_by_path:
             blob_by_address[address] = blob_by_path[path]
-    source_commit = None
-    if last_deploy and blob_by_address:
-        source_commit = last_deploy.source_commit
-    return {"commit": source_commit, "files": blob_by_address}
+    return blob_by_address
 
 
 def _last_old_deploy(root: Path, tip: str, folder: str) -> _OldDeploy | None:
@@ -78,13 +89,13 @@ def _last_old_deploy(root: Path, tip: str, folder: str) -> _OldDeploy | None:
     log_line = git(root, "log", *log_options, tip, "--", folder_from_top)
     if not log_line:
         return None
-
     commit, _, subject = log_line.partition(" ")
-    subject_words = subject.split()
-    if len(subject_words) < 2:
-        return _OldDeploy(commit, source_commit=None)
-    # The subject's second word is the commit of the sources, unless it reads "Publish the site".
-    _verb, second_word, *_ = subject_words
-    if second_word == "the":
-        return _OldDeploy(commit, source_commit=None)
-    return _OldDeploy(commit, source_commit=second_word)
+    return _OldDeploy(commit, _source_commit_in(subject))
+
+
+def _source_commit_in(subject: str) -> str | None:
+    """Return the commit that a deploy's subject names: "Deploy 3f9c2ab" has one, "Publish the site" none."""
+    match subject.split():
+        case [_verb, second_word, *_] if second_word != "the":
+            return second_word
+    return None

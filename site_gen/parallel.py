@@ -58,6 +58,7 @@ def _set_up_fork(function: Callable[[Any], Any]) -> None:
     # The parent also hears of Ctrl-C and of a closed terminal, and then ends its forks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    # SIGTERM should simply end a fork, where the parent's handler would raise `KeyboardInterrupt`.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -41,8 +41,7 @@ def check(root: Path, settings: Settings) -> Dictionary:
         problems += problems_with_drafts
         problems += link_problems(dictionary_with_drafts, settings)
 
-    problems += book_problems(dictionary, results={})
-    problems += missing_imports(dictionary)
+    problems += _problems_foreseen_without_runs(dictionary)
     if problems:
         raise Problems(as_reported(problems, dictionary))
     site_without_results = Site(dictionary, settings, Runs())
@@ -58,9 +57,8 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     dictionary, problems = reader.read(settings.demos, with_drafts=False)
     problems += link_problems(dictionary, settings)
     if problems:
-        # No demo will run, so we add the problems that would otherwise show during or after the runs.
-        problems += book_problems(dictionary, results={})
-        problems += missing_imports(dictionary)
+        # No demo will run, so we report now as much as we can of what the runs would have shown.
+        problems += _problems_foreseen_without_runs(dictionary)
         raise Problems(as_reported(problems, dictionary))
 
     def must_run_again(demo: Demo) -> bool:
@@ -69,10 +67,11 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     demos = dictionary.demos.values()
     runs = runner.run(demos, force=must_run_again)
     if not runs.problems:
+        # Each demo also runs with the other values of its parameters, and a build waits for these runs.
         runs = with_variants(runs, demos, runner, force=must_run_again, waits=True)
 
     site = Site(dictionary, settings, runs)
-    problems = problems_after(runs, site, with_numbers=True)
+    problems = problems_after(runs, site, compare_book_numbers=True)
     if problems:
         raise Problems(as_reported(problems, dictionary))
     return Rendered(_with_warnings(dictionary, site), runs, site)
@@ -85,13 +84,15 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     """
     dictionary, problems = reader.read(settings.demos, with_drafts=True)
     if problems:
+        # Broken links and missing modules normally show after the runs, but placeholders could hide them.
         problems += link_problems(dictionary, settings)
         problems += missing_imports(dictionary)
         dictionary = with_placeholders(dictionary, problems)
 
     demos = dictionary.demos.values()
     runs = runner.run(demos, wait_seconds=wait_seconds)
-    runs = with_variants(runs, demos, runner, force=lambda _: False, waits=False)
+    # The runs with other values of the demos' parameters go on in the background.
+    runs = with_variants(runs, demos, runner, force=_never_force, waits=False)
     runner.drop_unwanted()
 
     site = Site(dictionary, settings, runs)
@@ -104,13 +105,13 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     return Rendered(_with_warnings(dictionary, site), runs, site, tuple(all_problems))
 
 
-def problems_after(runs: Runs, site: Site, with_numbers: bool = False) -> list[Problem]:
+def problems_after(runs: Runs, site: Site, compare_book_numbers: bool = False) -> list[Problem]:
     """Return the problems of a site whose demos have run: failed runs, false claims and broken links.
 
-    `with_numbers` also requires the numbers in an imported LaTeX book to agree with the results.
+    With `compare_book_numbers`, the numbers in an imported LaTeX book must also agree with the results.
     """
     problems = [*runs.problems, *site.problems()]
-    problems += book_problems(site.original.dictionary, runs.results, with_numbers)
+    problems += book_problems(site.original.dictionary, runs.results, compare_book_numbers)
     return problems
 
 
@@ -124,3 +125,13 @@ def _with_warnings(dictionary: Dictionary, site: Site) -> Dictionary:
     theme_warnings = site.original.settings.theme_warnings
     content_warnings = as_reported([*dictionary.warnings, *site.warnings()], dictionary)
     return replace(dictionary, warnings=(*theme_warnings, *content_warnings))
+
+
+def _problems_foreseen_without_runs(dictionary: Dictionary) -> list[Problem]:
+    """Return the outdated LaTeX imports and missing modules, which a build finds during or after its runs."""
+    return [*book_problems(dictionary, results={}), *missing_imports(dictionary)]
+
+
+def _never_force(_demo: Demo) -> bool:
+    """Return False, as the `force` of a run that may reuse every cached result."""
+    return False

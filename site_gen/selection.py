@@ -10,22 +10,29 @@ from site_gen.read.model import Demo, DemoDefaults, Dictionary
 
 
 def selected_demos(root: Path, defaults: DemoDefaults, arguments: Collection[str]) -> list[Demo]:
-    """Return the demos that `arguments` give by name or path, or all published demos if there are none.
-
-    Problems in the dictionary are raised only if there are no arguments, or if one names no demo.
-    """
-    wants_all_demos = not arguments
-    dictionary, problems = Reader(root).read(defaults, with_drafts=not wants_all_demos)
+    """Return the demos that `arguments` give by name or path, or all published demos if there are none."""
+    if not arguments:
+        return _published_demos(root, defaults)
     names = [_demo_name(argument) for argument in arguments]
-    unknown_names = [name for name in names if name not in dictionary.demos]
-    do_problems_matter = wants_all_demos or bool(unknown_names)  # A problem may be why a name is unknown.
-    if problems and do_problems_matter:
-        raise Problems(as_reported(problems, dictionary))
-    if unknown_names:
-        raise _unknown_demo_error(unknown_names[0], dictionary)
+    return _demos_named(names, root, defaults)
 
-    if wants_all_demos:
-        return list(dictionary.demos.values())
+
+def _published_demos(root: Path, defaults: DemoDefaults) -> list[Demo]:
+    """Return the demos of all entries but drafts, or raise the dictionary's problems."""
+    dictionary, problems = Reader(root).read(defaults, with_drafts=False)
+    if problems:
+        raise Problems(as_reported(problems, dictionary))
+    return list(dictionary.demos.values())
+
+
+def _demos_named(names: list[str], root: Path, defaults: DemoDefaults) -> list[Demo]:
+    """Return the demos with these names, from drafts too. If all are found, any problems are ignored."""
+    dictionary, problems = Reader(root).read(defaults, with_drafts=True)
+    unknown_names = [name for name in names if name not in dictionary.demos]
+    if unknown_names:
+        if problems:  # One of the problems may be the reason why a name is unknown.
+            raise Problems(as_reported(problems, dictionary))
+        raise _unknown_demo_error(unknown_names[0], dictionary)
     unique_names = dict.fromkeys(names)
     return [dictionary.demos[name] for name in unique_names]
 

@@ -22,58 +22,73 @@ class Assignment:
     is_certain: bool  # Whether each of the statements is sure to have run.
 
 
-def assignment_of(name: str, block: range, variables: Variables) -> Assignment | None:
-    """Return the statements that can have given a variable its value, or None if the script does not tell.
+def assignment_of(name: str, executed_lines: range, variables: Variables) -> Assignment | None:
+    """Return the statements that can have given a global variable its value, or None if they are unknown.
 
-    `block` holds the lines that ran of the block in which the value last changed.
+    The value last changed in some block of the script, and `executed_lines` are the lines of it that ran.
     """
     code = variables.code
-    write_by_statement = {}
-    for write in variables.writes.get((code.tree, name), []):
-        write_by_statement[code.statement_of(write.node)] = write
+    write_by_statement = _writes_to_global(name, variables)
     writers = sorted(write_by_statement, key=code.start)
-    statements = _deciding_statements(name, writers, block, code)
+    statements = _deciding_statements(name, writers, executed_lines, code)
     if not statements:
         return None
 
     sources = [_source_of(statement, name, write_by_statement[statement], code) for statement in statements]
-    source = _cut_to_max_lines("\n".join(sources))
-    line_numbers = [statement.lineno for statement in statements]
-    is_only_candidate = len(statements) == 1
-    all_always_run = all(_always_runs(statement, code) for statement in statements)
-    is_certain = is_only_candidate or all_always_run
-    return Assignment(source, line_numbers, is_certain)
+    return Assignment(
+        source=_cut_to_max_lines("\n".join(sources)),
+        lines=[statement.lineno for statement in statements],
+        is_certain=_have_surely_run(statements, code),
+    )
 
 
-def _deciding_statements(name: str, writers: list[ast.stmt], block: range, code: Code) -> list[ast.stmt]:
-    """Return the statements that can decide a variable's value after the lines `block`, or [] if unknown.
+def _writes_to_global(name: str, variables: Variables) -> dict[ast.stmt, Write]:
+    """Return the writes to a global variable, keyed by the statements that make them."""
+    global_scope = variables.code.tree
+    writes = variables.writes.get((global_scope, name), [])
+    return {variables.code.statement_of(write.node): write for write in writes}
+
+
+def _have_surely_run(deciding_statements: list[ast.stmt], code: Code) -> bool:
+    """Return whether each of the statements that can have given a variable its value is sure to have run."""
+    if len(deciding_statements) == 1:
+        return True  # The variable has a value, and nothing else can have assigned it.
+    return all(_always_runs(statement, code) for statement in deciding_statements)
+
+
+def _deciding_statements(name: str, writers: list[ast.stmt], lines: range, code: Code) -> list[ast.stmt]:
+    """Return the statements that can decide a variable's value once `lines` have run, or [] if unknown.
 
     `writers` are all statements of the script that write the variable, in their order.
     """
     writers_in_functions = []
-    writers_in_block = []
+    writers_on_lines = []
     for statement in writers:
         if code.function_of(statement):
             writers_in_functions.append(statement)
-        elif statement.lineno in block:
-            writers_in_block.append(statement)
+        elif statement.lineno in lines:
+            writers_on_lines.append(statement)
 
-    # Nothing matters that comes before the last statement that is sure to overwrite the variable.
-    overwrite_end = 0
-    for statement in writers_in_block:
-        if _always_runs(statement, code) and _overwrites(statement, name):
-            overwrite_end = code.end(statement)
-
-    later_calls = _calls_in(block, overwrite_end, code)
+    overwrite_end = _end_of_last_overwrite(name, writers_on_lines, code)
+    later_calls = _calls_in(lines, overwrite_end, code)
     may_assign_dynamically = any(callee_name(call) in DYNAMIC_ASSIGNMENT_FUNCTIONS for call in later_calls)
-    if may_assign_dynamically or _has_star_import(block, overwrite_end, code):
+    if may_assign_dynamically or _has_star_import(lines, overwrite_end, code):
         return []
 
-    statements = [statement for statement in writers_in_block if code.end(statement) >= overwrite_end]
-    # A function can have assigned the value if a call follows, or if nothing in the block did.
+    # Only the last overwrite itself and the writers after it have an effect on the value.
+    statements = [statement for statement in writers_on_lines if code.end(statement) >= overwrite_end]
+    # A function can have assigned the value if a call follows, or if no statement on these lines did.
     if later_calls or not statements:
         statements += writers_in_functions
     return statements
+
+
+def _end_of_last_overwrite(name: str, writers: list[ast.stmt], code: Code) -> int:
+    """Return the offset after the last writer that is sure to overwrite a variable, or 0 if none is."""
+    for statement in reversed(writers):
+        if _always_runs(statement, code) and _overwrites(statement, name):
+            return code.end(statement)
+    return 0
 
 
 def _cut_to_max_lines(source: str) -> str:
@@ -90,7 +105,7 @@ def _always_runs(statement: ast.stmt, code: Code) -> bool:
 
 
 def _calls_in(lines: range, start_offset: int, code: Code) -> list[ast.Call]:
-    """Return the calls on some lines that start at `start_offset` or later."""
+    """Return each call that is on one of these lines, and starts at `start_offset` or later."""
     calls = []
     for node in code.nodes:
         if not isinstance(node, ast.Call):
@@ -121,8 +136,9 @@ def _overwrites(statement: ast.stmt, name: str) -> bool:
 def _source_of(statement: ast.stmt, name: str, write: Write, code: Code) -> str:
     """Return the source of a statement that assigns a name. For `a` in `a, b = 1, 2`, that is `a = 1`."""
     is_unpacking = isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple)
-    if is_unpacking and write.value:
-        return f"{name} = {_dedented_source(write.value, code)}"
+    own_expression = write.value  # In `a, b = pair`, the name `a` has no expression of its own.
+    if is_unpacking and own_expression:
+        return f"{name} = {_dedented_source(own_expression, code)}"
     source = _dedented_source(statement, code)
     if is_simple_statement(statement):
         return source
@@ -132,7 +148,7 @@ def _source_of(statement: ast.stmt, name: str, write: Write, code: Code) -> str:
 
 def _dedented_source(node: ast.stmt | ast.expr, code: Code) -> str:
     """Return a node's source without the indentation of its statement."""
-    # A node's text starts after the indentation, so only its later lines have it.
+    # The first line of a node's text lacks the indentation, which `dedent` needs to find on every line.
     first_line_indent = " " * code.statement_of(node).col_offset
     return dedent(first_line_indent + code.text(node))
 

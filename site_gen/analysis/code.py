@@ -45,13 +45,15 @@ class Code:
 
     def start(self, node: Any) -> int:
         """Return the byte offset in `source` at which a node starts."""
-        line_start = self.line_starts[node.lineno - 1]  # Python counts lines from 1.
-        return int(line_start + node.col_offset)
+        line_start: int = self.line_starts[node.lineno - 1]  # Python counts lines from 1.
+        column: int = node.col_offset
+        return line_start + column
 
     def end(self, node: Any) -> int:
         """Return the byte offset in `source` just after a node."""
-        line_start = self.line_starts[node.end_lineno - 1]  # Python counts lines from 1.
-        return int(line_start + node.end_col_offset)
+        line_start: int = self.line_starts[node.end_lineno - 1]  # Python counts lines from 1.
+        column: int = node.end_col_offset
+        return line_start + column
 
     def text(self, node: ast.AST) -> str:
         """Return a node's source text, or its unparsed form if its offsets are wrong."""
@@ -73,7 +75,8 @@ class Code:
     def _text_between_offsets(self, node: ast.AST) -> str:
         """Return the source text between a node's offsets."""
         source_bytes = self.source[self.start(node) : self.end(node)]
-        return source_bytes.decode(errors="replace")  # Wrong offsets can fall inside a character.
+        # Before Python 3.12, the offsets of a node in an f-string can be wrong, and so split a character.
+        return source_bytes.decode(errors="replace")
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         """Yield the ancestors of a node, from its parent to the module."""
@@ -93,6 +96,10 @@ class Code:
                 return
             node = parent
 
+    def ancestors_up_to_function(self, node: ast.AST) -> list[ast.AST]:
+        """Return the ancestors of a node, from its parent to its function or else the module."""
+        return [parent for _child, parent in self.child_parent_pairs(node)]
+
     def statement_of(self, node: ast.AST) -> ast.stmt:
         """Return the innermost statement that is or contains the node."""
         while not isinstance(node, ast.stmt):
@@ -110,21 +117,21 @@ class Code:
         """Return the list of statements, such as a loop's body, that a node is in, or else an empty list."""
         return self._block_by_statement.get(node, [])
 
-    def if_tests_around(self, node: ast.AST, apart_from: ast.AST | None = None) -> list[ast.expr]:
+    def if_tests_around(self, node: ast.AST, unless_also_around: ast.AST | None = None) -> list[ast.expr]:
         """Return the test of each `if` around a node within its function, from the innermost on.
 
-        An `if` that also contains `apart_from` is left out.
+        If a second node is given as `unless_also_around`, an `if` that contains both is left out.
         """
         tests = []
         for if_statement in self._ifs_around(node):
-            if apart_from and if_statement in self.ancestors(apart_from):
+            if unless_also_around and if_statement in self.ancestors(unless_also_around):
                 continue
             tests.append(if_statement.test)
         return tests
 
     def _find_ifs_around(self, node: ast.AST) -> list[ast.If]:
         """Return the `if` statements around a node within its function, from the innermost on."""
-        return [parent for _, parent in self.child_parent_pairs(node) if isinstance(parent, ast.If)]
+        return [ancestor for ancestor in self.ancestors_up_to_function(node) if isinstance(ancestor, ast.If)]
 
 
 def lines_of(node: Any) -> range:

@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from site_gen.analysis.code import Code, Function, arguments_of, is_simple_statement, nodes_by_line
 from site_gen.analysis.constants import COMPUTED, Constants
@@ -50,9 +51,30 @@ class _ConditionDraft:
         self.tests.append(self.inliner.inline(test, calls))
 
     def clear_tests(self) -> None:
-        """Forget the tests so far, and the nodes that they were put together from."""
+        """Forget the tests so far, and the parts of the script that the inliner has recorded for them."""
         self.tests.clear()
-        self.inliner.parts.clear()
+        self.inliner.name_by_part.clear()
+
+
+class _NameCandidate(NamedTuple):
+    """A string or f-string of the script that could name a check."""
+
+    string: ast.AST
+    regex: re.Pattern[str]  # This matches the start of each name that the string can give.
+
+
+class _CheckOrigin(NamedTuple):
+    """Where in the script a printed check came from."""
+
+    line: int | None  # The line that states the check.
+    name_strings: list[ast.AST]  # The strings and f-strings that match the check's name.
+    running_statements: list[ast.stmt]  # The outermost comes first. A check of another program has none.
+    calls: ActiveCalls
+
+    @property
+    def printing_statement(self) -> ast.stmt | None:
+        """The innermost running statement, or None if another program printed the check."""
+        return self.running_statements[-1] if self.running_statements else None
 
 
 class Conditions:
@@ -74,8 +96,8 @@ class Conditions:
 
         # These are cached, since many checks can share their names, or the parts of their conditions.
         self._nodes_containing = cache(self._find_nodes_containing)
-        self._source_of = cache(self.code.text)
-        self._unparse = cache(ast.unparse)
+        self._cached_source_text = cache(self.code.text)
+        self._cached_unparse = cache(ast.unparse)
         self._cached_conditions: dict[object, Condition] = {}
 
     def condition_of(self, check: Check) -> Condition:
@@ -83,26 +105,26 @@ class Conditions:
         if not check.is_printed:
             innermost_line = check.lines[-1]
             return self._condition_of_assert(innermost_line)
-        name_strings = [string for string, pattern in self._name_patterns if pattern.match(check.name)]
+        name_strings = [string for string, regex in self._name_candidates if regex.match(check.name)]
+        # The checks "step 1" and "step 2" of a loop have the same lines and f-string, and share a condition.
         cache_key = (check.lines, *name_strings)
         if cache_key not in self._cached_conditions:
-            self._cached_conditions[cache_key] = self._find_condition(check, name_strings)
+            origin = self._origin_of(check, name_strings)
+            self._cached_conditions[cache_key] = self._condition_of_printed_check(origin)
         return self._cached_conditions[cache_key]
 
     @cached_property
-    def _name_patterns(self) -> list[tuple[ast.AST, re.Pattern[str]]]:
-        """Each string that could name a check, with a regex for such names. The longest come first."""
-        regex_by_string: dict[ast.AST, re.Pattern[str]] = {}
+    def _name_candidates(self) -> list[_NameCandidate]:
+        """Each string that could name a check. Those with the longest, most specific regexes come first."""
+        candidates = []
         for node in self.code.nodes:
             is_part_of_f_string = isinstance(self.code.parent.get(node), ast.JoinedStr)
             if is_part_of_f_string:
                 continue
             regex = _name_pattern_of(node)
             if regex:
-                regex_by_string[node] = regex
-        patterns = list(regex_by_string.items())
-        patterns.sort(key=_regex_length, reverse=True)
-        return patterns
+                candidates.append(_NameCandidate(node, regex))
+        return sorted(candidates, key=lambda candidate: len(candidate.regex.pattern), reverse=True)
 
     def _find_nodes_containing(self, *strings: ast.AST) -> set[ast.AST]:
         """Return all nodes that contain one of these strings."""
@@ -116,78 +138,96 @@ class Conditions:
         return set(asserts_in(self.code.tree))
 
     def _condition_of_assert(self, line: int) -> Condition:
-        """Return the condition of the `assert` statement on a line."""
+        """Return the condition of the first `assert` statement on a line."""
         asserts_on_line = [node for node in self._statements_by_line[line] if node in self._assert_statements]
         statement = asserts_on_line[0]
-        draft = _ConditionDraft(statement.lineno, Inliner(self._constants, helpers=[]), guards=[statement])
-        draft.add_test(condition_of(statement), calls={})
+        draft = _ConditionDraft(statement.lineno, Inliner(self._constants))
+        asserted_expression = condition_of(statement)
+        draft.add_test(asserted_expression, calls={})
+        # A guard is a statement that fails by ending the run, as an `assert` does.
+        draft.guards.append(statement)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 
-    def _find_condition(self, check: Check, name_strings: list[ast.AST]) -> Condition:
-        """Return a printed check's condition. `name_strings` are the strings that could have named it.
+    def _origin_of(self, check: Check, name_strings: list[ast.AST]) -> _CheckOrigin:
+        """Return the statements and calls that were running when a check was printed.
 
-        The condition is what chooses between `[ok]` and `[FAIL]`, or a boolean that stands beside the name.
-        If that cannot fail, the assertions and branches that guard the printing are added.
+        `name_strings` are the script's strings that match the check's name.
         """
-        nodes_with_name = self._nodes_containing(*name_strings)
-        # These statements were running, from the outermost inwards. None were if another program printed.
-        stack = [self._statement_at(line, nodes_with_name) for line in check.lines]
-        printing_statement = stack[-1] if stack else None
-        calls = self._active_calls(check.lines, nodes_with_name)
-        inliner = Inliner(self._constants, helpers=_functions_given(name_strings, calls))
-        draft = _ConditionDraft(_line_that_states(check, stack, nodes_with_name), inliner)
+        nodes_containing_name = self._nodes_containing(*name_strings)
+        running_statements = [self._statement_at(line, nodes_containing_name) for line in check.lines]
+        return _CheckOrigin(
+            line=_line_that_states(check, running_statements, nodes_containing_name),
+            name_strings=name_strings,
+            running_statements=running_statements,
+            calls=self._active_calls(check.lines, nodes_containing_name),
+        )
 
-        choice = MarkChoice(marks=set())
-        if printing_statement:
-            choice = self._marks.choice_in(printing_statement, calls)
-            if not choice.marks:  # Code that we cannot see prints the mark, and may raise in place of that.
-                draft.guards.append(printing_statement)
+    def _condition_of_printed_check(self, origin: _CheckOrigin) -> Condition:
+        """Return the condition that chooses between the marks `[ok]` and `[FAIL]` of a check.
 
-        has_fixed_mark = len(choice.marks) == 1
+        If that is constant, the assertions and branches that guard the printing are added.
+        """
+        inliner = Inliner(self._constants, check_helpers=_check_helpers_of(origin))
+        draft = _ConditionDraft(origin.line, inliner)
+
+        choice = self._mark_choice_of(origin)
+        if origin.printing_statement and not choice.marks:
+            # The statement calls code that we cannot see, which may raise an error to report a failure.
+            draft.guards.append(origin.printing_statement)
+
+        has_fixed_mark = len(choice.marks) == 1  # An example is `print("[ok] sum")`.
         if not has_fixed_mark:
-            self._add_choosing_tests(draft, choice, name_strings)
-            if not draft.tests:  # We cannot tell what chooses the mark, so the statement is the condition.
-                if printing_statement:
-                    draft.add_test(printing_statement, calls={})
-                return self._make_condition(draft, can_vary=True)
+            self._add_choosing_tests(draft, choice, origin.name_strings)
+            if not draft.tests:
+                return self._make_unknown_condition(draft, origin)
 
-        self._add_guard_tests(draft, stack, calls, has_fixed_mark)
+        self._add_guard_tests(draft, origin, has_fixed_mark)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
+
+    def _mark_choice_of(self, origin: _CheckOrigin) -> MarkChoice:
+        """Return the marks that a check's statement can print, and the tests that choose between them."""
+        if not origin.printing_statement:
+            return MarkChoice(marks=set())
+        return self._marks.choice_in(origin.printing_statement, origin.calls)
+
+    def _make_unknown_condition(self, draft: _ConditionDraft, origin: _CheckOrigin) -> Condition:
+        """Finish a draft for which no test was found. The whole printing statement stands in for one."""
+        if origin.printing_statement:
+            draft.add_test(origin.printing_statement, calls={})
+        return self._make_condition(draft, can_vary=True)
 
     def _add_choosing_tests(
         self, draft: _ConditionDraft, choice: MarkChoice, name_strings: list[ast.AST]
     ) -> None:
         """Add the tests that choose between `[ok]` and `[FAIL]` to a draft.
 
-        If they only read an outcome that was decided elsewhere, a boolean that stands beside one of the
-        `name_strings`, which could have named the check, takes their place.
+        In `for name, ok in [("sum", x > 0)]: check(name, ok)`, the test `ok` only reads a stored outcome. So
+        the `x > 0` that stands beside the check's name takes its place.
         """
         for test, calls in choice.tests.items():
             draft.add_test(test, calls)
 
-        is_decided_elsewhere = all(_only_reads_a_value(test) for test in draft.tests)
-        if not is_decided_elsewhere:
+        is_outcome_stored = all(_only_reads_a_value(test) for test in draft.tests)
+        if not is_outcome_stored:
             return
-        stored_test = self._boolean_beside(name_strings)
-        if stored_test:
+        test_beside_name = self._boolean_beside(name_strings)
+        if test_beside_name:
             draft.clear_tests()
-            draft.add_test(stored_test, calls={})
-            draft.line = stored_test.lineno
+            draft.add_test(test_beside_name, calls={})
+            draft.line = test_beside_name.lineno
 
-    def _add_guard_tests(
-        self, draft: _ConditionDraft, stack: list[ast.stmt], calls: ActiveCalls, has_fixed_mark: bool
-    ) -> None:
-        """Add the tests that decide whether a check is printed at all, until the draft has one that can fail.
+    def _add_guard_tests(self, draft: _ConditionDraft, origin: _CheckOrigin, has_fixed_mark: bool) -> None:
+        """Add the tests that decide whether a check is printed at all, until the draft has one that can vary.
 
-        The `stack` of running statements is searched from the innermost outwards. The assertions before a
-        statement count only if the check `has_fixed_mark`, as `print("[ok] sum")` has.
+        The running statements are searched from the innermost outwards.
         """
-        for statement in reversed(stack):
+        for statement in reversed(origin.running_statements):
             if self._can_vary(draft.tests):
                 return
-            guard_tests = self._guards.tests_around(statement, calls)
+            guard_tests = self._guards.tests_around(statement, origin.calls)
             if not guard_tests and has_fixed_mark:
-                guard_tests = self._guards.tests_before(statement, calls)
+                # A plain `print("[ok] sum")` reports that the assertions before it have passed.
+                guard_tests = self._guards.tests_before(statement, origin.calls)
             for test, test_calls in guard_tests.items():
                 draft.add_test(test, test_calls)
                 draft.guards.append(self.code.statement_of(test))
@@ -197,10 +237,10 @@ class Conditions:
         return Condition(
             line=draft.line,
             tests=draft.tests,
-            parts=list(draft.inliner.parts),
+            parts=list(draft.inliner.name_by_part),
             guards=draft.guards,
-            source=draft.inliner.as_text(self._source_of),
-            normalized_source=draft.inliner.as_text(self._unparse),
+            source=draft.inliner.as_text(self._cached_source_text),
+            normalized_source=draft.inliner.as_text(self._cached_unparse),
             can_vary=can_vary,
         )
 
@@ -208,34 +248,37 @@ class Conditions:
         """Return whether the truth of any test depends on something that the script computes."""
         return any(self._constants.truth(test) is COMPUTED for test in tests)
 
-    def _statement_at(self, line: int, nodes_with_name: set[ast.AST]) -> ast.stmt:
-        """Return the statement on a line that most probably printed the check.
+    def _statement_at(self, line: int, nodes_containing_name: set[ast.AST]) -> ast.stmt:
+        """Return the statement on a line that most probably printed a check.
 
-        Several statements can share a line. One that is among the `nodes_with_name`, which contain the
-        check's name, is preferred, and then one that can print a mark.
+        Several statements can share a line. We prefer one that contains the check's name, and then one that
+        can print a mark.
         """
-        statements_on_line = self._statements_by_line[line]  # The innermost comes last.
-        simple_statements = [statement for statement in statements_on_line if is_simple_statement(statement)]
-        if simple_statements:
-            candidates = simple_statements
-        elif statements_on_line:  # The head of an `if` or a loop can print a check too.
-            candidates = [statements_on_line[-1]]
-        else:
-            candidates = self.code.tree.body
 
         def likelihood(statement: ast.stmt) -> tuple[bool, bool]:
-            """Return a sort key that is higher for a statement that is likelier to have printed a check."""
-            has_name = statement in nodes_with_name
+            contains_name = statement in nodes_containing_name
             can_print_mark = bool(self._marks.printable_by(statement))
-            return has_name, can_print_mark
+            return contains_name, can_print_mark
 
-        return max(candidates, key=likelihood)
+        return max(self._candidate_statements_at(line), key=likelihood)
 
-    def _active_calls(self, stack_lines: tuple[int, ...], nodes_with_name: set[ast.AST]) -> ActiveCalls:
-        """Return the running call of each function, where the line numbers of a stack identify one.
+    def _candidate_statements_at(self, line: int) -> list[ast.stmt]:
+        """Return the statements that may have run on a line, or all top-level ones if it has none."""
+        statements_on_line = self._statements_by_line[line]
+        if not statements_on_line:
+            return self.code.tree.body
+        simple_statements = [statement for statement in statements_on_line if is_simple_statement(statement)]
+        if simple_statements:
+            return simple_statements
+        # The line is the head of a compound statement, as in `if check("sum", ok):`.
+        innermost_statement = statements_on_line[-1]
+        return [innermost_statement]
 
-        Of several calls on those lines, one among `nodes_with_name`, which contain the check's name, is
-        taken.
+    def _active_calls(self, stack_lines: tuple[int, ...], nodes_containing_name: set[ast.AST]) -> ActiveCalls:
+        """Return the call of each function that was running when a check was printed.
+
+        If the lines of the stack call a function several times, we take the call that contains the check's
+        name. If that leaves a doubt, the function is left out.
         """
         calling_lines = stack_lines[:-1]  # The innermost line prints the check itself.
         active_calls: ActiveCalls = {}
@@ -243,9 +286,9 @@ class Conditions:
             candidates: set[ast.Call] = set()
             for line in calling_lines:
                 candidates.update(calls_by_line.get(line, ()))
-            calls_with_name = candidates.intersection(nodes_with_name)
-            if calls_with_name:
-                candidates = calls_with_name
+            calls_containing_name = candidates.intersection(nodes_containing_name)
+            if calls_containing_name:
+                candidates = calls_containing_name
             if len(candidates) == 1:
                 active_calls[function] = candidates.pop()
         return active_calls
@@ -266,13 +309,13 @@ class Conditions:
         return None
 
     def _neighbours_of(self, string: ast.AST) -> list[ast.expr]:
-        """Return the expressions in a string's tuple, list or call, or the value that it is the key of."""
+        """Return the expressions that stand beside a check's name, where its condition may be."""
         parent = self.code.parent[string]
         match parent:
             case ast.Tuple(elts=items) | ast.List(elts=items):  # `("name", x > 0)`
                 return items
             case ast.Call():  # `check("name", x > 0)` or `check(x > 0, "name")`
-                return arguments_of(parent)[:2]
+                return arguments_of(parent)[:2]  # The name and the condition are the first two arguments.
             case ast.Dict(keys, values):  # `{"name": x > 0}`
                 return [value for key, value in zip(keys, values, strict=True) if key is string]
             case ast.Subscript():  # `results["name"] = x > 0`
@@ -282,26 +325,23 @@ class Conditions:
         return []
 
 
-def _regex_length(string_and_regex: tuple[ast.AST, re.Pattern[str]]) -> int:
-    _, regex = string_and_regex
-    return len(regex.pattern)
-
-
-def _line_that_states(check: Check, stack: list[ast.stmt], nodes_with_name: set[ast.AST]) -> int | None:
-    """Return the line of the outermost running statement with a check's name, or else the check's line."""
-    for statement in stack:
-        if statement in nodes_with_name:
+def _line_that_states(
+    check: Check, running_statements: list[ast.stmt], nodes_containing_name: set[ast.AST]
+) -> int | None:
+    """Return the line of the first running statement that spells out a check's name, or else `check.line`."""
+    for statement in running_statements:
+        if statement in nodes_containing_name:
             return statement.lineno
     return check.line
 
 
-def _functions_given(name_strings: list[ast.AST], calls: ActiveCalls) -> list[Function]:
-    """Return the running functions that were passed a check's name, and so are helpers that print checks."""
-    functions = []
-    for function, call in calls.items():
-        if any(argument in name_strings for argument in arguments_of(call)):
-            functions.append(function)
-    return functions
+def _check_helpers_of(origin: _CheckOrigin) -> list[Function]:
+    """Return the running functions that were passed a check's name, as in `verify("sum", ok)`."""
+    helpers = []
+    for function, call in origin.calls.items():
+        if any(argument in origin.name_strings for argument in arguments_of(call)):
+            helpers.append(function)
+    return helpers
 
 
 def _only_reads_a_value(test: ast.AST) -> bool:
@@ -318,14 +358,14 @@ def _name_pattern_of(node: ast.AST) -> re.Pattern[str] | None:
     name = " ".join(text.split())
     if not WORD_CHARACTER.search(name) or len(name) > MAX_NAME_LENGTH:
         return None
+    if PLACEHOLDER not in name:
+        return re.compile(re.escape(name) + r"(?!\w)")  # The string "sum" must not match the name "summary".
 
-    first_literal, *later_literals = [re.escape(literal) for literal in name.split(PLACEHOLDER)]
-    if not later_literals:
-        return re.compile(first_literal + r"(?!\w)")  # The string must not end inside a word of the name.
-    pattern = first_literal
-    for literal in later_literals:
-        # Any text may precede the literal. The atomic group `(?>...)` rules out backtracking.
-        pattern += f"(?>.*?{literal})"
+    first_piece, *pieces_after_placeholders = name.split(PLACEHOLDER)
+    pattern = re.escape(first_piece)
+    for piece in pieces_after_placeholders:
+        # `.*?` matches the placeholder's text, and the atomic group `(?>...)` prevents slow backtracking.
+        pattern += f"(?>.*?{re.escape(piece)})"
     return re.compile(pattern)
 
 

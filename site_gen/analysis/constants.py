@@ -34,6 +34,8 @@ OPERATIONS |= {ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.eq,
 OPERATIONS |= {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 OPERATIONS |= {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 
+DECIDING_TRUTH_BY_OPERATOR = {ast.Or: True, ast.And: False}
+
 MutableContainer = ast.List | ast.Set | ast.Dict
 
 
@@ -44,8 +46,8 @@ class Constants:
         self.variables = variables
         self.code = variables.code
         self._cached_answers: dict[ast.AST, Any] = {}  # The keys are names and functions.
-        self._depth = 0  # So many names and calls are being followed at the moment.
-        self._is_only_read = cache(self._has_only_harmless_readers)
+        self._depth = 0  # This counts the names and calls that we have followed to the current expression.
+        self._cached_has_only_harmless_readers = cache(self._has_only_harmless_readers)
 
     def truth(self, node: ast.AST) -> Any:
         """Return the truth value of an expression: True, False, UNKNOWN_CONSTANT or COMPUTED."""
@@ -53,7 +55,7 @@ class Constants:
             case ast.BoolOp():
                 return self._truth_of_and_or(node)
             case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
-                return True
+                return True  # As with `or`, one true operand makes `(x < 2) | True` true.
             case ast.IfExp():
                 return self._truth_of_conditional(node)
             case ast.Call():
@@ -74,9 +76,8 @@ class Constants:
     def _truth_of_and_or(self, node: ast.BoolOp) -> Any:
         """Return the truth value of an `and` or an `or`: True, False, UNKNOWN_CONSTANT or COMPUTED."""
         truths = [self.truth(operand) for operand in node.values]
-        # One true operand makes an `or` true, and one false operand makes an `and` false.
-        deciding_truth = isinstance(node.op, ast.Or)
-        if deciding_truth in truths:
+        deciding_truth = DECIDING_TRUTH_BY_OPERATOR[type(node.op)]
+        if deciding_truth in truths:  # One true operand decides an `or`, and one false operand an `and`.
             return deciding_truth
         operand_pairs = product(node.values, repeat=2)
         has_opposites = any(self._is_negation_of(one, other) for one, other in operand_pairs)
@@ -98,7 +99,7 @@ class Constants:
                 if self.truth(item) is True:
                     return True
                 return COMPUTED  # Even with a false item, `all` is true if there are no items.
-            case "bool", [argument] if isinstance(call.func, ast.Name):
+            case "bool", [argument] if isinstance(call.func, ast.Name):  # This rules out a method `bool`.
                 return self.truth(argument)
         return self._truth_of_value(call)
 
@@ -177,15 +178,12 @@ class Constants:
         return COMPUTED
 
     def _value_of_assigned_expression(self, expression: ast.expr) -> Any:
-        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED.
-
-        Arithmetic on constants, as in `y = 2 * 3`, counts as a computation that a check may test. Arithmetic
-        on computed variables is evaluated, since they may cancel, as in `y = x - x`.
-        """
+        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED."""
         if is_literal(expression) or isinstance(expression, ast.Name):
             return self.value(expression)
         if any(self._is_computed_variable(name) for name in names_in(expression)):
-            return self.value(expression)
+            return self.value(expression)  # The value is constant if the variables cancel, as in `y = x - x`.
+        # After `y = 2 * 3`, a check of `y == 6` tests that arithmetic, so `y` counts as computed.
         return COMPUTED
 
     def _is_computed_variable(self, name: ast.Name) -> bool:
@@ -208,12 +206,14 @@ class Constants:
         """
         if name_or_function in self._cached_answers:
             return self._cached_answers[name_or_function]
-        if self._depth >= MAX_DEPTH or None in alternatives:
+        known_alternatives = [alternative for alternative in alternatives if alternative is not None]
+        has_unknown_alternative = len(known_alternatives) < len(alternatives)
+        if has_unknown_alternative or self._depth >= MAX_DEPTH:
             return COMPUTED
 
         self._cached_answers[name_or_function] = COMPUTED  # A circular definition finds this placeholder.
         self._depth += 1
-        answers = [evaluate(alternative) for alternative in alternatives if alternative]
+        answers = [evaluate(alternative) for alternative in known_alternatives]
         self._depth -= 1
         common_answer = _common_value(answers)
         self._cached_answers[name_or_function] = common_answer
@@ -228,7 +228,7 @@ class Constants:
         assignment = self.code.parent[value]
         if isinstance(assignment, ast.Assign) and len(assignment.targets) > 1:
             return False  # After `a = b = [1]`, the list can be changed through the other name.
-        return self._is_only_read(name.id)
+        return self._cached_has_only_harmless_readers(name.id)
 
     def _has_only_harmless_readers(self, name: str) -> bool:
         """Return whether a name is only compared, indexed, printed or passed to pure functions."""
@@ -254,15 +254,20 @@ class Constants:
             left, right, *_tolerances = operands
             if have_same_value(left, right, self.variables):
                 return True  # An example is `allclose(x, x)`.
-        if function_name in ZERO_PRESERVING_FUNCTIONS and values == [0]:
-            return values[0]  # An example is `abs(x - x)`.
-        if function_name in TRUTH_PRESERVING_FUNCTIONS and values in ([True], [False]):
-            return values[0]  # An example is `all(x == x)`.
+        if len(values) == 1:
+            [value] = values
+            if function_name in ZERO_PRESERVING_FUNCTIONS and value == 0:
+                return value  # An example is `abs(x - x)`.
+            if function_name in TRUTH_PRESERVING_FUNCTIONS and value in (True, False):
+                return value  # An example is `all(x == x)`.
         return COMPUTED if COMPUTED in values else UNKNOWN_CONSTANT
 
 
 def _possible_results(function: Function) -> list[ast.expr | None]:
-    """Return the expressions that a function returns, with None where it may end without a value."""
+    """Return the expressions that a function returns, with None for a bare `return`.
+
+    The result is `[None]`, for one unknown result, if the function does not end with a `return`.
+    """
     if isinstance(function, ast.Lambda):
         return [function.body]
     ends_with_return = isinstance(function.body[-1], ast.Return)
@@ -303,7 +308,7 @@ def _common_value(values: list[Any]) -> Any:
 
 
 def _contains_mutable_container(value: ast.expr | None) -> bool:
-    """Return whether an expression spells out a list, set or dict. An unknown one, None, does not."""
+    """Return whether an expression is given, and spells out a list, set or dict anywhere in it."""
     if value is None:
         return False
     return any(isinstance(node, MutableContainer) for node in ast.walk(value))

@@ -20,6 +20,7 @@ from site_gen.analysis.variables import Variables, Write
 
 StepDistances = dict[ast.AST, int]  # A step is a simple statement or an expression, and it has a distance.
 
+DIRECT_STEP_DISTANCE = 1  # The distance to a step that directly supplies a value, or controls a statement.
 UNCERTAIN_STEP_DISTANCE = 3  # The extra distance of a step whose value may not reach the condition at all.
 # The extra distance of a step that feeds all operands, since a change there often moves both sides alike.
 SHARED_STEP_DISTANCE = 2
@@ -38,29 +39,19 @@ class Flow:
     def dependencies(self, tests: list[ast.AST]) -> StepDistances:
         """Return each step (a simple statement or expression) that these tests depend on, with its distance.
 
-        The distance is the shortest from any operand, which is a variable that the tests name.
+        The distance is measured from the nearest operand, which is a variable that the tests name.
         """
         operands_by_name: dict[str, ast.Name] = {}
         for test in tests:
             for name in names_in(test):
                 operands_by_name[name.id] = name
 
-        operand_count = 0  # An operand that depends on nothing, such as a built-in name, is not counted.
-        distances_by_step: dict[ast.AST, list[int]] = defaultdict(list)
+        steps_of_operands = []
         for operand in operands_by_name.values():
             operand_steps = self._dependencies_of_name(operand)
-            if operand_steps:
-                operand_count += 1
-            for step, distance in operand_steps.items():
-                distances_by_step[step].append(distance)
-
-        step_distances: StepDistances = {}
-        for step, distances in distances_by_step.items():
-            step_distances[step] = min(distances)
-            feeds_all_operands = len(distances) == operand_count
-            if feeds_all_operands and operand_count > 1:  # A change there often moves both sides alike.
-                step_distances[step] += SHARED_STEP_DISTANCE
-        return step_distances
+            if operand_steps:  # A built-in name such as `abs` depends on nothing, and is no real operand.
+                steps_of_operands.append(operand_steps)
+        return _merge_distances(steps_of_operands)
 
     def _dependencies_of_name(self, name: ast.Name) -> StepDistances:
         """Return each step that a name's value depends on, with its shortest distance (Dijkstra's method)."""
@@ -85,9 +76,9 @@ class Flow:
             is_updated = isinstance(self.code.parent[name], ast.AugAssign)
             if isinstance(name.ctx, ast.Load) or is_updated:
                 dependencies += self._steps_writing(name)
-        for _, ancestor in self.code.child_parent_pairs(step):
+        for ancestor in self.code.ancestors_up_to_function(step):
             for expression in self._controlling_expressions(ancestor):
-                dependencies.append((expression, 1))
+                dependencies.append((expression, DIRECT_STEP_DISTANCE))
         return dependencies
 
     def _steps_writing(self, name: ast.Name) -> Iterator[tuple[ast.AST, int]]:
@@ -102,25 +93,25 @@ class Flow:
                     yield self._step_containing(call), WRITING_CALL_DISTANCE
 
     def _steps_supplying(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
-        """Yield each step that supplies the value of a write, with its distance. A direct supplier's is 1."""
+        """Yield each step that supplies the value of a write, with its distance."""
         node = write.node
         match node:
             case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Match(subject=source):
-                yield source, 1
+                yield source, DIRECT_STEP_DISTANCE
             case ast.With(items=items):
                 for item in items:
-                    yield item.context_expr, 1
+                    yield item.context_expr, DIRECT_STEP_DISTANCE
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 yield from _steps_inside(node)
-            case ast.arg():
+            case ast.arg():  # We do not know which of the function's calls has filled the parameter.
                 for argument in self._arguments_for(node):
                     yield argument, UNCERTAIN_STEP_DISTANCE
             case ast.Assign(targets=[ast.Tuple()]) if write.value:
-                yield write.value, 1  # In `a, b = x, y`, only `x` supplies `a`.
+                yield write.value, DIRECT_STEP_DISTANCE  # In `a, b = x, y`, only `x` supplies `a`.
             case ast.Import() | ast.ImportFrom():
                 return
             case _ if isinstance(node, ast.expr) or is_simple_statement(node):
-                yield node, 1
+                yield node, DIRECT_STEP_DISTANCE
 
     def _arguments_for(self, parameter: ast.arg) -> Iterator[ast.expr]:
         """Yield each argument that a call may pass to a parameter."""
@@ -163,6 +154,24 @@ def _steps_inside(definition: ast.AST) -> Iterator[tuple[ast.AST, int]]:
             continue
         returns_or_yields = any(isinstance(node, ast.Return | ast.Yield) for node in walk_scope(statement))
         if returns_or_yields:
-            yield statement, 1
-        else:
-            yield statement, 1 + UNCERTAIN_STEP_DISTANCE
+            yield statement, DIRECT_STEP_DISTANCE
+        else:  # Any other statement may have no effect on the result of a call.
+            yield statement, DIRECT_STEP_DISTANCE + UNCERTAIN_STEP_DISTANCE
+
+
+def _merge_distances(steps_of_operands: list[StepDistances]) -> StepDistances:
+    """Return each step that any of a condition's operands depends on, with its shortest distance."""
+    distances_by_step: dict[ast.AST, list[int]] = defaultdict(list)
+    for operand_steps in steps_of_operands:
+        for step, distance in operand_steps.items():
+            distances_by_step[step].append(distance)
+
+    operand_count = len(steps_of_operands)
+    merged_distances: StepDistances = {}
+    for step, distances in distances_by_step.items():
+        merged_distances[step] = min(distances)
+        feeds_all_operands = len(distances) == operand_count
+        if feeds_all_operands and operand_count > 1:
+            # A step that feeds both sides of `a == b` counts as farther, since it often changes them alike.
+            merged_distances[step] += SHARED_STEP_DISTANCE
+    return merged_distances

@@ -26,17 +26,31 @@ class Guards:
         For a `print("[ok]")` under `if x:`, whose `else` prints `[FAIL]` or raises, that is `x`.
         """
         for child, parent in self.code.child_parent_pairs(statement):
-            if not self._has_failing_branch(parent, apart_from=child):
+            if not self._other_branch_reports_or_stops(parent, child):
                 continue
             match parent:
                 case ast.If(test=test) | ast.Match(subject=test):
                     return {test: calls}
-                case ast.Try() if child not in parent.finalbody:
+                case ast.Try() if child not in parent.finalbody:  # A `finally` runs whatever the outcome is.
                     return self._tests_of_try(parent, calls)
                 case ast.For() | ast.While() if child in parent.orelse:
                     # The `else` of a loop runs only if the script has got through the loop's body.
                     return self._tests_asserted_in(parent.body, calls)
         return {}
+
+    def _other_branch_reports_or_stops(self, parent: ast.AST, child: ast.AST) -> bool:
+        """Return whether `parent` has a branch without `child` that prints a mark or ends the run."""
+        if not isinstance(parent, ast.If | ast.Match | ast.Try | ast.For | ast.While):
+            return False
+        own_branch = {child, *self.code.block_of(child)}
+        for sibling in ast.iter_child_nodes(parent):
+            if isinstance(sibling, ast.expr):  # An expression, such as the test of an `if`, is in no branch.
+                continue
+            if sibling in own_branch:
+                continue
+            if self.marks.printable_by(sibling) or _ends_the_run(sibling):
+                return True
+        return False
 
     def _tests_of_try(self, try_statement: ast.Try, calls: ActiveCalls) -> Tests:
         """Return the assertions in the body of a `try`, or else its statements, since any of them may raise.
@@ -49,62 +63,54 @@ class Guards:
             return asserted_tests
         return dict.fromkeys(statements, calls)
 
-    def _has_failing_branch(self, node: ast.AST, apart_from: ast.AST) -> bool:
-        """Return whether a node has a branch that prints a mark or ends the run.
-
-        The branch that holds the child `apart_from` does not count.
-        """
-        if not isinstance(node, ast.If | ast.Match | ast.Try | ast.For | ast.While):
-            return False
-        excluded_branch = {apart_from, *self.code.block_of(apart_from)}
-        for child in ast.iter_child_nodes(node):
-            is_in_header = isinstance(child, ast.expr)
-            if is_in_header or child in excluded_branch:
-                continue
-            if self.marks.printable_by(child) or _ends_the_run(child):
-                return True
-        return False
-
     def tests_before(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
-        """Return the tests of the assertions just before a statement. Other output may come between.
+        """Return the tests of the assertions just before a statement. Plain output may come between.
 
-        If only output precedes the statement in an `if`, `with` or `for`, the search goes on before that.
+        If the search reaches the start of the statement's block without finding any, it goes on outside.
         """
         tests: Tests = {}
         block = self.code.block_of(statement)
         earlier_statements = block[: block.index(statement)]
         for earlier_statement in reversed(earlier_statements):
             marks = self.marks.printable_by(earlier_statement)
-            if "ok" in marks:  # Whatever is asserted from here back belongs to an earlier check.
+            if "ok" in marks:  # This prints an earlier check, to which any earlier assertions belong.
                 return tests
             asserted_tests = self._tests_asserted_in([earlier_statement], calls)
             is_plain_output = not marks and self._only_prepares_output(earlier_statement, statement)
-            if not asserted_tests and not is_plain_output:
+            if asserted_tests:
+                tests = asserted_tests | tests
+            elif not is_plain_output:
                 return tests
-            tests = asserted_tests | tests
+        return tests or self._tests_before_block_of(statement, calls)
 
+    def _tests_before_block_of(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
+        """Return the tests of the assertions just before the `if`, `with` or `for` that holds a statement."""
         parent = self.code.parent[statement]
-        if tests or not isinstance(parent, ast.If | ast.With | ast.For):
-            return tests
-        outer_tests = self.tests_before(parent, calls)
-        # Under an `if` of its own a check can go missing, which is enough to break a claim.
-        is_alone_in_block = len(block) == 1
-        if isinstance(parent, ast.If) and is_alone_in_block and not _tests_module_name(parent):
-            return outer_tests | {parent.test: calls}
-        return outer_tests
+        if not isinstance(parent, ast.If | ast.With | ast.For):
+            return {}
+        tests = self.tests_before(parent, calls)
+
+        # In `if x > 0: print("[ok] sum")`, the test counts too, since the check goes missing if it is false.
+        is_alone_in_block = len(self.code.block_of(statement)) == 1
+        if isinstance(parent, ast.If) and is_alone_in_block and not _is_main_guard(parent):
+            return tests | {parent.test: calls}
+        return tests
 
     def _tests_asserted_in(self, statements: list[ast.stmt], calls: ActiveCalls) -> Tests:
         """Return the tests that have to hold for the script to get past these statements."""
         tests: Tests = {}
         for statement in statements:
             if isinstance(statement, Function | ast.ClassDef):
-                continue
+                continue  # Defining a function or method does not run its assertions.
             for node in walk_scope(statement):
                 tests |= self._tests_asserted_by(node, calls)
         return tests
 
     def _tests_asserted_by(self, node: ast.AST, calls: ActiveCalls) -> Tests:
-        """Return the tests that have to hold to get past one node, but not those of statements inside it."""
+        """Return the tests that have to hold to get past one node, but not those of statements inside it.
+
+        The result maps each test to the calls that are running where it stands.
+        """
         match node:
             case ast.Assert(test):
                 return {test: calls}
@@ -114,13 +120,49 @@ class Guards:
                 # `with pytest.raises(...)` and `with self.assertRaises(...)` require their body to raise.
                 return dict.fromkeys(body, calls)
             case ast.Expr(value) | ast.Assign(value=value) if self.variables.called_function(value):
+                # The statement calls one of the script's own functions, whose body we can search.
                 return self._tests_asserted_during(value, calls)
             case ast.Expr(ast.Call() as call) if self._may_assert(call):
                 return {call: calls}
             case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                inner_calls = [inner for inner in walk_scope(value) if isinstance(inner, ast.Call)]
-                return {call: calls for call in inner_calls if self._may_raise_on_bad_input(call.func)}
+                return dict.fromkeys(self._validating_calls_in(value), calls)
         return {}
+
+    def _validating_calls_in(self, expression: ast.expr) -> list[ast.Call]:
+        """Return the calls in an expression that act as tests, since they may reject bad input."""
+        inner_calls = [node for node in walk_scope(expression) if isinstance(node, ast.Call)]
+        return [call for call in inner_calls if self._comes_from_validating_module(call.func)]
+
+    def _comes_from_validating_module(self, expression: ast.AST, max_names: int = 3) -> bool:
+        """Return whether an expression like `helpers.verify` comes from a module that may reject bad input.
+
+        Assignments are followed back to an import through at most `max_names` names.
+        """
+        match expression:
+            case ast.Attribute(attr="linalg"):  # numpy's `linalg` raises an error for a singular matrix.
+                return True
+            case ast.Attribute(value=origin) | ast.Subscript(value=origin) | ast.Call(func=origin):
+                return self._comes_from_validating_module(origin, max_names)
+            case ast.Name() if max_names > 0:
+                return self._name_comes_from_validating_module(expression, max_names)
+        return False
+
+    def _name_comes_from_validating_module(self, name: ast.Name, max_names: int) -> bool:
+        """Return whether a name's value comes from a module that may reject bad input.
+
+        Assignments are followed back to an import through at most `max_names` names, including this one.
+        """
+        writes = self.variables.reaching_writes(name)
+        if not writes:
+            # A name that is neither assigned nor built in comes from an `import *`, of any module.
+            return not hasattr(builtins, name.id)
+        for write in writes:
+            imported_modules = _modules_imported_as(name.id, write.node)
+            if any(_is_validating_module(module) for module in imported_modules):
+                return True
+            if write.value and self._comes_from_validating_module(write.value, max_names - 1):
+                return True
+        return False
 
     def _tests_asserted_during(self, call: ast.expr, calls: ActiveCalls) -> Tests:
         """Return the tests that are asserted in the body of the script's own function that a call calls."""
@@ -132,53 +174,19 @@ class Guards:
             return {}
         return self._tests_asserted_in(function.body, calls | {function: call})
 
-    def _may_raise_on_bad_input(self, function: ast.AST, max_names: int = 3) -> bool:
-        """Return whether a function comes from a module that may check its arguments, as a demo's helper may.
-
-        Assignments are followed back to an import through at most `max_names` names.
-        """
-        match function:
-            case ast.Attribute(attr="linalg"):  # numpy's `linalg` raises an error for a singular matrix.
-                return True
-            case ast.Attribute(value=origin) | ast.Subscript(value=origin) | ast.Call(func=origin):
-                return self._may_raise_on_bad_input(origin, max_names)
-            case ast.Name() if max_names > 0:
-                return self._name_may_raise_on_bad_input(function, max_names)
-        return False
-
-    def _name_may_raise_on_bad_input(self, name: ast.Name, max_names: int) -> bool:
-        """Return whether a name's value comes from a module that may check its arguments.
-
-        Assignments are followed back to an import through at most `max_names` names, including this one.
-        """
-        writes = self.variables.reaching_writes(name)
-        if not writes:  # A name that nothing binds is built in, or comes from `import *` of any module.
-            return not hasattr(builtins, name.id)
-        for write in writes:
-            for module in _modules_imported_as(name.id, write.node):
-                package, _, _ = module.partition(".")
-                # numpy's `linalg` raises an error for a singular matrix.
-                if package not in NON_CHECKING_PACKAGES or "linalg" in module:
-                    return True
-            if write.value and self._may_raise_on_bad_input(write.value, max_names - 1):
-                return True
-        return False
-
     def _signals_failure(self, statement: ast.stmt) -> bool:
         """Return whether a statement raises, exits or can print `[FAIL]`."""
         return _ends_the_run(statement) or "fail" in self.marks.printable_by(statement)
 
     def _may_assert(self, call: ast.Call) -> bool:
-        """Return whether a call is named `assert...`, or may run a test, as in `for f in tests: f()`."""
+        """Return whether a call may assert something, judging by the name of its function."""
         if callee_name(call).startswith("assert"):
             return True
         if not isinstance(call.func, ast.Name):
             return False
-        for write in self.variables.reaching_writes(call.func):
-            is_parameter_or_loop_variable = isinstance(write.node, ast.arg | ast.For)
-            if is_parameter_or_loop_variable:
-                return True
-        return False
+        # A parameter or a loop variable can hold any function, including a test, as in `for f in tests: f()`.
+        writes = self.variables.reaching_writes(call.func)
+        return any(isinstance(write.node, ast.arg | ast.For) for write in writes)
 
     def _only_prepares_output(self, earlier_statement: ast.stmt, printing_statement: ast.stmt) -> bool:
         """Return whether an earlier statement only prints, or writes a variable that a printing one uses."""
@@ -190,9 +198,17 @@ class Guards:
         return False
 
 
-def _tests_module_name(statement: ast.If) -> bool:
+def _is_main_guard(statement: ast.If) -> bool:
     """Return whether an `if` tests `__name__`, as `if __name__ == "__main__"` does."""
     return "__name__" in ast.dump(statement.test)
+
+
+def _is_validating_module(module: str) -> bool:
+    """Return whether a script may call a module's functions to see that they raise no error."""
+    if "linalg" in module:  # numpy's `linalg` raises an error for a singular matrix.
+        return True
+    package, _, _ = module.partition(".")
+    return package not in NON_CHECKING_PACKAGES
 
 
 def _modules_imported_as(name: str, statement: ast.AST) -> list[str]:

@@ -1,7 +1,7 @@
 """Replaces names by their values, wherever those belong to a condition and not to the computation."""
 
 import ast
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from copy import copy
 from typing import Any, Literal
 
@@ -17,59 +17,72 @@ from site_gen.analysis.constants import COMPUTED, Constants
 from site_gen.analysis.sameness import EQUALITY_FUNCTIONS, TRUTH_PRESERVING_FUNCTIONS
 from site_gen.analysis.variables import ActiveCalls
 
-# Of a "truth" only yes or no matters. A "bound" is one side of a comparison, or a tolerance.
-Role = Literal["truth", "bound", "other"]
+# An expression plays one of these roles in a condition. A tolerance counts as a compared value.
+Role = Literal["truth value", "compared value", "other value"]
 
 MAX_PARTS = 30  # Beyond so many, names are left as they stand.
 MAX_PREDICATE_STATEMENTS = 2  # A longer function is not inlined.
+NO_NAME = ""  # This is recorded for a part of a condition that replaces no name.
 
 
 class Inliner:
     """A builder of one condition, which inlines names and helpers and records the nodes that it used."""
 
-    def __init__(self, constants: Constants, helpers: Collection[Function]) -> None:
+    def __init__(self, constants: Constants, check_helpers: Collection[Function] = ()) -> None:
+        """`check_helpers` are the functions that print the check, whose local variables are inlined."""
         self.constants = constants
         self.variables = constants.variables
         self.code = constants.code
-        self.helpers = helpers  # All that these functions work out is part of the condition.
-        self.parts: dict[ast.AST, str] = {}  # Each inlined node, with the name that it replaced.
+        self.check_helpers = check_helpers
+        # A part is a node of the script that went into the condition, often as the value of a name.
+        self.name_by_part: dict[ast.AST, str] = {}
 
-    def inline(self, node: ast.AST, calls: ActiveCalls, name: str = "", role: Role = "truth") -> ast.AST:
-        """Return a copy of a node with its names inlined, and record the node in `parts` under `name`.
+    def inline(
+        self, node: ast.AST, calls: ActiveCalls, replaced_name: str = NO_NAME, role: Role = "truth value"
+    ) -> ast.AST:
+        """Record a node as a part of the condition, and return a copy in which values replace its names.
 
-        The names that remain are still the script's own nodes, so that they can be looked up.
+        If the node is itself the value of a name, that is the `replaced_name`. The names that remain in the
+        copy are still the script's own nodes, so that they can be looked up.
         """
-        self.parts.setdefault(node, name)
+        self.name_by_part.setdefault(node, replaced_name)
         return self._copy_inlined(node, calls, role)
 
     def as_text(self, text_of: Callable[[ast.AST], str]) -> str:
         """Return the condition as one line, such as `error < LIMIT; LIMIT = 0.1`.
 
-        `text_of` gives the text of one part. A part that is only a name is left out if its value is listed.
+        `text_of` gives the text of one part. The first part is shown without the name that it replaced.
         """
-        replaced_names = set(self.parts.values())
-        texts: list[str] = []
-        for part, name in self.parts.items():
-            bare_part = strip_boolean_wrappers(part)
-            if isinstance(bare_part, ast.Name) and bare_part.id in replaced_names:
-                continue
-            is_condition_itself = not texts
-            if name and not is_condition_itself:
-                texts.append(f"{name} = {text_of(part)}")
-            else:
+        texts = []
+        for index, (part, name) in enumerate(self._parts_to_show()):
+            if index == 0 or name == NO_NAME:
                 texts.append(text_of(part))
+            else:
+                texts.append(f"{name} = {text_of(part)}")
         words = "; ".join(texts).split()
         return " ".join(words)
 
+    def _parts_to_show(self) -> Iterator[tuple[ast.AST, str]]:
+        """Yield each part with the name that it replaced.
+
+        A part such as `ok` or `not ok` is left out if another part shows the value of `ok`.
+        """
+        replaced_names = set(self.name_by_part.values())
+        for part, name in self.name_by_part.items():
+            bare_part = strip_boolean_wrappers(part)
+            is_shown_by_other_part = isinstance(bare_part, ast.Name) and bare_part.id in replaced_names
+            if not is_shown_by_other_part:
+                yield part, name
+
     def _copy_inlined(self, node: ast.AST, calls: ActiveCalls, role: Role) -> ast.AST:
-        """Return a copy of a node with its names inlined, or the node itself if there are MAX_PARTS parts."""
-        if len(self.parts) >= MAX_PARTS:
+        """Return a copy of a node with its names inlined. Inlining stops once the condition is too large."""
+        if len(self.name_by_part) >= MAX_PARTS:
             return node
         if isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Load):
                 return self._inline_name(node, calls, role)
             return node
-        if role == "truth" and isinstance(node, ast.Call):
+        if role == "truth value" and isinstance(node, ast.Call):
             predicate_body = self._inline_predicate_call(node, calls)
             if predicate_body:
                 return predicate_body
@@ -96,58 +109,53 @@ class Inliner:
 
         value = self.variables.assigned_value(name)
         if value and self._belongs_to_condition(name, value, role):
-            # A value that contains the name itself, as in a loop's `ok = ok and x`, would be inlined for
-            # ever.
+            # Inlining would never end for a value that contains the name, as in a loop's `ok = ok and x`.
             is_circular = value in self.code.ancestors(name)
             if not is_circular:
                 return self.inline(value, calls, name.id, role)
 
-        if role == "truth":
+        if role == "truth value":
+            # The name is a flag without a single value, so the statements that set it stand for its value.
             self._record_flag_writes(name)
         return name
 
     def _belongs_to_condition(self, name: ast.Name, value: ast.expr, role: Role) -> bool:
         """Return whether a name's value is part of the condition, and not of the computation under test."""
-        if role == "truth":
+        if role == "truth value":  # An example is the `ok = x > 0` of `check("sum", ok)`.
             return True
-        is_constant = isinstance(value, ast.Constant | ast.UnaryOp) and is_literal(value)
-        if role == "bound" and is_constant:  # An example is the `LIMIT = 0.1` of `error < LIMIT`.
+        if role == "compared value" and _is_scalar_literal(value):  # An example is `LIMIT = 0.1`.
             return True
         scope, _ = self.variables.variable_of(name)
-        return scope in self.helpers
+        # The local variables of a function that prints the check, such as an `error`, only serve the check.
+        return scope in self.check_helpers
 
     def _record_flag_writes(self, flag: ast.Name) -> None:
-        """Record as parts the statements that set a flag, such as `ok = False`, and the `if` over each."""
+        """Add to the condition's parts each statement that sets a flag, and the innermost `if` test over it.
+
+        For `if x < 0: ok = False`, these are `x < 0` and `ok = False`.
+        """
         for write in self.variables.reaching_writes(flag):
             if not is_simple_statement(write.node):
                 continue
-            tests_from_innermost = self.code.if_tests_around(write.node, apart_from=flag)
-            # These parts replace no name, so the name that is recorded for them is empty.
+            tests_from_innermost = self.code.if_tests_around(write.node, unless_also_around=flag)
             if tests_from_innermost:
-                self.parts[tests_from_innermost[0]] = ""
-            self.parts[write.node] = ""
+                innermost_test = tests_from_innermost[0]
+                self.name_by_part[innermost_test] = NO_NAME
+            self.name_by_part[write.node] = NO_NAME
 
     def _inline_predicate_call(self, call: ast.Call, calls: ActiveCalls) -> ast.AST | None:
-        """Return the inlined result of a call of a short boolean function of the script, or else None.
-
-        `close(a, b)` belongs to the condition, and is inlined. `is_even(4)` is given no computed value, so
-        that function is what the check tests, and it is not inlined.
-        """
+        """Return the inlined result of a call such as `close(a, b)`, or None if the call should stay."""
         function = self.variables.called_function(call)
         if not function:
             return None
-        statements = [node for node in ast.walk(function) if is_simple_statement(node)]
-        results = returned_expressions(function)
-        if len(statements) > MAX_PREDICATE_STATEMENTS or len(results) != 1:
-            return None
-        [result] = results
-        if not is_boolean_expression(result):
+        result = _result_of_short_predicate(function)
+        if not result:
             return None
 
         arguments = arguments_by_parameter(function, call).values()
         has_computed_argument = any(self.constants.value(argument) is COMPUTED for argument in arguments)
         if not has_computed_argument:
-            return None
+            return None  # In a check such as `is_even(4)`, the function itself is the code under test.
         return self.inline(result, calls | {function: call})
 
 
@@ -170,20 +178,42 @@ def strip_boolean_wrappers(node: ast.AST) -> ast.AST:
 def _role_within(node: ast.AST, field: str, role: Role) -> Role:
     """Return the role of the children in one field of a node that has the given role.
 
-    The role is "truth" where only yes or no matters, and "bound" for a side of a comparison or a tolerance.
+    In `ok and f(x) < LIMIT`, `ok` is a truth value, `f(x)` and `LIMIT` are compared, and `x` is neither.
     """
     match node:
         case ast.Compare():
-            return "bound"
+            return "compared value"
         case ast.keyword(arg=str(parameter)) if "tol" in parameter:  # Examples are `atol` and `rel_tol`.
-            return "bound"
+            return "compared value"
+    if _is_logical_operation(node):
+        return role
+    if field in ("elt", "elts"):  # These fields hold the items of a comprehension, list, tuple or set.
+        return role
+    return "other value"
+
+
+def _is_logical_operation(node: ast.AST) -> bool:
+    """Return whether a node combines or passes on truth values, as `and`, `not` and `all(...)` do."""
+    match node:
         case ast.BoolOp() | ast.UnaryOp(ast.Not()):
-            return role
+            return True
         case ast.UnaryOp(ast.Invert()) | ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
-            return role  # For arrays, `~`, `&` and `|` mean "not", "and" and "or".
-        case ast.Call() if callee_name(node) in TRUTH_PRESERVING_FUNCTIONS:
-            return role
-        case ast.Attribute(attr=method) if method in TRUTH_PRESERVING_FUNCTIONS:
-            return role
-    holds_items_of_collection = field in ("elt", "elts")
-    return role if holds_items_of_collection else "other"
+            return True  # For arrays, `~`, `&` and `|` mean "not", "and" and "or".
+        case ast.Attribute(attr=method):
+            return method in TRUTH_PRESERVING_FUNCTIONS
+    return callee_name(node) in TRUTH_PRESERVING_FUNCTIONS
+
+
+def _is_scalar_literal(node: ast.expr) -> bool:
+    """Return whether an expression is a constant with or without a sign, such as `0.1` or `-1`."""
+    return isinstance(node, ast.Constant | ast.UnaryOp) and is_literal(node)
+
+
+def _result_of_short_predicate(function: Function) -> ast.expr | None:
+    """Return the one boolean expression that a short function returns, or None for any other function."""
+    statements = [node for node in ast.walk(function) if is_simple_statement(node)]
+    results = returned_expressions(function)
+    if len(statements) > MAX_PREDICATE_STATEMENTS or len(results) != 1:
+        return None
+    [result] = results
+    return result if is_boolean_expression(result) else None

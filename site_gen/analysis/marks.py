@@ -39,8 +39,8 @@ class Marks:
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
         self.code = variables.code
-        self._choices: dict[object, MarkChoice] = {}
-        self._printable_marks: dict[ast.AST, set[str]] = {}
+        self._cached_choices: dict[object, MarkChoice] = {}
+        self._cached_marks: dict[ast.AST, set[str]] = {}
 
     def choice_in(self, node: ast.AST, calls: ActiveCalls, depth: int = 0) -> MarkChoice:
         """Return the marks that a node's text can contain, and the tests that choose between them.
@@ -49,10 +49,11 @@ class Marks:
         calls that were followed to reach the node.
         """
         cache_key = (node, depth, *calls.values())
-        if cache_key in self._choices:
-            return self._choices[cache_key]
+        if cache_key in self._cached_choices:
+            return self._cached_choices[cache_key]
         choice = MarkChoice(_marks_in(node))
-        self._choices[cache_key] = choice  # It is stored unfinished, since a text can be made from itself.
+        # The choice is cached before it is complete, which ends the recursion for a text made from itself.
+        self._cached_choices[cache_key] = choice
 
         if depth <= MAX_DEPTH:
             for piece in self._pieces_of(node, calls):
@@ -62,23 +63,24 @@ class Marks:
                 if piece_choice.marks:
                     choice.marks |= piece_choice.marks
                     choice.tests |= piece_choice.tests
-                    choice.tests |= dict.fromkeys(piece.tests, piece.calls)
+                    for test in piece.tests:
+                        choice.tests[test] = piece.calls
 
         if isinstance(node, ast.IfExp) and choice.marks:
             for branch in (node.body, node.orelse):
-                if isinstance(branch, ast.Constant):
-                    continue
-                # A computed branch without a mark could report a failure in a way that we do not see.
-                if not self.choice_in(branch, calls, depth).marks:
+                # In `"[ok]" if passed else message`, the message may hold a `[FAIL]` that we cannot see.
+                is_computed = not isinstance(branch, ast.Constant)
+                if is_computed and not self.choice_in(branch, calls, depth).marks:
                     choice.marks.add("fail")
         return choice
 
     def printable_by(self, node: ast.AST) -> set[str]:
         """Return which of the marks "ok" and "fail" some code, or a function that it calls, can print."""
-        if node in self._printable_marks:
-            return self._printable_marks[node]
+        if node in self._cached_marks:
+            return self._cached_marks[node]
         marks: set[str] = set()
-        self._printable_marks[node] = marks  # The set is stored unfinished, since a function can call itself.
+        # The set is cached before it is complete, which ends the recursion for a function that calls itself.
+        self._cached_marks[node] = marks
 
         for descendant in walk_scope(node):
             marks |= _marks_in(descendant)
@@ -120,7 +122,8 @@ class Marks:
             yield _TextPiece(argument.expression, argument.outer_calls, tests=[])
             return
         for write in self.variables.reaching_writes(name):
-            tests = self.code.if_tests_around(write.node, apart_from=name)
+            # An `if` around both the write and the name does not choose between the variable's values.
+            tests = self.code.if_tests_around(write.node, unless_also_around=name)
             if write.value:
                 yield _TextPiece(write.value, calls, tests)
             elif not write.replaces_value:  # An example is `line += "[ok]"`.
