@@ -65,7 +65,7 @@ class Expression:
 
     fingerprint: int
     nodes: frozenset[ast.AST] = frozenset()  # The nodes of the script that compute the value.
-    is_number: bool = False  # Only numbers and arithmetic go into the value.
+    is_constant: bool = False  # Only constants and arithmetic go into the value.
     is_literal: bool = False  # The expression is one literal, or a name for one.
     is_never_negative: bool = False
     has_sum: bool = False
@@ -77,31 +77,20 @@ class Restatements:
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
         self.code = variables.code
-        self._expressions: dict[object, Expression] = {}
-        # A node has one expression for each call of its function.
-        self._expressions_at: dict[ast.AST, list[Expression]] = defaultdict(list)
-        self._depth = 0  # So many nodes are being evaluated at the moment.
+        self._expression_cache: dict[tuple[ast.AST, ...], Expression] = {}
+        # A node inside a function can have several symbolic values, one for each call of that function.
+        self._expressions_by_node: dict[ast.AST, list[Expression]] = defaultdict(list)
+        self._recursion_depth = 0
 
     def restated_nodes(self, tests: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Return the nodes of a condition's tests and steps whose mutation would fail it but prove nothing.
+        """Return the nodes whose mutation would fail a condition, but prove nothing about it.
 
-        These belong to one copy of an expression that is written twice, or make a test true by design.
+        `tests` are the condition's expressions, and `steps` the code that they depend on.
         """
-        literal_fingerprints = {0}  # Results can cancel to zero without any literal in the script.
-        copies_by_fingerprint: dict[int, list[Expression]] = defaultdict(list)
-        for expression in self._expressions_behind([*steps, *tests]):
-            if expression.is_literal:
-                literal_fingerprints.add(expression.fingerprint)
-            else:
-                copies_by_fingerprint[expression.fingerprint].append(expression)
-
-        restated_nodes: set[ast.AST] = set()
+        expressions = self._expressions_behind([*steps, *tests])
+        restated_nodes = _repeated_or_cancelling_nodes(expressions)
         for test in tests:
             restated_nodes |= _nodes_of(self._needless_sign_tests(test))
-        for fingerprint, copies in copies_by_fingerprint.items():
-            if fingerprint in literal_fingerprints:  # The results cancel, as in `p + q` after `q = 1 - p`.
-                restated_nodes |= _nodes_of(copy for copy in copies if not copy.is_number)
-            restated_nodes |= _unshared_nodes(copies)
         return restated_nodes
 
     def _expressions_behind(self, roots: list[ast.AST]) -> list[Expression]:
@@ -110,7 +99,7 @@ class Restatements:
         expressions: list[Expression] = []
         for node in _nodes_of(root_values):
             if isinstance(node, ast.expr):
-                expressions += self._expressions_at[node]
+                expressions += self._expressions_by_node[node]
         return expressions
 
     def _needless_sign_tests(self, test: ast.AST) -> Iterator[Expression]:
@@ -119,38 +108,36 @@ class Restatements:
             match node:
                 case ast.Compare(left, [ast.Gt() | ast.GtE() as comparison], [right]):
                     greater_side, lesser_side = left, right
-                    allows_equality = isinstance(comparison, ast.GtE)
                 case ast.Compare(left, [ast.Lt() | ast.LtE() as comparison], [right]):
                     greater_side, lesser_side = right, left
-                    allows_equality = isinstance(comparison, ast.LtE)
                 case _:
                     continue
+            allows_equality = isinstance(comparison, ast.GtE | ast.LtE)
             bound = self._evaluate(lesser_side, calls={})
             expression = self._evaluate(greater_side, calls={})
-            if not bound.is_literal or not expression.is_never_negative:
-                continue
-            is_bound_zero = bound.fingerprint == 0
-            is_bound_negative = not bound.is_never_negative
-            if is_bound_negative or (is_bound_zero and allows_equality):
+            if _is_always_above(expression, bound, allows_equality):
                 yield expression
 
     def _evaluate(self, node: ast.AST, calls: ActiveCalls) -> Expression:
         """Return the symbolic value of a node during these calls, and cache it."""
         cache_key = (node, *calls.values())
-        if cache_key in self._expressions:
-            return self._expressions[cache_key]
+        if cache_key in self._expression_cache:
+            return self._expression_cache[cache_key]
 
-        # This value, which equals no other, is the answer if the node depends on itself or lies too deep.
-        expression = _opaque_value(id(node))
-        self._expressions[cache_key] = expression
-        if self._depth < MAX_DEPTH:
-            self._depth += 1
+        # A placeholder that equals no other value is cached first, which ends the recursion if the node
+        # depends on itself.
+        placeholder = _opaque_value(id(node))
+        self._expression_cache[cache_key] = placeholder
+        if self._recursion_depth < MAX_DEPTH:
+            self._recursion_depth += 1
             expression = self._evaluate_uncached(node, calls)
-            self._depth -= 1
+            self._recursion_depth -= 1
+        else:
+            expression = placeholder
 
         expression = replace(expression, nodes=expression.nodes | {node})
-        self._expressions[cache_key] = expression
-        self._expressions_at[node].append(expression)
+        self._expression_cache[cache_key] = expression
+        self._expressions_by_node[node].append(expression)
         return expression
 
     def _evaluate_uncached(self, node: ast.AST, calls: ActiveCalls) -> Expression:
@@ -180,38 +167,35 @@ class Restatements:
         operators = []
         operands = []
         for child in ast.iter_child_nodes(node):
-            if child._fields:
-                operands.append(self._evaluate(child, calls))
-            else:  # A node without fields is an operator, such as `ast.Lt`, or a context, such as `ast.Load`.
+            # An operator such as `ast.Lt`, or a context such as `ast.Load`, has no fields to evaluate.
+            is_operator_or_context = not child._fields
+            if is_operator_or_context:
                 operators.append(type(child))
+            else:
+                operands.append(self._evaluate(child, calls))
 
+        # The name in `x.name` or `f(name=1)` is a string, which the loop above has not seen.
         attribute_name = getattr(node, "attr", None)
         keyword_name = getattr(node, "arg", None)
         operation = (type(node), attribute_name, keyword_name, operators)
         expression = _opaque_value(operation, *operands)
-        is_count = attribute_name in ("size", "ndim")
-        return replace(expression, is_literal=is_literal(node), is_never_negative=is_count)
+        is_array_count = attribute_name in ("size", "ndim")
+        return replace(expression, is_literal=is_literal(node), is_never_negative=is_array_count)
 
     def _evaluate_name(self, name: ast.Name, calls: ActiveCalls) -> Expression:
         """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
         argument = self.variables.argument_for(name, calls)
         if argument:
             return self._evaluate(argument.expression, argument.outer_calls)
+        is_read = isinstance(name.ctx, ast.Load)
+        if not is_read:
+            return self._evaluate_target(name, calls)
 
-        parent = self.code.parent[name]
-        if isinstance(name.ctx, ast.Load):
-            writes = self.variables.reaching_writes(name)
-            writing_nodes = [write.node for write in writes]
-        elif isinstance(parent, ast.comprehension):  # The name is the `x` of `[... for x in items]`.
-            writes = []
-            writing_nodes = [parent]
-        else:
-            return _opaque_value(id(name))  # Any other target equals nothing else.
-
-        # The variables of two loops over the same items are equal, whatever their names.
+        writes = self.variables.reaching_writes(name)
+        writing_nodes = [write.node for write in writes]
         match writing_nodes:
-            case [ast.For(target=ast.Name(), iter=items) | ast.comprehension(target=ast.Name(), iter=items)]:
-                return _opaque_value("item", self._evaluate(items, calls))
+            case [ast.For(target=ast.Name()) | ast.comprehension(target=ast.Name()) as loop]:
+                return self._evaluate_loop_variable(loop, calls)
 
         assigned_value = self._evaluate_writes(writes, calls)
         if assigned_value:
@@ -219,6 +203,18 @@ class Restatements:
         # Two uses of a name are still equal if the same writes reach them.
         write_ids = [id(write) for write in writes]
         return _opaque_value((name.id, write_ids))
+
+    def _evaluate_target(self, name: ast.Name, calls: ActiveCalls) -> Expression:
+        """Return the symbolic value of a name at the place where it is assigned or deleted."""
+        parent = self.code.parent[name]
+        if isinstance(parent, ast.comprehension):  # The name is the `x` of `[... for x in items]`.
+            return self._evaluate_loop_variable(parent, calls)
+        return _opaque_value(id(name))  # With the node's id in its hash, this value equals no other.
+
+    def _evaluate_loop_variable(self, loop: ast.For | ast.comprehension, calls: ActiveCalls) -> Expression:
+        """Return the symbolic value of a loop's variable, which is equal in all loops over the same items."""
+        items = self._evaluate(loop.iter, calls)
+        return _opaque_value("item", items)
 
     def _evaluate_writes(self, writes: list[Write], calls: ActiveCalls) -> Expression | None:
         """Return a variable's symbolic value after these writes, or None if they cannot be followed.
@@ -253,8 +249,9 @@ class Restatements:
         script_function = self.variables.called_function(call)
         if script_function:
             result = self._evaluate_result(script_function, call, calls)
-            # A function with a loop gives a result in which its arguments do not show, and that is of no use.
-            if result and _nodes_of(positional_operands) <= result.nodes:
+            # The result is used only if it could be traced back to all of these arguments. That fails if the
+            # function computes it in a loop, for example.
+            if result and result.nodes.issuperset(_nodes_of(positional_operands)):
                 return result
 
         operands = positional_operands + keyword_operands
@@ -262,9 +259,9 @@ class Restatements:
             receiver = self._evaluate(call.func.value, calls)
             operands.insert(0, receiver)  # This makes `x.sum()` equal to `np.sum(x)`.
         function_name = callee_name(call)
-        if script_function or not function_name:
-            return _opaque_value("call", self._evaluate(call.func, calls), *operands)
-        return _evaluate_library_call(function_name, operands)
+        if function_name and not script_function:
+            return _evaluate_library_call(function_name, operands)
+        return _opaque_value("call", self._evaluate(call.func, calls), *operands)
 
     def _evaluate_result(self, function: Function, call: ast.Call, calls: ActiveCalls) -> Expression | None:
         """Return the symbolic value that a function of the script returns to a call.
@@ -280,6 +277,39 @@ class Restatements:
         return self._evaluate(results[0], calls | {function: call})
 
 
+def _repeated_or_cancelling_nodes(expressions: list[Expression]) -> set[ast.AST]:
+    """Return the nodes of those expressions that are written twice, or whose terms cancel to a literal.
+
+    An example of the second kind is `p + q` after `q = 1 - p`, which equals the literal 1.
+    """
+    literal_fingerprints = {0}  # Terms can cancel to zero even if the script has no literal 0.
+    copies_by_fingerprint: dict[int, list[Expression]] = defaultdict(list)
+    for expression in expressions:
+        if expression.is_literal:
+            literal_fingerprints.add(expression.fingerprint)
+        else:
+            copies_by_fingerprint[expression.fingerprint].append(expression)
+
+    nodes: set[ast.AST] = set()
+    for fingerprint, copies in copies_by_fingerprint.items():
+        nodes |= _unshared_nodes(copies)
+        if fingerprint in literal_fingerprints:
+            # Arithmetic on constants, such as `2 - 1`, can equal a literal although nothing cancels.
+            cancelling_copies = [copy for copy in copies if not copy.is_constant]
+            nodes |= _nodes_of(cancelling_copies)
+    return nodes
+
+
+def _is_always_above(expression: Expression, bound: Expression, allows_equality: bool) -> bool:
+    """Return whether an expression exceeds a literal bound by its sign alone, as in `abs(x) > -1`."""
+    if not expression.is_never_negative or not bound.is_literal:
+        return False
+    # The sign of a literal number is always known, so here the opposite of "never negative" is "negative".
+    is_bound_negative = not bound.is_never_negative
+    is_bound_zero = bound.fingerprint == 0  # A small whole number is its own fingerprint.
+    return is_bound_negative or (is_bound_zero and allows_equality)
+
+
 def _unshared_nodes(copies: list[Expression]) -> frozenset[ast.AST]:
     """Return the nodes that belong to some copies of an expression, but not to all.
 
@@ -287,7 +317,7 @@ def _unshared_nodes(copies: list[Expression]) -> frozenset[ast.AST]:
     """
     node_sets = []
     for copy in copies:
-        # A name's nodes include those of its value, and the two must not count as two copies.
+        # After `y = f(x)`, the nodes of `f(x)` are a subset of those of `y`, and the two are only one copy.
         is_inside_another_copy = any(copy.nodes < other.nodes for other in copies)
         if not is_inside_another_copy:
             node_sets.append(copy.nodes)
@@ -303,16 +333,19 @@ def _nodes_of(expressions: Iterable[Expression]) -> frozenset[ast.AST]:
 
 
 def _evaluate_constant(value: object) -> Expression:
-    """Return the symbolic value of a constant. That of a finite number is its residue modulo the prime."""
+    """Return the symbolic value of a constant.
+
+    A finite number's fingerprint is that number modulo the prime. Any other constant's is a hash.
+    """
     if isinstance(value, int):
         fraction = Fraction(value)
     elif isinstance(value, float) and isfinite(value):
         fraction = Fraction(str(value))  # Read from its digits, 0.1 is exactly a tenth.
     else:
-        return replace(_opaque_value(value), is_number=True, is_literal=True)
+        return replace(_opaque_value(value), is_constant=True, is_literal=True)
     residue = fraction.numerator * _modular_inverse(fraction.denominator) % PRIME
-    # Python parses a minus sign as an operator, so a constant is never negative.
-    return Expression(residue, is_number=True, is_literal=True, is_never_negative=True)
+    # Python parses the minus of `-1` as an operator, so the constant itself is never negative.
+    return Expression(residue, is_constant=True, is_literal=True, is_never_negative=True)
 
 
 def _evaluate_library_call(function_name: str, operands: list[Expression]) -> Expression:
@@ -340,26 +373,37 @@ def _opaque_value(operation: object, *operands: Expression) -> Expression:
 
 def _evaluate_binary(operator: type, left: Expression, right: Expression) -> Expression:
     """Return the symbolic value of a binary operation, such as `ast.Add`, on two symbolic values."""
-    # The square of a sum is not multiplied out, since a central difference would then restate a derivative.
-    has_exponent_two = operator is ast.Pow and right.fingerprint == 2
-    if has_exponent_two and not left.has_sum:
-        second_factor = replace(left, nodes=right.nodes)  # The product has to keep the exponent's nodes.
-        return _evaluate_binary(ast.Mult, left, second_factor)
-
+    if operator is ast.Pow:
+        return _evaluate_power(base=left, exponent=right)
     fingerprint = _modular_result(operator, left.fingerprint, right.fingerprint)
     if fingerprint is None:
-        is_even_power = operator is ast.Pow and right.is_literal and right.fingerprint in (2, 4)
-        return replace(_opaque_value(operator, left, right), is_never_negative=is_even_power)
+        return _opaque_value(operator, left, right)
 
-    keeps_sign = operator is not ast.Sub and left.is_never_negative and right.is_never_negative
+    are_operands_non_negative = left.is_never_negative and right.is_never_negative
+    stays_non_negative = are_operands_non_negative and operator is not ast.Sub
     is_square = operator is ast.Mult and left.fingerprint == right.fingerprint
     return Expression(
         fingerprint,
         left.nodes | right.nodes,
-        is_number=left.is_number and right.is_number,
-        is_never_negative=keeps_sign or is_square,
+        is_constant=left.is_constant and right.is_constant,
+        is_never_negative=stays_non_negative or is_square,
         has_sum=operator in (ast.Add, ast.Sub) or left.has_sum or right.has_sum,
     )
+
+
+def _evaluate_power(base: Expression, exponent: Expression) -> Expression:
+    """Return the symbolic value of a power. `x ** 2` is worked out as `x * x`, and all others are opaque.
+
+    The square of a sum stays opaque too. Otherwise the finite difference of a quadratic function would equal
+    its derivative, and a check that compares the two would seem to say the same thing twice.
+    """
+    exponent_value = exponent.fingerprint  # A small whole number is its own fingerprint.
+    if exponent_value == 2 and not base.has_sum:
+        square = _evaluate_binary(ast.Mult, base, base)
+        return replace(square, nodes=base.nodes | exponent.nodes)
+
+    is_square_or_fourth_power = exponent.is_literal and exponent_value in (2, 4)
+    return replace(_opaque_value(ast.Pow, base, exponent), is_never_negative=is_square_or_fourth_power)
 
 
 def _modular_result(operator: type, left: int, right: int) -> int | None:

@@ -36,7 +36,7 @@ def have_same_value(one: ast.expr, other: ast.expr, variables: Variables) -> boo
     if not is_same_code:
         return False
 
-    # A name can have another value in another statement.
+    # A variable can change between two statements, so both expressions have to read it in the same one.
     code = variables.code
     statements_of_one = [code.statement_of(name) for name in names_in(one)]
     statements_of_other = [code.statement_of(name) for name in names_in(other)]
@@ -49,7 +49,7 @@ def have_same_value(one: ast.expr, other: ast.expr, variables: Variables) -> boo
 
 
 def _is_alias(alias: ast.expr, original: ast.expr, variables: Variables) -> bool:
-    """Return whether `alias = original` has run, and nothing has been written to `original` since."""
+    """Return whether `alias = original` is sure to have run, with no write to `original` since."""
     if not isinstance(alias, ast.Name) or not isinstance(original, ast.Name):
         return False
     assigned_value = variables.assigned_value(alias)
@@ -60,12 +60,12 @@ def _is_alias(alias: ast.expr, original: ast.expr, variables: Variables) -> bool
     function = code.function_of(original)
     scope = function or code.tree
     assignment = code.statement_of(assigned_value)
-    always_runs = code.parent[assignment] is scope
-    if not always_runs:
+    if code.parent[assignment] is not scope:  # An assignment inside an `if` or a loop may not have run.
         return False
 
     for write in variables.reaching_writes(original):
         is_after_assignment = write.offset >= code.start(assigned_value)
+        # A write in another function can run at any time, wherever it stands.
         is_in_other_function = code.function_of(write.node) is not function
         if is_after_assignment or is_in_other_function:
             return False

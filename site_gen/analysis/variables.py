@@ -21,6 +21,8 @@ from site_gen.analysis.code import (
 
 Variable = tuple[ast.AST, str]  # A variable is a name in a scope.
 ActiveCalls = dict[Function, ast.Call]  # For some functions, we know the call that is running.
+# A name is bound by a statement, a parameter, the `for` of a comprehension, or `:=`.
+BindingConstruct = ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr
 
 # Functions that change their first argument, and methods that change their object although they return
 # something.
@@ -64,15 +66,14 @@ class Variables:
         self.code = code
         self.writes: dict[Variable, list[Write]] = defaultdict(list)
         self.calls_by_function: dict[Function, list[ast.Call]] = defaultdict(list)
-        # The same writes, split by the function that makes them and sorted by their offsets.
-        self._sorted_writes: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
+        # This has each variable's writes by the function that makes them, and sorted by their offsets.
+        self._writes_by_function: dict[Variable, dict[Function | None, list[Write]]] = defaultdict(dict)
         self._reaching_writes_cache: dict[ast.Name, list[Write]] = {}
-        self._declaration_kinds: dict[
-            Variable, type
-        ] = {}  # The kind of each `global` or `nonlocal` declaration.
+        self._declaration_kinds: dict[Variable, type[ast.Global | ast.Nonlocal]] = {}
         self._local_variables: set[Variable] = set()
         self._imported_variables: set[Variable] = set()
         self._methods_by_name: dict[str, ast.FunctionDef] = {}
+
         self._record_declarations()
         self._record_bindings()
         self._record_calls_and_changes()
@@ -145,9 +146,10 @@ class Variables:
         function = self.code.function_of(name)
         reading_scope = function or self.code.tree
         if variable_scope is not reading_scope:
-            return self.writes[variable]  # The order of writes in another scope is not known here.
+            # The variable belongs to another scope, so any of its writes may have run before this read.
+            return self.writes[variable]
 
-        writes_by_function = self._sorted_writes[variable]
+        writes_by_function = self._writes_by_function[variable]
         reaching_writes = self._local_writes_reaching(name, writes_by_function.get(function, []))
         # Another function can be called at any time, so all of its writes count.
         for other_function, writes in writes_by_function.items():
@@ -156,13 +158,14 @@ class Variables:
         return reaching_writes
 
     def _local_writes_reaching(self, name: ast.Name, writes: list[Write]) -> list[Write]:
-        """Return the writes from the last one that is sure to replace a name's value up to the name.
+        """Return those of some writes that can decide a name's value where it stands.
 
         `writes` are all writes of the variable in the name's own function, sorted by their offsets.
         """
         ancestors = list(self.code.ancestors(name))
         name_offset = self.code.start(name)
 
+        # Nothing is left of the writes before the last one that is sure to replace the value.
         first_offset = 0
         earlier_count = bisect_right(writes, name_offset, key=WRITE_OFFSET)
         for write in reversed(writes[:earlier_count]):
@@ -170,15 +173,12 @@ class Variables:
                 first_offset = write.offset
                 break
 
-        # In a loop that starts after that write, later writes reach the name in the next iteration.
+        # In a loop that starts after that write, the writes below the name reach it in the next iteration.
         last_offset = name_offset
         for ancestor in ancestors:
             if isinstance(ancestor, Loop) and self.code.start(ancestor) >= first_offset:
                 last_offset = max(last_offset, self.code.end(ancestor))
-
-        start_index = bisect_left(writes, first_offset, key=WRITE_OFFSET)
-        end_index = bisect_right(writes, last_offset, key=WRITE_OFFSET)
-        return writes[start_index:end_index]
+        return _writes_between(writes, first_offset, last_offset)
 
     def assigned_value(self, name: ast.Name) -> ast.expr | None:
         """Return the expression that was assigned to a name, or None unless there is exactly one."""
@@ -201,15 +201,17 @@ class Variables:
         return None
 
     def argument_for(self, name: ast.Name, calls: ActiveCalls) -> PassedArgument | None:
-        """Return the argument that a parameter name stands for, with the calls that were active there.
+        """Return the argument that was passed for a name, such as `2 * y` for `x` in the call `f(x=2 * y)`.
 
-        Return None unless the name is an unchanged parameter of a function in `calls`.
+        `calls` has the running call of some functions. Return None unless the name is a parameter of one of
+        these, and has not been changed since the call.
         """
         writing_nodes = [write.node for write in self.reaching_writes(name)]
         for function, call in calls.items():
             for parameter, argument in arguments_by_parameter(function, call).items():
                 is_unchanged_parameter = writing_nodes == [parameter]
                 if is_unchanged_parameter:
+                    # The argument stands in the caller, where this function's call is not running.
                     outer_calls = dict(calls)
                     del outer_calls[function]
                     return PassedArgument(argument, outer_calls)
@@ -224,7 +226,7 @@ class Variables:
         """Record a write to a variable, and clear the cache of reaching writes, which it may make wrong."""
         self.writes[variable].append(write)
         function = self.code.function_of(write.node)
-        writes_in_function = self._sorted_writes[variable].setdefault(function, [])
+        writes_in_function = self._writes_by_function[variable].setdefault(function, [])
         insort(writes_in_function, write, key=WRITE_OFFSET)
         self._reaching_writes_cache.clear()
 
@@ -233,12 +235,14 @@ class Variables:
         scopes = self.code.ancestors_of_type(node, Function | Comprehension | ast.ClassDef | ast.Module)
 
         parent = self.code.parent[node]
-        if isinstance(parent, ast.NamedExpr) and parent.target is node:  # `:=` binds outside a comprehension.
+        is_walrus_target = isinstance(parent, ast.NamedExpr) and parent.target is node
+        if is_walrus_target:  # In a comprehension, `x := 1` binds `x` in the scope around it.
             scopes = [scope for scope in scopes if not isinstance(scope, Comprehension)]
 
         is_in_signature = bool(self.code.ancestors_of_type(node, ast.arguments))
         is_parameter = isinstance(node, ast.arg)
-        if is_in_signature and not is_parameter:  # Python evaluates a default value outside its function.
+        if is_in_signature and not is_parameter:
+            # Python evaluates a default value in the scope around the function.
             scopes = scopes[1:]
 
         # The names of a class are not visible in the scopes inside it.
@@ -261,12 +265,14 @@ class Variables:
     def _write_made_by(self, target: ast.AST) -> Write:
         """Return the write that a binding node, such as an assignment's target or a parameter, makes."""
         writer = target
-        while not isinstance(writer, ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr):
+        while not isinstance(writer, BindingConstruct):
             writer = self.code.parent[writer]
 
-        if is_simple_statement(writer):  # `x = x + 1` binds its target only after it has read its values.
+        if is_simple_statement(writer):
+            # The write counts from the statement's end, since `x = x + 1` still reads the old `x`.
             offset = self.code.end(writer)
         else:
+            # The write counts at once, since the body of `for x in items:` reads the new `x`.
             offset = self.code.start(target)
         replaces_value = not isinstance(writer, ast.AugAssign)
         return Write(writer, offset, replaces_value, value=self._value_assigned_to(target))
@@ -294,23 +300,20 @@ class Variables:
             is_assigned_or_deleted = isinstance(node.ctx, ast.Store | ast.Del)
             if is_assigned_or_deleted:
                 yield node
-        if not isinstance(node, ast.Call):
-            return
+        elif isinstance(node, ast.Call):
+            yield from _changed_arguments(node)
+            if isinstance(node.func, ast.Attribute) and self._may_change_its_object(node):
+                yield node.func.value
 
-        for keyword in node.keywords:
-            if keyword.arg == "out":  # numpy writes its result into this argument.
-                yield keyword.value
-
-        function_name = callee_name(node)
-        arguments = arguments_of(node)
-        if function_name in ARGUMENT_CHANGING_FUNCTIONS and arguments:
-            yield arguments[0]
-
-        if isinstance(node.func, ast.Attribute):
-            # A method whose result is dropped is called for its effect. One of the script's own may have any.
-            is_result_dropped = isinstance(self.code.parent[node], ast.Expr)
-            if is_result_dropped or function_name in OBJECT_CHANGING_METHODS or self.called_function(node):
-                yield node.func
+    def _may_change_its_object(self, method_call: ast.Call) -> bool:
+        """Return whether the call of a method, such as `a.sort()`, may change the object before the dot."""
+        is_result_dropped = isinstance(self.code.parent[method_call], ast.Expr)
+        if is_result_dropped:  # Such a call is made only for its effect.
+            return True
+        if callee_name(method_call) in OBJECT_CHANGING_METHODS:
+            return True
+        # Any method that the script itself defines is assumed to change its object.
+        return self.called_function(method_call) is not None
 
     def _record_change(self, expression: ast.expr, changing_node: ast.AST) -> None:
         """Record a change in place to the variable that an expression starts with, unless it is imported."""
@@ -318,6 +321,8 @@ class Variables:
         if name is None or self.is_imported(name):
             return
         statement = self.code.statement_of(changing_node)
+        # In the head of a compound statement, as in `while stack.pop():`, a change takes effect before the
+        # body, and so the end of the statement would be too late.
         writer = statement if is_simple_statement(statement) else changing_node
         write = Write(writer, offset=self.code.end(writer), replaces_value=False)
         self._add_write(self.variable_of(name), write)
@@ -333,9 +338,27 @@ class Variables:
             block = write.node.body
         else:
             block = self.code.block_of(write.node)
-        if not block:
+        if not block:  # The write is made inside an expression, as by `:=`, and has no block of its own.
             return False
         return any(self.code.block_of(ancestor) is block for ancestor in name_ancestors)
+
+
+def _writes_between(sorted_writes: list[Write], first_offset: int, last_offset: int) -> list[Write]:
+    """Return the writes from one offset up to and including another."""
+    start_index = bisect_left(sorted_writes, first_offset, key=WRITE_OFFSET)
+    end_index = bisect_right(sorted_writes, last_offset, key=WRITE_OFFSET)
+    return sorted_writes[start_index:end_index]
+
+
+def _changed_arguments(call: ast.Call) -> Iterator[ast.expr]:
+    """Yield the arguments that a library's function changes in place, as in `shuffle(a)` or `out=a`."""
+    for keyword in call.keywords:
+        if keyword.arg == "out":  # numpy writes its result into this argument.
+            yield keyword.value
+
+    arguments = arguments_of(call)
+    if callee_name(call) in ARGUMENT_CHANGING_FUNCTIONS and arguments:
+        yield arguments[0]
 
 
 def _names_bound_by(node: ast.AST) -> list[str]:

@@ -24,20 +24,21 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
     """
     cache = DiskCache(runner.root / layout.AUDITS, CACHE_VERSION)
     verdicts: dict[str, list[Verdict]] = {}
-    cache_versions = {}
     searches = {}
+    cache_versions = {}
     for demo in demos:
         result = results.get(demo.name)
         if not result or not result.passed:
             continue
         job = job_for(demo)
-        cache_versions[demo.name] = hash_of(
-            job.key, result.environment_hash, result.programs_hash, result.checks
-        )
-        cached_verdicts = cache.get(demo.name, cache_versions[demo.name])
+        cache_version = hash_of(job.key, result.environment_hash, result.programs_hash, result.checks)
+        cached_verdicts = cache.get(demo.name, cache_version)
+        # Each demo gets its entry now, so that their order does not depend on which search ends first.
         verdicts[demo.name] = cached_verdicts or []
-        if result.checks and not cached_verdicts:
+        needs_search = result.checks and not cached_verdicts
+        if needs_search:
             searches[demo.name] = Search(job, result)
+            cache_versions[demo.name] = cache_version
 
     for name in _run_searches(searches, runner):
         verdicts[name] = searches[name].verdicts()
@@ -51,28 +52,31 @@ def _run_searches(searches: Mapping[str, Search], runner: Runner) -> Iterator[st
     Demos run in parallel, but each runs one mutant at a time, so that its verdicts do not depend on the
     number of cores.
     """
+    demo_names_by_future: dict[Future[Result], str] = {}
+    idle_demo_names = list(searches)
+    while idle_demo_names or demo_names_by_future:
+        if not idle_demo_names:
+            finished_futures, _ = wait(demo_names_by_future, return_when=FIRST_COMPLETED)
+            for future in finished_futures:
+                name = demo_names_by_future.pop(future)
+                searches[name].record_result(future.result())
+                idle_demo_names.append(name)
+
+        name = idle_demo_names.pop(0)
+        mutant = searches[name].next_mutant()
+        if mutant:
+            run = runner.start(mutant, is_stored=False)  # A mutant's result stays out of the cache.
+            demo_names_by_future[run.future] = name
+            _report_progress(searches, runner)
+        else:
+            yield name
+            _report_progress(searches, runner, message=f"audited {name}")
+
+
+def _report_progress(searches: Mapping[str, Search], runner: Runner, message: str = "") -> None:
+    """Show how many of all checks the searches have finished with, and a message if there is one."""
     all_targets = []
     for search in searches.values():
         all_targets += search.targets
-
-    running_demos: dict[Future[Result], str] = {}
-    idle_demos = list(searches)
-    while idle_demos or running_demos:
-        if not idle_demos:
-            finished_futures, _ = wait(running_demos, return_when=FIRST_COMPLETED)
-            for future in finished_futures:
-                name = running_demos.pop(future)
-                searches[name].record_result(future.result())
-                idle_demos.append(name)
-
-        name = idle_demos.pop(0)
-        mutant = searches[name].next_mutant()
-        if mutant:
-            run = runner.start(mutant, is_stored=False)
-            running_demos[run.future] = name
-            message = ""
-        else:
-            yield name
-            message = f"audited {name}"
-        finished_targets = [target for target in all_targets if not target.is_open]
-        runner.progress(len(finished_targets), len(all_targets), message)
+    finished_targets = [target for target in all_targets if not target.is_open]
+    runner.progress(len(finished_targets), len(all_targets), message)

@@ -64,6 +64,7 @@ SHAPE_FUNCTIONS = {"zeros", "ones", "empty", "eye", "reshape"}
 # Trying mutations with low penalties first finds a failing check sooner.
 OMISSION_PENALTY = 0.5
 SWAP_PENALTY = 0.5
+PLUS_MINUS_SWAP_PENALTY = 0
 REMOVED_OPERATOR_PENALTY = 0
 REMOVED_CALL_PENALTY = 1
 REMOVED_TRANSPOSE_PENALTY = 3
@@ -100,34 +101,52 @@ def mutations_of_step(
     Nothing inside the `condition_parts` is mutated. The `restated_nodes`, which the condition merely repeats,
     are not mutated themselves, but their children may be.
     """
-
-    def may_mutate(node: ast.AST) -> bool:
-        return node not in condition_parts and not _is_never_mutated(node)
-
-    if not all(may_mutate(node) for node in [step, *code.ancestors(step)]):
+    step_and_ancestors = [step, *code.ancestors(step)]
+    if not all(_may_mutate(node, condition_parts) for node in step_and_ancestors):
         return
 
-    # First come the mutations of the step as a whole.
-    is_restated = any(node in restated_nodes for node in [step, *_values_of(step)])
+    is_restated = any(node in restated_nodes for node in [step, *_values_computed_by(step)])
     if not is_restated:
-        contains_condition = any(node in condition_parts for node in ast.walk(step))
-        if _is_update(step) and not contains_condition:
-            yield _replace_node(step, "pass", code), OMISSION_PENALTY
-        value = _negatable_value(step)
-        if value and may_mutate(value):
-            penalty = NEGATED_OPERAND_PENALTY if isinstance(value, ast.BinOp) else NEGATED_VALUE_PENALTY
-            value_start = code.start(value)
-            yield Mutation(value_start, value_start, "-"), penalty
+        yield from _mutations_of_whole_step(step, code, condition_parts)
 
-    # Then come those of its nodes, breadth first.
-    queue = deque([(step, 0.0)])
-    while queue:
-        node, position_penalty = queue.popleft()
+    for node, position_penalty in _mutable_nodes(step, condition_parts):
         if node not in restated_nodes:
             for mutation, penalty in _mutations_of_node(node, code):
                 yield mutation, penalty + position_penalty
-        for child in filter(may_mutate, ast.iter_child_nodes(node)):
-            queue.append((child, position_penalty + _penalty_within(node, child)))
+
+
+def _may_mutate(node: ast.AST, condition_parts: Collection[ast.AST]) -> bool:
+    """Return whether a node is neither a part of the check's condition nor of a kind that is left alone."""
+    return node not in condition_parts and not _is_never_mutated(node)
+
+
+def _mutations_of_whole_step(
+    step: ast.AST, code: Code, condition_parts: Collection[ast.AST]
+) -> PenalizedMutations:
+    """Yield the mutations that leave a statement out or put a minus before its value, where these fit."""
+    contains_condition = any(node in condition_parts for node in ast.walk(step))
+    if _can_be_left_out(step) and not contains_condition:
+        yield _replace_node(step, "pass", code), OMISSION_PENALTY
+
+    value = _negatable_value(step)
+    if value and _may_mutate(value, condition_parts):
+        penalty = NEGATED_OPERAND_PENALTY if isinstance(value, ast.BinOp) else NEGATED_VALUE_PENALTY
+        value_start = code.start(value)
+        yield Mutation(value_start, value_start, "-"), penalty
+
+
+def _mutable_nodes(step: ast.AST, condition_parts: Collection[ast.AST]) -> Iterator[tuple[ast.AST, float]]:
+    """Yield a step and the nodes in it that may be mutated, breadth first.
+
+    Each comes with a penalty for its position, which grows with every level of nesting.
+    """
+    queue = deque([(step, 0.0)])
+    while queue:
+        node, penalty = queue.popleft()
+        yield node, penalty
+        for child in ast.iter_child_nodes(node):
+            if _may_mutate(child, condition_parts):
+                queue.append((child, penalty + _penalty_within(node, child)))
 
 
 def _mutations_of_node(node: ast.AST, code: Code) -> PenalizedMutations:
@@ -178,7 +197,7 @@ def _operator_swaps(left: ast.AST, right: ast.AST, code: Code) -> PenalizedMutat
         if is_comment:
             continue
         operator = match["operator"].decode()
-        penalty = 0 if operator in ("+", "-") else SWAP_PENALTY
+        penalty = PLUS_MINUS_SWAP_PENALTY if operator in ("+", "-") else SWAP_PENALTY
         yield Mutation(match.start(), match.end(), REPLACEMENTS[operator]), penalty
 
 
@@ -200,7 +219,7 @@ def _replacement_values(value: object, is_range_argument: bool) -> list[_Replace
         case 0:
             one = 1 if isinstance(value, int) else 1.0
             return [_Replacement(one, penalty=1)]
-        case int() if is_range_argument and value > 3:  # These cut a loop short.
+        case int() if is_range_argument and value // 2 > 1:  # A loop is cut to one round, or to half.
             return [_Replacement(1, penalty=0), _Replacement(value // 2, penalty=2)]
         case int():
             return [
@@ -209,9 +228,8 @@ def _replacement_values(value: object, is_range_argument: bool) -> list[_Replace
                 _Replacement(-value, penalty=3),
             ]
         case float():
-            # Twelve digits leave out the rounding error, which would show in the report.
-            tenfold = float(f"{value * 10:.12g}")
-            tenth = float(f"{value / 10:.12g}")
+            tenfold = _without_rounding_error(value * 10)
+            tenth = _without_rounding_error(value / 10)
             return [
                 _Replacement(tenfold, penalty=1),
                 _Replacement(-value, penalty=1.5),
@@ -223,8 +241,16 @@ def _replacement_values(value: object, is_range_argument: bool) -> list[_Replace
     return []
 
 
-def _values_of(step: ast.AST) -> list[ast.expr]:
-    """Return what a statement assigns, returns or hands to a call, apart from plain names."""
+def _without_rounding_error(number: float) -> float:
+    """Round a number to twelve digits, so that the report shows 0.7 and not 0.7000000000000001."""
+    return float(f"{number:.12g}")
+
+
+def _values_computed_by(step: ast.AST) -> list[ast.expr]:
+    """Return the expressions that a statement computes, and then assigns, returns or hands to a call.
+
+    A plain name is not among them, since its value was computed elsewhere.
+    """
     values: list[ast.expr] = []
     match step:
         case ast.Expr(ast.Call(args=arguments)):
@@ -235,7 +261,10 @@ def _values_of(step: ast.AST) -> list[ast.expr]:
 
 
 def _negatable_value(step: ast.AST) -> ast.expr | None:
-    """Return the call, subscript or binary operation that a statement assigns or returns, or None."""
+    """Return the value of a statement before which a mutation can put a minus sign, or None.
+
+    It is the call in `y = f(x)`, the subscript in `y[0] = x[1]`, or the operation in `return a + b`.
+    """
     match step:
         case ast.Assign(targets=[ast.Name() | ast.Subscript()]) | ast.AnnAssign() | ast.Return():
             if isinstance(step.value, ast.Call | ast.Subscript | ast.BinOp):
@@ -243,7 +272,7 @@ def _negatable_value(step: ast.AST) -> ast.expr | None:
     return None
 
 
-def _is_update(step: ast.AST) -> bool:
+def _can_be_left_out(step: ast.AST) -> bool:
     """Return whether the script can go on without this statement, since it introduces no name."""
     match step:
         case ast.Assign(targets=[ast.Name(target_name)], value=value):  # `x = x + 1` needs an earlier `x`.
@@ -254,24 +283,32 @@ def _is_update(step: ast.AST) -> bool:
 
 
 def _is_never_mutated(node: ast.AST) -> bool:
-    """Return whether a node is never mutated, as for seeds, axes, prints, assertions and f-strings."""
+    """Return whether a node is of a kind that mutations leave alone.
+
+    Examples are `seed = 1`, `axis=0`, `print(x)`, assertions and f-strings.
+    """
     match node:
         case ast.keyword(arg=str(name)) | ast.Assign(targets=[ast.Name(name)]):
             return bool(NEVER_MUTATED_NAME.search(name))
+        case ast.Call():
+            return bool(NEVER_MUTATED_NAME.search(callee_name(node)))
         case ast.Expr(ast.Constant()):  # This is a docstring, or another statement without effect.
             return True
         case ast.Expr(value):
             return _is_never_mutated(value)
         case ast.Assert() | ast.Raise() | ast.JoinedStr():
             return True
-    return bool(NEVER_MUTATED_NAME.search(callee_name(node)))
+    return False
 
 
 def _penalty_within(node: ast.AST, child: ast.AST) -> float:
-    """Return the extra penalty for mutating a child. Another index or shape tends to end in a crash."""
+    """Return the penalty that a mutation gets for lying in this child of a node.
+
+    It is high for an index or an array's shape, since changing those tends to end in a crash.
+    """
     is_index = isinstance(node, ast.Subscript) and child is node.slice
-    is_size_keyword = getattr(node, "arg", "") == "size"
-    is_shape = callee_name(node) in SHAPE_FUNCTIONS or is_size_keyword
+    is_size_argument = isinstance(node, ast.keyword | ast.arg) and node.arg == "size"
+    is_shape = callee_name(node) in SHAPE_FUNCTIONS or is_size_argument
     if is_index or is_shape:
         return INDEX_OR_SHAPE_PENALTY
     return NESTING_PENALTY

@@ -16,6 +16,8 @@ from typing import Any
 NAN, INFINITE, EMPTY = range(3)
 MAX_DEPTH = 3  # Containers are searched to this depth, since one may hold itself.
 STDOUT_DESCRIPTOR = 1
+# A report has the form of a terminal's escape code, since those are removed from the name of a check.
+REPORT_FORMAT = b"\x1b[%d;%dz"
 
 _reported_defects: set[tuple[int, int]] = set()
 
@@ -30,8 +32,7 @@ def observe(number: int, value: Any) -> Any:
         for defect in _defects(value, MAX_DEPTH):
             if (number, defect) not in _reported_defects:
                 _reported_defects.add((number, defect))
-                # The report is an escape code, so it cannot become part of a check's name.
-                os.write(STDOUT_DESCRIPTOR, b"\x1b[%d;%dz" % (number, defect))
+                os.write(STDOUT_DESCRIPTOR, REPORT_FORMAT % (number, defect))
     return value
 
 
@@ -54,10 +55,10 @@ def _defects(value: Any, depth: int) -> Iterator[int]:
 def _array_defects(value: Any, depth: int) -> Iterator[int]:
     """Yield NAN, INFINITE or EMPTY for each such defect of a NumPy array, or of what converts to one.
 
-    An array of Python objects is searched like a list, to `depth`.
+    An array of Python objects is searched as a list of them would be, through `depth` levels of containers.
     """
     numpy = sys.modules["numpy"]
-    if hasattr(type(value), "detach"):  # PyTorch converts no tensor that has a gradient.
+    if hasattr(type(value), "detach"):  # A PyTorch tensor with a gradient cannot be converted as it is.
         value = value.detach()
     array = numpy.asarray(value)
     holds_objects = array.dtype.kind == "O"

@@ -32,12 +32,12 @@ class _OrderedEdit(NamedTuple):
 
     edit: Mutation
     kind: int  # This is PROBE_END, PROBE_START or CHANGE.
-    probed_length: int = 0  # The start of a probe has the length of the expression that it wraps.
+    expression_length: int = 0  # The start of a probe has the length of the expression that it wraps.
 
     def position(self) -> tuple[int, int, int]:
         """Return a key that sorts edits by where their texts stand in the mutant."""
         # Of the probes that start at one offset, the longest has to open first.
-        return self.edit.start, self.kind, -self.probed_length
+        return self.edit.start, self.kind, -self.expression_length
 
 
 class Probes:
@@ -52,10 +52,23 @@ class Probes:
         self._probe_numbers: dict[ast.AST, int] = {}
 
     def observe_condition(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Add probes for a condition's parts and the steps behind it, and return the observed expressions.
+        """Add probes for a condition's parts and the steps that it depends on. Return the observed nodes."""
+        candidates = self._candidates_for_probes(parts, steps)
+        observed_nodes = {node for node in candidates if self._is_observable(node)}
+        for node in observed_nodes:
+            self._add_probe(node)
+            f_strings = self._f_strings_around(node)
+            if f_strings:
+                # A probe inside an f-string cannot import the observer, so one around the string does.
+                outermost_f_string = f_strings[-1]
+                self._add_probe(outermost_f_string)
+        return observed_nodes
 
-        Loops and functions get probes only if they contain the condition. The others keep their speed, since
-        only what comes out of them is observed.
+    def _candidates_for_probes(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
+        """Return the nodes of a condition's parts and of the steps that it depends on.
+
+        A node is left out if it lies in a loop or function that does not also contain the condition. Probes
+        would slow such code down, and it is enough to observe what comes out of it.
         """
         condition_ancestors: set[ast.AST] = set()
         candidates: set[ast.AST] = set()
@@ -67,34 +80,28 @@ class Probes:
                 loops_and_functions = self.code.ancestors_of_type(node, LoopOrFunction)
                 if condition_ancestors.issuperset(loops_and_functions):
                     candidates.add(node)
-
-        observed_nodes = {node for node in candidates if self._is_observable(node)}
-        for node in observed_nodes:
-            self._add_probe(node)
-            f_strings = self._f_strings_around(node)
-            if f_strings:  # The probe around the outermost f-string imports the observer for those inside.
-                self._add_probe(f_strings[-1])
-        return observed_nodes
+        return candidates
 
     def _add_probe(self, node: ast.AST) -> None:
         """Give an expression the next free probe number, unless it has one."""
         if node not in self._probe_numbers:
             self._probe_numbers[node] = len(self._probe_numbers)
 
-    def mutant_source(self, change: Mutation, changed_step: ast.AST | None, end: int) -> bytes:
-        """Return the script up to the offset `end`, with a change and the probes in it.
+    def mutant_source(self, change: Mutation, changed_step: ast.AST | None, end_offset: int) -> bytes:
+        """Return the script up to `end_offset`, with a change and the probes in it.
 
-        The changed step, if any, gets no probes, since their parentheses would regroup its operators.
+        `changed_step` is the statement or expression that contains the change. It gets no probes, since their
+        parentheses would keep the old grouping of its operators.
         """
-        edits = [_OrderedEdit(change, CHANGE)]
+        edits = [_OrderedEdit(change, kind=CHANGE)]
         changed_nodes: set[ast.AST] = set()
         if changed_step:
             changed_nodes.update(ast.walk(changed_step))
         for node, number in self._probe_numbers.items():
-            if node not in changed_nodes and self.code.end(node) <= end:
+            if node not in changed_nodes and self.code.end(node) <= end_offset:
                 edits += self._probe_edits(node, number)
 
-        source = self.code.source[:end]
+        source = self.code.source[:end_offset]
         # The edits are made from the end backwards, so that none moves the offsets of those still to come.
         for ordered_edit in sorted(edits, key=_OrderedEdit.position, reverse=True):
             source = ordered_edit.edit.applied_to(source)
@@ -102,17 +109,18 @@ class Probes:
 
     def _probe_edits(self, node: ast.AST, number: int) -> list[_OrderedEdit]:
         """Return the two insertions that wrap an expression in a probe: `x` becomes `(observe(7, x))`."""
-        # Before Python 3.12, an f-string cannot hold the quotes that `__import__` needs.
         if self._f_strings_around(node):
-            function = "__observe__"  # The observer makes this a built-in name.
+            # Before Python 3.12, an f-string cannot hold the quotes that `__import__` needs. The observer
+            # therefore offers its function under this built-in name too.
+            function = "__observe__"
         else:
             function = f"__import__({OBSERVER_MODULE!r}).observe"
         start, end = self.code.start(node), self.code.end(node)
         opening = Mutation(start, start, f"({function}({number}, ")
         closing = Mutation(end, end, "))")
         return [
-            _OrderedEdit(opening, PROBE_START, probed_length=end - start),
-            _OrderedEdit(closing, PROBE_END),
+            _OrderedEdit(opening, kind=PROBE_START, expression_length=end - start),
+            _OrderedEdit(closing, kind=PROBE_END),
         ]
 
     def defects_in(self, result: Result) -> Defects:
@@ -140,15 +148,19 @@ class Probes:
 
         parent = self.code.parent[node]
         is_called = isinstance(parent, ast.Call) and parent.func is node
+        if is_called:  # In `f(x)`, the result can have a defect, but the function `f` cannot.
+            return False
         is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
-        # Searching a whole list for each item that is taken from it would take quadratic time.
-        if is_called or is_indexed:
+        if is_indexed:  # A probe around the `a` of `a[i]` would search all of `a` for each item taken.
             return False
 
         # Python allows no function call in the pattern of a `case`.
         if self.code.ancestors_of_type(node, ast.pattern):
             return False
-        return not self.variables.is_imported(node) and self.code.has_right_offsets(node)
+        if self.variables.is_imported(node):
+            return False
+        # A probe is inserted at the node's offsets, which Python can get wrong inside an f-string.
+        return self.code.has_right_offsets(node)
 
 
 def with_observer(job: Job) -> Job:

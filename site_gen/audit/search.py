@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from site_gen.analysis.code import Function, lines_of
 from site_gen.analysis.conditions import Condition, Conditions
-from site_gen.analysis.flow import Flow
+from site_gen.analysis.flow import Flow, StepDistances
 from site_gen.analysis.restatements import Restatements
 from site_gen.audit.mutations import Mutation, mutations_of_step
 from site_gen.audit.probes import Defects, Probes, is_vacuous, with_observer
@@ -22,8 +22,8 @@ from site_gen.run.result import Result
 MAX_TRIES = 30  # A check is given up after so many changes were chosen for it.
 # A mutant also tests another check if its change ranks at most this far behind that check's best.
 MAX_RANK_GAP = 4
-# A mutant is stopped after SLOWDOWN times its demo's time, plus SPARE_SECONDS.
-SLOWDOWN = 4
+# A mutant is stopped after MAX_SLOWDOWN times its demo's time, plus SPARE_SECONDS.
+MAX_SLOWDOWN = 4
 SPARE_SECONDS = 3
 # Exiting this way skips the drawing of open figures.
 EXIT_STATEMENT = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"
@@ -43,34 +43,46 @@ class _StepAndRank(NamedTuple):
 RankedChanges = dict[Mutation, _StepAndRank]
 
 
+class _Mutant(NamedTuple):
+    """A demo's script with one change, which is cut off after the checks that it tests."""
+
+    change: Mutation
+    changed_step: ast.AST | None  # The baseline has no change, and so no changed step.
+    end_offset: int
+
+
 @dataclass(eq=False)
 class Target:
     """A check, and the changes that are left to try on it."""
 
     check: Check
     condition: Condition
-    end: int  # The script has printed the check by this offset.
-    changes: RankedChanges
+    end_offset: int  # The script has printed the check by this offset.
+    untried_changes: RankedChanges
     observed_nodes: set[ast.AST]  # A failure does not count if one of these became NaN, infinite or empty.
-    misses: Counter[ast.AST] = field(default_factory=Counter)  # The changes to each step that were in vain.
+    # A miss is a change that was tried and did not fail the check.
+    misses_by_step: Counter[ast.AST] = field(default_factory=Counter)
     tries: int = 0
     failed_by: Mutation | None = None
 
     @property
     def is_open(self) -> bool:
         """Whether the search goes on for this check: it has not failed, and has changes and tries left."""
-        return bool(self.changes) and not self.failed_by and self.tries < MAX_TRIES
+        return bool(self.untried_changes) and not self.failed_by and self.tries < MAX_TRIES
 
     def rank(self, change: Mutation) -> float:
-        """Return a change's rank, which grows with each change to its step that did not fail the check."""
-        step, initial_rank = self.changes[change]
-        return initial_rank + self.misses[step]
+        """Return a change's rank, where the lowest is tried first.
+
+        It grows with each miss, which is a change to the same step that did not fail the check.
+        """
+        step, initial_rank = self.untried_changes[change]
+        return initial_rank + self.misses_by_step[step]
 
     def is_worth_trying(self, change: Mutation) -> bool:
         """Return whether a change is untried for this check, and ranks nearly as well as its best one."""
-        if change not in self.changes:
+        if change not in self.untried_changes:
             return False
-        best_rank = min(self.rank(other_change) for other_change in self.changes)
+        best_rank = min(self.rank(other_change) for other_change in self.untried_changes)
         return self.rank(change) <= best_rank + MAX_RANK_GAP
 
 
@@ -84,9 +96,7 @@ class Search:
     def __init__(self, job: Job, default_run: Result) -> None:
         """Plan the changes to try on each check of a demo's default run."""
         self._default_run = default_run
-        timeout = min(job.limits.timeout, SPARE_SECONDS + SLOWDOWN * default_run.seconds)
-        limits = replace(job.limits, timeout=timeout)
-        self.job = replace(with_observer(job), limits=limits)
+        self.job = _with_mutant_timeout(with_observer(job), default_run)
 
         self.conditions = Conditions(job.script)
         self.code = self.conditions.code
@@ -94,17 +104,16 @@ class Search:
         self._probes = Probes(self.conditions.variables)
         self._restatements = Restatements(self.conditions.variables)
 
-        self._baseline_defects: Defects | None = None  # The first run has no change, and finds these.
-        self._current_change = NO_CHANGE  # The latest mutant has this change.
-        self._current_end = 0  # The latest mutant's script stops at this offset.
+        self._baseline_defects: Defects | None = None  # This is None until the unchanged script has run.
+        self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, end_offset=0)
 
         self.targets = []
-        cached_plan = cache(self._plan)  # The checks that a loop prints share one plan.
+        cached_plan = cache(self._plan)  # A loop can print many checks from one condition.
         for check in default_run.checks:
             condition = self.conditions.condition_of(check)
-            end = self._offset_after(check)
-            changes, observed_nodes = cached_plan(condition, end)
-            self.targets.append(Target(check, condition, end, changes.copy(), observed_nodes))
+            end_offset = self._offset_after(check)
+            changes, observed_nodes = cached_plan(condition, end_offset)
+            self.targets.append(Target(check, condition, end_offset, changes.copy(), observed_nodes))
 
     def next_mutant(self) -> Job | None:
         """Return the job of the next mutant to run, or None if the search is finished.
@@ -118,32 +127,21 @@ class Search:
 
             needs_baseline = self._baseline_defects is None
             if needs_baseline:
-                self._current_change = NO_CHANGE
-                self._current_end = max(target.end for target in open_targets)
-                return self._mutant_job(changed_step=None)
+                end_offset = max(target.end_offset for target in open_targets)
+                self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, end_offset=end_offset)
+                return self._job_for(self._latest_mutant)
 
             least_tried_target = min(open_targets, key=lambda target: target.tries)
-            self._choose_change(least_tried_target, open_targets)
-            if self._is_mutant_valid_python():
-                return self._mutant_job(least_tried_target.changes[self._current_change].step)
-            del least_tried_target.changes[self._current_change]
+            mutant = _choose_mutant(least_tried_target, open_targets)
+            if self._is_valid_python(mutant):
+                self._latest_mutant = mutant
+                return self._job_for(mutant)
+            # The change has broken the syntax, so it is dropped and another one is chosen.
+            del least_tried_target.untried_changes[mutant.change]
 
-    def _choose_change(self, main_target: Target, open_targets: list[Target]) -> None:
-        """Make one target's best change the current one, and count it as a try.
-
-        The mutant will run far enough to test all open targets for which this change is worth trying too.
-        """
-        change = min(main_target.changes, key=main_target.rank)
-        tested_targets = [target for target in open_targets if target.is_worth_trying(change)]
-        self._current_change = change
-        self._current_end = max(target.end for target in tested_targets)
-        for target in tested_targets:
-            if target.condition is main_target.condition:  # The checks that a loop prints share their tries.
-                target.tries += 1
-
-    def _is_mutant_valid_python(self) -> bool:
-        """Return whether the script can still be parsed after the current change."""
-        source = self._current_change.applied_to(self.code.source[: self._current_end])
+    def _is_valid_python(self, mutant: _Mutant) -> bool:
+        """Return whether a mutant's script can be parsed."""
+        source = mutant.change.applied_to(self.code.source[: mutant.end_offset])
         try:
             ast.parse(source.decode())
         except SyntaxError:
@@ -152,36 +150,45 @@ class Search:
 
     def record_result(self, result: Result) -> None:
         """Record which checks failed in the result of the job that `next_mutant` last returned."""
+        # If the demo prints its checks, then a mutant's `assert` statements must not count as checks.
         result = without_asserts(result, self._default_run)
         passed_by_target = self._outcomes_in(result)
         defects = self._probes.defects_in(result)
         if self._baseline_defects is None:  # The first result is the baseline, which has no change.
             self._record_baseline(passed_by_target, defects)
-            return
+        else:
+            new_defects = defects - self._baseline_defects
+            self._record_mutant(passed_by_target, new_defects, has_crashed=bool(result.failure))
 
-        # A check that fails only because a value became NaN, infinite or empty proves nothing.
-        new_defects = defects - self._baseline_defects
+    def _record_mutant(
+        self, passed_by_target: dict[Target, bool], new_defects: Defects, has_crashed: bool
+    ) -> None:
+        """Record for each check that the latest mutant has tested whether its change made that check fail."""
+        mutant = self._latest_mutant
         defective_nodes = {node for node, _ in new_defects}
         for target in self.targets:
-            was_tested = self._current_change in target.changes and target.end <= self._current_end
+            was_tested = mutant.change in target.untried_changes and target.end_offset <= mutant.end_offset
             if not was_tested or target.failed_by:
                 continue
-            step = target.changes.pop(self._current_change).step
-            target.misses[step] += MISSES_PER_CRASH if result.failure else 1
+            changed_step = target.untried_changes.pop(mutant.change).step
+            # The misses of a step send its other changes further back in the order of trying.
+            target.misses_by_step[changed_step] += MISSES_PER_CRASH if has_crashed else 1
+
             has_failed = target in passed_by_target and not passed_by_target[target]
+            # A check that fails only because a value became NaN, infinite or empty proves nothing.
             if has_failed and defective_nodes.isdisjoint(target.observed_nodes):
-                target.failed_by = self._current_change
+                target.failed_by = mutant.change
 
     def _record_baseline(self, passed_by_target: dict[Target, bool], defects: Defects) -> None:
-        """Record the defects of the unchanged run, and give up the checks that do not truly pass there.
+        """Record the defects of the unchanged run, and give up each check that no mutant could test.
 
-        No mutant could prove anything about such a check.
+        Such a check does not pass even without a change, or passes only because it tests an empty collection.
         """
         self._baseline_defects = defects
         for target in self.targets:
             has_passed = passed_by_target.get(target, False)
             if not has_passed or is_vacuous(target.condition.parts, defects):
-                target.changes.clear()
+                target.untried_changes.clear()
 
     def verdicts(self) -> list[Verdict]:
         """Return the verdict on each check, in the order in which the demo printed them."""
@@ -196,13 +203,10 @@ class Search:
         word = NOT_SHOWN if condition.can_vary else CANNOT_FAIL
         return Verdict(name, condition.line, condition.source, word)
 
-    def _mutant_job(self, changed_step: ast.AST | None) -> Job:
-        """Return the job whose script has the current change, and stops after the checks under test.
-
-        `changed_step` is the step that has the change, or None for the baseline.
-        """
-        source = self._probes.mutant_source(self._current_change, changed_step, self._current_end)
-        is_cut_short = self._current_end < len(self.code.source)
+    def _job_for(self, mutant: _Mutant) -> Job:
+        """Return the job that runs a mutant, with the probes in its script."""
+        source = self._probes.mutant_source(mutant.change, mutant.changed_step, mutant.end_offset)
+        is_cut_short = mutant.end_offset < len(self.code.source)
         if is_cut_short:
             source += EXIT_STATEMENT
         # The source is in UTF-8 here, but the script may declare another encoding.
@@ -218,81 +222,84 @@ class Search:
         statements_on_line = [node for node in self.code.tree.body if outermost_line in lines_of(node)]
         if not statements_on_line:
             return script_end
-        statement = statements_on_line[-1]
-        if isinstance(statement, Function | ast.ClassDef):
-            return script_end  # A stack that starts in a function is a thread's, which can print at any time.
-        return self.code.end(statement)
 
-    def _plan(self, condition: Condition, end: int) -> tuple[RankedChanges, set[ast.AST]]:
+        last_statement = statements_on_line[-1]  # Semicolons can put several statements on one line.
+        # If the outermost line is inside a definition, a thread has printed the check, at an unknown time.
+        if isinstance(last_statement, Function | ast.ClassDef):
+            return script_end
+        return self.code.end(last_statement)
+
+    def _plan(self, condition: Condition, end_offset: int) -> tuple[RankedChanges, set[ast.AST]]:
         """Return the changes to try on a condition, and the expressions for which probes were added.
 
-        Only the script up to the offset `end` is changed, since the check has been printed by then.
+        Only the script up to `end_offset` is changed, since the check has been printed by then.
         """
         if not condition.can_vary:
             return {}, set()
-        all_distances = self._flow.dependencies(condition.tests)
-        distances = {step: distance for step, distance in all_distances.items() if self.code.end(step) <= end}
-        steps_in_source_order = sorted(distances, key=self.code.start)
+        distance_by_step = {}
+        for step, distance in self._flow.dependencies(condition.tests).items():
+            if self.code.end(step) <= end_offset:
+                distance_by_step[step] = distance
+
+        changes = self._ranked_changes(condition, distance_by_step)
+        observed_nodes = self._probes.observe_condition(condition.parts, steps=distance_by_step.keys())
+        return changes, observed_nodes
+
+    def _ranked_changes(self, condition: Condition, distance_by_step: StepDistances) -> RankedChanges:
+        """Return the changes to the steps that a condition depends on. Those to nearer steps rank better."""
+        steps_in_source_order = sorted(distance_by_step, key=self.code.start)
+        # Code that the condition merely repeats is left alone, since changing one copy would prove nothing.
         restated_nodes = self._restatements.restated_nodes(condition.tests, steps_in_source_order)
 
         changes: RankedChanges = {}
-        steps_from_nearest = sorted(distances, key=lambda step: distances[step])
+        steps_from_nearest = sorted(distance_by_step, key=lambda step: distance_by_step[step])
         for step in steps_from_nearest:
             for change, penalty in mutations_of_step(step, self.code, set(condition.parts), restated_nodes):
                 if change not in changes:
-                    changes[change] = _StepAndRank(step, rank=distances[step] + penalty)
-
-        observed_nodes = self._probes.observe_condition(condition.parts, steps=distances.keys())
-        return changes, observed_nodes
+                    changes[change] = _StepAndRank(step, rank=distance_by_step[step] + penalty)
+        return changes
 
     def _outcomes_in(self, result: Result) -> dict[Target, bool]:
         """Return for each target whether its check passed in a mutant's run.
 
         A check whose guard ended the run has failed. Any other that the run did not reach is left out.
         """
-        unmatched_targets = list(self.targets)
-        target_names = {target.check.name for target in self.targets}
-        passed_by_target = {}
-        last_target = None
-        for check in result.checks:
-            target = self._matching_target(
-                check, unmatched_targets, has_known_name=check.name in target_names
-            )
-            if target:
-                unmatched_targets.remove(target)
-                passed_by_target[target] = check.passed
-                last_target = target
+        checks_by_target = self._checks_by_target(result)
+        passed_by_target = {target: check.passed for target, check in checks_by_target.items()}
 
         # Only the check that would have been printed next can be the one whose guard ended the run.
-        next_index = 0
-        if last_target:
-            next_index = self.targets.index(last_target) + 1
-        if next_index < len(self.targets):
-            next_target = self.targets[next_index]
-            if self._was_stopped_by_guard(next_target, result):
-                passed_by_target[next_target] = False
+        next_target = self._target_after(reached_targets=list(checks_by_target))
+        if next_target and self._was_stopped_by_guard(next_target, result):
+            passed_by_target[next_target] = False
         return passed_by_target
 
-    def _matching_target(self, check: Check, targets: list[Target], has_known_name: bool) -> Target | None:
-        """Return the target that corresponds to a check of a mutant, or None.
+    def _target_after(self, reached_targets: list[Target]) -> Target | None:
+        """Return the target that follows the last one that a run has reached, or None if none follows."""
+        next_index = 0
+        if reached_targets:
+            next_index = self.targets.index(reached_targets[-1]) + 1
+        return self.targets[next_index] if next_index < len(self.targets) else None
 
-        A changed value can change a check's name, and `[FAIL]` can come from another line than `[ok]`.
-        `has_known_name` says that the default run has a check of this name.
-        """
-        if not check.is_printed:  # An `assert` is known by its line, whatever has called it.
-            for target in targets:
-                if target.check.line == check.line:
-                    return target
-            return None
+    def _checks_by_target(self, result: Result) -> dict[Target, Check]:
+        """Match the checks of a mutant's run with the targets, and return them in the order of that run."""
+        unmatched_targets = list(self.targets)
+        target_names = {target.check.name for target in self.targets}
+        checks_by_target = {}
+        for check in result.checks:
+            if not check.is_printed:
+                target = _target_of_assert(check, unmatched_targets)
+            elif check.name in target_names:
+                target = _target_with_name_of(check, unmatched_targets)
+            else:
+                target = self._target_of_renamed_check(check, unmatched_targets)
+            if target:
+                unmatched_targets.remove(target)
+                checks_by_target[target] = check
+        return checks_by_target
 
-        if has_known_name:
-            targets = [target for target in targets if target.check.name == check.name]
-        for target in targets:
-            if target.check.lines == check.lines:
-                return target
-        if has_known_name:
-            return targets[0] if targets else None
-        return self._target_with_condition_of(check, targets)
+    def _target_of_renamed_check(self, check: Check, targets: list[Target]) -> Target | None:
+        """Return the target of a check whose name is new, as when it quotes a changed value, or None."""
+        return _target_with_lines_of(check, targets) or self._target_with_condition_of(check, targets)
 
     def _target_with_condition_of(self, check: Check, targets: list[Target]) -> Target | None:
         """Return the first target whose condition has all parts of a check's condition, or None."""
@@ -311,13 +318,8 @@ class Search:
             return False
         traceback_lines = _traceback_lines(failure.traceback, self.job.filename)
         for guard in target.condition.guards:
-            if isinstance(guard, ast.If):
-                # An exit is known by its top-level line, which is the check's own if a function holds both.
-                exit_lines = list(lines_of(guard))
-                if target.check.lines:
-                    exit_lines.append(target.check.lines[0])
-                if result.exit_line in exit_lines:
-                    return True
+            if isinstance(guard, ast.If) and _has_exited_in(guard, target.check, result):
+                return True
             if _is_raised_by(guard, failure.exception, traceback_lines):
                 return True
         return False
@@ -332,6 +334,67 @@ class Search:
             before=_join_lines(source, first_line_index, last_line_index),
             after=_join_lines(change.applied_to(source), first_line_index, last_line_index),
         )
+
+
+def _with_mutant_timeout(job: Job, default_run: Result) -> Job:
+    """Return the job with a timeout that stops a mutant which is much slower than the default run."""
+    allowed_seconds = MAX_SLOWDOWN * default_run.seconds + SPARE_SECONDS
+    limits = replace(job.limits, timeout=min(job.limits.timeout, allowed_seconds))
+    return replace(job, limits=limits)
+
+
+def _choose_mutant(main_target: Target, open_targets: list[Target]) -> _Mutant:
+    """Return the mutant with one target's best change, and count it as a try of that target.
+
+    The mutant runs far enough to test all open targets for which this change is worth trying too.
+    """
+    change = min(main_target.untried_changes, key=main_target.rank)
+    tested_targets = [target for target in open_targets if target.is_worth_trying(change)]
+    # A loop can print many checks from one condition, and the try counts for all of them.
+    for target in tested_targets:
+        if target.condition is main_target.condition:
+            target.tries += 1
+
+    changed_step = main_target.untried_changes[change].step
+    end_offset = max(target.end_offset for target in tested_targets)
+    return _Mutant(change, changed_step, end_offset)
+
+
+def _target_of_assert(check: Check, targets: list[Target]) -> Target | None:
+    """Return the first target whose `assert` is on the same line as this one, whatever has called it."""
+    for target in targets:
+        if target.check.line == check.line:
+            return target
+    return None
+
+
+def _target_with_name_of(check: Check, targets: list[Target]) -> Target | None:
+    """Return a target with a check's name, preferably one that the same lines have printed, or None."""
+    same_name_targets = [target for target in targets if target.check.name == check.name]
+    if not same_name_targets:
+        return None
+    # The lines can differ, since a script may print `[FAIL]` in another branch than `[ok]`.
+    return _target_with_lines_of(check, same_name_targets) or same_name_targets[0]
+
+
+def _target_with_lines_of(check: Check, targets: list[Target]) -> Target | None:
+    """Return the first target that was printed by the same stack of lines as a check, or None."""
+    for target in targets:
+        if target.check.lines == check.lines:
+            return target
+    return None
+
+
+def _has_exited_in(guard: ast.If, check: Check, result: Result) -> bool:
+    """Return whether a run seems to have called `sys.exit` in the `if` statement that guards a check."""
+    if result.exit_line in lines_of(guard):
+        return True
+    if not check.lines:
+        return False
+    # `exit_line` is always a top-level line. For a guard inside a function, it is the line of the call, and
+    # that same call would have printed the check.
+    top_level_line_of_check = check.lines[0]
+    return result.exit_line == top_level_line_of_check
 
 
 def _traceback_lines(traceback: str, filename: str) -> list[int]:
@@ -355,9 +418,10 @@ def _is_raised_by(guard: ast.stmt, exception: str | None, traceback_lines: list[
 
     if exception != "AssertionError":
         return False
-    if isinstance(guard, ast.Expr):  # The guard is a call, which asserts somewhere further in.
+    # A guard such as `assert_allclose(a, b)` is a call, so the assertion fails in the called function.
+    if isinstance(guard, ast.Expr):
         return any(line in lines_of(guard) for line in traceback_lines)
-    # An assertion inside a function that the guard merely uses is a crash like any other.
+    # In a guard such as `assert f(x) > 0`, an assertion that fails inside `f` is only a crash.
     return innermost_line in lines_of(guard)
 
 
@@ -365,4 +429,4 @@ def _join_lines(source: bytes, first_index: int, last_index: int) -> str:
     """Return some lines of a source as one, without their indentation. The indexes count from 0."""
     lines = source.split(b"\n")[first_index : last_index + 1]
     joined_lines = b" ".join(line.strip() for line in lines)
-    return joined_lines.decode().strip()
+    return joined_lines.decode().strip()  # A blank first or last line has left a space.

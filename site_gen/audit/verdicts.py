@@ -31,6 +31,11 @@ class Verdict:
     word: str
     change: Edit | None = None  # The mutation that made the check fail.
 
+    @property
+    def reported_line(self) -> int:
+        """The check's line, or the script's first line for a check that another program has printed."""
+        return self.line or 1
+
 
 Verdicts = Mapping[str, list[Verdict]]  # The lists are keyed by demo name.
 
@@ -68,7 +73,7 @@ def report_lines(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[str]
             counts[verdict.word] += 1
             yield _table_row(verdict.word, verdict.check)
             for line in _reason_lines(verdict, demo):
-                yield _table_row("", line)
+                yield _table_row(verdict_word="", text=line)
 
     totals = ", ".join(f"{counts[word]} {word}" for word in (CAN_FAIL, CANNOT_FAIL, NOT_SHOWN))
     yield f"{count_with_noun(counts.total(), 'check')} in {count_with_noun(len(verdicts), 'demo')}: {totals}."
@@ -90,8 +95,7 @@ def problems_of(verdicts: Verdicts, demos: Mapping[str, Demo]) -> Iterator[Probl
             else:
                 reason = "it is a bare print"
             message = f"the check '{verdict.check}' cannot fail: {reason}; let a result choose [ok] or [FAIL]"
-            line = verdict.line or 1  # A check that another program printed has no line.
-            yield Problem(demos[name].script.place_of(line), message)
+            yield Problem(demos[name].script.place_of(verdict.reported_line), message)
 
 
 def _reason_lines(verdict: Verdict, demo: Demo) -> list[str]:
@@ -102,8 +106,8 @@ def _reason_lines(verdict: Verdict, demo: Demo) -> list[str]:
         arrow = "→".rjust(len(label))
         return [f"{label} {edit.before}", f"{arrow} {edit.after}"]
     if verdict.condition:
-        line = verdict.line or 1  # A check that another program printed has no line.
-        return [f"{_line_label(line, demo)} {verdict.condition}"]
+        label = _line_label(verdict.reported_line, demo)
+        return [f"{label} {verdict.condition}"]
     return []
 
 

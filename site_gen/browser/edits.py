@@ -3,14 +3,15 @@
 import ast
 import re
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 from itertools import pairwise
 from tokenize import detect_encoding
 from typing import NamedTuple
 
-from site_gen.problems import Place
-from site_gen.read.demos.block import Block, is_displayed_value
+from site_gen.problems import Place, Problem
+from site_gen.read.demos.block import Block, is_displayed_value, lines_of
 from site_gen.render.results.manifest import Manifest
 from site_gen.run.job import Job
 from site_gen.run.result import Failure
@@ -56,8 +57,8 @@ class EditedScript:
         """
         original_lines = decode_source(manifest.job.script).split("\n")
         lines = [changed_lines.get(number, line) for number, line in enumerate(original_lines, start=1)]
-        block_starts = [block.line - 1 for block in manifest.blocks]  # These are indexes in `lines`.
-        block_bounds = pairwise([*block_starts, len(lines)])
+        block_bounds = _block_bounds(manifest.blocks, line_count=len(lines))
+        prologue_line_count = manifest.prologue
 
         script = cls(manifest)
         for index, (start, end) in enumerate(block_bounds):
@@ -65,8 +66,8 @@ class EditedScript:
             if script.syntax_error:  # The blocks after a syntax error get no code.
                 script.blocks.append(block)
             elif index in edits:
-                # The script's docstring and its `from __future__` lines have to stay first.
-                prologue_end = min(end, manifest.prologue)
+                # An edit keeps the prologue, which is the script's docstring and `from __future__` lines.
+                prologue_end = min(end, prologue_line_count)
                 script.lines += lines[start:prologue_end]
                 script._add_edited_block(replace(block, code=edits[index]))
             else:
@@ -79,15 +80,15 @@ class EditedScript:
     def job(self, inputs: dict[str, bytes]) -> Job:
         """Return the job that runs this script with these input files."""
         source = "\n".join(self.lines) + "\n"
-        # Python will read the script in the encoding that its first lines declare.
-        encoded_lines = iter(source.encode().splitlines())
-        encoding, _ = detect_encoding(lambda: next(encoded_lines))
-        script = source.encode(encoding, errors="backslashreplace")
+        script = source.encode(_declared_encoding(source), errors="backslashreplace")
         job = replace(self.manifest.job, script=script, inputs=inputs)
         return job.with_blocks(self.blocks)
 
     def with_places_in_blocks(self, failure: Failure) -> Failure:
-        """Return a failure whose traceback names blocks and their lines, and quotes no removed code."""
+        """Return a failure whose traceback has `Block "setup", line 2` in place of `File "gd.py", line 7`.
+
+        It does not quote the code of a block that the author has removed from the page.
+        """
         frame_pattern = FRAME_PATTERN.format(file=re.escape(self.manifest.job.filename))
         new_traceback = re.sub(frame_pattern, self._relabel_frame, failure.traceback)
         return replace(failure, traceback=new_traceback)
@@ -104,19 +105,21 @@ class EditedScript:
         place = _block_label(block)
         if origin.editor_line:
             place += f", line {origin.editor_line}"
-        function_suffix = frame["function"].removesuffix(", in <module>")
-        return place + function_suffix + frame["code"]
+        # A text such as ", in step" is kept, but top-level code gets none.
+        in_function = frame["function"].removesuffix(", in <module>")
+        return place + in_function + frame["code"]
 
     def _add_unedited_block(self, block: Block, lines: list[str]) -> None:
-        """Append a block with its lines from the original script."""
+        """Append a block with its lines from the original script, and note where each is in the editor."""
         editor_lines = block.code.split("\n")
+        # If the page hides a part of the code, then the lines that it shows have other numbers.
+        is_shown_in_full = block.shortened_code is None
         for line in lines:
-            # A line's number in the editor is known only if the editor has this very line once.
-            number_in_editor = None
-            is_shown_in_full = block.shortened_code is None
+            # A line is found in the editor by its text, so that text has to be unique there.
             if is_shown_in_full and editor_lines.count(line) == 1:
-                number_in_editor = editor_lines.index(line) + 1
-            self._add_line(line, number_in_editor)
+                self._add_line(line, number_in_editor=editor_lines.index(line) + 1)
+            else:
+                self._add_line(line, number_in_editor=None)
         self.blocks.append(block)
 
     def _add_edited_block(self, block: Block) -> None:
@@ -132,7 +135,7 @@ class EditedScript:
             self.blocks.append(block)
             return
 
-        has_value = _ends_with_displayed_value(code, lines)
+        has_value = _ends_with_displayed_value(lines)
         for line in lines:
             self._add_line(line.text, line.editor_line)
         self.blocks.append(replace(block, has_value=has_value))
@@ -152,13 +155,7 @@ class EditedScript:
         places = [Place(_block_label(block), number) for number in line_numbers]
         converted_code.add_code(editor_lines, places, block.may_raise)
         if converted_code.problems:
-            problem = converted_code.problems[0]
-            message = problem.message.removeprefix("SyntaxError: ")
-            line_number = problem.place.line
-            column = None
-            raise SyntaxError(
-                message, (problem.place.path, line_number, column, editor_lines[line_number - 1])
-            )
+            raise _as_syntax_error(converted_code.problems[0], editor_lines)
         self.packages += converted_code.packages
         return [_PythonLine(line.python, line.place.line) for line in converted_code.lines]
 
@@ -170,19 +167,42 @@ class EditedScript:
         self.origins[line_number] = _LineOrigin(block_index, number_in_editor)
 
 
+def _block_bounds(blocks: Sequence[Block], line_count: int) -> list[tuple[int, int]]:
+    """Return for each block the start and end of its slice in the list of the script's lines."""
+    start_indexes = [block.line - 1 for block in blocks]
+    return list(pairwise([*start_indexes, line_count]))
+
+
+def _declared_encoding(source: str) -> str:
+    """Return the encoding that a comment such as `# coding: latin-1` declares, or else UTF-8."""
+    encoded_lines = iter(source.encode().splitlines())
+    encoding, _ = detect_encoding(readline=lambda: next(encoded_lines))
+    return encoding
+
+
+def _as_syntax_error(problem: Problem, editor_lines: list[str]) -> SyntaxError:
+    """Return a problem in a block's code as a `SyntaxError` that quotes the faulty line."""
+    message = problem.message.removeprefix("SyntaxError: ")
+    line_number = problem.place.line
+    column = None
+    faulty_line = editor_lines[line_number - 1]
+    return SyntaxError(message, (problem.place.path, line_number, column, faulty_line))
+
+
 def _block_label(block: Block) -> str:
     """Return what an error calls a block in place of a file name, such as `Block "setup"`."""
     title = block.heading or block.name
     return f'Block "{title}"'
 
 
-def _ends_with_displayed_value(code: str, lines: list[_PythonLine]) -> bool:
-    """Return whether a notebook would display the value of the last statement of `code`, made of `lines`."""
+def _ends_with_displayed_value(lines: list[_PythonLine]) -> bool:
+    """Return whether a notebook would display the value of the last statement in these lines."""
+    code = "\n".join(line.text for line in lines)
     statements = ast.parse(code).body
     if not statements:
         return False
     last_statement = statements[-1]
-    last_line_number = last_statement.end_lineno or 1
+    last_line_number = lines_of(last_statement)[-1]
     return is_displayed_value(last_statement, lines[last_line_number - 1].text)
 
 
@@ -191,5 +211,6 @@ def _syntax_failure(error: Exception, block_index: int) -> Failure:
     report_lines = traceback.format_exception_only(error)
     summary = report_lines[-1].strip()
     report = "".join(report_lines).rstrip()
+    # This turns `File "Block "setup"", line 2` into `Block "setup", line 2`.
     report = SYNTAX_ERROR_PLACE.sub(r"\g<block_label>, line", report)
     return Failure(block_index, summary, report, exception=type(error).__name__)

@@ -31,8 +31,9 @@ async def install_declared(packages: DeclaredPackages, folder: str) -> None:
         else:
             await install(pinned_requirement)
     for path in packages.wheels:
-        # micropip reads a local file from an `emfs:` URL. The wheel's own requirements may be private too.
-        await install(f"emfs:{folder}/{path}", with_dependencies=False)
+        wheel_url = f"emfs:{folder}/{path}"  # micropip reads a local file from a URL of this kind.
+        # A private wheel may depend on other private packages, which must not be looked for on PyPI.
+        await install(wheel_url, with_dependencies=False)
 
 
 async def load_from_pyodide(names: Iterable[str]) -> None:
@@ -53,6 +54,7 @@ async def install(requirement: str, with_dependencies: bool = True) -> None:
         micropip = importlib.import_module("micropip")
         await micropip.install(requirement, deps=with_dependencies)
     except Exception as error:  # micropip raises many kinds, for the network and for wheels that do not fit.
+        # A requirement can be the URL of a wheel, of which the error names only the file.
         _, _, name_without_folder = requirement.rpartition("/")
         raise MissingPackage(name_without_folder) from error
 
@@ -64,21 +66,27 @@ async def import_ahead(job: Job) -> None:
     """
     modules = _external_imports(job)
     top_modules = {_top_module(module) for module in modules}
-    needed_packages = []
-    for package, package_modules in _imports_by_package().items():
-        if top_modules.intersection(package_modules):
-            needed_packages.append(package)
-    await load_from_pyodide(needed_packages)
+    await load_from_pyodide(_packages_providing(top_modules))
 
     if "matplotlib" in top_modules:
         modules += FIGURE_MODULES
     if job.uses_ipython:
         modules += NOTEBOOK_MODULES
     for module in modules:
-        # A module of the standard library may do something when it is imported, as `import this` does.
-        if _top_module(module) not in sys.stdlib_module_names:
-            with suppress(Exception):  # The run itself reports an import that fails.
-                importlib.import_module(module)
+        # The standard library is left to the run, since an import such as `import this` prints something.
+        if _top_module(module) in sys.stdlib_module_names:
+            continue
+        with suppress(Exception):  # The run itself reports an import that fails.
+            importlib.import_module(module)
+
+
+def _packages_providing(top_modules: set[str]) -> list[str]:
+    """Return the packages of Pyodide that contain any of these top-level modules."""
+    packages = []
+    for package, package_modules in _imports_by_package().items():
+        if top_modules.intersection(package_modules):
+            packages.append(package)
+    return packages
 
 
 def _external_imports(job: Job) -> list[str]:

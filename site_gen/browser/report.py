@@ -27,7 +27,8 @@ from site_gen.run.output.comparison import comparable_output
 from site_gen.run.result import BlockResult, Result
 
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")  # This matches a number, such as "12" or "-0.5".
-FILES_AT, SHOWN_AT = "run/files/", "run/shown/"  # The page has these files in its memory alone.
+# The addresses of a run's files and displays start with these folders, which exist only in the page's memory.
+FILES_FOLDER, DISPLAYS_FOLDER = "run/files/", "run/shown/"
 
 
 class Reporter:
@@ -45,7 +46,7 @@ class Reporter:
         self.environment.globals["language"] = SimpleNamespace(tag=language["tag"])
         self.environment.globals["original_lang"] = Markup(language["original_lang"])
 
-        outputs = Outputs(manifest.default_result, FILES_AT, SHOWN_AT)
+        outputs = Outputs(manifest.default_result, FILES_FOLDER, DISPLAYS_FOLDER)
         sections = sections_of(manifest.blocks, manifest.varies, manifest.default_result, outputs)
         self.built_run = RunView(
             manifest.job.name, manifest.default_result, outputs, sections, compared_with=None
@@ -68,8 +69,8 @@ class Reporter:
     def parts(self, result: Result, blocks: Sequence[Block], unchanged_files: list[str]) -> dict[str, object]:
         """Return the HTML that fills the page's slots for a run, and the files that it refers to by URL.
 
-        `blocks` are those of the edited script. `unchanged_files` are the files of a run without changes, in
-        base64, as `comparison` has given them.
+        `blocks` are those of the edited script. `unchanged_files` has, in base64, what the unedited demo
+        writes in this browser. A file that equals one of them is not marked as changed.
         """
         unchanged_contents = {base64.b64decode(file) for file in unchanged_files}
         run = self._run_view(result, blocks, unchanged_contents)
@@ -94,13 +95,21 @@ class Reporter:
         `unchanged_files` are the contents of the files that the browser's run without changes has written.
         """
         manifest = self.manifest
-        public_result = manifest.privacy.public_result(without_asserts(result, manifest.default_result))
-        outputs = Outputs(public_result, FILES_AT, SHOWN_AT)
-        sections = []
-        for section in sections_of(blocks, manifest.varies, public_result, outputs, self.built_run.sections):
+        # If the demo prints its checks, then this run's `assert` statements must not count as checks.
+        result = without_asserts(result, manifest.default_result)
+        public_result = manifest.privacy.public_result(result)
+        outputs = Outputs(public_result, FILES_FOLDER, DISPLAYS_FOLDER)
+        sections = sections_of(
+            blocks, manifest.varies, public_result, outputs, default_sections=self.built_run.sections
+        )
+
+        shown_sections = []
+        for section in sections:
             items = [_without_plotly(item) for item in section.output_items]
-            sections.append(replace(section, output_items=items, unchanged_files=unchanged_files))
-        return RunView(manifest.job.name, public_result, outputs, sections, compared_with=self.built_run)
+            shown_sections.append(replace(section, output_items=items, unchanged_files=unchanged_files))
+        return RunView(
+            manifest.job.name, public_result, outputs, shown_sections, compared_with=self.built_run
+        )
 
     def _has_same_results(self, run: RunView) -> bool:
         """Return whether a run has the built run's printed text, quoted values, tables and cited checks."""
@@ -112,7 +121,10 @@ class Reporter:
         )
 
     def _has_same_tables(self, run: RunView) -> bool:
-        """Return whether a run has the built run's table files that entries show, unless they may vary."""
+        """Return whether each table that an entry shows is the same in a run as in the build's.
+
+        The files of a block whose output may vary are not compared.
+        """
         varying_files: set[str] = set()
         for section in self.built_run.sections:
             if section.varies:
@@ -128,7 +140,10 @@ class Reporter:
         return True
 
     def _passes_cited_checks(self, run: RunView) -> bool:
-        """Return whether no check that an entry names has failed. Such a check may print nothing."""
+        """Return whether none of the checks that entries cite has failed in a run.
+
+        Comparing the printed text does not show this, since a check can be an `assert`, which prints nothing.
+        """
         for check in self.manifest.slots.checks:
             _, has_passed = run.outcome_of_check(check)
             if has_passed is False:  # None means that the run has not reached the check.
@@ -155,16 +170,14 @@ class Reporter:
         return True
 
     def _displayed_html(self, item: OutputItem) -> Markup:
-        """Return the HTML for something that a block displayed.
-
-        Displayed HTML goes into an attribute, from which the page takes it and cleans it. Markdown stays
-        text, since the browser has no converter for it.
-        """
+        """Return the HTML for something that a block displayed."""
         html = Markup()
         if item.kind == "html":
             unclean_html = fitted_to_page(with_inline_styles(item.text))
+            # The page's JavaScript sanitizes this attribute's text, and replaces the `div` with it.
             html = Markup('<div data-unclean="{}"></div>').format(unclean_html)
         elif item.text:
+            # Markdown is shown as plain text too, since the browser has no converter for it.
             html = Markup('<pre class="demo-output"><samp>{}</samp></pre>').format(item.text)
         if item.is_incomplete:
             macros: Any = self.environment.get_template("parts/outputs.html").module
@@ -194,7 +207,10 @@ def _displayed_numbers(block: BlockResult) -> list[list[str]]:
 
 
 def _line_after_edits(line: int, built_blocks: Sequence[Block], edited_blocks: Sequence[Block]) -> int:
-    """Return where a line of the built script is in the edited one. In an edited block, that is its end."""
+    """Return the number that a line of the built script has in the edited script.
+
+    If the reader has edited the line's own block, return the last line of that block.
+    """
     started_block_count = bisect_right(built_blocks, line, key=lambda block: block.line)
     if started_block_count == 0:  # The line stands before all blocks.
         return line
@@ -212,7 +228,10 @@ def _line_after_edits(line: int, built_blocks: Sequence[Block], edited_blocks: S
 
 
 def _without_plotly(item: OutputItem) -> OutputItem:
-    """Return an output item, or a note in place of a Plotly figure, since a page runs no worker's script."""
+    """Return an output item as it is, or the note "unavailable" if it is a Plotly figure.
+
+    Such a figure needs a script, and the page runs no script that comes from a reader's run.
+    """
     if item.kind == "plotly":
         return OutputItem("unavailable", item.output)
     return item

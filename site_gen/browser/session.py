@@ -38,6 +38,7 @@ OUTPUT_FILE = Path("/tmp/printed")
 # The files of a browser are nobody's secret, but a file that is written elsewhere would outlive its run.
 SANDBOX = Sandbox(readable=[""], listable=[], writable=["/dev"], network=True, local_port=None)
 UNSHADOWABLE_MODULES = {"builtins", "os", "sys", "site_gen"}  # A helper of the demo cannot hide these.
+NOTEBOOK_PACKAGES = ("ipython", "packaging")  # We convert a notebook's cells with these, and run them.
 STDOUT_DESCRIPTOR = 1
 STDERR_DESCRIPTOR = 2
 
@@ -65,7 +66,7 @@ class Session:
         self._write_scratch_folder(EditedScript.of(self.manifest, edits={}, changed_lines={}))
         try:
             if self.manifest.job.uses_ipython:
-                await packages.load_from_pyodide(["ipython", "packaging"])
+                await packages.load_from_pyodide(NOTEBOOK_PACKAGES)
             await packages.install_declared(self.manifest.packages, str(self.scratch.folder))
         except packages.MissingPackage as error:
             return str(error)
@@ -99,9 +100,12 @@ class Session:
         """Run the prepared script, with its output going into a file."""
         job = self.scratch.job
         _print_into_file(job.limits.output_mb)
-        gc.freeze()  # The garbage collection at the end then visits only the run's own objects.
-        random.seed()  # Each run starts from the same memory, so unseeded ones would draw the same numbers.
-        importlib.invalidate_caches()  # Python has to notice the modules that were written since its start.
+        # `_close_files` collects garbage, and need not search the objects that exist before the run.
+        gc.freeze()
+        # Each run starts from the same copy of Python's memory, and would draw the same random numbers.
+        random.seed()
+        # Python caches the listings of folders, and could overlook the demo's newly written modules.
+        importlib.invalidate_caches()
 
         log = Log(str(SCRATCH))
         audit_hook = AuditHook(self.request, log)
@@ -115,7 +119,10 @@ class Session:
         return json.dumps(self.reporter.comparison(self._read_result()))
 
     def report(self, unchanged_files_json: str) -> str:
-        """Return as JSON what the page shows of the run. The argument lists the files that `compare` gave."""
+        """Return as JSON what the page shows of the run.
+
+        `unchanged_files_json` lists, in base64, the files that the unedited demo writes in this browser.
+        """
         unchanged_files = json.loads(unchanged_files_json)
         parts = self.reporter.parts(self._read_result(), self.script.blocks, unchanged_files)
         return json.dumps(parts)
@@ -175,7 +182,8 @@ def _close_files() -> None:
 
 def _exit_failure(transcript: Transcript) -> Failure | None:
     """Return the failure of a script that has called `sys.exit` with an error, or else None."""
-    exit_codes = list(transcript.recorded("exit_code"))
-    if not exit_codes:
+    # The log has an exit code only if that code stands for an error.
+    error_codes = list(transcript.recorded("exit_code"))
+    if not error_codes:
         return None
-    return Failure(transcript.last_block, f"SystemExit: {exit_codes[0]}")
+    return Failure(transcript.last_block, f"SystemExit: {error_codes[0]}")

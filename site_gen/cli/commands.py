@@ -65,7 +65,7 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
         runs = runner.run(demos, force=lambda _demo: arguments.force)
 
     if arguments.force:
-        # The variants are not run here. Without their cached results, the next build runs them again.
+        # This command runs no variants. Forgetting their results makes the next build run them anew.
         for demo in demos:
             for job in variant_jobs(demo).values():
                 runner.cache.forget(job)
@@ -144,7 +144,9 @@ def diff(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.diff.diff import diff as diff_site
     from site_gen.run.runner import open_runner
 
-    import_changed_latex = partial(_import_changes, progress)  # The caller passes a dictionary's root.
+    def import_changed_latex(root: Path) -> object:
+        return _import_changes(progress, root)
+
     with open_runner(_dictionary_root(), progress, arguments.jobs) as runner:
         return diff_site(runner, arguments.revision, import_changed_latex)
 
@@ -183,6 +185,7 @@ def import_latex(arguments: Namespace, progress: Progress) -> Lines:
     if arguments.files:
         yield from _import_and_write_back(arguments, progress)
     else:
+        # What a repeated import writes from committed sources counts as committed, so it can be deployed.
         with repeating_import(_dictionary_root()):
             yield from _import_and_write_back(arguments, progress)
 

@@ -24,11 +24,12 @@ THREAD_SWITCH_SECONDS = 0.0002
 def main() -> int:
     """Set this process up for a command, run the one that it was started with, and return the exit status."""
     if isinstance(sys.stdout, TextIOWrapper):
-        # A terminal may lack some of a dictionary's letters.
+        # A letter that the terminal's encoding lacks is printed as an escape, and raises no error.
         sys.stdout.reconfigure(errors="backslashreplace")
     _treat_termination_as_ctrl_c()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # A build makes many objects and few cycles.
-    # The threads that watch over demos make many system calls, and wait this long for a turn after each.
+    # Garbage is collected rarely, since a build makes many objects but few reference cycles.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Threads switch often, since those that watch over demos wait for a switch after each system call.
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
 
     exit_status = run_command(sys.argv[1:])

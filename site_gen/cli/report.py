@@ -38,6 +38,7 @@ def demo_report(demo: Demo, result: Result, root: Path, was_reused: bool) -> Ite
 
 def _block_lines(demo: Demo, result: Result, files_folder: Path) -> Iterator[str]:
     """Yield a heading and the outputs for each block that ran, and write its files into `files_folder`."""
+    # These are the prefixes of the file names. A demo's file keeps its name, and a display is "shown-1.png".
     outputs = Outputs(result, files_at="", shown_at="shown-")
     blocks_with_results = zip(demo.script.blocks, result.blocks, strict=True)
     for index, (block, block_result) in enumerate(blocks_with_results):
@@ -55,6 +56,7 @@ def _terminal_text(item: OutputItem, files_folder: Path) -> str:
 
     An item that is a file or a picture is written into `files_folder`, and its path is returned.
     """
+    # If the demo has saved a displayed figure, the saved file is preferred to the displayed picture.
     artifact = item.saved_as or item.artifact
     if artifact:
         file = files_folder / artifact.address
@@ -62,7 +64,8 @@ def _terminal_text(item: OutputItem, files_folder: Path) -> str:
         file.write_bytes(artifact.content)
         return f"→ {os.path.relpath(file)}"
 
-    if item.kind == "markdown":  # The plain text of a Markdown object only names its class.
+    if item.kind == "markdown":
+        # Markdown is printed as its source, since its "text/plain" form only names the object's class.
         return item.text.strip()
     if not item.output:
         return ""
@@ -88,9 +91,10 @@ def translation_report(dictionary: Dictionary, problems: list[Problem]) -> Itera
             if keys:
                 yield _key_list(heading, keys)
 
+    has_whole_history = bool(dictionary.history.head)  # `head` is None without git, and in a shallow clone.
     if not dictionary.translations:
         yield f"There are no translations. Each is a folder such as {layout.TRANSLATIONS}/es/."
-    elif not dictionary.history.head:
+    elif not has_whole_history:
         yield "Without git's whole history, it is not known which translations are out of date."
     if problems:
         yield "A file with a problem may count as missing; 'site-gen check' shows the problems."

@@ -62,14 +62,11 @@ class Branch:
         return last_deploy(self.destination.root, self.tip, self.destination.folder())
 
     def refuse_rollback(self) -> None:
-        """Raise an error if HEAD is behind the commit that was last published.
-
-        A commit that no branch holds was amended or rebased, so HEAD may lack it.
-        """
+        """Raise an error if HEAD lacks the last published commit, unless that was amended or rebased."""
         published_commit = self.last_deploy.commit
         if not published_commit or self._head_contains(published_commit):
             return
-        # Our copies of the remote's branches may be as far behind as HEAD is.
+        # A shallow or outdated clone may not know where that commit is, so we fetch and look again.
         self._fetch_whole_history()
         if self._head_contains(published_commit):
             return
@@ -78,9 +75,10 @@ class Branch:
         if branch_names:
             whereabouts = f"is on {branch_names[0]} but not in HEAD"
         elif self._is_unknown_and_newer(published_commit):
+            # Had HEAD come from amending or rebasing that commit, it would be the newer of the two.
             whereabouts = "is newer than HEAD and was never pushed"
         else:
-            return  # The published commit was amended or rebased.
+            return  # No branch has the published commit any more, so it was amended or rebased.
         raise SiteGenError(
             f"the public site was built from the commit {published_commit[:SHORT_ID_LENGTH]}, "
             f"which {whereabouts}, so this deploy would roll it back; "
@@ -107,44 +105,57 @@ class Branch:
         return [name for name in output.split() if not name.endswith("/HEAD")]
 
     def _is_unknown_and_newer(self, published_commit: str) -> bool:
-        """Return whether this repository lacks the last deploy's commit, and HEAD is older than that commit.
-
-        HEAD then did not come from amending or rebasing that commit, which would have given it a later time.
-        """
-        if commit_of(self.destination.root, published_commit):
+        """Return whether the last deploy's commit is missing from this repository, and is newer than HEAD."""
+        is_in_repository = bool(commit_of(self.destination.root, published_commit))
+        if is_in_repository:
             return False
-        return self._head_time() < self.last_deploy.time
+        return self.last_deploy.time > self._head_time()
 
     def commit(self, files: Mapping[str, bytes]) -> Commit:
         """Commit a site's files, keyed by address, and leave the index, working tree and branches alone."""
         root, folder = self.destination.root, self.destination.folder()
         old_blob_ids = blob_ids(root, self.tip) if self.tip else {}
-        contents = self._contents_by_path(files, old_blob_ids.keys())
-        our_paths_on_branch = self._deployed_blob_ids().keys() & old_blob_ids.keys()
-        removed_paths = sorted(our_paths_on_branch - contents.keys() - GITHUB_SETTINGS_FILES)
+        contents = self._contents_by_path(files, branch_paths=old_blob_ids.keys())
+        removed_paths = self._obsolete_paths(branch_paths=old_blob_ids.keys(), new_paths=contents.keys())
 
-        # The record holds git's ids of the files, so a first commit is made without it.
+        # The deploy's record lists git's ids of the files, so they are first committed without that record.
         commit_without_record = self._create_commit(contents, removed_paths)
         new_blob_ids = blob_ids(root, commit_without_record)
-        blob_ids_by_address = {}
-        for address in files:
-            if folder + address in new_blob_ids:
-                blob_ids_by_address[address] = new_blob_ids[folder + address]
+        blob_ids_by_address = self._blob_ids_by_address(files.keys(), new_blob_ids)
 
         has_same_files = new_blob_ids == old_blob_ids
         has_same_record = blob_ids_by_address == self.last_deploy.files
         if has_same_files and has_same_record:
             return Commit(id=None, removed_addresses=[], overwritten_paths=[])
-
-        record = DeployRecord(
-            commit=commit_of(root, "HEAD"), files=blob_ids_by_address, time=self._head_time()
-        )
-        record_content = {folder + RECORD_FILE: record.as_json()}
         return Commit(
-            id=self._create_commit(record_content, removed_paths=[], base_commit=commit_without_record),
+            id=self._commit_with_record(commit_without_record, blob_ids_by_address),
             removed_addresses=[path.removeprefix(folder) for path in removed_paths],
             overwritten_paths=self._overwritten_paths(old_blob_ids, new_blob_ids, contents),
         )
+
+    def _obsolete_paths(self, branch_paths: Collection[str], new_paths: Collection[str]) -> list[str]:
+        """Return the paths on the branch that the last deploy published, and this one does not."""
+        our_paths_on_branch = set(self._deployed_blob_ids()).intersection(branch_paths)
+        return sorted(our_paths_on_branch.difference(new_paths, GITHUB_SETTINGS_FILES))
+
+    def _blob_ids_by_address(
+        self, addresses: Collection[str], blob_ids_by_path: Mapping[str, str]
+    ) -> dict[str, str]:
+        """Return git's id of the file at each address, if the site's folder on the branch has that file."""
+        folder = self.destination.folder()
+        blob_ids_by_address = {}
+        for address in addresses:
+            path = folder + address
+            if path in blob_ids_by_path:
+                blob_ids_by_address[address] = blob_ids_by_path[path]
+        return blob_ids_by_address
+
+    def _commit_with_record(self, base_commit: str, blob_ids_by_address: dict[str, str]) -> str:
+        """Create a commit with the files of `base_commit` and this deploy's record, and return its id."""
+        source_commit = commit_of(self.destination.root, "HEAD")
+        record = DeployRecord(commit=source_commit, files=blob_ids_by_address, time=self._head_time())
+        record_path = self.destination.folder() + RECORD_FILE
+        return self._create_commit({record_path: record.as_json()}, removed_paths=[], base_commit=base_commit)
 
     def _deployed_blob_ids(self) -> dict[str, str]:
         """Return git's id of each file that the last deploy published, keyed by its path on the branch."""
@@ -163,14 +174,16 @@ class Branch:
         for path in sorted(old_blob_ids.keys() | deployed_blob_ids.keys()):
             is_changed_now = old_blob_ids.get(path) != new_blob_ids.get(path)
             was_changed_by_others = old_blob_ids.get(path) != deployed_blob_ids.get(path)
-            if is_changed_now and was_changed_by_others and not self._is_same_domain(path, contents):
+            is_overwritten = is_changed_now and was_changed_by_others
+            # A CNAME file that still names the same domain undoes nothing, even if its white space differs.
+            if is_overwritten and not self._is_cname_with_same_domain(path, contents):
                 paths.append(path)
         return paths
 
     def push(self, commit: Commit) -> str:
         """Push a commit, and return a line for the user. Git refuses if the branch has moved meanwhile."""
         root, remote, branch_name = self.destination.root, self.destination.remote, self.destination.branch
-        if not commit.id:
+        if not commit.id:  # No commit was made, since it would have changed nothing.
             return f"The branch {branch_name} of {remote} has this site already."
         try:
             run_git(root, "push", remote, f"{commit.id}:refs/heads/{branch_name}")
@@ -181,20 +194,21 @@ class Branch:
     def _contents_by_path(
         self, files: Mapping[str, bytes], branch_paths: Collection[str]
     ) -> dict[str, bytes]:
-        """Return what to write for a site's files, keyed by path on a branch that has the `branch_paths` now.
+        """Return what to write to the branch for a site's files, keyed by path.
 
-        Jekyll is turned off, unless other people's files need it. Then ours are protected from it instead.
+        `files` are keyed by address, and `branch_paths` are the paths that the branch has now.
         """
         root, folder = self.destination.root, self.destination.folder()
         contents = {}
+        # GitHub Pages runs Jekyll over a branch without this file, and Jekyll would damage our site.
         is_jekyll_on = jekyll.NOJEKYLL_FILE not in branch_paths
         if is_jekyll_on:
             our_paths = {folder + address for address in (*files, *self.last_deploy.files)}
-            other_paths = set(branch_paths) - our_paths
-            if self.tip and jekyll.is_needed_by(other_paths, root, self.tip):
+            other_peoples_paths = set(branch_paths) - our_paths
+            if self.tip and jekyll.is_needed_by(other_peoples_paths, root, self.tip):
                 files = jekyll.protect_files(files, folder, root, self.tip)
             else:
-                contents[jekyll.NOJEKYLL_FILE] = b""
+                contents[jekyll.NOJEKYLL_FILE] = b""  # This empty file turns Jekyll off.
 
         for address, content in files.items():
             # GitHub reads the custom domain only from a CNAME in the branch's root.
@@ -213,7 +227,7 @@ class Branch:
         output = git(self.destination.root, "merge-base", "--is-ancestor", commit, "HEAD")
         return output is not None
 
-    def _is_same_domain(self, path: str, contents: dict[str, bytes]) -> bool:
+    def _is_cname_with_same_domain(self, path: str, contents: dict[str, bytes]) -> bool:
         """Return whether the path is `CNAME`, and its new content names the domain that the branch has."""
         if path != "CNAME":
             return False
@@ -227,35 +241,38 @@ class Branch:
     ) -> str:
         """Create a commit whose parent is the tip, and return its id.
 
-        It has the files of `base_commit`, or by default those of the tip, without the `removed_paths` and
-        with the `contents`, which are keyed by path. git-fast-import(1) describes the commands.
+        It starts from the files of `base_commit`, or by default from those of the tip. It then deletes the
+        `removed_paths`, and writes the `contents`, which are keyed by path.
         """
         root = self.destination.root
-        committer_line = run_git(root, "var", "GIT_COMMITTER_IDENT")
-        source_name = git(root, "rev-parse", "--short", "HEAD") or "the site"
-        commands = [
-            f"commit {SCRATCH_REF}\n".encode(),
-            b"committer " + committer_line,
-            _data_command(f"Publish {source_name}".encode()),  # This is the commit's message.
-        ]
-        if self.tip:
-            commands.append(f"from {self.tip}\n".encode())
-
-        # "M" sets a path's content and "D" deletes it. The mode 040000 is a folder, and the path "" is the
-        # root.
+        commands = [self._commit_command()]
         if base_commit:
-            root_tree = git(root, "rev-parse", f"{base_commit}:")
-            commands.append(f'M 040000 {root_tree} ""\n'.encode())
+            commands.append(_replace_all_files_command(root, base_commit))
         for path in removed_paths:
-            commands.append(b"D %s\n" % _quote_path(path))
+            commands.append(_delete_file_command(path))
         for path, content in contents.items():
-            commands.append(b"M 644 inline %s\n" % _quote_path(path))
-            commands.append(_data_command(content))
+            commands.append(_write_file_command(path, content))
 
+        # Git makes the commit on a temporary ref, which is deleted once we have read the id from it.
         run_git(root, "fast-import", "--quiet", "--force", given=b"".join(commands))
         commit_id = str(git(root, "rev-parse", SCRATCH_REF))
         run_git(root, "update-ref", "-d", SCRATCH_REF)
         return commit_id
+
+    def _commit_command(self) -> bytes:
+        """Return the git fast-import command that starts a commit, with committer, message and parent."""
+        root = self.destination.root
+        committer_line = run_git(root, "var", "GIT_COMMITTER_IDENT")
+        source_name = git(root, "rev-parse", "--short", "HEAD") or "the site"
+        message = f"Publish {source_name}"
+        lines = [
+            f"commit {SCRATCH_REF}\n".encode(),
+            b"committer " + committer_line,
+            _data_command(message.encode()),
+        ]
+        if self.tip:
+            lines.append(f"from {self.tip}\n".encode())
+        return b"".join(lines)
 
 
 def _require_git_setup(root: Path, remote: str) -> None:
@@ -273,12 +290,31 @@ def _holds_sources(destination: Destination, exists_on_remote: bool) -> bool:
     if exists_on_remote:
         ref = destination.ref
     elif destination.branch == "gh-pages":
+        # This name is meant for a site, so it does not matter what a local branch of that name holds.
         return False
-    else:  # Any other branch that the remote lacks is judged by the local one of its name.
+    else:
+        # A local branch such as `main` may hold sources that were not pushed yet.
         ref = f"refs/heads/{destination.branch}"
-    # Git reads "./" from the dictionary's folder, and fails if the commit has no such file.
-    config_type = git(destination.root, "cat-file", "-t", f"{ref}:./{layout.CONFIG}")
-    return bool(config_type)
+    config_file = f"{ref}:./{layout.CONFIG}"  # With "./", the path starts at the dictionary's folder.
+    object_type = git(destination.root, "cat-file", "-t", config_file)  # This is None for a missing file.
+    return bool(object_type)
+
+
+def _replace_all_files_command(root: Path, commit: str) -> bytes:
+    """Return the command of git fast-import that replaces all files by those of a commit."""
+    root_tree = git(root, "rev-parse", f"{commit}:")
+    # "M" modifies a path. The mode 040000 stands for a folder, and the empty path for the root.
+    return f'M 040000 {root_tree} ""\n'.encode()
+
+
+def _delete_file_command(path: str) -> bytes:
+    """Return the command of git fast-import that deletes a file."""
+    return b"D %s\n" % _quote_path(path)
+
+
+def _write_file_command(path: str, content: bytes) -> bytes:
+    """Return the command of git fast-import that writes an ordinary file, which has the mode 644."""
+    return b"M 644 inline %s\n" % _quote_path(path) + _data_command(content)
 
 
 def _data_command(content: bytes) -> bytes:
