@@ -19,7 +19,8 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
         if stamp and _can_skip_build(stamp, options, keeps_edited_site):
             return stamp
 
-        if USES_LINUX and not options.scheduler:
+        runs_demos_locally = not options.scheduler
+        if USES_LINUX and runs_demos_locally:
             _start_likely_fork_server(cache)
         from site_gen.publish.rebuild import rebuild  # This import loads MkDocs and all the steps.
 
@@ -28,17 +29,19 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
 
 def _can_skip_build(last_stamp: Stamp, options: BuildOptions, keeps_edited_site: bool) -> bool:
     """Return whether the site of the last build is still the one that these options ask for."""
-    if options.scheduler or options.refresh:
+    if options.refresh:
+        return False
+    if options.scheduler:  # The demos run on a cluster, and a stamp cannot tell what has changed there.
         return False
     if not last_stamp.sources_unchanged(options.root):
         return False
-    if keeps_edited_site:
+    if keeps_edited_site:  # The caller wants the site with any edits, so its folder only has to exist.
         return last_stamp.site_dir.is_dir()
     return last_stamp.site_unchanged()
 
 
 def _start_likely_fork_server(cache: DiskCache) -> None:
     """Start the fork server of the demo that ran last, so that it does its imports while we do ours."""
-    preload = cache.get("preload") or PYPLOT
-    config = ForkServerConfig(Interpreter.of_builder(), preload)
+    modules_to_preload = cache.get("preload") or PYPLOT  # Without a record, pyplot is our best guess.
+    config = ForkServerConfig(Interpreter.of_builder(), modules_to_preload)
     FORK_SERVERS.ensure_running(config)

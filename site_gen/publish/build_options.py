@@ -16,7 +16,7 @@ class BuildOptions:
     root: Path
     progress: Progress
     jobs: int | None = None
-    scheduler: str | None = None
+    scheduler: str | None = None  # The address of the Dask cluster that runs the demos, if any.
     site_dir: Path | None = None  # This folder replaces 'site_dir' of mkdocs.yml.
     refresh: bool = False  # Demos with `network: true` then run again, and every page is made again.
 
@@ -29,6 +29,7 @@ class BuildOptions:
         """Return a context manager that lets only one build of this dictionary run at a time."""
 
         def report_waiting() -> None:
-            self.progress(0, 0, "waiting for another build to end")
+            done = total = 0  # With no steps to count, the line is shown without a bar.
+            self.progress(done, total, "waiting for another build to end")
 
         return file_lock(self.folder / "lock", report_waiting)

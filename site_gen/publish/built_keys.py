@@ -26,9 +26,9 @@ def remember(site_dir: Path, keys: Mapping[str, str], cache: DiskCache) -> None:
 
 
 def _file_states(site_dir: Path, keys: Mapping[str, str]) -> dict[str, tuple[str, int, int, int]]:
-    """Return the key, size, inode and ctime of each file that exists, keyed by its address.
+    """Return the key, size, inode and ctime of each file that exists, by its address.
 
-    Any write to a file changes its ctime, and no program can set that back.
+    A file's key is the hash of what it is made from. Its ctime shows any write, and cannot be set back.
     """
     states = {}
     for address, key in keys.items():

@@ -35,20 +35,24 @@ class Destination:
         `me/course`.
         """
         url = urlsplit(self.site_url or "")
-        folder_names = [unquote(name) for name in url.path.split("/") if name]
-        if not folder_names:
+        names_in_url = [unquote(name) for name in url.path.split("/") if name]
+        if not names_in_url:
             return ""
+        names_on_branch = self._folder_names_on_branch(url.hostname, names_in_url)
+        return "".join(f"{name}/" for name in names_on_branch)
 
-        host = url.hostname or ""
-        if host.endswith(".github.io"):
-            # GitHub Pages serves a repository below its name, unless it is named after the host.
+    def _folder_names_on_branch(self, host: str | None, names_in_url: list[str]) -> list[str]:
+        """Return those names in the path of the site's URL that are folders on the branch."""
+        if host and host.endswith(".github.io"):
             repository = self.repository() or ""
-            is_named_after_host = repository.lower().endswith(f"/{host}")
-            if not is_named_after_host:
-                folder_names = folder_names[1:]
-        elif self._custom_domain() != url.hostname:
-            return ""  # The branch is not served at this host, so the URL says nothing of its folders.
-        return "".join(f"{name}/" for name in folder_names)
+            # GitHub Pages serves a repository such as me/me.github.io at the root of that host.
+            if repository.lower().endswith(f"/{host}"):
+                return names_in_url
+            _repository_name, *folder_names = names_in_url
+            return folder_names
+        if host == self._custom_domain():
+            return names_in_url
+        return []  # The branch is not served at this host, so the URL says nothing of its folders.
 
     def colab_url(self) -> str | None:
         """Return the URL prefix under which Colab opens the site's notebooks, or None outside GitHub."""

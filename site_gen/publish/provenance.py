@@ -29,12 +29,15 @@ class Uncommitted:
         return self._lies_in(sources) or self._holds_any(sources)
 
     def _lies_in(self, sources: Collection[Path]) -> bool:
-        """Return whether this is a source or lies in one. An untracked backup or the like does not count."""
-        is_tracked = self.status not in (UNTRACKED, IGNORED)
+        """Return whether this is a source or lies in one.
+
+        Untracked clutter within a source does not count, such as `demos/__pycache__/gd.pyc` within `demos`.
+        """
+        is_untracked = self.status in (UNTRACKED, IGNORED)
         for path in (self.path, *self.path.parents):
             if path in sources:
                 return True
-            if layout.is_clutter(path.name) and not is_tracked:
+            if is_untracked and layout.is_clutter(path.name):
                 return False
         return False
 
@@ -74,7 +77,7 @@ class Provenance:
             self.head = None  # A build needs no working `git status`, but then it cannot name a commit.
 
     def commit_holding(self, sources: Collection[Path], may_read_others: bool) -> str | None:
-        """Return HEAD if the sources were as it has them when the build started and still are, or else None.
+        """Return HEAD if no source had uncommitted changes, at the build's start or now. Else return None.
 
         `may_read_others` says that a hook or plugin may have read any file that git does not ignore.
         """
@@ -95,10 +98,10 @@ class Provenance:
 
 @contextmanager
 def repeating_import(root: Path) -> Iterator[None]:
-    """Let what an import in the `with` block writes count as committed, if all that it read is committed.
+    """Record the files that a LaTeX import in the `with` block writes, so that they count as committed.
 
-    A dictionary's GitHub workflow needs this, since it imports the LaTeX before it builds, and commits
-    nothing.
+    They are recorded only if all of the import's sources are committed. A dictionary's GitHub workflow needs
+    this, since it imports the LaTeX before it builds, and commits nothing.
     """
     head = commit_of(root, "HEAD")
     differences_before = _differences_from(head, root)
@@ -126,7 +129,10 @@ def _import_sources_are_committed(root: Path, differences: set[Uncommitted]) -> 
 
 
 def _differences_from(head: str | None, root: Path) -> set[Uncommitted]:
-    """Return what is not committed, apart from files that are as an import of HEAD has left them."""
+    """Return the files that differ from the commit `head`.
+
+    A file does not count if a LaTeX import wrote it from committed sources, and it has not changed since.
+    """
     if not head:
         return set()
     cache = DiskCache(root / layout.BUILD)
@@ -152,7 +158,7 @@ def _with_link_targets(sources: Collection[Path], root: Path) -> set[Path]:
     real_sources = {Path(os.path.realpath(source)) for source in sources}
     link_targets = set()
     for link in _committed_symlinks(root):
-        lies_in_a_source = not real_sources.isdisjoint(link.parents)
+        lies_in_a_source = any(folder in real_sources for folder in link.parents)
         if lies_in_a_source:
             link_targets.add(Path(os.path.realpath(link)))
     return real_sources | link_targets

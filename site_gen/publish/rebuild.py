@@ -16,6 +16,7 @@ from site_gen.publish.mkdocs.sources import all_sources, commit_of_sources, is_s
 from site_gen.publish.provenance import Provenance
 from site_gen.publish.stamp import Stamp
 from site_gen.read.files import stem
+from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.run.environment.virtualenvs import virtualenv_config_files
 from site_gen.run.process.preload import preload_for
@@ -36,11 +37,7 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     site_folder.refuse_unlisted_files(site_dir)
     provenance = Provenance(root, site_dir)
 
-    with open_runner(root, options.progress, options.jobs, options.scheduler) as runner:
-        rendered = pipeline.build(runner, settings, options.refresh)
-    _remember_preload(runner, cache)
-    _prune_caches(runner, settings.demos.folder)
-
+    rendered, runner = _run_pipeline(options, settings, cache)
     frames = build_frames(rendered.site, config, plugin)
     commit = commit_of_sources(provenance, config, rendered.site)
     _write_site(rendered.site, frames, commit, site_dir, cache, remakes_all=options.refresh)
@@ -49,9 +46,7 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     sources = all_sources(config, rendered.dictionary)
     summary_if_unchanged = summary.of_unchanged(rendered, docs_warnings)
     stamp = _make_stamp(rendered, runner, config, sources, site_dir, summary_if_unchanged)
-    knows_all_sources = is_self_contained(config) and not options.scheduler
-    # A file that was saved during the build may or may not be in the site.
-    if knows_all_sources and not is_newer_than(started_ns, *sources):
+    if _is_stamp_reliable(options, config, sources, started_ns):
         cache.set("stamp", stamp)
     return replace(stamp, summary=summary.of_build(rendered, docs_warnings))
 
@@ -59,11 +54,34 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
 def _invalidate_stamp(cache: DiskCache) -> int:
     """Overwrite the last build's stamp, and return the time of that write in nanoseconds.
 
-    That time comes from the disk's clock, as the times of the sources do, which can lag behind our own.
+    We use a file's time because it is compared with those of the sources, and file times can lag the clock.
     """
     cache.set("stamp", None)
     stamp_file = cache.folder / "stamp"
     return stamp_file.stat().st_ctime_ns
+
+
+def _run_pipeline(
+    options: BuildOptions, settings: Settings, cache: DiskCache
+) -> tuple[pipeline.Rendered, Runner]:
+    """Read, run and render the dictionary, and update the caches. Return the result and the closed runner."""
+    with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
+        rendered = pipeline.build(runner, settings, options.refresh)
+    _remember_preload(runner, cache)
+    _prune_caches(runner, settings.demos.folder)
+    return rendered, runner
+
+
+def _is_stamp_reliable(
+    options: BuildOptions, config: MkDocsConfig, sources: list[Path], started_ns: int
+) -> bool:
+    """Return whether a stamp of the sources as they are now covers all that the site was made from."""
+    if not is_self_contained(config):
+        return False
+    if options.scheduler:  # The demos ran on a cluster, and a stamp cannot tell what changes there.
+        return False
+    # A file that was saved during the build may or may not be in the site.
+    return not is_newer_than(started_ns, *sources)
 
 
 def _write_site(
@@ -89,16 +107,8 @@ def _make_stamp(
     summary_lines: tuple[str, ...],
 ) -> Stamp:
     """Return the stamp of a build whose site has just been written."""
-    runs = runner.runs_by_key.values()
-    watched_paths = [str(source) for source in sources]
-    watched_paths += [runner.cache.file_of(run.job) for run in runs]
-    uses_virtual_environments = any(run.job.requirements for run in runs)
-    if uses_virtual_environments:
-        watched_paths += [
-            str(record) for record in virtualenv_config_files(runner.root / layout.ENVIRONMENTS)
-        ]
-
-    results = [run.future.result() for run in runs]
+    watched_paths = [str(source) for source in sources] + _files_behind_results(runner)
+    results = [run.future.result() for run in runner.runs_by_key.values()]
     programs_hashes = {result.programs_hash for result in results if result.programs_hash}
     return Stamp(
         root=runner.root,
@@ -112,6 +122,17 @@ def _make_stamp(
         site_state=stat_hash(site_dir),
         summary=summary_lines,
     )
+
+
+def _files_behind_results(runner: Runner) -> list[str]:
+    """Return the files that change when a demo's cached result, or a virtual environment, is made again."""
+    jobs = [run.job for run in runner.runs_by_key.values()]
+    files = [runner.cache.file_of(job) for job in jobs]
+    uses_virtual_environments = any(job.requirements for job in jobs)
+    if uses_virtual_environments:
+        config_files = virtualenv_config_files(runner.root / layout.ENVIRONMENTS)
+        files += [str(file) for file in config_files]
+    return files
 
 
 def _remember_preload(runner: Runner, cache: DiskCache) -> None:
@@ -129,12 +150,15 @@ def _prune_caches(runner: Runner, demos_dir: str) -> None:
         return
     current_jobs = [run.job for run in runner.runs_by_key.values()]
     runner.cache.prune(current_jobs)
+    _forget_deleted_demos(root, demos_dir)
 
+
+def _forget_deleted_demos(root: Path, demos_dir: str) -> None:
+    """Delete the cached results and verdicts of the demos whose scripts no longer exist."""
     demo_names = {stem(path) for path in layout.paths_under(root / demos_dir)}
 
     def belongs_to_a_demo(cached_name: str) -> bool:
-        """Return whether a cached value, which lies in a folder named after its demo, still has a script."""
-        demo_name, _, _ = cached_name.partition("/")
+        demo_name, _, _ = cached_name.partition("/")  # Each value lies in a folder named after its demo.
         return demo_name in demo_names
 
     for folder in (layout.RESULTS, layout.VERIFIED, layout.AUDITS):

@@ -32,7 +32,7 @@ class LastBuild(NamedTuple):
 def with_file_list(contents: Contents, commit: str | None) -> Contents:
     """Return the contents together with the file that lists them.
 
-    That file also names `commit`, which holds all of their sources, or is None if no commit does.
+    `commit` is recorded in that file. It is the commit that holds all of the site's sources, if any does.
     """
     make_file_list = partial(_file_list_json, contents.keys(), commit)
     return {**contents, FILE_LIST: make_file_list}
@@ -67,21 +67,14 @@ def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
     `new_addresses` are those of the build that is about to replace them.
     """
     existing_files = files_in(folder) if folder.exists() else set()
-    visible_files = {path for path in existing_files if not is_hidden(path)}
     built_files = last_build(folder).files
     if built_files is None:
+        visible_files = {path for path in existing_files if not is_hidden(path)}
         if visible_files:
             raise _no_list_error(folder, visible_files, new_addresses)
         return set()
 
-    foreign_files = sorted(visible_files - built_files)
-    if foreign_files:
-        raise SiteGenError(
-            f"a build would delete these files in {os.path.relpath(folder)}/, which site-gen did not write:"
-            f"{indented_list(foreign_files)}\n"
-            "to publish them, put them into docs/; otherwise move them away, "
-            "or set another 'site_dir' in mkdocs.yml"
-        )
+    _refuse_foreign_files(folder, existing_files - built_files)
     return existing_files & built_files
 
 
@@ -90,13 +83,25 @@ def refuse_unlisted_files(folder: Path) -> None:
 
     A folder without a list is refused later, since only the new site tells which files would be deleted.
     """
-    has_file_list = last_build(folder).files is not None
-    if has_file_list:
-        own_files(folder)  # We want only the error that this call may raise.
+    built_files = last_build(folder).files
+    if built_files is not None:
+        _refuse_foreign_files(folder, files_in(folder) - built_files)
+
+
+def _refuse_foreign_files(folder: Path, foreign_files: set[str]) -> None:
+    """Raise an error if any of these files, which no build wrote, is visible. Hidden ones may stay."""
+    visible_files = sorted(path for path in foreign_files if not is_hidden(path))
+    if visible_files:
+        raise SiteGenError(
+            f"a build would delete these files in {os.path.relpath(folder)}/, which site-gen did not write:"
+            f"{indented_list(visible_files)}\n"
+            "to publish them, put them into docs/; otherwise move them away, "
+            "or set another 'site_dir' in mkdocs.yml"
+        )
 
 
 def _no_list_error(folder: Path, paths: set[str], new_addresses: Collection[str]) -> SiteGenError:
-    """Return the error for a folder that has files but no list. It names first what would be deleted."""
+    """Return the error for a folder that has the files `paths`, but no list of those that a build wrote."""
     name = os.path.relpath(folder)
     files_to_delete = sorted(paths.difference(new_addresses))
     files_to_replace = sorted(paths.intersection(new_addresses))
@@ -124,7 +129,7 @@ def files_in(folder: Path) -> set[str]:
     A link counts as a file, and is never followed.
     """
     file_paths = set()
-    unread_subfolders = [""]  # Each is a relative path that ends in a slash, apart from the top folder's.
+    unread_subfolders = [""]  # These are prefixes of paths, such as "terms/", or "" for the folder itself.
     while unread_subfolders:
         subfolder = unread_subfolders.pop()
         for item in os.scandir(folder / subfolder):
@@ -158,7 +163,7 @@ def replace(folder: Path, contents: Contents, up_to_date: Collection[str] = ()) 
 
     try:
         map_on_cores(stage, addresses_to_make)
-        # Only the main thread hears Ctrl-C. Another one moves the files, so that it cannot leave half a site.
+        # Ctrl-C stops only the main thread, so moving the files in another thread never leaves half a site.
         with ThreadPoolExecutor(max_workers=1) as other_thread:
             moving = other_thread.submit(_apply_staged, staging, folder, obsolete_files)
             moving.result()

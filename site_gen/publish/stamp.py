@@ -31,11 +31,19 @@ class Stamp:
             return False
         if stat_hash(*self.sources) != self.sources_state:
             return False
-        if self.programs and self.programs != {programs_hash()}:
+        if not self._programs_unchanged():
             return False
         if history_of(root).head != self.head:
             return False
         return self.destination.colab_url() == self.colab_url
+
+    def _programs_unchanged(self) -> bool:
+        """Return whether the programs on PATH are as they were for every demo that has started one."""
+        hashes_during_runs = self.programs
+        if not hashes_during_runs:
+            return True
+        current_hash = programs_hash()
+        return all(earlier_hash == current_hash for earlier_hash in hashes_during_runs)
 
     def site_unchanged(self) -> bool:
         """Return whether the files of the site are as the build has left them."""

@@ -112,7 +112,7 @@ def _values_left_out(dictionary: Dictionary) -> Iterator[str]:
             if not labels:
                 continue
             if len(labels) > MAX_VALUES_LISTED:
-                labels[-1] = "and so on"
+                labels = [*labels[:MAX_VALUES_LISTED], "and so on"]
             place = demo.script.place_of(parameter.line)
             what_runs = f"a build runs {len(parameter.choices)} values of {parameter.name}"
             yield f"{place}: {what_runs}, and leaves out {', '.join(labels)}."

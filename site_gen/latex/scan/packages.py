@@ -30,7 +30,8 @@ PACKAGE_COMMAND = re.compile(r"\\(?:[a-zA-Z@]+|.)")
 def read_package(file: Path, encoding: str) -> Source:
     """Return the source of a package or class, with its commands spelled as the scanner knows them."""
     source = read_source(file, encoding)
-    return source.rewritten(PACKAGE_COMMAND.sub(_respell_command, source.text))
+    respelled_text = PACKAGE_COMMAND.sub(_respell_command, source.text)
+    return Source(respelled_text, source.place)
 
 
 def _respell_command(command_match: re.Match[str]) -> str:
@@ -38,6 +39,7 @@ def _respell_command(command_match: re.Match[str]) -> str:
     command = command_match.group()
     if command in SIMPLER_COMMANDS:
         return SIMPLER_COMMANDS[command]
+    # A package may have @ in a command's name, but the scanner ends a name at anything but a letter.
     return command.replace("@", SPELLED_AT_SIGN)
 
 
@@ -50,18 +52,19 @@ def remove_print_layout(document: LatexDocument) -> None:
 def _remove_layout_macros(document: LatexDocument) -> None:
     """Remove the macros that only shape the printed page.
 
-    These are the macros of a class that nothing uses, and the macros of a class or redefined symbols that
-    depend on LaTeX's internal commands.
+    A macro of the document class is removed if it is unused, or if it needs LaTeX's internal commands.
+    Any other macro is removed only if it redefines a standard symbol with such commands.
     """
     macros = document.macros
     used_names = _used_macro_names(document)
     names_needing_internals = {name for name in used_names if _needs_internal_commands(name, macros)}
     for name, macro in list(macros.items()):
-        if is_class(macro.place):
-            is_needless = name not in used_names or name in names_needing_internals
+        is_from_class_file = is_class(macro.place)
+        if is_from_class_file:
+            is_layout = name not in used_names or name in names_needing_internals
         else:
-            is_needless = name in SYMBOLS and name in names_needing_internals
-        if is_needless:
+            is_layout = name in SYMBOLS and name in names_needing_internals
+        if is_layout:
             del macros[name]
 
 
@@ -77,11 +80,15 @@ def _used_macro_names(document: LatexDocument) -> set[str]:
 
 
 def _remove_layout_statements(document: LatexDocument) -> None:
-    """Remove a class's statements from the preamble, unless they define a macro in use or serve pictures."""
+    """Remove the document class's statements from the preamble.
+
+    Those that define one of the document's macros stay, and so do those that a picture may need.
+    """
     macro_definitions = {redefinition(macro).text for macro in document.macros.values()}
 
     def is_needed(statement: Source) -> bool:
-        if not is_class(statement.place):
+        is_from_class_file = is_class(statement.place)
+        if not is_from_class_file:
             return True
         return statement.text in macro_definitions or bool(PICTURE_STATEMENT.fullmatch(statement.text))
 
@@ -91,6 +98,7 @@ def _remove_layout_statements(document: LatexDocument) -> None:
 def _needs_internal_commands(name: str, macros: Mapping[str, Macro]) -> bool:
     """Return whether a macro, or one that it uses, has a command with @ in its name."""
     macro_and_dependencies = used_macros(f"\\{name}", macros)
+    # `read_package` has replaced the @ in each command's name with `SPELLED_AT_SIGN`.
     return any(SPELLED_AT_SIGN in macro.body for macro in macro_and_dependencies)
 
 

@@ -24,7 +24,8 @@ from site_gen.latex.scan.folders import Folders, read_source
 from site_gen.latex.scan.packages import read_package, remove_print_layout
 from site_gen.latex.scan.source import TOKEN, Source, arguments, options
 from site_gen.latex.scan.terms import (
-    ACRO_SIGNATURE,
+    ACRONYM_PACKAGE_COMMANDS,
+    ACRONYM_PACKAGE_SIGNATURE,
     DEFINING_MACROS,
     TERM_DEFINITIONS,
     GlossaryTerm,
@@ -40,7 +41,7 @@ STATEMENTS = DECLARATIONS | {
     **dict.fromkeys(["usepackage", "RequirePackage", "LoadClass", "loadglsentries", "addbibresource"], "[{"),
     **dict.fromkeys(["import", "subimport"], "{{"),
     **dict.fromkeys(HEADINGS, "*[{"),
-    **dict.fromkeys(["acroplural", "acrodefplural", "newacroplural"], ACRO_SIGNATURE),
+    **dict.fromkeys(["acroplural", "acrodefplural", "newacroplural"], ACRONYM_PACKAGE_SIGNATURE),
     "acsetup": "{",
     "nomenclature": "[{{",
     "GlsXtrLoadResources": "[",
@@ -96,6 +97,20 @@ class _Position:
         """Go on at the start of another source, which replaces all that was left to scan."""
         self.source = remaining_source
         self.cursor = 0
+
+    def insert(self, tex: str) -> None:
+        """Have `tex` scanned next, and after it the rest of the source."""
+        unread_text = self.source.text[self.cursor :]
+        self.restart_with(Source(tex + unread_text, self.source.place_of(self.cursor)))
+
+    def count_environment(self, command: str) -> None:
+        """Count the "begin" or "end" that was just read, unless it is that of the whole document."""
+        if self.source.text.startswith("{document}", self.cursor):
+            return
+        if command == "begin":
+            self.open_environments += 1
+        else:
+            self.open_environments -= 1
 
 
 class _Scanner:
@@ -154,21 +169,18 @@ class _Scanner:
         name = token["command"]
         source = position.source
         if name in TERM_DEFINITIONS and not self.is_redefined_acro_command(name):
-            end = self.scan_term(source, token, is_enclosed=position.open_braces > 0)
-            # The scanned text is dropped, so that lines need not be counted from the file's start each time.
+            end = self.scan_term(source, token, is_inside_group=position.open_braces > 0)
+            # Finding a line number counts the line breaks before it, so dropping the scanned text saves time.
             position.restart_with(source[end:])
         elif self.is_alias_of_defining_command(name):
-            # The command that the alias stands for is scanned in its place, with the arguments that follow.
-            text = self.macros[name].body + source.text[position.cursor :]
-            position.restart_with(Source(text, source.place_of(position.cursor)))
+            aliased_command = self.macros[name].body
+            position.insert(aliased_command)
         elif name in ("begin", "end"):
-            is_document_environment = source.text.startswith("{document}", position.cursor)
-            if not is_document_environment:
-                position.open_environments += 1 if name == "begin" else -1
+            position.count_environment(name)
         elif name in ("selectlanguage", "shorthandoff", "shorthandon"):
             self.scan_language_switch(name, position)
         else:
-            if name.startswith("print") and "gloss" in name:  # An example is \printnoidxglossaries.
+            if _prints_glossary(name):
                 self.has_printed_glossary = True
             position.cursor = self.scan_other_command(source, token, depth)
 
@@ -182,19 +194,16 @@ class _Scanner:
             if position.open_braces == 0:
                 raise Problems.at(source.place_of(token.start()), "unbalanced }: it closes nothing")
             position.open_braces -= 1
-        elif character == "=":
-            # A known definition is read as a whole, so a `description=` here belongs to an unknown one.
-            lookback_start = max(0, token.end() - DESCRIPTION_LOOKBACK)
-            if DESCRIPTION_FIELD_AT_END.search(source.text[lookback_start : token.end()]):
-                message = "this entry is left out, since its command is not known"
-                raise Problems.at(source.place_of(token.end()), message)
+        elif character == "=" and _is_description_field(source, token):
+            # `scan_term` reads the fields of every known command, so this field belongs to an unknown one.
+            message = "this entry is left out, since its command is not known"
+            raise Problems.at(source.place_of(token.end()), message)
 
     def is_redefined_acro_command(self, name: str) -> bool:
         r"""Return whether the authors' own macro replaces a command of the package acronym, like `\acro`."""
-        is_of_acronym_package = TERM_DEFINITIONS[name] == ACRO_SIGNATURE
-        return is_of_acronym_package and name in self.document.macros
+        return name in ACRONYM_PACKAGE_COMMANDS and name in self.document.macros
 
-    def is_defining_macro(self, name: str) -> bool:
+    def is_macro_defining_terms(self, name: str) -> bool:
         """Return whether there is a macro of this name that defines a term or a symbol, directly or not."""
         if name not in self.macros:
             return False
@@ -206,7 +215,7 @@ class _Scanner:
 
     def is_alias_of_defining_command(self, name: str) -> bool:
         r"""Return whether a macro's whole body is one command that defines terms, such as `\newacronym`."""
-        if not self.is_defining_macro(name):
+        if not self.is_macro_defining_terms(name):
             return False
         return bool(SINGLE_COMMAND.fullmatch(self.macros[name].body))
 
@@ -215,40 +224,47 @@ class _Scanner:
         (_star, _options, argument), position.cursor = arguments(position.source, position.cursor, "*[{")
         # In TeX, a change within a group or an environment ends with it.
         is_local = position.open_braces != 0 or position.open_environments != 0
-        if is_local or self.has_printed_glossary:
+        if is_local:
+            return
+        if self.has_printed_glossary:  # The glossary has the language that was set where it was printed.
             return
 
         if name == "selectlanguage":
             set_language(self.document, argument)
-        elif '"' in argument.text:  # The argument lists the characters whose shorthands are switched.
+            return
+        # The argument lists characters to switch. We follow only ", which starts shorthands such as "o for ö.
+        if '"' in argument.text:
             self.document.has_shorthands = name == "shorthandon"
 
-    def scan_term(self, source: Source, token: re.Match[str], is_enclosed: bool) -> int:
-        """Add the term that is defined at `token`, and return the offset after its definition.
-
-        `is_enclosed` says that the definition is inside a group.
-        """
+    def scan_term(self, source: Source, token: re.Match[str], is_inside_group: bool) -> int:
+        """Add the term that is defined at `token`, and return the offset after its definition."""
         command = token["command"]
-        term = read_term(command, source[token.start() :], is_enclosed, self.problems)
+        term = read_term(command, source[token.start() :], is_inside_group, self.problems)
         if command == "DeclareAcronym":
             term = term.with_plural_endings(self.acro_settings)
 
-        if "#" in term.label:  # The label is a parameter, so the term is in a definition that was not read.
+        # A label such as "#1" means that this is the body of a macro whose definition we could not read.
+        if "#" in term.label:
             self.problems.append(Problem(term.source.place, UNKNOWN_DEFINER_MESSAGE))
         else:
             # A command such as \provideglossaryentry is meant for a label that may be taken.
-            self.add_term(term, may_exist="provide" in command)
+            self.add_term(term, allows_repeat="provide" in command)
         return token.start() + len(term.source.text)
 
-    def add_term(self, term: GlossaryTerm, may_exist: bool) -> None:
-        """Add a term to the document, unless its label is taken. That is a problem unless it `may_exist`."""
+    def add_term(self, term: GlossaryTerm, allows_repeat: bool) -> None:
+        """Add a term to the document. If an earlier term has the same label, only that one is kept.
+
+        Such a repeated label is reported as a problem, except with `allows_repeat`.
+        """
         terms = self.document.terms
         parent_label = term.field("parent").word
         if parent_label in terms:
             term = term.with_inherited_name(terms[parent_label])
 
-        first_term = terms.setdefault(term.label, term)
-        if first_term is not term and not may_exist:
+        if term.label not in terms:
+            terms[term.label] = term
+        first_term = terms[term.label]
+        if first_term is not term and not allows_repeat:
             first_place = first_term.source.place
             message = f"'{term.label}' is defined again; only the one at {first_place} is imported"
             self.problems.append(Problem(term.source.place, message))
@@ -269,7 +285,7 @@ class _Scanner:
         resource = Resource(resource_options)
         file_list = resource_options.get("src", default_files)
         for file_name in file_list.words:
-            file = self.document.folders.find_inside(statement.rewritten(file_name), [".bib"])
+            file = self.document.folders.find_inside(Source(file_name, statement.place), suffixes=[".bib"])
             self.scan_resource_file(file, resource)
 
     def scan_resource_file(self, file: Path, resource: Resource) -> None:
@@ -286,12 +302,14 @@ class _Scanner:
 
             if record.type == "preamble":  # A @preamble holds LaTeX, which may define macros.
                 self.scan_source(record_source, depth=0)
-            elif record.type != "string" and record.key in parser.entries:
+            elif record.type == "string":  # A @string is an abbreviation, which only the parser needs.
+                continue
+            elif record.key in parser.entries:
                 fields = parser.entries[record.key].fields
                 term = resource.term(record.type, record.key, fields, record_source)
                 if term:
-                    # A book loads one file several times to select other entries from it.
-                    self.add_term(term, may_exist=True)
+                    # A book may load the same file with several selections, which can yield a term twice.
+                    self.add_term(term, allows_repeat=True)
 
     def scan_other_command(self, source: Source, token: re.Match[str], depth: int) -> int:
         """Act on a command that does not itself define a term, and return the offset to continue at.
@@ -309,8 +327,9 @@ class _Scanner:
         if name in UNSUPPORTED_COMMANDS and name not in self.macros:
             message = f"\\{name} is not known, so what it defines is left out"
             raise Problems.at(source.place_of(token.start()), message)
-        if self.is_defining_macro(name):
+        if self.is_macro_defining_terms(name):
             return self.scan_expansion(source, token, depth)
+        # Of the remaining commands, only conditionals such as \iffalse matter, since they can skip text.
         return self.document.conditionals.next_offset(source, token)
 
     def scan_expansion(self, source: Source, token: re.Match[str], depth: int) -> int:
@@ -360,7 +379,7 @@ class _Scanner:
         return end
 
     def apply_statement(self, name: str, args: tuple[Source, ...], statement: Source) -> None:
-        """Follow a statement that names other files, or apply it to the document. `name` is its command."""
+        """Scan the files that a statement loads, or record what it declares. `name` is its command."""
         match name, args:
             case "input" | "include" | "subfile" | "loadglsentries", (*_, file_name):
                 self.scan_named_file(file_name.word, ".tex", statement)
@@ -372,7 +391,8 @@ class _Scanner:
                     self.scan_named_file(bibliography_name, ".bib", statement)
             case "GlsXtrLoadResources", (option_list,):
                 # Without the option `src`, bib2gls reads the .bib file that is named like the main file.
-                self.load_resources(option_list, statement.rewritten(self.job_name), statement)
+                default_file = Source(self.job_name, statement.place)
+                self.load_resources(option_list, default_file, statement)
             case "glsxtrresourcefile", (option_list, file_name):
                 self.load_resources(option_list, file_name, statement)
             case "acroplural" | "acrodefplural" | "newacroplural", _:
@@ -389,14 +409,18 @@ class _Scanner:
         for name in names:
             if name == "demovalues":  # The import writes demovalues.sty, so that file is no source.
                 self.document.loads_demovalues = True
-                continue
-            use_package(self.document, name, option_list, statement)
+            else:
+                use_package(self.document, name, option_list, statement)
+                self.scan_own_package(name, statement)
 
-            # TeX reads the package itself when it draws a picture, so the preamble needs none of its
-            # statements.
-            preamble_length = len(self.document.preamble)
-            self.scan_if_among_sources(f"{name}.sty", statement)
-            del self.document.preamble[preamble_length:]
+    def scan_own_package(self, name: str, statement: Source) -> None:
+        """Scan a package if it is among the sources, but keep its statements out of the preamble.
+
+        The preamble is for drawing pictures, and TeX then reads the package's file itself.
+        """
+        length_before_package = len(self.document.preamble)
+        self.scan_if_among_sources(f"{name}.sty", statement)
+        del self.document.preamble[length_before_package:]
 
     def apply_declaration(self, name: str, args: tuple[Source, ...], statement: Source) -> None:
         """Apply a declaration whose command is `name`, and scan a class that is among the sources."""
@@ -404,16 +428,20 @@ class _Scanner:
         if name in ("documentclass", "LoadClass"):
             _options, class_name = args
             self.scan_if_among_sources(f"{class_name.word}.cls", statement)
-        elif name != "let":
+        elif name != "let":  # \let only copies a command, so it has no body that could define terms.
             self.report_unknown_definer(statement, declared_command=args[0])
 
     def report_unknown_definer(self, statement: Source, declared_command: Source) -> None:
-        """Add a problem if a statement declares something that defines terms, but that cannot be expanded."""
+        r"""Report a declaration whose body defines terms, if it has not become a macro that we can expand.
+
+        An example is a `\newenvironment` with a `\newacronym` in its code.
+        """
         defines_terms = any(command in TERM_DEFINITIONS for command in COMMAND.findall(statement.text))
         if not defines_terms:
             return
         declared_name = declared_command.word[1:]  # The name follows the backslash.
-        if not self.is_defining_macro(declared_name):
+        can_be_expanded = self.is_macro_defining_terms(declared_name)
+        if not can_be_expanded:
             self.problems.append(Problem(statement.place, UNKNOWN_DEFINER_MESSAGE))
 
     def scan_named_file(self, name: str, suffix: str, statement: Source) -> None:
@@ -423,13 +451,13 @@ class _Scanner:
             self.scan_file(file)
             return
 
-        holds_macro_parameter = "#" in name
-        # A package may include files that only TeX's installation has.
-        is_in_package = statement.place.path.endswith((".sty", ".cls"))
-        if holds_macro_parameter or is_in_package:
+        if "#" in name:  # A name such as "#1" is a macro's parameter, and not the name of a real file.
             return
-        if suffix == ".tex" and tex_installation_has_file(name):  # The file belongs to TeX's installation.
-            self.document.preamble.append(statement.rewritten(rf"\input{{{name}}}"))
+        if statement.place.path.endswith((".sty", ".cls")):
+            return  # A package or class may include files that only TeX's installation has.
+        if suffix == ".tex" and tex_installation_has_file(name):
+            # The preamble keeps the statement, so that TeX reads the file when it draws a picture.
+            self.document.preamble.append(Source(rf"\input{{{name}}}", statement.place))
         else:
             self.problems.append(Problem(statement.place, f"there is no file {name}"))
 
@@ -438,6 +466,18 @@ class _Scanner:
         file = self.document.folders.find(file_name, suffixes=[], asked_at=statement.place)
         if file:
             self.scan_file(file)
+
+
+def _prints_glossary(name: str) -> bool:
+    r"""Return whether a command prints a glossary, as `\printglossary` and `\printnoidxglossaries` do."""
+    return name.startswith("print") and "gloss" in name
+
+
+def _is_description_field(source: Source, equals_sign: re.Match[str]) -> bool:
+    """Return whether an equals sign is that of a field `description=` in a list of options."""
+    search_start = max(0, equals_sign.end() - DESCRIPTION_LOOKBACK)
+    text_through_sign = source.text[search_start : equals_sign.end()]
+    return bool(DESCRIPTION_FIELD_AT_END.search(text_through_sign))
 
 
 def _statement_arguments(name: str, source: Source, start: int) -> tuple[tuple[Source, ...], int]:

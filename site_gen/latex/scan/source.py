@@ -30,6 +30,8 @@ SPACE = re.compile(r"[ \t]*(?:%\n[ \t]*|\n(?!\n)[ \t]*)*")
 SINGLE_TOKEN = re.compile(r"\\[a-zA-Z@]+[ \t]*|\\.|[^\s}]", re.S)
 SPELLED_AT_SIGN = "atSIGN"  # In a package @ is a letter, so it is spelled out in the names of commands.
 CLOSING_BRACKETS = {"{": "}", "[": "]", "(": ")"}
+ESCAPED_CHARACTER = r"\\[^a-zA-Z]"  # This matches "\{" and "\,".
+BRACE = r"\{|\}"
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class Source:
         """The text without comments and surrounding whitespace."""
         if "%" not in self.text:
             return self.text.strip()
-        without_comments = COMMENT_SIGN_OR_ESCAPE.sub(r"\g<escape>", self.text)  # Only an escape is put back.
+        # An escape such as "\%" is replaced by itself. A comment has no such group, so it is deleted.
+        without_comments = COMMENT_SIGN_OR_ESCAPE.sub(r"\g<escape>", self.text)
         return without_comments.strip()
 
     @property
@@ -118,8 +121,13 @@ class Call:
 def arguments(source: Source, start: int, signature: str) -> tuple[tuple[Source, ...], int]:
     """Return the arguments that begin at `start`, and the offset after them. A missing one is `ABSENT`.
 
-    A signature such as `*[{` has the first character of each argument. A `]` is an optional argument that no
-    space may precede, and a `;` is a TikZ statement. With `[{`, the text `[a]{b}` gives `a` and `b`.
+    The signature has one character for each argument. With `[{`, the text `[a]{b}` gives `a` and `b`.
+
+    - `{` is a mandatory argument.
+    - `[` and `(` are optional arguments in those brackets.
+    - `]` is like `[`, but no space may come before the bracket.
+    - `;` is a TikZ statement.
+    - Any other character, such as `*`, is an optional use of that character.
     """
     args = []
     end = start
@@ -135,35 +143,44 @@ def _read_argument(source: Source, offset: int, kind: str) -> tuple[Source, int]
     `kind` is one character of a signature, as `arguments` describes it.
     """
     if kind == "]":  # This kind is an argument in square brackets that no space may precede.
-        opener = "["
-        start = offset
-    else:
-        opener = kind
-        start = after_space(source, offset)
+        if source.text.startswith("[", offset):
+            return _read_brackets(source, offset)
+        return ABSENT, offset
 
+    start = after_space(source, offset)
     if kind == ";":
         end = _end_of_tikz_statement(source, start)
         return source[start:end], end
 
-    if source.text.startswith(opener, start):
-        if opener in CLOSING_BRACKETS:
-            closing_offset = _closing_bracket_offset(source, start)
-            return source[start + 1 : closing_offset], closing_offset + 1
+    if source.text.startswith(kind, start):
+        if kind in CLOSING_BRACKETS:
+            return _read_brackets(source, start)
         return source[start : start + 1], start + 1  # The argument is a single character, such as a star.
 
-    if opener == "{":  # In TeX, a mandatory argument that is a single token needs no braces.
+    if kind == "{":  # In TeX, a mandatory argument that is a single token needs no braces.
         token = SINGLE_TOKEN.match(source.text, start)
         if token:
             return source[start : token.end()], token.end()
     return ABSENT, offset
 
 
+def _read_brackets(source: Source, opening_offset: int) -> tuple[Source, int]:
+    """Return the text inside the brackets that open at an offset, and the offset after they close."""
+    closing_offset = _closing_bracket_offset(source, opening_offset)
+    return source[opening_offset + 1 : closing_offset], closing_offset + 1
+
+
 def _end_of_tikz_statement(source: Source, start: int) -> int:
-    """Return the offset after the group at `start`, or else after the next semicolon, or else `start`."""
+    """Return the offset after a TikZ statement, which is either a group or text that ends in a semicolon.
+
+    If there is no such statement at `start`, return `start`.
+    """
     if source.text.startswith("{", start):
         return _closing_bracket_offset(source, start) + 1
-    semicolon = _first_outside_braces(source, start, ";")
-    return start if semicolon is None else semicolon + 1
+    semicolon_offset = _first_outside_braces(source, start, ";")
+    if semicolon_offset is None:
+        return start
+    return semicolon_offset + 1
 
 
 def after_space(source: Source, start: int) -> int:
@@ -181,10 +198,14 @@ def options(source: Source) -> dict[str, Source]:
     for item in source.split(","):
         if not item:
             continue
-        equals_sign = _first_outside_braces(item, 0, "=")
-        name = item if equals_sign is None else item[:equals_sign]
-        value = item[len(name.text) + len("=") :]
-        values[name.word] = _without_outer_braces(value)
+        equals_offset = _first_outside_braces(item, 0, "=")
+        if equals_offset is None:
+            end_of_item = item.place_of(len(item.text))
+            values[item.word] = Source(text="", place=end_of_item)
+        else:
+            name = item[:equals_offset]
+            value = item[equals_offset + 1 :]
+            values[name.word] = _without_outer_braces(value)
     return values
 
 
@@ -192,9 +213,10 @@ def _without_outer_braces(value: Source) -> Source:
     """Return the inside of a value that is one group, such as `{a}`. Any other, such as `{a}b`, stays."""
     if not value.tex.startswith("{"):
         return value
-    (group_content,), group_end = arguments(value, value.text.index("{"), "{")
-    text_after_group = value[group_end:]
-    return value if text_after_group else group_content
+    opening_offset = value.text.index("{")  # Whitespace or a comment may come before the brace.
+    group_content, group_end = _read_brackets(value, opening_offset)
+    has_text_after_group = bool(value[group_end:].tex)
+    return value if has_text_after_group else group_content
 
 
 def calls(source: Source, signatures: Mapping[str, str]) -> Iterator[Call]:
@@ -241,7 +263,7 @@ def _find_outside_braces(source: Source, start: int, character: str) -> Iterator
     Only the braces from `start` on are counted. `character` is a punctuation mark, such as "," or "]".
     """
     # Verbatim text and escapes such as "\{" are matched whole, so that no character in them counts.
-    token_pattern = re.compile(rf"{VERBATIM}|\\[^a-zA-Z]|\{{|\}}|\{character}", re.S)
+    token_pattern = re.compile(f"{VERBATIM}|{ESCAPED_CHARACTER}|{BRACE}|{re.escape(character)}", re.S)
     depth = 0
     for token in token_pattern.finditer(source.text, start):
         token_text = token.group()

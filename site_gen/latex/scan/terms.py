@@ -11,25 +11,27 @@ from site_gen.tex.macros import Macro, join_tex
 
 ENTRY_SIGNATURE = "{{"  # The arguments are {label}{options}.
 LONG_ENTRY_SIGNATURE = "*{{{"  # The arguments are *{label}{options}{description}.
-ACRONYM_SIGNATURE = "[{{{"  # The arguments are [options]{label}{short}{long}.
-ACRO_SIGNATURE = "{[{"  # The arguments are {label}[short]{long}.
+NEWACRONYM_SIGNATURE = "[{{{"  # The arguments are [options]{label}{short}{long}.
+ACRONYM_PACKAGE_SIGNATURE = "{[{"  # The arguments are {label}[short]{long}.
+ACRONYM_PACKAGE_COMMANDS = ("acro", "acrodef", "newacro")  # These define a term in the package acronym.
 # The commands that define a term, with their signatures.
 TERM_DEFINITIONS = {
     "newglossaryentry": ENTRY_SIGNATURE,
     "provideglossaryentry": ENTRY_SIGNATURE,
     "longnewglossaryentry": LONG_ENTRY_SIGNATURE,
     "longprovideglossaryentry": LONG_ENTRY_SIGNATURE,
-    "newacronym": ACRONYM_SIGNATURE,
-    "newabbreviation": ACRONYM_SIGNATURE,
-    "DeclareAcronym": ENTRY_SIGNATURE,  # This belongs to the package acro, and the next three to acronym.
-    **dict.fromkeys(["acro", "acrodef", "newacro"], ACRO_SIGNATURE),
+    "newacronym": NEWACRONYM_SIGNATURE,
+    "newabbreviation": NEWACRONYM_SIGNATURE,
+    "DeclareAcronym": ENTRY_SIGNATURE,  # This belongs to the package acro.
+    **dict.fromkeys(ACRONYM_PACKAGE_COMMANDS, ACRONYM_PACKAGE_SIGNATURE),
 }
 
 
 def _package_macro(name: str, argument_count: int, body: str) -> Macro:
-    """Return a macro of the package `glossaries`. Its first argument, if it has any, is optional."""
-    default = "" if argument_count else None
-    return Macro(name, body, default, Place(""), argument_count)
+    """Return a macro of the package `glossaries`. Its first argument, if any, is optional and empty."""
+    default_of_first_argument = "" if argument_count > 0 else None
+    outside_the_sources = Place(path="")
+    return Macro(name, body, default_of_first_argument, outside_the_sources, argument_count)
 
 
 # The package's other ways to define an entry, which the authors' own macros of these names replace.
@@ -107,24 +109,32 @@ def _with_prefix_case(command: str, change_case: Callable[[str], str]) -> str:
 
 
 def _signature(command: str) -> str:
-    r"""Return the signature of a command that prints a term, as in `\gls*[options]{label}[ending]`.
-
-    `\glsentry…` and `\glsfmt…` take no ending in brackets.
-    """
-    takes_ending = not command.lower().startswith(("glsentry", "glsfmt"))
-    return "*+[{]" if takes_ending else "*+[{"
+    r"""Return the signature of a command that prints a term, such as `\gls`."""
+    if command.lower().startswith(("glsentry", "glsfmt")):
+        return "*+[{"  # The arguments are an optional * or +, and [options]{label}.
+    return "*+[{]"  # The other commands also take an ending, as in \gls{label}['s].
 
 
 def _commands_by_shortcut() -> dict[str, str]:
     r"""Return the command that each shortcut stands for, such as `\Glspl` for "Acp"."""
-    commands = {}
+    commands: dict[str, str] = {}
     for shortcuts, command in _COMMAND_BY_SHORTCUTS.items():
         for shortcut in shortcuts.split():
-            plural_shortcut = f"{shortcut}p"
-            for change_case in (str.lower, str.capitalize, str.upper):
-                command_in_same_case = _with_prefix_case(command, change_case)
-                commands[change_case(shortcut)] = f"\\{command_in_same_case}"
-                commands[change_case(plural_shortcut)] = f"\\{command_in_same_case}pl"
+            commands |= _spellings_of_shortcut(shortcut, command)
+    return commands
+
+
+def _spellings_of_shortcut(shortcut: str, command: str) -> dict[str, str]:
+    r"""Return the command for a shortcut and for its plural, in lower case, capitalized and in upper case.
+
+    For "ac" and "gls", the result maps "ac" to `\gls`, "acp" to `\glspl`, "Ac" to `\Gls`, and so on.
+    """
+    plural_shortcut = f"{shortcut}p"
+    commands = {}
+    for change_case in (str.lower, str.capitalize, str.upper):
+        command_in_same_case = _with_prefix_case(command, change_case)
+        commands[change_case(shortcut)] = f"\\{command_in_same_case}"
+        commands[change_case(plural_shortcut)] = f"\\{command_in_same_case}pl"
     return commands
 
 
@@ -148,16 +158,16 @@ class GlossaryTerm:
     def defined_by(cls, command: str, args: tuple[Source, ...], source: Source) -> "GlossaryTerm":
         r"""Return the term that a command such as `\newacronym` defines with these arguments."""
         signature = TERM_DEFINITIONS[command]
-        if signature == ACRONYM_SIGNATURE:
+        if signature == NEWACRONYM_SIGNATURE:
             option_list, label, short, long = args
             glossary_type = r"\acronymtype" if command == "newacronym" else r"\glsxtrabbrvtype"
-            fields = {"short": short, "long": long, "type": source.rewritten(glossary_type)}
+            fields = {"short": short, "long": long, "type": Source(glossary_type, source.place)}
             fields.update(options(option_list))
         elif signature == LONG_ENTRY_SIGNATURE:
             _star, label, option_list, description = args
             fields = options(option_list)
             fields["description"] = description
-        elif signature == ACRO_SIGNATURE:
+        elif signature == ACRONYM_PACKAGE_SIGNATURE:
             label, short, long = args
             fields = _acronym_package_fields(label, {"short": short, "long": long}, source)
         else:
@@ -172,9 +182,9 @@ class GlossaryTerm:
         if self.field("name") or self.field("short"):
             return self
 
-        inherited_fields = {"name": parent.source.rewritten(parent.form("name"))}
+        inherited_fields = {"name": Source(parent.form("name"), parent.source.place)}
         if parent.field("plural"):
-            inherited_fields["plural"] = parent.source.rewritten(parent.form("plural"))
+            inherited_fields["plural"] = Source(parent.form("plural"), parent.source.place)
         return replace(self, fields={**inherited_fields, **self.fields})
 
     def with_plural_endings(self, acro_settings: Mapping[str, Source]) -> "GlossaryTerm":
@@ -191,7 +201,8 @@ class GlossaryTerm:
         fields = {**self.fields, "longplural": long_plural}
         if short_plural:
             fields["shortplural"] = short_plural
-        elif command == "acroplural":  # Unlike its relatives, this command then adds no s to the short form.
+        elif command == "acroplural":
+            # Without a short plural, \acroplural repeats the singular, whereas the other commands add an s.
             fields["shortplural"] = self.field("short")
         return replace(self, fields=fields)
 
@@ -219,8 +230,8 @@ class GlossaryTerm:
         """Return the LaTeX that stands in for a missing singular field, such as "text" or "first"."""
         match name:
             case "name":
-                label_as_tex = self.label.replace("_", r"\_")
-                return self.field("short").tex or label_as_tex or "entry"
+                label = self.label or "entry"  # A term needs a name even if its label is empty.
+                return self.field("short").tex or label.replace("_", r"\_")
             case "text":
                 return self.field("short").tex or self.form("name")
             case "first" | "full" if self._is_acronym:
@@ -253,8 +264,9 @@ class GlossaryTerm:
         """
         form = FORM_BY_COMMAND[command]
         if form in ("full", "fullplural") and self.field("long"):
-            long_form = self.form(form.replace("full", "long"))
-            short_form = self.form(form.replace("full", "short"))
+            is_plural = form == "fullplural"
+            long_form = self.form("longplural" if is_plural else "long")
+            short_form = self.form("shortplural" if is_plural else "short")
             tex = f"{long_form}{ending} ({short_form})"
         else:
             tex = self.form(form) + ending
@@ -277,24 +289,26 @@ def _in_case_of_command(tex: str, command: str) -> str:
 
 def _acronym_package_fields(label: Source, fields: dict[str, Source], source: Source) -> dict[str, Source]:
     """Return the fields of an acronym of the package acro or acronym, as `glossaries` would have them."""
-    fields["short"] = fields.get("short") or label
-    default_fields = {"type": source.rewritten(r"\acronymtype")}
-    return default_fields | _with_acro_plurals(fields)
+    short_form = fields.get("short") or label
+    fields_with_plurals = _with_acro_plurals({**fields, "short": short_form})
+    default_type = Source(r"\acronymtype", source.place)
+    return {"type": default_type, **fields_with_plurals}
 
 
-def _with_acro_plurals(fields: dict[str, Source]) -> dict[str, Source]:
-    """Return the fields with the plural options of the package acro turned into whole plurals.
+def _with_acro_plurals(acro_fields: Mapping[str, Source]) -> dict[str, Source]:
+    """Return the fields sorted by name, with the plural options of the package acro replaced by plurals.
 
-    `short=GP, short-plural=s` gives `short=GP, shortplural=GPs`. The option `plural` is the ending of both
-    forms, but `plural-form` is the whole plural of the long form alone.
+    For example, `short=GP, short-plural=s` gives `short=GP, shortplural=GPs`.
     """
-    shared_ending = fields.pop("plural", None)
-    if "plural-form" in fields:
+    fields = dict(acro_fields)
+    ending_of_both_forms = fields.pop("plural", None)
+    if "plural-form" in fields:  # In acro, this is another name for `long-plural-form`.
         long_plural = fields.pop("plural-form")
         fields.setdefault("long-plural-form", long_plural)
 
-    for form in fields.keys() & {"short", "long"}:
-        ending = fields.pop(f"{form}-plural", shared_ending)
+    given_forms = [form for form in ("short", "long") if form in fields]
+    for form in given_forms:
+        ending = fields.pop(f"{form}-plural", ending_of_both_forms)
         whole_plural = fields.pop(f"{form}-plural-form", None)
         if whole_plural:
             fields[f"{form}plural"] = whole_plural
@@ -305,37 +319,45 @@ def _with_acro_plurals(fields: dict[str, Source]) -> dict[str, Source]:
 
 def _add_ending(singular: Source, ending: Source) -> Source:
     """Return the plural that a singular and an ending make, with the place of the ending."""
-    return ending.rewritten(join_tex(singular.tex, ending.tex))
+    return Source(join_tex(singular.tex, ending.tex), ending.place)
 
 
-def read_term(command: str, source: Source, is_enclosed: bool, problems: list[Problem]) -> GlossaryTerm:
+def read_term(command: str, source: Source, is_inside_group: bool, problems: list[Problem]) -> GlossaryTerm:
     r"""Return the term that a command such as `\newacronym` defines at the start of `source`.
 
-    Unbalanced braces are reported in `problems`, and a missing brace never swallows the next definition.
-    `is_enclosed` says that the definition is inside a group, so that a closing brace may follow.
+    If its braces are unbalanced, that is added to `problems`, and the term has only what can be recovered.
     """
+    # The source is cut at the next definition, so that a missing brace cannot swallow that one too.
     next_definition = NEXT_DEFINITION.search(source.text, pos=1)  # This definition itself is at offset 0.
     if next_definition:
         source = source[: next_definition.start()]
 
-    signature = TERM_DEFINITIONS[command]
-    arguments_start = len(f"\\{command}")
     try:
-        args, end = arguments(source, arguments_start, signature)
-        if not is_enclosed and _is_rest_of_definition(source[end:]):
-            raise Problems.at(source.place_of(end), "unbalanced }: the definition ends too early")
-        return GlossaryTerm.defined_by(command, args, source[:end])
+        return _read_balanced_term(command, source, is_inside_group)
     except Problems as failure:
-        label = _read_label(source, arguments_start, signature)
+        label = _read_label(command, source)
         for problem in failure.problems:
             problems.append(Problem(problem.place, f"{problem.message}; '{label}' stays as source"))
         return _recover_term(label, source)
 
 
-def _read_label(definition: Source, arguments_start: int, signature: str) -> str:
+def _read_balanced_term(command: str, source: Source, is_inside_group: bool) -> GlossaryTerm:
+    """Return the term that is defined at the start of `source`, or raise `Problems` for unbalanced braces."""
+    arguments_start = len(f"\\{command}")
+    args, end = arguments(source, arguments_start, TERM_DEFINITIONS[command])
+    # Inside a group, a further closing brace is no error, since it may end that group.
+    if not is_inside_group and _is_rest_of_definition(source[end:]):
+        raise Problems.at(source.place_of(end), "unbalanced }: the definition ends too early")
+    return GlossaryTerm.defined_by(command, args, source[:end])
+
+
+def _read_label(command: str, definition: Source) -> str:
     """Return a definition's label, which is its first mandatory argument, without reading any later one."""
+    signature = TERM_DEFINITIONS[command]
     label_index = signature.index("{")
-    args, _end = arguments(definition, arguments_start, signature[: label_index + 1])
+    signature_through_label = signature[: label_index + 1]
+    arguments_start = len(f"\\{command}")
+    args, _end = arguments(definition, arguments_start, signature_through_label)
     return args[label_index].word
 
 

@@ -113,6 +113,7 @@ def _as_problem(message: str, root: Path) -> Problem:
     line_numbers = YAML_LINE_NUMBER.findall(message)
     if line_numbers:
         places.append(Place(layout.CONFIG, int(line_numbers[-1])))
+    # A message may name nested options, such as 'plugins' and one within it. The last is the most specific.
     last_place = max(places, default=Place(layout.CONFIG))
 
     with_relative_paths = message.replace(f"{root}/", "")

@@ -23,6 +23,7 @@ TITLE, DESCRIPTION = "sgTITLE sg", "sgDESCRIPTION sg"
 CONTENT, ALTERNATES, SWITCHER = "sgCONTENTsg", "sgALTERNATESsg", "sgSWITCHERsg"
 # Pages without a frame of their own share this one. Its links fit them all, since each lies one folder deep.
 COMMON_FRAME = "sgFOLDER/sgPAGE.html"
+ADDRESS_PLACEHOLDER = COMMON_FRAME.removesuffix(".html")  # Each page puts its own address in place of this.
 # Any placeholder, such as `sgCONTENTsg`. One that stands in a URL may be encoded, as `sgTITLE%20sg` is.
 PLACEHOLDER = re.compile(
     rb"(sg(?:TITLE|DESCRIPTION)(?: |%20|\+)sg|sg(?:CONTENT|ALTERNATES|SWITCHER)sg|sgFOLDER(?:/|%2F)sgPAGE)"
@@ -41,7 +42,7 @@ class Frames:
 
     @classmethod
     def read_from(cls, folder: Path, frame_addresses: set[str], built_addresses: set[str]) -> "Frames":
-        """Return the frames that MkDocs built in `folder`. Its other files are published as they are."""
+        """Read the frames that MkDocs built in `folder`. `built_addresses` are those of all its files."""
         parts_by_address = {}
         for address in frame_addresses:
             html = (folder / address).read_bytes()
@@ -69,9 +70,9 @@ class Frames:
         return site_folder.with_file_list(contents, commit)
 
     def keys(self, site: Site) -> dict[str, str]:
-        """Return, by address, the hash of what each page and file is made from, if it has such a key.
+        """Return the key of each page and file by its address. A key is a hash of what that is made from.
 
-        A page's key also covers its frame.
+        A page's key also covers its frame. Addresses for which the site knows no key are left out.
         """
         frame_hashes = {address: hash_of(*parts) for address, parts in self.parts_by_address.items()}
         keys = {}
@@ -101,7 +102,7 @@ class Frames:
         site_url = site.original.settings.url
         original_address = site.original_of(address)
         if site_url and original_address:
-            # The page is not translated, so its canonical link and its own record have to name the original.
+            # The page is not translated, so its canonical link and its JSON-LD have to name the original.
             own_url = addresses.url(address, site_url)
             original_url = addresses.url(original_address, site_url)
             return html.replace(own_url.encode(), original_url.encode())
@@ -130,22 +131,32 @@ def _placeholder_values(site: Site, address: str) -> dict[str, str]:
     with template_errors_as_problems(context.dictionary.root):
         page = site.pages[address]()
         links = language_links(site, address)
-    values = {CONTENT: page.html, ALTERNATES: links.alternates, SWITCHER: links.switcher}
-
     description = page.description or context.settings.description or ""
-    for placeholder, text in ((TITLE, page.title), (DESCRIPTION, description)):
-        values[placeholder] = escape(text)
-        # Where the theme has put a placeholder into a URL, its space has become `%20` or `+`.
-        text_in_url = quote(text, safe="")
-        values[quote(placeholder)] = text_in_url
-        values[quote_plus(placeholder)] = text_in_url
+    return {
+        CONTENT: page.html,
+        ALTERNATES: links.alternates,
+        SWITCHER: links.switcher,
+        **_text_replacements(TITLE, page.title),
+        **_text_replacements(DESCRIPTION, description),
+        **_address_replacements(address.removeprefix(context.language.folder)),
+    }
 
-    # Where the common frame names its own address, it has to name the page's instead.
-    stem = address.removeprefix(context.language.folder).removesuffix(".html")
-    stem_url = addresses.url(stem, root="")
-    values["sgFOLDER/sgPAGE"] = stem_url
-    values["sgFOLDER%2FsgPAGE"] = quote(stem_url, safe="")
-    return values
+
+def _text_replacements(placeholder: str, text: str) -> dict[str, str]:
+    """Return what replaces the placeholder of a plain text, both in HTML and within a URL."""
+    text_in_url = quote(text, safe="")
+    # Where the theme has put the placeholder into a URL, its space has become `%20` or `+`.
+    return {placeholder: escape(text), quote(placeholder): text_in_url, quote_plus(placeholder): text_in_url}
+
+
+def _address_replacements(address_in_language: str) -> dict[str, str]:
+    """Return what makes the common frame name a page's address, such as `terms/gd.html`, as its own."""
+    page_path = addresses.url(address_in_language.removesuffix(".html"), root=None)
+    return {
+        ADDRESS_PLACEHOLDER: page_path,
+        # Where the theme has put the address into another URL, its slash is percent-encoded too.
+        quote(ADDRESS_PLACEHOLDER, safe=""): quote(page_path, safe=""),
+    }
 
 
 def _render_file(site: Site, address: str) -> bytes:

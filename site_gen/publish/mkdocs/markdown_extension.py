@@ -8,6 +8,7 @@ from markdown import Extension, Markdown
 from markdown.inlinepatterns import InlineProcessor
 
 from site_gen.problems import Place, Problem
+from site_gen.read.model import Dictionary
 from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.read.yaml.text import Text
@@ -27,7 +28,7 @@ ESCAPED_BRACKETS = r"\\\[(?![^\]]{0,4000}(?:\\[a-zA-Z]|[\^_=]))"
 # A link, a quoted value, or a `$` or backslash that may start a formula, with no backslash before it.
 SNIPPET_START = rf"(?<!\\)(?:(?P<link>{ENTRY_LINK}|{VALUE.pattern})|(?P<math>[$\\]))"
 OUTER_PARAGRAPH_TAGS = re.compile(r"^<p>|</p>$")  # The two tags of `<p>text</p>`.
-PLACEHOLDER = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
+STASH_MARK = "\x02"  # Python-Markdown has put this in the place of something else, such as code.
 NO_MATCH = None, None, None  # This tells Python-Markdown to leave the matched text as it is.
 MAX_QUOTED_CHARACTERS = 60  # A warning quotes this much of a link or formula.
 VALUE_IN_DOCS_MESSAGE = (
@@ -62,21 +63,14 @@ class RenderedSnippet:
 def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
     """Render a link or formula for its page. The result has no HTML if the snippet is neither."""
     context = site.context_of(snippet.address)
-    if VALUE.fullmatch(snippet.source):
-        return RenderedSnippet(error=VALUE_IN_DOCS_MESSAGE)
-    for value in VALUE.finditer(snippet.source):
-        if value["demo"] not in context.dictionary.demos:
-            return RenderedSnippet(error=f"no demo is called '{value['demo']}'")
-
     prose = Prose(Text.at(Place(snippet.address), snippet.source))
-    html_writer = context.page_prose()
-    for link in prose.find("term"):
-        link_error = context.dictionary.names.error_in(link.token.content)
-        if link_error:
-            return RenderedSnippet(error=link_error)
+    source_error = _value_error(snippet.source, context.dictionary) or _link_error(prose, context.dictionary)
+    if source_error:
+        return RenderedSnippet(error=source_error)
     if not prose.inline_references:
-        return RenderedSnippet()
+        return RenderedSnippet(html=None)
 
+    html_writer = context.page_prose()
     try:
         paragraph = str(html_writer.html(prose)).strip()
     except (TexError, LookupError) as error:
@@ -85,6 +79,25 @@ def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
     html = _adjust_links(html, snippet.address.removeprefix(context.language.folder))
     hover_cards = tuple(str(context.hover_cards([key])) for key in html_writer.linked_keys)
     return RenderedSnippet(html, hover_cards)
+
+
+def _value_error(source: str, dictionary: Dictionary) -> str | None:
+    """Return an error if a snippet is nothing but a demo's value, or if it quotes an unknown demo."""
+    if VALUE.fullmatch(source):
+        return VALUE_IN_DOCS_MESSAGE
+    for value in VALUE.finditer(source):
+        if value["demo"] not in dictionary.demos:
+            return f"no demo is called '{value['demo']}'"
+    return None
+
+
+def _link_error(prose: Prose, dictionary: Dictionary) -> str | None:
+    """Return the error of the first [[link]] that means no entry or several, or else None."""
+    for link in prose.find(kind="term"):
+        error = dictionary.names.error_in(link.token.content)
+        if error:
+            return error
+    return None
 
 
 def _adjust_links(html: str, address_in_language: str) -> str:
@@ -138,7 +151,7 @@ class MathAndLinks(Extension):
         for snippet, rendering in self.rendered_snippets.items():
             if snippet.address == address:
                 cards += rendering.hover_cards
-        unique_cards = dict.fromkeys(cards)
+        unique_cards = dict.fromkeys(cards)  # Unlike a set, a dictionary keeps their order.
         html = "".join(unique_cards)
         if not html:
             return ""
@@ -170,7 +183,9 @@ class _SnippetProcessor(InlineProcessor):
             formula = formula_at(data, m.start())
             if formula:
                 source = data[formula.start : formula.end]
-        if not source or PLACEHOLDER in source:
+        if not source:
+            return NO_MATCH
+        if STASH_MARK in source:  # Python-Markdown has already taken a part of this text, such as code.
             return NO_MATCH
 
         html = self.markdown_extension.html_of(source)

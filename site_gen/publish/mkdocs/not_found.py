@@ -18,7 +18,7 @@ NOT_A_RELATIVE_PATH = re.compile(r"[/#]|[a-zA-Z][\w+.-]*:|$")
 URL_ATTRIBUTES = {"href", "src", "action", "poster", "data"}
 
 
-def place_page(files: Files) -> None:
+def assign_address(files: Files) -> None:
     """Give docs/404.md the address at which servers look for it, and keep it out of the navigation."""
     file = files.get_file_from_path(SOURCE_PATH)
     if file and file.inclusion.is_included():
@@ -49,10 +49,16 @@ def _absolute_attribute(attribute: re.Match[str], base: str) -> str:
     With the base `/book/`, `href="a.html"` gives `href="/book/a.html"`.
     """
     name, value = attribute["name"], attribute["value"]
-    is_quoted = value.startswith(('"', "'"))
-    quotation_mark = value[0] if is_quoted else ""
-    url = value.strip(quotation_mark)
-    if name.lower() not in URL_ATTRIBUTES or NOT_A_RELATIVE_PATH.match(url):
+    if name.lower() not in URL_ATTRIBUTES:
+        return attribute.group()
+
+    if value.startswith(('"', "'")):
+        quotation_mark = value[0]
+        url = value.strip(quotation_mark)
+    else:
+        quotation_mark = ""
+        url = value
+    if NOT_A_RELATIVE_PATH.match(url):
         return attribute.group()
     absolute_url = urljoin(base, url)
     return f"{name}={quotation_mark}{absolute_url}{quotation_mark}"

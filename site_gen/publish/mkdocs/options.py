@@ -81,9 +81,9 @@ class PluginOptions(base.Config):
     files_mb = Amount(Limits.files_mb)
 
     def validate(self) -> tuple[Any, Any]:
-        """Return the errors and warnings, with an error for each unknown option.
+        """Return MkDocs's errors with one more for each unknown option, and an empty list of warnings.
 
-        MkDocs only warns of an unknown option, so a mistyped limit would not hold.
+        These errors replace MkDocs's warnings, with which a build would go on and ignore a mistyped limit.
         """
         errors, _warnings = super().validate()
         option_names = [name for name, _option in self._schema]
@@ -178,8 +178,8 @@ def settings_from(config: MkDocsConfig, options: PluginOptions) -> Settings:
 def _published_files(config: MkDocsConfig) -> list[File]:
     """Return the files of docs/ that go into the site."""
     files = get_files(config)
-    not_found.place_page(files)
-    return [file for file in files if file.inclusion.is_included() and not is_backup(file)]
+    not_found.assign_address(files)
+    return [file for file in files if file.inclusion.is_included() and not is_visible_clutter(file)]
 
 
 def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
@@ -198,17 +198,18 @@ def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
 
 def _check_demos_folder(defaults: DemoDefaults, root: Path) -> None:
     """Raise a problem if `demos_dir` lies outside the repository, holds the dictionary, or is missing."""
-    base_folder = defaults.base(root)
+    common_ancestor = defaults.base(root)  # This is the nearest folder that holds both `root` and the demos.
+    is_outside_dictionary = common_ancestor != root
     place = place_of("demos_dir", root)
     # Demos are published and run, so they have to come from the repository that was reviewed.
-    if base_folder != root and not _is_in_repository(base_folder, root):
+    if is_outside_dictionary and not _is_in_repository(common_ancestor, root):
         raise Problems.at(place, "'demos_dir' has to lie in the git repository that holds the dictionary")
 
     demos_folder = root / defaults.folder
     if root.is_relative_to(os.path.normpath(demos_folder)):
         raise Problems.at(place, "'demos_dir' may not hold the dictionary itself; name a folder of scripts")
-    is_default_folder = defaults.folder == layout.DEMOS
-    if not is_default_folder and not demos_folder.is_dir():
+    is_custom_folder = defaults.folder != layout.DEMOS  # A dictionary without demos lacks the default one.
+    if is_custom_folder and not demos_folder.is_dir():
         raise Problems.at(place, f"there is no folder {defaults.folder}; its path starts at {layout.CONFIG}")
 
 
@@ -220,8 +221,11 @@ def _is_in_repository(folder: Path, root: Path) -> bool:
     return folder.is_relative_to(top_of(root))
 
 
-def is_backup(file: File) -> bool:
-    """Return whether a file is clutter, such as an editor's backup. MkDocs handles hidden files itself."""
+def is_visible_clutter(file: File) -> bool:
+    """Return whether a file or a folder above it is clutter, such as an editor's backup.
+
+    Hidden names do not count, since MkDocs has its own rules for them.
+    """
     names = file.src_uri.split("/")
     return any(layout.is_clutter(name) and not name.startswith(".") for name in names)
 
@@ -235,7 +239,8 @@ def _docs_file(file: File, root: Path) -> DocsFile:
         printable_path = ascii(place.path)[1:-1]  # The slice drops the quotes that `ascii` adds.
         raise Problems.at(Place(printable_path), "this file's name is not UTF-8; rename the file")
 
-    # A symbolic link may lead anywhere in the dictionary, or in a docs folder that lies outside it.
+    # If the file is a symbolic link, its target has to lie in the dictionary. Where docs/ itself lies outside
+    # the dictionary, the target has to lie in docs/.
     allowed_folder = root if source_folder.is_relative_to(root) else source_folder
     require_file_inside(allowed_folder, path, place)
 

@@ -11,19 +11,18 @@ from mkdocs.config.defaults import MkDocsConfig
 from site_gen.problems import Place
 from site_gen.render.model import Logo
 
-MATERIAL_TEMPLATES = (
-    Path(material.__file__).parent / "templates"
-)  # The fork MaterialX installs the same package.
+# The fork MaterialX installs the same package.
+MATERIAL_TEMPLATES = Path(material.__file__).parent / "templates"
 # Material has no colour called "none", so those of site-gen.css apply.
 UNSET_COLORS = {"primary": "none", "accent": "none"}
-NEUTRAL_COLORS = ("white", "black", "grey", "blue-grey")  # Links in these colours would look like text.
+NEUTRAL_COLORS = ("white", "black", "grey", "blue-grey")
 LIGHT_SCHEME, DARK_SCHEME = "default", "slate"  # These are Material's names.
 TOGGLE_BY_SCHEME = {
     LIGHT_SCHEME: {"icon": "material/weather-night", "name": "Switch to dark mode"},
     DARK_SCHEME: {"icon": "material/weather-sunny", "name": "Switch to light mode"},
 }
 # A colour such as `#8c1d40` or `#c14`. Further digits, as in `#8c1d4080`, are its opacity.
-HEX_COLOR = re.compile(r"(?P<long>#[0-9a-f]{6})(?:[0-9a-f]{2})?|(?P<short>#[0-9a-f]{3})[0-9a-f]?", re.I)
+HEX_COLOR = re.compile(r"(?P<rrggbb>#[0-9a-f]{6})(?:[0-9a-f]{2})?|(?P<rgb>#[0-9a-f]{3})[0-9a-f]?", re.I)
 # For example, `--md-primary-fg-color: #009485`.
 PRIMARY_COLOR_DECLARATION = r"--md-primary-fg-color:\s*(?P<color>#(?:[0-9a-fA-F]{3}){1,2})\b"
 
@@ -52,7 +51,9 @@ def _light_and_dark(palette: dict[str, Any]) -> list[dict[str, Any]]:
     """
     if "scheme" in palette:
         other_scheme = LIGHT_SCHEME if _is_dark(palette) else DARK_SCHEME
-        return [palette, palette | {"scheme": other_scheme, "toggle": None}]
+        # The palette's toggle button fits only its own scheme, so the other version does not inherit it.
+        other_version = palette | {"scheme": other_scheme, "toggle": None}
+        return [palette, other_version]
     return [
         palette | {"media": "(prefers-color-scheme: light)", "scheme": LIGHT_SCHEME},
         palette | {"media": "(prefers-color-scheme: dark)", "scheme": DARK_SCHEME},
@@ -64,11 +65,14 @@ def _is_dark(palette: dict[str, Any]) -> bool:
 
 
 def hex_color(color: object) -> str | None:
-    """Return a hex colour without its opacity, which would lower the contrast, or None for another value."""
+    """Return a hex colour as `#rrggbb` or `#rgb`, or None if the value is no hex colour.
+
+    Any digits for opacity are dropped, since a translucent colour would lower the contrast.
+    """
     match = HEX_COLOR.fullmatch(str(color))
     if not match:
         return None
-    return match["long"] or match["short"]
+    return match["rrggbb"] or match["rgb"]
 
 
 def hex_color_rules(config: MkDocsConfig) -> str:
@@ -117,13 +121,12 @@ def color_scheme(config: MkDocsConfig) -> str | None:
 def primary_color(config: MkDocsConfig) -> str | None:
     """Return the primary colour of the light palette as `#rrggbb` or `#rgb`, if the dictionary has one."""
     setting = _light_palette(config)["primary"]
-    name = str(setting).replace(" ", "-")  # Material's CSS spells "deep purple" with a hyphen.
-    if name in NEUTRAL_COLORS:
-        return None
-    color = hex_color(name)
-    if color:
+    if color := hex_color(setting):
         return color
 
+    name = str(setting).replace(" ", "-")  # Material's CSS spells "deep purple" with a hyphen.
+    if name in NEUTRAL_COLORS:  # Links get the primary colour, and in a neutral one would look like text.
+        return None
     is_left_to_extra_css = name in ("custom", "none")
     if is_left_to_extra_css:
         declaration = re.search(PRIMARY_COLOR_DECLARATION, _extra_css(config))

@@ -42,13 +42,23 @@ class ThemePlan:
             frame_addresses.update(menus[folder].keys())
             frame_addresses.update([home_address, folder + COMMON_FRAME])
 
-        # A page has to be rendered to learn its title, so only the pages that `nav` names are asked.
-        for address in frame_addresses - titles.keys():
-            path_in_nav = address.removesuffix("html") + "md"
-            if path_in_nav in config_text:
-                page = site.pages[address]()
-                titles[address] = page.title
+        untitled_addresses = frame_addresses - titles.keys()
+        titles |= _titles_for_nav(site, untitled_addresses, config_text)
         return cls(frozenset(frame_addresses), menus, has_feed, titles)
+
+
+def _titles_for_nav(site: Site, page_addresses: set[str], config_text: str) -> dict[str, str]:
+    """Return the titles of those of the pages that mkdocs.yml names, by their addresses.
+
+    The other pages are left out because finding a title means rendering the whole page.
+    """
+    titles = {}
+    for address in page_addresses:
+        path_in_nav = address.removesuffix("html") + "md"
+        if path_in_nav in config_text:
+            render_page = site.pages[address]
+            titles[address] = render_page().title
+    return titles
 
 
 def _mentioned_pages(site: Site, config_text: str) -> set[str]:

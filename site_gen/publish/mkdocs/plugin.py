@@ -22,7 +22,13 @@ from site_gen.publish import site_folder
 from site_gen.publish.mkdocs import frames, not_found, theme
 from site_gen.publish.mkdocs.frames import Frames
 from site_gen.publish.mkdocs.markdown_extension import MarkdownPage, MathAndLinks
-from site_gen.publish.mkdocs.options import PluginOptions, config_text, is_backup, root_of, settings_from
+from site_gen.publish.mkdocs.options import (
+    PluginOptions,
+    config_text,
+    is_visible_clutter,
+    root_of,
+    settings_from,
+)
 from site_gen.publish.mkdocs.plan import ThemePlan
 from site_gen.publish.mkdocs.sources import commit_of_sources
 from site_gen.publish.provenance import Provenance
@@ -52,9 +58,9 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         theme.adapt(config)
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
-        """Make the site unless our own command has, plan the frames, and add our Markdown extension.
+        """Plan the frames and add our Markdown extension. Under plain `mkdocs`, make the site first.
 
-        The demos run now, since MkDocs empties the site's folder next, and a failure should leave it.
+        MkDocs empties the site's folder after this event, so a demo that fails here spares the old site.
         """
         if not self.is_run_by_site_gen:
             with _errors_as_plugin_errors():
@@ -70,6 +76,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         self.provenance = Provenance(root, site_dir)
         with open_runner(root, _log_progress) as runner:
             build = pipeline.build(runner, settings_from(config, self.config))
+        # This call raises an error if the folder, which MkDocs is about to empty, holds files of the user's.
         last_build_files = site_folder.own_files(site_dir, _expected_addresses(build.site, config))
         for problem in build.dictionary.warnings:
             log.info(str(problem))
@@ -81,15 +88,15 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
     @event_priority(FIRST_PRIORITY)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
-        """Drop editors' backups, and add a placeholder page for each frame that docs/ does not provide."""
-        not_found.place_page(files)
-        backups = [file for file in files if is_backup(file)]
-        for backup in backups:
-            files.remove(backup)
+        """Prepare the files of docs/, and add a placeholder page for each frame that is not among them."""
+        not_found.assign_address(files)
+        clutter = [file for file in files if is_visible_clutter(file)]
+        for file in clutter:
+            files.remove(file)
         _refuse_lfs_pointers(files, config)
 
-        self.copied_addresses = _included_addresses(files)
-        missing_frames = self.plan.frame_addresses - self.copied_addresses
+        self.source_file_addresses = _included_addresses(files)
+        missing_frames = self.plan.frame_addresses - self.source_file_addresses
         for file in self._create_frame_sources(missing_frames, config):
             files.append(file)
         return files
@@ -121,12 +128,14 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             page.canonical_url = None  # This also keeps the page out of the sitemap.
         path = f"{Path(config.docs_dir).name}/{page.file.src_uri}"
         self.markdown_extension.current_page = MarkdownPage(address, path, page.file.content_string)
-        if address not in self.plan.frame_addresses:
-            return
+        if address in self.plan.frame_addresses:
+            self._set_frame_metadata(page, address)
 
-        # `page.title` falls back on a default, so only the instance's own attributes show if `nav` has set
-        # it.
-        has_own_title = "title" in vars(page) or "title" in page.meta
+    def _set_frame_metadata(self, page: Page, address: str) -> None:
+        """Give a frame its title for `nav` and its placeholder metadata, where the authors have set none."""
+        # Reading `page.title` always gives some title, so we look for the attribute that `nav` assigns.
+        has_title_from_nav = "title" in vars(page)
+        has_own_title = has_title_from_nav or "title" in page.meta
         if address in self.plan.titles and not has_own_title:
             page.title = escape(self.plan.titles[address])
         default_metadata = {
@@ -146,6 +155,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
             return html
         # MkDocs cannot see our anchors, so it must not call links to them dead.
         page.present_anchor_ids = None
+        # Markdown has wrapped the placeholder in a paragraph, which cannot hold a whole page's content.
         html = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
         if frames.CONTENT not in html:  # The frame is a hand-written page, and our content follows its text.
             html += frames.CONTENT
@@ -163,9 +173,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         if address == addresses.NOT_FOUND:
             context["base_url"] = not_found.site_path(config)  # Material's scripts start from this address.
 
-        has_translations = len(self.site.contexts) > 1
-        if address in self.plan.frame_addresses and has_translations:
-            links = LanguageLinks(frames.ALTERNATES, frames.SWITCHER)  # Each page fills in its own.
+        language_count = len(self.site.contexts)
+        if address in self.plan.frame_addresses and language_count > 1:
+            # A frame gets placeholders, since each page that uses it links to its own translations.
+            links = LanguageLinks(frames.ALTERNATES, frames.SWITCHER)
         else:
             links = language_links(self.site, address)
         context.update(theme.template_variables(self.site, self.plan, address, links))
@@ -195,14 +206,14 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         site_dir = Path(config.site_dir)
         built_addresses = self._built_addresses(site_dir)
         if "redirects" in config.plugins:
-            _fix_redirects(site_dir, built_addresses - self.copied_addresses)
+            generated_addresses = built_addresses - self.source_file_addresses
+            _fix_redirects(site_dir, generated_addresses)
         self.frames = Frames.read_from(site_dir, set(self.plan.frame_addresses), built_addresses)
         if self.is_run_by_site_gen:
             return
 
-        site_folder.add_to_file_list(
-            site_dir, built_addresses
-        )  # Other plugins may have written further files.
+        # Other plugins may have written files that the folder's list does not have yet.
+        site_folder.add_to_file_list(site_dir, built_addresses)
         for problem in self.markdown_extension.warnings:
             log.warning(str(problem))
         with _errors_as_plugin_errors():
@@ -213,10 +224,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         paths = site_folder.files_in(site_dir)
         if self.is_run_by_site_gen:  # The folder is then a new temporary one.
             return paths
-        # MkDocs spares hidden files when it empties the folder, so those that it did not copy are the user's.
+        # MkDocs spares hidden files when it empties the folder, so one without a source was there before.
         hidden_paths = {path for path in paths if path.startswith(".")}
-        users_paths = hidden_paths - self.copied_addresses
-        return paths - users_paths
+        leftover_paths = hidden_paths - self.source_file_addresses
+        return paths - leftover_paths
 
     def _write_site(self, config: MkDocsConfig) -> None:
         """Fill the frames and write the site, for plain `mkdocs build`."""
@@ -239,15 +250,20 @@ def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
         raise PluginError("site-gen needs the line 'theme: material', or 'theme: materialx'")
 
     site_dir = Path(config.site_dir).resolve()
-    root = root_of(config)
-    source_names = [name for name in layout.SOURCES if name != layout.CONFIG]
-    source_names += [".git", demos_dir]
-    sources = {(root / name).resolve() for name in source_names}
-    # A `demos_dir` that holds the dictionary gets a better message from its own check.
-    root_and_above = {root, *root.parents}
-    for source in sources - root_and_above:
+    for source in _sources_to_protect(root_of(config), demos_dir):
         if source.is_relative_to(site_dir) or site_dir.is_relative_to(source):
             raise PluginError(f"a build empties 'site_dir', which overlaps {source.name}/; choose another")
+
+
+def _sources_to_protect(root: Path, demos_dir: str) -> set[Path]:
+    """Return the real paths of the sources that `site_dir` may not overlap."""
+    # mkdocs.yml needs no check of its own, since a folder that holds it also holds the other sources.
+    names = [name for name in layout.SOURCES if name != layout.CONFIG]
+    names += [".git", demos_dir]
+    sources = {(root / name).resolve() for name in names}
+    # If `demos_dir` is the root or a folder above it, `_check_demos_folder` reports that more clearly.
+    root_and_above = {root, *root.parents}
+    return sources - root_and_above
 
 
 def _included_addresses(files: Files) -> set[str]:
@@ -263,6 +279,7 @@ def _template_addresses(config: MkDocsConfig) -> set[str]:
 def _expected_addresses(site: Site, config: MkDocsConfig) -> set[str]:
     """Return the addresses that a build will write, as far as they are known before other plugins run."""
     docs_addresses = [document.address for document in site.original.settings.documents]
+    # Jinja lists every file of the theme as a template, including the style sheets and scripts.
     theme_files = config.theme.get_env().list_templates()
     return {*site.pages, *site.files, *docs_addresses, *theme_files, *_template_addresses(config)}
 
@@ -295,7 +312,7 @@ def _fix_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
 
 def _log_progress(done: int, total: int, line: str) -> None:
     """Write a line about a finished demo to MkDocs's log, after the number of those that are done."""
-    if line:
+    if line:  # The runner's first call has no line, and only announces the total.
         log.info(f"[{done}/{total}] {line}")
 
 
