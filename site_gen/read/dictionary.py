@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from site_gen.read.demos.demo import (
 from site_gen.read.folder import Folder
 from site_gen.read.history import History, history_of
 from site_gen.read.latex_origins import origins_in
-from site_gen.read.model import Demo, DemoDefaults, Dictionary, LearningPath
+from site_gen.read.model import Demo, DemoDefaults, Dictionary, Entry, LearningPath
 from site_gen.read.parse_cache import ParseCache
 from site_gen.read.prose.syntax import VALUE
 from site_gen.read.translations import languages_in, read_translation
@@ -47,32 +47,29 @@ class Reader:
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.other_sources: tuple[Path, ...] = ()  # Further paths to watch, from the last read.
-        self._caches: dict[str, ParseCache] = defaultdict(ParseCache)
+        self.other_sources: tuple[Path, ...] = ()  # The last read also depended on these paths.
+        self._caches_by_folder: dict[str, ParseCache] = defaultdict(ParseCache)
 
     def read(
         self, defaults: DemoDefaults, with_drafts: bool = False, resolves: bool = True
     ) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary made of all files that could be read, and the problems that were found.
 
-        If `resolves` is false, references are not resolved. No prose is parsed then, so it is not checked
-        and yields no figures or backlinks.
+        `resolves=False` saves parsing the prose. Its references then go unchecked, and the dictionary has no
+        figures or backlinks.
         """
-        original_folder = self._open_folder(layout.ENTRIES, resolves)
+        original_folder = self._open_folder(layout.ENTRIES, resolves_references=resolves)
         learning_paths = _read_learning_paths(original_folder)
         original = _read_original(original_folder, learning_paths, defaults, with_drafts)
         self.other_sources = original.other_sources
-        languages = list(languages_in(self.root, original_folder.problems))
         problems = list(original_folder.problems)
         warnings = [*original.warnings, *original_folder.unread_file_warnings()]
 
+        languages = list(languages_in(self.root, problems))
         translations = {}
         for language in languages:
-            folder = self._open_folder(f"{layout.TRANSLATIONS}/{language}", resolves)
-            # The translation of a learning path inherits its terms, even if the original is left out.
-            original_with_all_paths = replace(original, paths=learning_paths)
-            translation = read_translation(folder, original_with_all_paths, with_drafts)
-            translations[language] = replace(translation, original=original)
+            folder = self._open_folder(f"{layout.TRANSLATIONS}/{language}", resolves_references=resolves)
+            translations[language] = read_translation(folder, original, learning_paths, with_drafts)
             problems += folder.problems
             warnings += folder.unread_file_warnings()
 
@@ -80,9 +77,9 @@ class Reader:
         dictionary = replace(original, translations=translations, warnings=tuple(warnings))
         return dictionary, problems
 
-    def _open_folder(self, path: str, resolves: bool) -> Folder:
-        """Return a new read of a language's folder, which has the cache of the earlier reads."""
-        return Folder(self.root, path, self._caches[path], resolves)
+    def _open_folder(self, path: str, resolves_references: bool) -> Folder:
+        """Return a new `Folder` for a language, which shares its cache with the earlier ones at that path."""
+        return Folder(self.root, path, self._caches_by_folder[path], resolves_references)
 
 
 def _record_quoted_items(demos: dict[str, Demo], dictionaries: list[Dictionary]) -> None:
@@ -97,8 +94,7 @@ def _record_quoted_items(demos: dict[str, Demo], dictionaries: list[Dictionary])
     items_by_demo: dict[str, set[str]] = defaultdict(set)
     for value in VALUE.finditer("\n".join(texts_with_values)):
         expression = value["variable"]
-        is_whole_variable = expression.isidentifier()
-        if not is_whole_variable and item_path(expression) is not None:
+        if _is_item_or_attribute(expression):
             items_by_demo[value["demo"]].add(expression)
 
     for name, items in items_by_demo.items():
@@ -106,12 +102,18 @@ def _record_quoted_items(demos: dict[str, Demo], dictionaries: list[Dictionary])
             demos[name] = replace(demos[name], items=tuple(sorted(items)))
 
 
+def _is_item_or_attribute(expression: str) -> bool:
+    """Return whether an expression is like `w[0]` or `fit.score`, and not like `w` or `len(w)`."""
+    is_whole_variable = expression.isidentifier()
+    return not is_whole_variable and item_path(expression) is not None
+
+
 def _read_learning_paths(folder: Folder) -> dict[str, LearningPath]:
     """Return each learning path that parses, by its id, and reserve its address."""
     learning_paths = {}
     for file in folder.learning_path_files():
         with folder.collect_problems():
-            learning_path = folder.parse_file(file, parse_path, argument=None)
+            learning_path = folder.parse_file(file, parse_path)
             learning_paths[learning_path.id] = learning_path
             folder.reserve_address(addresses.path(learning_path.id), learning_path.place)
     return learning_paths
@@ -127,16 +129,11 @@ def _read_original(
     public_files = [file for file in entry_files if file.entry.is_public(with_drafts)]
     entries = {file.entry.key: file.entry for file in public_files}
     drafts = {file.entry.key: file.entry for file in entry_files if file.entry.key not in entries}
-    for entry in entries.values():
-        for former_key in entry.former_keys:
-            folder.reserve_address(addresses.entry(files.nfc(former_key)), former_key.place)
+    _reserve_former_addresses(folder, entries.values())
 
     listings = _demo_listings(public_files, defaults)
     demos = {demo.name: demo for demo in _read_demos(folder, listings, defaults)}
-
-    latex_records = {}
-    with folder.collect_problems():
-        latex_records = import_record.read_records(root)
+    latex_records = _read_import_records(folder)
     macros = folder.optional_text("macros.tex")
     history = history_of(root)
 
@@ -165,6 +162,20 @@ def _read_original(
     )
     demo_names = {Path(script).stem for script in listings}
     return folder.resolve_references(dictionary, demo_names)
+
+
+def _reserve_former_addresses(folder: Folder, entries: Iterable[Entry]) -> None:
+    """Reserve the addresses that the entries had under their former keys."""
+    for entry in entries:
+        for former_key in entry.former_keys:
+            folder.reserve_address(addresses.entry(files.nfc(former_key)), former_key.place)
+
+
+def _read_import_records(folder: Folder) -> dict[str, import_record.ImportRecord]:
+    """Return the import records of all languages. If one is damaged, record that problem and return none."""
+    with folder.collect_problems():
+        return import_record.read_records(folder.root)
+    return {}
 
 
 def _script_paths(demos_folder: Path) -> dict[str, str]:
@@ -198,7 +209,8 @@ def _unused_scripts(
 
     `scripts` are paths from the folder of the demos. The result has paths from the dictionary's root.
     """
-    used_paths = list(_demo_listings(entry_files, defaults))
+    listings_by_script_path = _demo_listings(entry_files, defaults)
+    used_paths = list(listings_by_script_path.keys())
     for demo in demos.values():
         used_paths += [os.path.normpath(f"{demo.folder}/{path}") for path in demo.inputs]
 
@@ -215,9 +227,10 @@ def _demo_sources(
     root: Path, listings: Listings, demos: dict[str, Demo], defaults: DemoDefaults
 ) -> Iterator[Path]:
     """Yield the paths at or below which a change can affect a demo."""
-    for specs in listings.values():
-        for spec in specs.values():
-            if spec.inputs or spec.reads:
+    for specs_by_entry in listings.values():
+        for spec in specs_by_entry.values():
+            uses_other_files = spec.inputs or spec.reads
+            if uses_other_files:
                 yield from sources_of(root, spec, defaults)
     yield from shared_sources(root, defaults)
     for demo in demos.values():
@@ -227,7 +240,8 @@ def _demo_sources(
 def _read_entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
     """Yield each entry file that parses, and register every entry's names with the folder.
 
-    `scripts` holds the paths below demos/, keyed by their NFC form, for finding an entry's default demo.
+    An entry's default demo is the script that is named like its key. `scripts` holds the path of each script
+    below demos/, keyed by that path in Unicode form NFC.
     """
     for path in folder.entry_files():
         key = files.stem(path)
@@ -236,7 +250,7 @@ def _read_entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[Entry
             file = folder.parse_file(path, parse_entry, default_script)
         except Problems as error:
             folder.problems += error.problems
-            folder.register_name(key)  # Links to the broken entry should not be reported as well.
+            folder.register_name(key)  # Otherwise, each link to this entry would be a further problem.
         else:
             folder.register_entry(file.entry)
             yield file

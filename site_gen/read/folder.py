@@ -16,6 +16,7 @@ from site_gen.read.model import Dictionary, Entry
 from site_gen.read.parse_cache import EntryNames, ParseCache
 from site_gen.read.prose import references
 from site_gen.read.prose.names import Names
+from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.yaml.credit import Credit, read_credit
 from site_gen.read.yaml.symbols import Symbol, parse_symbols
 from site_gen.tex.macros import parse_macros
@@ -23,6 +24,8 @@ from site_gen.tex.typesetter import Typesetter
 
 ENTRY_LIMIT_MB = 1
 ASSET_LIMIT_MB = 20
+# Broken references are found first and may use up `MAX_PROBLEMS`, so this leaves room for missing figures.
+MAX_PROBLEMS_WITH_FIGURES = 2 * MAX_PROBLEMS
 
 Parsed = TypeVar("Parsed")
 
@@ -30,17 +33,17 @@ Parsed = TypeVar("Parsed")
 class Folder:
     """One read of a language's folder, which collects its entries' names, its addresses and its problems."""
 
-    def __init__(self, root: Path, path: str, cache: ParseCache, resolves: bool = True) -> None:
-        """`path` is the folder's path from `root`. If `resolves` is false, no references are resolved."""
+    def __init__(self, root: Path, path: str, cache: ParseCache, resolves_references: bool = True) -> None:
+        """`path` leads from `root` to the folder, as "entries" and "translations/es" do."""
         self.root = root
         self.path = path
         self.cache = cache
         self.relative_paths = list(layout.paths_under(root / path))  # Each file's path from this folder.
         self.problems: list[Problem] = []
-        self._resolves_references = resolves
+        self._resolves_references = resolves_references
         self._entry_names: list[EntryNames] = []
         self._places_by_address: dict[str, Place] = {}
-        self._root_prefix = f"{root}/"
+        self._root_with_slash = f"{root}/"
 
     @contextmanager
     def collect_problems(self) -> Iterator[None]:
@@ -71,20 +74,27 @@ class Folder:
         paths = [path for path in self.relative_paths if path.startswith("paths/") and layout.is_yaml(path)]
         return [f"{self.path}/{path}" for path in paths]
 
-    def parse_file(self, path: str, parse: Callable[[str, str, Any], Parsed], argument: object) -> Parsed:
-        """Return `parse(path, text, argument)` for a file's text, from the cache if both are unchanged."""
+    def parse_file(
+        self, path: str, parse: Callable[[str, str, Any], Parsed], dependency: object = None
+    ) -> Parsed:
+        """Read and parse a file, or return the cached result if the file and `dependency` are unchanged.
+
+        `dependency` is what `parse` needs besides the file, such as a translation's original entry.
+        """
 
         def read_and_parse() -> Parsed:
             text = files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB)
-            return parse(path, text, argument)
+            return parse(path, text, dependency)
 
-        return self.cache.parse_if_changed(self._root_prefix + path, argument, read_and_parse)
+        absolute_path = self._root_with_slash + path
+        return self.cache.parse_if_changed(absolute_path, dependency, read_and_parse)
 
     def reserve_address(self, address: str, place: Place) -> None:
         """Reserve an address for what is defined at `place`, and record a problem if it is taken."""
         # Many file systems ignore case, so two addresses that differ only in case would be one file.
         first_place = self._places_by_address.setdefault(address.casefold(), place)
-        if first_place is not place:
+        was_already_taken = first_place is not place
+        if was_already_taken:
             message = f"this and {first_place.path} both want the address {address}; rename one"
             self.problems.append(Problem(place, message))
 
@@ -128,8 +138,9 @@ class Folder:
         """Return the symbols of this language, or none if its symbols.yaml is missing or has problems."""
         path = layout.symbols_of(self.path)
         with self.collect_problems():
+            # `lexists` is also true for a broken link, which `parse_file` then reports.
             if os.path.lexists(self.root / path):
-                return self.parse_file(path, parse_symbols, argument=None)
+                return self.parse_file(path, parse_symbols)
         return ()
 
     def credit(self) -> Credit:
@@ -146,69 +157,57 @@ class Folder:
     def resolve_references(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
         """Check the references in a dictionary's prose, and return it with its figures and backlinks.
 
-        Learning paths that have only drafts are left out. `demo_names` includes demos with problems.
+        The learning paths that have only drafts are left out, even if this folder resolves no references.
+        `demo_names` includes the demos that have problems.
         """
+        public_dictionary = _without_draft_paths(dictionary)
         if not self._resolves_references:
-            return _without_draft_paths(dictionary)
-        self._check_references(dictionary, demo_names)
-        dictionary = _without_draft_paths(dictionary)
-        backlinks = self.cache.backlinks(dictionary.entries.values())
-        figures = self._read_figures(dictionary)
-        return replace(dictionary, figures=figures, backlinks=backlinks)
+            return public_dictionary
+        self._check_references(dictionary, demo_names)  # The paths that are left out get checked too.
+        backlinks = self.cache.backlinks(public_dictionary.entries.values())
+        figures = self._read_figures(public_dictionary)
+        return replace(public_dictionary, figures=figures, backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
         """Record a problem for each broken reference, skipping entries that the cache knows to be valid."""
-        # An entry that was valid stays so while all that it can refer to is unchanged.
         reference_targets = (dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names)
-        valid_entries: set[Entry] = set()
-        if reference_targets == self.cache.reference_targets:
-            valid_entries = self.cache.valid_entries
+        cached_entries = self.cache.valid_entries(reference_targets)
         own_entries = dictionary.own_entries  # An untranslated entry has been checked in the original.
-        entries_to_check = {key: entry for key, entry in own_entries.items() if entry not in valid_entries}
+        entries_to_check = {key: entry for key, entry in own_entries.items() if entry not in cached_entries}
 
-        problems = self._dangling_references(replace(dictionary, entries=entries_to_check), demo_names)
+        problems = self._broken_references(replace(dictionary, entries=entries_to_check), demo_names)
         self.problems += problems
 
-        self.cache.reference_targets = reference_targets
-        self.cache.valid_entries = valid_entries.intersection(dictionary.entries.values())
-        has_checked_all = len(problems) <= MAX_PROBLEMS  # The check stops after that many problems.
-        if has_checked_all:
-            broken_paths = {problem.place.path for problem in problems}
-            for entry in entries_to_check.values():
-                if entry.place.path not in broken_paths:
-                    self.cache.valid_entries.add(entry)
+        still_valid_entries = cached_entries.intersection(dictionary.entries.values())
+        newly_valid_entries = _entries_found_valid(entries_to_check.values(), problems)
+        self.cache.remember_valid_entries(still_valid_entries | newly_valid_entries, reference_targets)
 
-    def _dangling_references(self, dictionary: Dictionary, demo_names: set[str]) -> list[Problem]:
+    def _broken_references(self, dictionary: Dictionary, demo_names: set[str]) -> list[Problem]:
         """Return a problem for each broken reference in this folder's texts, up to the limit of problems."""
         problems = references.reference_problems(dictionary, demo_names)
         is_translation = dictionary.original is not None
         if is_translation:
-            # What a translation inherits has been checked in the original, with the original's macros.
+            # Texts from outside this folder are inherited, and were checked when the original was read.
             problems = (problem for problem in problems if problem.place.path.startswith(self.path))
         return list(limit_problems(problems))
 
     def _read_figures(self, dictionary: Dictionary) -> dict[str, bytes]:
         """Return the contents of the figures that texts refer to, keyed by path below figures/."""
         figure_files = self._figure_files()
-        demo_folders = addresses.folders_of_all(dictionary.demos)
         figures: dict[str, bytes] = {}
-        for text in dictionary.texts(with_reference="image"):
-            for image in text.find("image"):
-                path = references.figure_path(image)
-                url = str(image.token.attrs["src"])
-                if path in figures:
-                    continue
-                if addresses.resolve_link(url).startswith(demo_folders):
-                    continue  # Whether a demo draws its picture is known only after its run.
-                if len(self.problems) > 2 * MAX_PROBLEMS:
-                    return figures  # Each missing figure costs a search for the name that was meant.
+        for text, image in _images_not_from_demos(dictionary):
+            path = references.figure_path(image)
+            if path in figures:
+                continue
+            if len(self.problems) > MAX_PROBLEMS_WITH_FIGURES:
+                break  # Suggesting a name for each of very many missing figures would be slow.
 
-                place = text.place_of(image)
-                with self.collect_problems():
-                    if not path or files.nfc(path) not in figure_files:
-                        raise Problems.at(place, self._missing_figure_message(url, figure_files))
-                    file = self.root / figure_files[files.nfc(path)]
-                    figures[path] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
+            place = text.place_of(image)
+            with self.collect_problems():
+                if not path or files.nfc(path) not in figure_files:
+                    raise Problems.at(place, self._missing_figure_message(_url_of(image), figure_files))
+                file = self.root / figure_files[files.nfc(path)]
+                figures[path] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
         return figures
 
     def _figure_files(self) -> dict[str, str]:
@@ -228,6 +227,29 @@ class Folder:
         advice += ", or write ![caption](DEMO-files/NAME) for a file that a demo saves"
         valid_urls = [f"figures/{path}" for path in existing_paths]
         return f"there is no figure {url}{suggestion(url, valid_urls, advice)}"
+
+
+def _entries_found_valid(entries: Iterable[Entry], problems: list[Problem]) -> set[Entry]:
+    """Return the entries in whose files a check found no problem, or none if the check stopped early."""
+    has_stopped_early = len(problems) > MAX_PROBLEMS
+    if has_stopped_early:
+        return set()
+    broken_paths = {problem.place.path for problem in problems}
+    return {entry for entry in entries if entry.place.path not in broken_paths}
+
+
+def _images_not_from_demos(dictionary: Dictionary) -> Iterator[tuple[Prose, InlineReference]]:
+    """Yield each image with the text that holds it, except the pictures that a demo saves when it runs."""
+    demo_folders = addresses.folders_of_all(dictionary.demos)
+    for text in dictionary.texts(with_reference="image"):
+        for image in text.find("image"):
+            address = addresses.resolve_link(_url_of(image))
+            if not address.startswith(demo_folders):
+                yield text, image
+
+
+def _url_of(image: InlineReference) -> str:
+    return str(image.token.attrs["src"])
 
 
 def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
@@ -253,11 +275,13 @@ def _make_typesetter(source: str, inherited_source: str) -> tuple[Typesetter, li
     problems: list[Problem] = []
     own_macros = parse_macros(source, problems)
     # A problem in an inherited macro is reported when the original is read.
-    inherited_macros = parse_macros(inherited_source, [])
+    ignored_problems: list[Problem] = []
+    inherited_macros = parse_macros(inherited_source, ignored_problems)
     macros_by_name = {macro.name: macro for macro in (*inherited_macros, *own_macros)}
     typesetter = Typesetter(list(macros_by_name.values()))
 
     for problem in typesetter.problems:
+        # The same line of both texts has equal places, so only `is` can tell them apart.
         is_about_own_macro = any(problem.place is macro.place for macro in own_macros)
         if is_about_own_macro:
             problems.append(problem)
@@ -268,7 +292,7 @@ def _make_typesetter(source: str, inherited_source: str) -> tuple[Typesetter, li
 def _parse_bibliography(source: str) -> tuple[Works, list[Problem]]:
     """Return the works in the text of a references.bib, and its problems."""
     if not source:
-        return Works({}, {}), []
+        return Works({}, unreadable={}), []  # This saves importing the BibTeX parser, which is slow.
     problems: list[Problem] = []
     works = parse_works(source, problems)
     return works, problems

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,18 +56,19 @@ class History:
         A move is no change, and a moved file also has the changes that it had under its earlier paths.
         """
         changes: dict[str, list[FileChange]] = {}
-        # For each old path, these are the paths to which its file was moved later.
+        # If a file was moved from a to b and then to c, this maps a to [b, c]. The log goes back in time,
+        # so both moves are known before the changes to a come up.
         later_paths: dict[str, list[str]] = defaultdict(list)
         for record in self._log_records():
             heading, *file_fields = record.split("\0")
             change = _parse_log_heading(heading)
-            for path, new_path in _touched_files(file_fields):
-                if new_path is not None:
-                    paths_after_that = later_paths.pop(new_path, [])
-                    later_paths[path] += [new_path, *paths_after_that]
-                else:
+            for path, moved_to in _touched_files(file_fields):
+                if moved_to is None:
                     for changed_path in (path, *later_paths.get(path, [])):
                         changes.setdefault(changed_path, []).append(change)
+                else:
+                    further_destinations = later_paths.pop(moved_to, [])
+                    later_paths[path] += [moved_to, *further_destinations]
         return changes
 
     def _log_records(self) -> list[str]:
@@ -76,8 +78,7 @@ class History:
         log = git(self.root, "log", *LOG_OPTIONS, self.head, "--", layout.ENTRIES, layout.TRANSLATIONS)
         if not log:
             return []
-        _, *records = log.split(COMMIT_SEPARATOR)
-        return records
+        return log.split(COMMIT_SEPARATOR)[1:]  # The log starts with a separator, so the first part is empty.
 
     @cached_property
     def entry_paths(self) -> dict[str, list[str]]:
@@ -101,22 +102,19 @@ class History:
         if not files:
             return []
         requests = "".join(f"{file.commit}:./{file.path}\n" for file in files)
-        output = run_git(self.root, "cat-file", "--batch", given=requests.encode())
+        output = BytesIO(run_git(self.root, "cat-file", "--batch", given=requests.encode()))
+        return [_read_next_content(output) for _ in files]
 
-        contents: list[bytes | None] = []
-        position = 0
-        # For each file, git prints a line that ends in its size, then the content, and then a line break.
-        for _ in files:
-            content_start = output.index(b"\n", position) + 1
-            *_, size = output[position:content_start].split()
-            if size.isdigit():
-                content_end = content_start + int(size)
-                contents.append(output[content_start:content_end])
-                position = content_end + len(b"\n")
-            else:  # For a file that was not there, git prints only a line that ends in "missing".
-                contents.append(None)
-                position = content_start
-        return contents
+
+def _read_next_content(output: BytesIO) -> bytes | None:
+    """Read one file from the output of `git cat-file --batch`, and return its content, or None if missing."""
+    heading = output.readline()  # This line ends in the file's size, or in the word "missing".
+    last_word = heading.split()[-1]
+    if not last_word.isdigit():
+        return None
+    content = output.read(int(last_word))
+    output.readline()  # Git adds a line break after the content.
+    return content
 
 
 def _parse_log_heading(heading: str) -> FileChange:
@@ -136,7 +134,7 @@ def _touched_files(fields: list[str]) -> Iterator[tuple[str, str | None]]:
         path = next(remaining_fields, None)
         if path is None:  # Git ends each field with a null byte, so a last, empty field is left over.
             return
-        is_renamed = status.lstrip().startswith("R")
+        is_renamed = status.lstrip().startswith("R")  # Git puts a line break before a commit's first status.
         if is_renamed:
             yield path, next(remaining_fields)
         else:
@@ -145,13 +143,17 @@ def _touched_files(fields: list[str]) -> Iterator[tuple[str, str | None]]:
 
 def history_of(root: Path) -> History:
     """Return a dictionary's history. Raise `GitError` if it lies in a repository that git refuses to read."""
-    # Git prints "true" or "false" on one line, and the commit's hash on the next.
-    output = git(root, "rev-parse", "--is-shallow-repository", "HEAD") or ""
-    shallow_answer, _, head = output.partition("\n")
+    output = git(root, "rev-parse", "--is-shallow-repository", "HEAD")
     if not output:
         _raise_if_git_refuses(root)
-    head_of_full_clone = head if shallow_answer == "false" else None
-    return _shared_history(root, head_of_full_clone, is_shallow=shallow_answer == "true")
+        return _shared_history(root, head=None, is_shallow=False)
+
+    # Git prints "true" or "false" on one line, and the commit's hash on the next.
+    shallow_answer, _, head = output.partition("\n")
+    if shallow_answer == "false":
+        return _shared_history(root, head, is_shallow=False)
+    # A shallow clone's log would give wrong dates, and a `History` without a head reads no log.
+    return _shared_history(root, head=None, is_shallow=shallow_answer == "true")
 
 
 def _raise_if_git_refuses(root: Path) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
@@ -20,7 +20,7 @@ DEMOVALUES = "demovalues.sty"
 HASH_LENGTH = 16
 # In JSON, this matches the `\n` of `"text\n"`. It also matches an escaped backslash, so that the second
 # backslash of `"text\\n"` is not taken for the start of a line break.
-FINAL_LINE_BREAK = re.compile(r'(?P<escaped_backslash>\\\\)|\\n(?=")')
+FINAL_LINE_BREAK_OR_BACKSLASH = re.compile(r'\\\\|\\n(?=")')
 # This matches part of a command such as `\newglossaryentry`, `\DeclareAcronym` or `\GlsXtrLoadResources`.
 GLOSSARY_COMMAND = re.compile(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes")
 
@@ -35,7 +35,17 @@ def content_hash(content: bytes) -> str:
 def canonical_json(value: object) -> str:
     """Return a YAML value as the JSON that a record hashes, which does not depend on the YAML's layout."""
     # In YAML, a line break at the end of a string only tells how the string was quoted, so it is dropped.
-    return FINAL_LINE_BREAK.sub(r"\g<escaped_backslash>", json.dumps(value))
+    return _without_final_line_breaks(json.dumps(value))
+
+
+def _without_final_line_breaks(json_text: str) -> str:
+    r"""Return JSON in which each string has lost the line break at its end: `["a\n"]` gives `["a"]`."""
+
+    def replacement(match: re.Match[str]) -> str:
+        is_line_break = match.group() == r"\n"
+        return "" if is_line_break else match.group()
+
+    return FINAL_LINE_BREAK_OR_BACKSLASH.sub(replacement, json_text)
 
 
 def symbol_name(path: str, symbol: str, meaning: str) -> str:
@@ -75,12 +85,15 @@ class Import:
     # its name in `owns`, and a symbol its `symbol_name`.
     definitions: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
 
-    def home(self, root: Path) -> Path:
-        """Return the folder that source paths are relative to, which is that of the first named file.
+    @property
+    def loads_demovalues(self) -> bool:
+        """Whether the sources load the package demovalues. Only then does an import record `quotations`."""
+        return self.quotations is not None
 
-        Symbolic links are followed, since a clone may have linked the book in from anywhere.
-        """
+    def home(self, root: Path) -> Path:
+        """Return the folder of the first named file, to which the paths of the sources are relative."""
         first_file = root / self.files[0]
+        # The file may be a symbolic link to a book that lies elsewhere.
         return first_file.resolve().parent
 
     def source_files(self, root: Path) -> dict[Path, str]:
@@ -98,9 +111,10 @@ class Import:
 
     def unfinished(self, root: Path, folder: str) -> Iterator[Problem]:
         """Yield a problem if the import was interrupted, or could not merge everything."""
+        has_unmerged_changes = not self.is_settled
         if not self.is_finished:
             yield _interruption_problem(folder)
-        elif not self.is_settled and self.is_present(root):
+        elif has_unmerged_changes and self.is_present(root):
             message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
             yield Problem(Place(self.files[0]), message)
 
@@ -109,7 +123,9 @@ class Import:
 
         A source that is absent counts as unchanged, so that a dictionary builds without its book.
         """
-        if not self.is_finished or not self.is_present(root):
+        if not self.is_finished:
+            return  # An interrupted import is reported as a whole, by the method `unfinished`.
+        if not self.is_present(root):
             return
         for file, imported_hash in self.source_files(root).items():
             present_hash = file_hash(file)
@@ -124,18 +140,13 @@ class Import:
         """
         present_paths = [path for path in self.files if (root / path).is_file()]
         missing_paths = [path for path in self.files if path not in present_paths]
-        book_hashes = self._remaining_book_files(root, other_sources)
-        # While a named file is present, `changes` reports the edits to the book.
-        has_unreported_edits = not present_paths and any(
-            file_hash(file) != imported_hash for file, imported_hash in book_hashes.items()
-        )
+        book_files = self._remaining_book_files(root, other_sources)
+        # The method `changes` ignores a book whose named files are all missing, so its edits count here.
+        has_ignored_edits = not present_paths and _has_any_changed(book_files)
 
         for path in missing_paths:
             former_folder = (root / path).resolve().parent
-            has_neighbours = any(file.is_relative_to(former_folder) for file in book_hashes)
-            # A book that loads no other file leaves no trace but its own file, under the new name.
-            unimported_files = set(former_folder.glob("*.tex")) - other_sources
-            if has_unreported_edits or has_neighbours or any(map(_defines_entries, unimported_files)):
+            if has_ignored_edits or _holds_part_of_book(former_folder, book_files, other_sources):
                 arguments = shlex.join([*self._command_options(folder), *present_paths, "NEW_NAME"])
                 message = (
                     f"this file was imported into {folder}/ and is missing, though other files of its book "
@@ -154,7 +165,7 @@ class Import:
             is_in_dictionary = any(file.is_relative_to(folder) for folder in dictionary_folders)
             if is_in_dictionary or file in other_sources:
                 continue
-            existed_at_import = bool(imported_hash)
+            existed_at_import = imported_hash != ""  # A source that the import did not find has no hash.
             if existed_at_import and os.path.isfile(file):
                 hashes[file] = imported_hash
         return hashes
@@ -167,6 +178,22 @@ class Import:
         if self.draft:
             options.append("--draft")
         return options
+
+
+def _has_any_changed(imported_hashes: Mapping[Path, str]) -> bool:
+    """Return whether any of these files now has another hash than it had at the import."""
+    return any(file_hash(file) != imported_hash for file, imported_hash in imported_hashes.items())
+
+
+def _holds_part_of_book(folder: Path, book_files: Iterable[Path], other_sources: set[Path]) -> bool:
+    """Return whether a folder holds one of a book's files, or a file that may be the book under a new name.
+
+    `other_sources` are the files that are known to belong to other books.
+    """
+    if any(file.is_relative_to(folder) for file in book_files):
+        return True
+    unknown_files = set(folder.glob("*.tex")) - other_sources
+    return any(_defines_entries(file) for file in unknown_files)
 
 
 def _defines_entries(file: Path) -> bool:
@@ -207,6 +234,7 @@ class ImportRecord:
     @property
     def has_had_drafts(self) -> bool:
         """Whether any import into this folder was made with --draft."""
+        # Repeating an import replaces its options, so the field `had_drafts` remembers an earlier --draft.
         return self.had_drafts or any(latex_import.draft for latex_import in self.imports)
 
     @classmethod
@@ -221,6 +249,7 @@ class ImportRecord:
         except FileNotFoundError:
             return cls()
         except (AttributeError, OSError, TypeError, ValueError):
+            # The file is unreadable, is no JSON, or has other fields than a record has.
             advice = f"restore it from git (after a merge, either side will do), and run {COMMAND}"
             raise Problems.at(
                 Place(f"{folder}/{RECORD_FILE_NAME}"), f"this file is damaged; {advice}"
@@ -229,7 +258,7 @@ class ImportRecord:
     def as_json(self) -> bytes:
         """Return the content of the record's file."""
         fields = dict(vars(self))
-        fields[STORED_HASHES] = fields.pop("imported_hashes")
+        fields[STORED_HASHES] = fields.pop("imported_hashes")  # The file has another name for this field.
         # `default=vars` writes each `Import` as the dict of its fields.
         text = json.dumps(fields, default=vars, ensure_ascii=False, indent=0, sort_keys=True)
         return text.encode() + b"\n"
@@ -248,8 +277,7 @@ def watched_files(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> 
     for folder, latex_import in _all_imports(records_by_folder):
         yield root / folder / RECORD_FILE_NAME
         yield from latex_import.source_files(root)
-        loads_demovalues = latex_import.quotations is not None
-        if loads_demovalues:
+        if latex_import.loads_demovalues:
             yield latex_import.home(root) / DEMOVALUES
 
 
@@ -263,9 +291,7 @@ def changed_sources(root: Path, records_by_folder: Mapping[str, ImportRecord]) -
 def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Problem]:
     """Yield a problem for each import that did not finish, or whose files have moved."""
     for folder, record in records_by_folder.items():
-        has_unrecorded_changes = bool(record.journal_of)
-        # An import that is marked as unfinished reports its own interruption below.
-        if has_unrecorded_changes and all(latex_import.is_finished for latex_import in record.imports):
+        if _has_unmarked_interruption(record):
             yield _interruption_problem(folder)
 
     for folder, latex_import in _all_imports(records_by_folder):
@@ -274,6 +300,13 @@ def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) ->
         if not has_all_files:
             other_sources = _sources_of_other_imports(root, records_by_folder, latex_import)
             yield from latex_import.missing_file_problems(root, folder, other_sources)
+
+
+def _has_unmarked_interruption(record: ImportRecord) -> bool:
+    """Return whether an import was interrupted, although the record marks all its imports as finished."""
+    # An import logs its changes in a journal, which it closes when it has saved them in the record.
+    has_open_journal = bool(record.journal_of)
+    return has_open_journal and all(latex_import.is_finished for latex_import in record.imports)
 
 
 def _sources_of_other_imports(

@@ -22,6 +22,7 @@ from site_gen.read.import_record import (
 )
 from site_gen.read.yaml import loader
 from site_gen.read.yaml.symbols import parse_symbols
+from site_gen.read.yaml.text import Text
 
 WORD = re.compile(r"\w+")  # This matches "loss" and "x_1".
 LATEX_COMMENT = re.compile(r"(?<!\\)%.*")  # This matches "% a remark", but not the percent sign "\%".
@@ -38,7 +39,7 @@ class Origin:
     is_in_own_repository: bool  # Whether the file is in a git repository that does not hold the dictionary.
     # These are the hashes of the entry's fields as they were imported, and the record's texts by hash.
     field_hashes: Mapping[str, str]
-    bases: Mapping[str, str]
+    imported_json_by_hash: Mapping[str, str]
 
 
 Origins = Mapping[str, Origin]  # The keys are from `_entry_name` and `symbol_name`.
@@ -63,7 +64,7 @@ def origins_in(root: Path, records: Mapping[str, ImportRecord]) -> Origins:
 def _origins_of(latex_import: Import, record: ImportRecord, folder: str, root: Path) -> dict[str, Origin]:
     """Return the origins of the symbols and entries that one import has created in a language's folder."""
     origins = {}
-    owned_names = set(latex_import.owns)
+    created_names = set(latex_import.owns)
     for source, definitions in latex_import.definitions.items():
         file = Path(os.path.normpath(latex_import.home(root) / source))
         present_hash = file_hash(file)
@@ -71,24 +72,28 @@ def _origins_of(latex_import: Import, record: ImportRecord, folder: str, root: P
             continue
         path = os.path.relpath(file, root)
         is_current = present_hash == latex_import.sources.get(source)
-        is_in_own_repository = _is_in_other_repository(file, root)
+        is_in_own_repository = _is_in_own_repository(file, root)
 
         for name, (first_line, last_line) in definitions.items():
             field_hashes = record.imported_hashes.get(name, {})
             lines = range(first_line, last_line + 1)
             origin = Origin(path, lines, is_current, is_in_own_repository, field_hashes, record.bases)
             is_symbol = "#" in name  # A symbol is named `path#hash`, and an entry by its path.
+            has_imported_fields = bool(field_hashes)
             if is_symbol:
                 origins[name] = origin
-            elif name in owned_names and field_hashes:
+            elif name in created_names and has_imported_fields:
                 origins[_entry_name(folder, name)] = origin
     return origins
 
 
-def _is_in_other_repository(file: Path, root: Path) -> bool:
-    """Return whether a file lies in a git repository that does not hold the dictionary at `root`."""
-    folders_without_root = [folder for folder in file.parents if not root.is_relative_to(folder)]
-    return any((folder / ".git").exists() for folder in folders_without_root)
+def _is_in_own_repository(file: Path, root: Path) -> bool:
+    """Return whether a file lies in a git repository of its own, apart from the dictionary at `root`."""
+    for folder in file.parents:
+        holds_dictionary = root.is_relative_to(folder)
+        if not holds_dictionary and (folder / ".git").exists():
+            return True
+    return False
 
 
 def origin_of(path: str, origins: Origins) -> Origin | None:
@@ -110,10 +115,10 @@ def _entry_name(folder: str, path: str) -> str:
 
 def _language_folder(path: str) -> str:
     """Return the folder of a file's language: "translations/es/gd.yaml" gives "translations/es"."""
-    top_folder, *lower_parts = path.split("/")
-    if top_folder != layout.TRANSLATIONS:
-        return layout.ENTRIES
-    return "/".join([top_folder, *lower_parts[:1]])
+    parts = path.split("/")
+    if parts[0] == layout.TRANSLATIONS:
+        return "/".join(parts[:2])
+    return layout.ENTRIES
 
 
 def at_latex_lines(problems: Iterable[Problem], root: Path, origins: Origins) -> list[Problem]:
@@ -126,7 +131,8 @@ def _at_latex_line(problem: Problem, root: Path, origins: Origins) -> Problem:
     try:
         field = _imported_field_at(problem.place, root, origins)
     except Problems:
-        return problem  # An import writes valid YAML, so the fault is in that file.
+        # The YAML file is invalid. An import writes only valid files, so the LaTeX is not at fault.
+        return problem
     if not field:
         return problem
 
@@ -151,12 +157,14 @@ def _imported_field_at(place: Place, root: Path, origins: Origins) -> ImportedFi
 
 def _imported_symbol_field(place: Place, text: str, origins: Origins) -> ImportedField | None:
     """Return the field at a place in the text of a symbols.yaml, or None unless an import wrote it."""
-    for symbol in parse_symbols(place.path, text, None):
-        notation, meaning = symbol.symbol.text, symbol.meaning.text
-        for field in (notation, meaning):
-            yaml_lines = dict(enumerate(field.typed.splitlines(), start=field.place.line))
+    unused_argument = None
+    for row in parse_symbols(place.path, text, unused_argument):
+        symbol, meaning = row.symbol.text, row.meaning.text
+        for field in (symbol, meaning):
+            lines_as_typed = field.typed.splitlines()
+            yaml_lines = dict(enumerate(lines_as_typed, start=field.place.line))
             if place.line in yaml_lines:
-                origin = origins.get(symbol_name(place.path, notation, meaning))
+                origin = origins.get(symbol_name(place.path, symbol, meaning))
                 return ImportedField(origin, yaml_lines) if origin else None
     return None
 
@@ -164,35 +172,53 @@ def _imported_symbol_field(place: Place, text: str, origins: Origins) -> Importe
 def _imported_entry_field(place: Place, text: str, origin: Origin) -> ImportedField | None:
     """Return the field at a place in the text of an entry's file, or None if a person wrote that line."""
     fields = loader.load(place.path, text)
-    if not isinstance(fields, dict):
-        return None
-    names_up_to_place = [name for name in fields if name.place.line <= place.line]
     lines = text.split("\n")
-    if not names_up_to_place or place.line > len(lines):
+    is_line_in_text = place.line <= len(lines)
+    if not isinstance(fields, dict) or not is_line_in_text:
         return None
-    field_name = names_up_to_place[-1]
+    field_name = _field_name_at(place.line, fields)
+    if field_name is None:
+        return None
     if not _is_imported_line(lines[place.line - 1], field_name, fields[field_name], origin):
         return None
+    return ImportedField(origin, _lines_of_field(field_name, fields, lines))
 
-    later_field_starts = [name.place.line for name in fields if name.place.line > place.line]
-    field_end = min(later_field_starts, default=len(lines) + 1)
-    yaml_lines = {number: lines[number - 1] for number in range(field_name.place.line, field_end)}
-    return ImportedField(origin, yaml_lines)
+
+def _field_name_at(line_number: int, field_names: Iterable[Text]) -> Text | None:
+    """Return the name of the field to which a line of a YAML file belongs, or None above the first field."""
+    names_up_to_line = [name for name in field_names if name.place.line <= line_number]
+    return names_up_to_line[-1] if names_up_to_line else None
+
+
+def _lines_of_field(field_name: Text, all_names: Iterable[Text], file_lines: list[str]) -> dict[int, str]:
+    """Return the lines of a YAML file from a field's name up to the next field, keyed by number."""
+    start = field_name.place.line
+    later_starts = [name.place.line for name in all_names if name.place.line > start]
+    end = min(later_starts, default=len(file_lines) + 1)
+    return {number: file_lines[number - 1] for number in range(start, end)}
 
 
 def _is_imported_line(line: str, field_name: str, field_value: object, origin: Origin) -> bool:
     """Return whether a line of an entry's field is still as the import wrote it."""
     imported_hash = origin.field_hashes.get(field_name, "")
-    is_field_unedited = content_hash(canonical_json(field_value).encode()) == imported_hash
-    # A description can hold lines from LaTeX beside lines that a person has edited.
-    imported_json = origin.bases.get(imported_hash, '""')
+    present_hash = content_hash(canonical_json(field_value).encode())
+    if present_hash == imported_hash:
+        return True
+
+    # A person has edited the field, but this line may be one of those that they left alone.
+    imported_json = origin.imported_json_by_hash.get(imported_hash)
+    if imported_json is None:
+        return False
     imported_text = str(json.loads(imported_json))
     imported_lines = {imported_line.strip() for imported_line in imported_text.splitlines()}
-    return is_field_unedited or line.strip() in imported_lines
+    return line.strip() in imported_lines
 
 
 def _definition_lines(root: Path, origin: Origin) -> dict[int, str]:
-    """Return the lines of a LaTeX definition without their comments, keyed by number."""
+    """Return the lines of a LaTeX definition without their comments, keyed by number.
+
+    Every number in `origin.lines` gets a line, which is empty if the file ends before it.
+    """
     file_lines = (root / origin.path).read_bytes().splitlines()
     definition_lines = {}
     for number in origin.lines:
@@ -207,9 +233,8 @@ def _definition_lines(root: Path, origin: Origin) -> dict[int, str]:
 def _latex_line(problem: Problem, yaml_lines: dict[int, str], latex_lines: dict[int, str]) -> int:
     """Return the number of the LaTeX line that a problem in an imported field is about.
 
-    An import wraps text anew, so one line of YAML has words from several lines of LaTeX. The result is the
-    one with the words that the message quotes, or else the first. If there is none, it is the line on which
-    the definition starts. Both dicts are keyed by line number.
+    An import wraps text anew, so several LaTeX lines may match the problem's YAML line. The words that the
+    problem's message quotes decide among them. Both dicts are keyed by line number.
     """
     matching_lines = _latex_lines_matching(problem.place.line, yaml_lines, latex_lines)
     definition_start = min(latex_lines)
@@ -217,12 +242,12 @@ def _latex_line(problem: Problem, yaml_lines: dict[int, str], latex_lines: dict[
         return definition_start
 
     first_match, last_match = matching_lines[0], matching_lines[-1]
-    # A claim's check stands before its words in LaTeX and after them in an entry, so it may lie further up.
+    # LaTeX names a claim's check before the claim, and YAML after it, so the lines above are searched too.
     lines_above = reversed(range(definition_start, first_match))
     candidate_lines = [*range(first_match, last_match + 1), *lines_above]
-    for quotation in QUOTED_WORDS.findall(problem.message):
+    for quoted_words in QUOTED_WORDS.findall(problem.message):
         for number in candidate_lines:
-            if quotation in latex_lines[number]:
+            if quoted_words in latex_lines[number]:
                 return number
     return first_match
 

@@ -63,14 +63,20 @@ class Demo:
 
     @property
     def run_folder(self) -> str:
-        """The script's folder from `DemoDefaults.base`. A run and a download recreate this path."""
-        # Normalizing an absolute path drops the `../` of a folder that lies outside the dictionary.
+        """The script's folder without any leading `../`, so that `../demos/ml` gives `demos/ml`.
+
+        A run and a download put the script at this path inside a folder of their own.
+        """
+        # Nothing lies above "/", so `normpath` drops each `../` that follows it.
         absolute_path = posixpath.normpath(f"/{self.folder}")
         return absolute_path.removeprefix("/")
 
     @property
     def download_folder(self) -> str:
-        """The subfolder in which a downloaded demo runs, so that no `../` input lands outside."""
+        """The script's folder inside a reader's download, or "" if the script lies at the top.
+
+        An input such as `../data.csv` needs the script in a subfolder, or it would lie outside the download.
+        """
         has_input_above = any(path.startswith("../") for path in self.inputs)
         return self.run_folder if has_input_above else ""
 
@@ -237,16 +243,17 @@ class Dictionary:
         raise KeyError(key)
 
     def language_of(self, prose: Prose) -> "Dictionary":
-        """Return the dictionary whose files hold a text, since its macros apply to that text."""
+        """Return the dictionary in whose language a text is written: the original, or this translation."""
         is_in_translations = prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
         if self.original and not is_in_translations:
             return self.original
         return self
 
     def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
-        """Yield the texts of the entries, learning paths and symbols, and in the original the demos' titles.
+        """Yield the texts of the entries, learning paths and symbols. The original adds the demos' titles.
 
-        If `with_reference` is a kind such as "image", entries with no such inline reference are skipped.
+        `with_reference="image"` skips the entries that have no image, and likewise for the other kinds in
+        `Entry.reference_kinds`.
         """
         for entry in self.entries.values():
             if not with_reference or with_reference in entry.reference_kinds:

@@ -32,22 +32,34 @@ class ParseCache:
         self._names = Names()
         self._linking_entries: set[Entry] = set()  # The entries from which the backlinks were computed.
         self._backlinks: dict[str, set[str]] = {}
-        self.reference_targets: object = None  # All that prose could refer to at the last check.
-        # These entries had no dangling reference with those targets.
-        self.valid_entries: set[Entry] = set()
+        self._valid_entries: set[Entry] = set()  # The last check found no broken reference in these.
+        self._reference_targets: object = None  # This is all that an entry could refer to at that check.
 
-    def parse_if_changed(self, file: str, argument: object, parse: Callable[[], Parsed]) -> Parsed:
-        """Return the result of `parse()`, from the cache if neither the file nor `argument` has changed.
+    def parse_if_changed(self, file: str, dependency: object, parse: Callable[[], Parsed]) -> Parsed:
+        """Return the result of `parse()`, from the cache if neither the file nor `dependency` has changed.
 
-        `argument` is whatever the result depends on besides the file.
+        `dependency` is whatever the result depends on besides the file, such as a translation's original
+        entry.
         """
-        version = _version_of(file, argument)
+        version = _version_of(file, dependency)
+        may_use_cache = version is not None
         cached_file = self._parsed_files.get(file)
-        if version is not None and cached_file is not None and cached_file.version == version:
+        if may_use_cache and cached_file and cached_file.version == version:
             return cast(Parsed, cached_file.result)
         result = parse()
         self._parsed_files[file] = ParsedFile(version, result)
         return result
+
+    def valid_entries(self, reference_targets: object) -> set[Entry]:
+        """Return the entries that were remembered as valid, or none if what they can refer to has changed."""
+        if reference_targets == self._reference_targets:
+            return self._valid_entries
+        return set()
+
+    def remember_valid_entries(self, entries: set[Entry], reference_targets: object) -> None:
+        """Remember that these entries have no broken reference, given all that they can refer to."""
+        self._valid_entries = entries
+        self._reference_targets = reference_targets
 
     def names(self, entry_names: list[EntryNames]) -> Names:
         """Return the index of these names, which is rebuilt only if they have changed."""
@@ -65,38 +77,39 @@ class ParseCache:
 
     def backlinks(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
         """Return the keys of the other entries that link to each key. Only changed entries are examined."""
-        # An edited entry is a new object, so its old links are removed and its new ones are added.
+        # An edited entry is a new object, so it counts as one removed entry and one added entry.
         current_entries = set(entries)
-        removed_links = self._keys_by_link_target(self._linking_entries - current_entries)
-        added_links = self._keys_by_link_target(current_entries - self._linking_entries)
+        removed_backlinks = self._backlinks_from(self._linking_entries - current_entries)
+        added_backlinks = self._backlinks_from(current_entries - self._linking_entries)
 
-        # The sets are replaced and not changed, since the page that is being shown may be reading them.
+        # The old dict and its sets stay unchanged, since a page that is being rendered may be reading them.
         backlinks = dict(self._backlinks)
-        for key in {*removed_links, *added_links}:
-            linking_keys = backlinks.get(key, set()) - removed_links[key]
-            linking_keys |= added_links[key]
-            backlinks[key] = linking_keys - {key}
+        for key in removed_backlinks.keys() | added_backlinks.keys():
+            remaining_keys = backlinks.get(key, set()) - removed_backlinks[key]
+            linking_keys = remaining_keys | added_backlinks[key]
+            backlinks[key] = linking_keys - {key}  # An entry's link to itself is no backlink.
         self._linking_entries = current_entries
         self._backlinks = backlinks
         return backlinks
 
-    def _keys_by_link_target(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
+    def _backlinks_from(self, entries: Iterable[Entry]) -> defaultdict[str, set[str]]:
         """Return the keys of these entries, grouped by the key that they link to."""
-        keys_by_typed_target: dict[str, list[str]] = defaultdict(list)
+        # The entries are first grouped by the words in their `[[links]]`, so that each is looked up once.
+        linking_keys_by_words: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
-            for target in entry.link_targets:
-                keys_by_typed_target[target].append(entry.key)
+            for words in entry.link_targets:
+                linking_keys_by_words[words].append(entry.key)
 
-        keys_by_target_key: dict[str, set[str]] = defaultdict(set)
-        for target, keys in keys_by_typed_target.items():
-            with suppress(LookupError):  # A dangling link is reported as a problem.
-                target_key = self._names[target]
-                keys_by_target_key[target_key].update(keys)
-        return keys_by_target_key
+        backlinks: defaultdict[str, set[str]] = defaultdict(set)
+        for words, linking_keys in linking_keys_by_words.items():
+            with suppress(LookupError):  # A link that leads to no entry is reported elsewhere.
+                linked_key = self._names[words]
+                backlinks[linked_key].update(linking_keys)
+        return backlinks
 
 
-def _version_of(file: str, argument: object) -> tuple[object, ...] | None:
-    """Return a value that changes with a file and with `argument`, or None if no cached result is safe."""
+def _version_of(file: str, dependency: object) -> tuple[object, ...] | None:
+    """Return a value that changes with a file and with `dependency`, or None if no cached result is safe."""
     try:
         status = os.stat(file)
     except OSError:
@@ -104,4 +117,4 @@ def _version_of(file: str, argument: object) -> tuple[object, ...] | None:
     age_ns = time.time_ns() - status.st_ctime_ns
     if age_ns <= MIN_FILE_AGE_NS:
         return None  # A file this young could be saved again without its times changing.
-    return status.st_ctime_ns, status.st_ino, status.st_size, argument
+    return status.st_ctime_ns, status.st_ino, status.st_size, dependency

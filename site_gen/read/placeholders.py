@@ -27,7 +27,8 @@ def _language_with_placeholders(dictionary: Dictionary, broken_files: set[str]) 
     """
     # A file that could not be parsed has a key among the names, but is neither an entry nor a draft.
     unparsed_keys = dictionary.names.keys() - dictionary.entries.keys() - dictionary.drafts.keys()
-    placeholders = {key: _placeholder(key, Place(""), demos=()) for key in unparsed_keys}
+    unknown_place = Place(path="")
+    placeholders = {key: _placeholder(key, unknown_place, demos=()) for key in unparsed_keys}
 
     for key, entry in dictionary.entries.items():
         readable_demos = tuple(name for name in entry.demos if name in dictionary.demos)
@@ -36,13 +37,16 @@ def _language_with_placeholders(dictionary: Dictionary, broken_files: set[str]) 
         if has_broken_file or has_broken_demo:
             placeholders[key] = _placeholder(key, entry.place, readable_demos)
 
-    paths = {name: path for name, path in dictionary.paths.items() if path.place.path not in broken_files}
+    learning_paths = {}
+    for path_id, learning_path in dictionary.paths.items():
+        if learning_path.place.path not in broken_files:
+            learning_paths[path_id] = learning_path
     symbols = [symbol for symbol in dictionary.symbols if symbol.meaning.text.place.path not in broken_files]
     return replace(
         dictionary,
         entries=dictionary.entries | placeholders,
         broken_keys=dictionary.broken_keys.union(placeholders),
-        paths=paths,
+        paths=learning_paths,
         symbols=tuple(symbols),
     )
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -30,6 +30,14 @@ class TranslatedEntryPaths(NamedTuple):
     original_path: str
 
 
+class _OriginalVersions(NamedTuple):
+    """An entry's original as its translator may have seen it, and as it is now."""
+
+    key: str
+    seen_file: FileAtCommit
+    current_file: FileAtCommit
+
+
 def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
     """Yield the language code of each folder in translations/ that holds at least one entry.
 
@@ -48,26 +56,29 @@ def languages_in(root: Path, problems: list[Problem]) -> Iterator[str]:
             problems.append(Problem(Place(os.path.relpath(folder, root)), message))
 
 
-def read_translation(folder: Folder, original: Dictionary, with_drafts: bool) -> Dictionary:
-    """Return the dictionary of one translation. Problems are added to `folder.problems`."""
+def read_translation(
+    folder: Folder, original: Dictionary, original_paths: dict[str, LearningPath], with_drafts: bool
+) -> Dictionary:
+    """Return the dictionary of one translation. Problems are added to `folder.problems`.
+
+    `original_paths` are all learning paths of the original, even those that it leaves out as drafts.
+    """
     original_entries = original.entries | original.drafts
     translated_entries = {entry.key: entry for entry in _read_entries(folder, original)}
     _register_untranslated_names(folder, original, translated_entries)
+
     public_entries = {key: entry for key, entry in translated_entries.items() if entry.is_public(with_drafts)}
+    # An entry without a public translation is shown in the original language.
+    shown_entries = original.entries | public_entries
+    all_entries = original_entries | translated_entries
+    drafts = {key: entry for key, entry in all_entries.items() if key not in shown_entries}
 
-    drafts = {}
-    for key, entry in (original_entries | translated_entries).items():
-        # A translation that is a draft leaves its readers with the original, if that is published.
-        has_page = key in public_entries or key in original.entries
-        if not has_page:
-            drafts[key] = entry
-
-    learning_paths = _read_learning_paths(folder, original)
+    learning_paths = _read_learning_paths(folder, original_paths)
     macros = folder.optional_text("macros.tex")
     macro_texts = [text for text in (original.macros, macros) if text]
     dictionary = Dictionary(
         root=original.root,
-        entries=_with_translated_topics(original.entries | public_entries, original_entries),
+        entries=_with_translated_topics(shown_entries, original_entries),
         untranslated_keys=frozenset(original.entries.keys() - public_entries.keys()),
         drafts=drafts,
         demos=original.demos,
@@ -88,20 +99,24 @@ def _register_untranslated_names(
 ) -> None:
     """Register the names of the original's entries that a translation lacks, so that it can link to them."""
     original_entries = original.entries | original.drafts
+    # An entry whose file could not be parsed has only a key, which keeps links to it from being problems.
     unparsed_keys = original.names.keys() - original_entries.keys()
     for key in unparsed_keys:
-        folder.register_name(key)  # The original is broken, and links to it should not be reported as well.
-    for key in original_entries.keys() - translated_entries.keys():
+        folder.register_name(key)
+
+    untranslated_keys = original_entries.keys() - translated_entries.keys()
+    for key in untranslated_keys:
         entry = original_entries[key]
+        # The original's name is only an alias here, so that a translated name wins if both are spelled alike.
         folder.register_name(key, aliases=(entry.name.text, *entry.aliases))
 
 
-def _read_learning_paths(folder: Folder, original: Dictionary) -> dict[str, LearningPath]:
+def _read_learning_paths(folder: Folder, original_paths: dict[str, LearningPath]) -> dict[str, LearningPath]:
     """Return the original's learning paths by id, overridden by those in a translation's folder."""
-    learning_paths = dict(original.paths)
+    learning_paths = dict(original_paths)
     for file in folder.learning_path_files():
         with folder.collect_problems():
-            original_learning_path = original.paths.get(files.stem(file))
+            original_learning_path = original_paths.get(files.stem(file))
             learning_path = folder.parse_file(file, parse_path, original_learning_path)
             learning_paths[files.key_of(file)] = learning_path
             folder.reserve_address(addresses.path(learning_path.id), learning_path.place)
@@ -111,21 +126,18 @@ def _read_learning_paths(folder: Folder, original: Dictionary) -> dict[str, Lear
 def _read_entries(folder: Folder, original: Dictionary) -> Iterator[Entry]:
     """Yield each entry in a translation's folder that parses, and register every entry's names."""
     original_entries = original.entries | original.drafts
-    entries_by_former_key: dict[str, Entry] = {}
-    for entry in original_entries.values():
-        for former_key in entry.former_keys:
-            entries_by_former_key[former_key] = entry
-
+    originals_by_former_key = _by_former_key(original_entries.values())
     for path in folder.entry_files():
         key = files.stem(path)
-        original_entry = original_entries.get(key) or entries_by_former_key.get(key)
+        original_entry = original_entries.get(key) or originals_by_former_key.get(key)
         try:
             file = folder.parse_file(path, parse_translation, original_entry)
+            # With a line `draft: ...`, an author confirms that an entry is meant to have no original.
             if not original_entry and not file.has_draft_line:
                 _raise_if_original_is_gone(file.entry, original)
         except Problems as error:
             folder.problems += error.problems
-            folder.register_name(key)  # Links to the broken entry should not be reported as well.
+            folder.register_name(key)  # Otherwise, each link to this entry would be a further problem.
             continue
 
         original_names: tuple[str, ...] = ()
@@ -135,13 +147,25 @@ def _read_entries(folder: Folder, original: Dictionary) -> Iterator[Entry]:
         yield file.entry
 
 
+def _by_former_key(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """Return the entries that were renamed, keyed by each of their former keys."""
+    entries_by_former_key: dict[str, Entry] = {}
+    for entry in entries:
+        for former_key in entry.former_keys:
+            entries_by_former_key[former_key] = entry
+    return entries_by_former_key
+
+
 def _raise_if_original_is_gone(entry: Entry, original: Dictionary) -> None:
     """Raise `Problems` if git's history has an original for a translated entry, and the dictionary has none.
 
     The original may have been withdrawn or renamed.
     """
     former_paths = original.history.entry_paths.get(entry.key)
-    if former_paths and entry.key not in set(original.names.keys()):
+    if not former_paths:
+        return
+    existing_keys = original.names.keys()  # These include the keys of files that could not be parsed.
+    if entry.key not in existing_keys:
         raise Problems.at(
             entry.place,
             f"its original, {former_paths[0]}, is gone; rename or delete this file too, "
@@ -150,59 +174,72 @@ def _raise_if_original_is_gone(entry: Entry, original: Dictionary) -> None:
 
 
 def _topic_translations(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Prose]:
-    """Return the translation of each topic, keyed by the original topic, as the translated entries have it.
-
-    A translation that several topics have belongs to the one with the most such entries, and on a tie to
-    none. A topic that is left with several translations gets the most frequent one.
-    """
+    """Return the most frequent translation of each topic among the entries, keyed by the original topic."""
     # For each translated topic, this counts the original topics of its entries.
     original_topic_counts: dict[str, Counter[str]] = defaultdict(Counter)
     prose_by_text: dict[str, Prose] = {}
-    for key, original in originals.items():
-        topic = entries[key].topic
-        is_inherited = topic is original.topic
-        if original.topic and topic and not is_inherited:
-            original_topic_counts[topic.text][original.topic.text] += 1
-            prose_by_text[topic.text] = topic
+    for original_prose, translated_prose in _translated_topic_pairs(entries, originals):
+        original_topic_counts[translated_prose.text][original_prose.text] += 1
+        prose_by_text[translated_prose.text] = translated_prose
 
     translations: dict[str, Prose] = {}
     highest_counts: Counter[str] = Counter()
     for translated_topic, counts in original_topic_counts.items():
-        original_topic, count = counts.most_common(1)[0]
-        is_tie = list(counts.values()).count(count) > 1
-        if not is_tie and count > highest_counts[original_topic]:
+        # If several topics were given this translation, it belongs to the one that was given it most often.
+        original_topic = _single_most_common(counts)
+        if original_topic is not None and counts[original_topic] > highest_counts[original_topic]:
             translations[original_topic] = prose_by_text[translated_topic]
-            highest_counts[original_topic] = count
+            highest_counts[original_topic] = counts[original_topic]
     return translations
 
 
-def _with_translated_topics(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Entry]:
+def _translated_topic_pairs(
+    entries: dict[str, Entry], originals: dict[str, Entry]
+) -> Iterator[tuple[Prose, Prose]]:
+    """Yield the original topic and the translated topic of each entry that translates its topic."""
+    for key, original in originals.items():
+        entry = entries[key]
+        if original.topic and entry.topic and not _inherits_topic(entry, original):
+            yield original.topic, entry.topic
+
+
+def _inherits_topic(entry: Entry, original: Entry) -> bool:
+    """Return whether an entry names no topic of its own, and so holds the very object of its original."""
+    return entry.topic is original.topic
+
+
+def _single_most_common(counts: Counter[str]) -> str | None:
+    """Return the text with the highest count, or None if several have that count."""
+    highest_count = max(counts.values())
+    most_common_texts = [text for text, count in counts.items() if count == highest_count]
+    return most_common_texts[0] if len(most_common_texts) == 1 else None
+
+
+def _with_translated_topics(entries: dict[str, Entry], all_originals: dict[str, Entry]) -> dict[str, Entry]:
     """Return the entries, with each inherited topic translated as other entries have translated it."""
-    # The drafts among the originals may have been left out of `entries`.
-    originals = {key: original for key, original in originals.items() if key in entries}
+    originals = {key: original for key, original in all_originals.items() if key in entries}
     translations = _topic_translations(entries, originals)
 
     new_entries = dict(entries)
     for key, original in originals.items():
         if not original.topic or original.topic.text not in translations:
             continue
-        inherits_topic = entries[key].topic is original.topic
-        if inherits_topic:
+        if _inherits_topic(entries[key], original):
             new_entries[key] = replace(entries[key], topic=translations[original.topic.text])
     return new_entries
 
 
 def outdated_keys(translation: Dictionary) -> frozenset[str]:
-    """Return the keys of the translated entries whose original text has changed since their last commit.
+    """Return the keys of the translated entries whose original has changed since they were translated.
 
-    If both texts were imported, the history of their LaTeX counts instead.
+    If both entries were imported, the edit times of their LaTeX decide. Otherwise, git's history does.
     """
     original = translation.original
     if not original:
         return frozenset()
 
-    outdated_keys = set()
-    paths_to_look_up = []  # Git's history decides about these entries.
+    outdated_in_latex = set()
+    paths_for_git = []
     for key, entry in translation.own_entries.items():
         if key not in original.entries:
             continue
@@ -210,10 +247,11 @@ def outdated_keys(translation: Dictionary) -> frozenset[str]:
         original_time = _latex_edit_time(original_entry, original)
         translated_time = _latex_edit_time(entry, original)
         if not original_time or not translated_time:
-            paths_to_look_up.append(TranslatedEntryPaths(key, entry.place.path, original_entry.place.path))
+            paths_for_git.append(TranslatedEntryPaths(key, entry.place.path, original_entry.place.path))
         elif original_time > translated_time:
-            outdated_keys.add(key)
-    return _outdated_keys_in_git(translation.history, tuple(paths_to_look_up)) | outdated_keys
+            outdated_in_latex.add(key)
+    outdated_in_git = _outdated_keys_in_git(translation.history, tuple(paths_for_git))
+    return outdated_in_git | outdated_in_latex
 
 
 def _latex_edit_time(entry: Entry, original: Dictionary) -> int | None:
@@ -235,39 +273,44 @@ def _latex_edit_time(entry: Entry, original: Dictionary) -> int | None:
 @lru_cache(maxsize=32)
 def _outdated_keys_in_git(history: History, entries: tuple[TranslatedEntryPaths, ...]) -> frozenset[str]:
     """Return the keys of the entries whose original now has other words than its translator saw."""
-    # These three lists have one item for each comparison, so that git reads each list of files in one call.
-    keys = []
-    seen_files = []
-    current_files = []
+    comparisons = []
     for key, translated_path, original_path in entries:
         for seen_file in _originals_seen_by_translator(history, translated_path):
-            keys.append(key)
-            seen_files.append(seen_file)
-            current_files.append(FileAtCommit(str(history.head), original_path))
-    seen_contents = history.contents(seen_files)
-    current_contents = history.contents(current_files)
+            current_file = FileAtCommit(str(history.head), original_path)
+            comparisons.append(_OriginalVersions(key, seen_file, current_file))
+    # Each call of `contents` starts git, so it gets many files at once.
+    seen_contents = history.contents([comparison.seen_file for comparison in comparisons])
+    current_contents = history.contents([comparison.current_file for comparison in comparisons])
 
-    outdated_keys = set()
-    for key, seen_content, current_content in zip(keys, seen_contents, current_contents, strict=True):
-        if not seen_content or not current_content or seen_content == current_content:
-            continue
-        if _translatable_words(seen_content) != _translatable_words(current_content):
-            outdated_keys.add(key)
-    return frozenset(outdated_keys)
+    keys = set()
+    for comparison, seen, current in zip(comparisons, seen_contents, current_contents, strict=True):
+        if _have_other_words(seen, current):
+            keys.add(comparison.key)
+    return frozenset(keys)
+
+
+def _have_other_words(old_content: bytes | None, new_content: bytes | None) -> bool:
+    """Return whether two versions of an entry's file both exist, and differ in their translatable words."""
+    if not old_content or not new_content:
+        return False
+    if old_content == new_content:  # Equal files need not be parsed.
+        return False
+    return _translatable_words(old_content) != _translatable_words(new_content)
 
 
 def _originals_seen_by_translator(history: History, translated_path: str) -> Iterator[FileAtCommit]:
     """Yield each version of the original from which a translation's last commit may have been made."""
     if translated_path not in history.changes:
         return
-    last_translation = history.changes[translated_path][0]
+    last_translation = history.changes[translated_path][0]  # The newest change comes first.
     key = files.stem(translated_path)
-    # An original may have lain in another subfolder, or had another key.
+    # The original may have been moved or renamed, so each path that its key has had is tried.
     for original_path in history.entry_paths.get(key, ()):
         yield FileAtCommit(last_translation.commit, original_path)
-        # A rebase can put a translation on top of a correction that was written after it. So the newest
-        # version that was authored before the translation counts too.
-        for change in history.changes[original_path]:
+        # After a rebase, that commit may hold edits to the original that were written after the translation.
+        # So the newest version that was written before the translation counts too.
+        changes_newest_first = history.changes[original_path]
+        for change in changes_newest_first:
             if change.author_timestamp <= last_translation.author_timestamp:
                 yield FileAtCommit(change.commit, original_path)
                 break

@@ -15,11 +15,12 @@ def whole_sitemap(sitemap_of_docs: str, site: Site) -> bytes:
     lastmod_elements = _lastmod_elements(site)
     url_elements = []
     for address in sorted(site.pages):
-        repeats_original = site.original_of(address)  # An untranslated page is listed as its original only.
-        if not repeats_original:
-            url = escape(addresses.url(address, site_url))
-            lastmod = lastmod_elements.get(address, "")
-            url_elements.append(f"<url><loc>{url}</loc>{lastmod}</url>\n")
+        is_untranslated_copy = site.original_of(address) is not None
+        if is_untranslated_copy:
+            continue
+        url = escape(addresses.url(address, site_url))
+        lastmod = lastmod_elements.get(address, "")
+        url_elements.append(f"<url><loc>{url}</loc>{lastmod}</url>\n")
     new_ending = "".join(url_elements) + "</urlset>"
     return sitemap_of_docs.replace("</urlset>", new_ending).encode()
 

@@ -32,10 +32,11 @@ def commit_of_sources(provenance: Provenance, config: MkDocsConfig, site: Site) 
     """Return the commit that holds all sources of a site, or None if there is none."""
     dictionary = site.original.dictionary
     sources = {source.resolve() for source in all_sources(config, dictionary)}
-    # A page may be hidden and still be published, as those in .well-known/ are.
+    # A source folder does not cover its untracked hidden files, but a page such as docs/.well-known/a.md
+    # is published all the same. So each hand-written page is added as a source of its own.
     for document in site.original.settings.documents:
         sources.add(root_of(config) / document.place.path)
-    # The private data that a demo reads is not meant to be committed.
+    # A demo's policy lists the private data that it may read, which is not meant to be committed.
     for demo in dictionary.demos.values():
         private_paths = {Path(path).resolve() for path in demo.policy.paths()}
         sources -= private_paths

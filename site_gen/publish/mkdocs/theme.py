@@ -33,8 +33,16 @@ def adapt(config: MkDocsConfig) -> None:
     our_style_sheets = [f"{addresses.ASSETS}/{name}.css" for name in STYLE_SHEETS]
     config.extra_css[:0] = our_style_sheets
 
-    # MkDocs uses its Jinja environment before `on_env` runs, so we wrap the method that makes it.
+    _use_our_templates(config)
+
+
+def _use_our_templates(config: MkDocsConfig) -> None:
+    """Wrap the theme's method `get_env`, so that each Jinja environment that it makes has our templates.
+
+    The plugin event `on_env` would come too late, since MkDocs uses an environment before that event.
+    """
     make_plain_environment = config.theme.get_env
+    # This sets `config.theme.get_env`. Mypy would refuse a plain assignment to a method.
     vars(config.theme)["get_env"] = lambda: _with_our_templates(make_plain_environment(), config)
 
 
@@ -49,7 +57,7 @@ def template_variables(site: Site, plan: ThemePlan, address: str, links: Languag
         "site_gen_theme_language": _theme_language(language.tag),
         "site_gen_menu": plan.menus[language.folder],
         "site_gen_homes": _translated_home_urls(site),
-        "site_gen_word": language.catalog.gettext,  # A catalog can translate the titles of `nav`.
+        "site_gen_word": language.catalog.gettext,  # The header translates its links' titles with this.
         "site_gen_has_feed": plan.has_feed[language.folder],
         "site_gen_alternates": links.alternates,
         "site_gen_switcher": links.switcher,
@@ -82,7 +90,7 @@ def _with_our_templates(env: jinja2.Environment, config: MkDocsConfig) -> jinja2
     """Return the Jinja environment with our template loader, bytecode cache and colours."""
     env.loader = _ThemeLoader(config)
     env.globals["site_gen_color_rules"] = hex_color_rules(config)
-    env.bytecode_cache = compiled_templates("frame")
+    env.bytecode_cache = compiled_templates(environment_name="frame")
     return env
 
 
@@ -104,12 +112,13 @@ class _ThemeLoader(jinja2.ChoiceLoader):
         super().__init__([*folder_loaders, jinja2.PrefixLoader(loader_by_prefix)])
 
     def list_templates(self) -> list[str]:
-        """Return the theme's files, whose assets MkDocs copies, without Material's search and source maps.
+        """Return the theme's files, except Material's search and source maps.
 
-        Hidden folders are skipped, since one has 14,000 icons.
+        MkDocs copies the assets in this list into the site.
         """
         paths: set[str] = set()
         for folder in self.theme_folders:
+            # `paths_under` skips hidden folders, which saves listing Material's 14,000 icons.
             paths.update(layout.paths_under(folder))
         paths_without_search = [path for path in paths if not path.startswith(MATERIAL_SEARCH_FOLDERS)]
         return sorted(path for path in paths_without_search if not _is_source_map(path))

@@ -27,8 +27,10 @@ def theme_warnings(config: MkDocsConfig, place_of: Callable[[str], Place]) -> It
 def _picture_warning(setting: str, config: MkDocsConfig) -> str | None:
     """Return a warning if the setting `logo` or `favicon` names a local file that is missing, or None."""
     url = str(config.theme.get(setting) or "")
-    if not url or url.startswith("/"):
+    if not url:
         return None
+    if url.startswith("/"):
+        return None  # A path from the server's root may lead outside this site, so it cannot be checked.
     url_parts = urlsplit(url)
     if url_parts.scheme or palette.theme_file(config, url_parts.path):
         return None
@@ -40,7 +42,8 @@ def _color_warning(role: str, color: object) -> str | None:
     if color is None:
         return f"'{role}' has no value; put a hex colour in quotes, since # starts a comment"
     name = str(color).replace(" ", "-")  # Material's CSS spells "deep purple" with a hyphen.
-    if name in ("none", "custom") or palette.hex_color(color):
+    is_left_to_style_sheets = name in ("none", "custom")  # Material sets no colour for these two names.
+    if is_left_to_style_sheets or palette.hex_color(color):
         return None
     valid_names = palette.color_names(role)
     if name in valid_names:

@@ -24,6 +24,7 @@ RUNNING_DEMOS_PATH = "/.site-gen/running"
 LONG_POLL_SECONDS = 30  # A browser waits this many seconds for a change, and then asks again.
 NEXT_SNAPSHOT_WAIT_SECONDS = 0.5  # After an edit, a request waits this long for the next snapshot.
 NO_VERSION = ""  # The server has this version until its first snapshot is ready.
+NO_DEADLINE = 0.0  # This monotonic time is always in the past.
 ERROR_PAGE = "error.html"
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 
@@ -52,7 +53,8 @@ class PreviewServer(ThreadingHTTPServer):
         self.snapshot_changed = threading.Condition()
         self.render_lock = threading.Lock()  # Each request has a thread, and only one renders at a time.
         self.snapshot = Snapshot(version=NO_VERSION)
-        self.next_snapshot_deadline = 0.0  # Until this monotonic time, requests wait for the next snapshot.
+        # After an edit, requests wait for the next snapshot until this monotonic time.
+        self.next_snapshot_deadline = NO_DEADLINE
 
     def expect_next(self) -> None:
         """Make requests wait a moment for the next snapshot, since the current one is out of date."""
@@ -62,19 +64,23 @@ class PreviewServer(ThreadingHTTPServer):
         """Serve this snapshot from now on, and wake the requests that wait for a change."""
         with self.snapshot_changed:
             self.snapshot = snapshot
-            self.next_snapshot_deadline = 0.0
+            self.next_snapshot_deadline = NO_DEADLINE
             self.snapshot_changed.notify_all()
 
     def wait_for_snapshot(self, old_version: str, timeout: float | None) -> Snapshot:
-        """Return the snapshot once its version is not `old_version`, or after `timeout` seconds.
-
-        If the next snapshot is expected, this first waits a moment for that one.
-        """
+        """Return the snapshot once its version is not `old_version`, or after `timeout` seconds."""
         with self.snapshot_changed:
+            # Just after an edit, the snapshot is out of date, so the next one gets a moment to arrive.
+            # At other times, the deadline is in the past, and `wait` returns at once.
             seconds_to_deadline = self.next_snapshot_deadline - time.monotonic()
-            self.snapshot_changed.wait(seconds_to_deadline)  # A deadline in the past means no wait.
+            self.snapshot_changed.wait(seconds_to_deadline)
+
             self.snapshot_changed.wait_for(lambda: self.snapshot.version != old_version, timeout)
             return self.snapshot
+
+    def current_snapshot(self) -> Snapshot:
+        """Return the snapshot to serve. At the start, this waits until there is a first one."""
+        return self.wait_for_snapshot(old_version=NO_VERSION, timeout=None)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """Print the exception that a request raised, unless the browser has merely hung up."""
@@ -88,12 +94,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         """Answer a request for a file or for the running demos, or a long poll for the next version."""
         path = urlsplit(self.path).path
-        is_long_poll = path.startswith(CHANGES_PATH) and path != CHANGES_PATH
-        if is_long_poll:
-            self.answer_long_poll(page_version=path.removeprefix(CHANGES_PATH))
+        # A page asks for changes with its own version at the end of the path.
+        page_version = path.removeprefix(CHANGES_PATH) if path.startswith(CHANGES_PATH) else None
+        if page_version:
+            self.answer_long_poll(page_version)
             return
 
-        snapshot = self.server.wait_for_snapshot(old_version=NO_VERSION, timeout=None)
+        snapshot = self.server.current_snapshot()
         address = _address_of(path)
         is_folder_without_slash = f"{address}/index.html" in snapshot.files
         if path == RUNNING_DEMOS_PATH:
@@ -123,23 +130,32 @@ class _Handler(BaseHTTPRequestHandler):
 
     def send_file(self, snapshot: Snapshot, address: str) -> None:
         """Render and send the file at an address, or else the 404 page or the error page."""
-        status = HTTPStatus.OK
         is_missing = address not in snapshot.files
+        # An error may be the reason why a file is missing, so it is shown in place of the 404 page too.
+        if snapshot.error and (is_missing or address in snapshot.broken_pages):
+            self.send_error_page(snapshot, snapshot.error)
+            return
+
+        status = HTTPStatus.OK
         if is_missing:
             status = HTTPStatus.NOT_FOUND
             address = addresses.NOT_FOUND
-
-        shows_only_error = is_missing or address in snapshot.broken_pages
+        render_file = snapshot.files[address]
         try:
-            if snapshot.error and shows_only_error:
-                raise SiteGenError(snapshot.error)
             with self.server.render_lock:
-                content = snapshot.files[address]()
+                content = render_file()
         except SiteGenError as error:
-            status = HTTPStatus.INTERNAL_SERVER_ERROR
-            address = ERROR_PAGE
-            content = _TEMPLATES.get_template(ERROR_PAGE).render(error=error).encode()
+            self.send_error_page(snapshot, str(error))
+        else:
+            self.send_content(snapshot, status, address, content)
 
+    def send_error_page(self, snapshot: Snapshot, message: str) -> None:
+        """Send a page that shows nothing but an error."""
+        html = _TEMPLATES.get_template(ERROR_PAGE).render(error=message)
+        self.send_content(snapshot, HTTPStatus.INTERNAL_SERVER_ERROR, ERROR_PAGE, html.encode())
+
+    def send_content(self, snapshot: Snapshot, status: HTTPStatus, address: str, content: bytes) -> None:
+        """Send a file's content, with the MIME type that its address suggests."""
         # Pages get the script that reloads them, but a demo's own HTML files stay as they are.
         if address.endswith(".html") and not addresses.is_in_demo_folder(address):
             content += _preview_ending(snapshot, is_error_page=address == ERROR_PAGE)
@@ -178,10 +194,11 @@ def _address_of(url_path: str) -> str:
 
 def _preview_ending(snapshot: Snapshot, is_error_page: bool) -> bytes:
     """Return the HTML to append to a page: the box of problems, and the script that reloads the page."""
+    long_poll_url = CHANGES_PATH + snapshot.version
     html = _TEMPLATES.get_template("ending.html").render(
         snapshot=snapshot,
-        shows_error=not is_error_page,
+        shows_error=not is_error_page,  # The error page shows the error itself, so its box leaves it out.
         running=RUNNING_DEMOS_PATH,
-        changes=CHANGES_PATH + snapshot.version,
+        changes=long_poll_url,
     )
     return html.encode()

@@ -25,7 +25,7 @@ from site_gen.publish.serve.status import broken_pages, running_demos
 from site_gen.publish.serve.terminal import Terminal
 from site_gen.publish.serve.watcher import Watcher
 from site_gen.read.dictionary import Reader
-from site_gen.read.import_record import changed_sources, read_records, watched_files
+from site_gen.read.import_record import ImportRecord, changed_sources, read_records, watched_files
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.run.environment.interpreter import Interpreter
@@ -34,9 +34,8 @@ from site_gen.run.runner import Runner, open_runner
 # Pages wait this many seconds for demos, at the start and after an edit, before they show without the
 # results.
 FIRST_WAIT_SECONDS, WAIT_SECONDS = 10, 1.5
-SECONDS_BETWEEN_RELOADS = (
-    2  # While many demos run, the browser reloads for their results no more often than this.
-)
+# While many demos run, the browser reloads for their results no more often than this.
+SECONDS_BETWEEN_RELOADS = 2
 SECONDS_FOR_PAGE = 0.1  # After a change, the browser gets this long to fetch its page undisturbed.
 RESULT_POLL_SECONDS = 0.2  # While demos run, the session looks for their results this often.
 
@@ -66,7 +65,7 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
 def _update_preview(server: PreviewServer, session: "_Session", import_latex: Importer) -> Iterator[str]:
     """Have the server show the dictionary as it is now, or its error, and yield lines for the terminal."""
     start_time = time.monotonic()
-    server.expect_next()
+    server.expect_next()  # Requests now wait a moment for the snapshot that is made below.
     try:
         yield from session.import_changes(import_latex)
         snapshot, lines = session.refresh(start_time)
@@ -93,9 +92,10 @@ class _Session:
         self.runner = runner
         self.url = url
         self.reader = Reader(self.root)
-        self.wait_seconds: float = FIRST_WAIT_SECONDS
+        self.seconds_for_demos: float = FIRST_WAIT_SECONDS
         self.settings: Settings | None = None
-        self.plugin: SiteGenPlugin | None = None  # The plugin has the frames, and knows what they depend on.
+        # This plugin holds the frames, which are the themed pages that MkDocs last built for us to fill.
+        self.plugin: SiteGenPlugin | None = None
         self.theme_sources = [self.root / name for name in (layout.CONFIG, "docs", layout.TEMPLATES)]
         self.latex_sources: list[Path] = []
         self.import_warnings: list[str] = []  # These are the warnings of the latest import.
@@ -107,23 +107,20 @@ class _Session:
         Raise the import's problems if they kept a changed source from being imported.
         """
         import_records = read_records(self.root)
-        if not any(changed_sources(self.root, import_records)):
+        if not _needs_import(self.root, import_records):
             return
         self.latex_sources = list(watched_files(self.root, import_records))
 
         lines, problems = import_latex()
         self.import_warnings = [line for line in lines if is_warning(line)]
-        for line in lines:
-            if not is_warning(line):
-                yield line
+        yield from (line for line in lines if not is_warning(line))
         if not problems:
             return
 
         records_after_import = read_records(self.root)
-        is_still_out_of_date = any(changed_sources(self.root, records_after_import))
-        if is_still_out_of_date:
+        if _needs_import(self.root, records_after_import):
             raise Problems(problems)
-        # The dictionary builds in spite of these problems, and the next import repeats them as warnings.
+        # Every change was imported in spite of the problems, so the preview shows them only as warnings.
         self.import_warnings += [warning(problem) for problem in problems]
 
     def refresh(self, start_time: float) -> tuple[Snapshot, list[str]]:
@@ -133,8 +130,8 @@ class _Session:
         """
         if not self.settings:
             self.settings = self._load_settings()
-        preview = pipeline.preview(self.runner, self.settings, self.reader, self.wait_seconds)
-        self.wait_seconds = WAIT_SECONDS  # Only the first refresh waits longer for the demos.
+        preview = pipeline.preview(self.runner, self.settings, self.reader, self.seconds_for_demos)
+        self.seconds_for_demos = WAIT_SECONDS  # Only the first refresh waits longer for the demos.
         snapshot = self._snapshot_of(preview)
 
         lines = self.terminal.new_warnings(snapshot.warnings)
@@ -151,11 +148,11 @@ class _Session:
         return snapshot, lines
 
     def _load_settings(self) -> Settings:
-        """Read mkdocs.yml and return its settings. The frames are dropped, since they may no longer fit."""
-        config, plugin = load(self.root, site_url=self.url)
+        """Read mkdocs.yml and return its settings."""
+        config, new_plugin = load(self.root, site_url=self.url)
         self.theme_sources = theme_sources(config)
-        self.plugin = None
-        return settings_from(config, plugin.config)
+        self.plugin = None  # The old plugin's themed pages may not fit the new settings.
+        return settings_from(config, new_plugin.config)
 
     def _snapshot_of(self, preview: Rendered) -> Snapshot:
         """Return what the server needs to show a rendered dictionary, with its problems and warnings."""
@@ -176,11 +173,12 @@ class _Session:
         )
 
     def _plugin_with_frames(self, site: Site) -> SiteGenPlugin:
-        """Return a plugin whose frames fit the site, and have MkDocs build new ones only if necessary."""
-        if self.plugin:
-            has_same_plan = self.plugin.plan == ThemePlan.of(site, config_text(self.root))
-            if has_same_plan and self.plugin.markdown_extension.is_current_for(site):
-                return self.plugin
+        """Return a plugin that holds the site's frames, which are the themed pages that we fill.
+
+        MkDocs builds new frames only if the last ones no longer fit the site.
+        """
+        if self.plugin and _frames_still_fit(self.plugin, site, self.root):
+            return self.plugin
         config, plugin = load(self.root, site_url=self.url)
         build_frames(site, config, plugin)
         self.plugin = plugin
@@ -213,24 +211,28 @@ class _Session:
         if has_new_watch:
             return  # A new source may have changed before it was watched.
         last_reload_time = time.monotonic()
-        gc.collect(generation=1)  # Collecting now keeps a long collection out of the next edit's way.
+        gc.collect(generation=1)  # Collecting garbage while idle avoids a long pause after the next edit.
 
+        edited_paths = self._wait_for_edits_or_results(watcher, last_reload_time)
+        if any(self._may_affect_theme(path) for path in edited_paths):
+            self.settings = None  # The next refresh then loads the settings and applies the theme again.
+
+    def _wait_for_edits_or_results(self, watcher: Watcher, last_reload_time: float) -> set[Path]:
+        """Block until sources are edited or demos have new results, and return the edited paths, if any."""
+        cache_folder = self.runner.cache.folder
         while True:
             are_demos_running = self.runner.is_busy()
+            # While demos run, their results are taken only now and then, since the browser reloads each time.
             has_waited_enough = time.monotonic() - last_reload_time > SECONDS_BETWEEN_RELOADS
-            may_reload = has_waited_enough or not are_demos_running
-            if may_reload and self.runner.take_new_results():
-                return
+            may_take_results = has_waited_enough or not are_demos_running
+            if may_take_results and self.runner.take_new_results():
+                return set()
 
             timeout = RESULT_POLL_SECONDS if are_demos_running else None
             changed_paths = watcher.changes(timeout)
-            edited_paths = {
-                path for path in changed_paths if not path.is_relative_to(self.runner.cache.folder)
-            }
-            if any(self._may_affect_theme(path) for path in edited_paths):
-                self.settings = None  # The next refresh then loads the settings and builds the frames again.
+            edited_paths = {path for path in changed_paths if not path.is_relative_to(cache_folder)}
             if edited_paths:
-                return
+                return edited_paths
 
     def _may_affect_theme(self, path: Path) -> bool:
         """Return whether a changed file lies outside the entries, translations, demos and LaTeX sources."""
@@ -241,11 +243,27 @@ class _Session:
         return not any(path.is_relative_to(source) for source in content_sources)
 
 
+def _needs_import(root: Path, import_records: dict[str, ImportRecord]) -> bool:
+    """Return whether the files that were imported from LaTeX may be out of date."""
+    reasons = changed_sources(root, import_records)
+    return any(reasons)
+
+
+def _frames_still_fit(plugin: SiteGenPlugin, site: Site, root: Path) -> bool:
+    """Return whether the pages that MkDocs themed for a plugin would come out the same for this site."""
+    new_plan = ThemePlan.of(site, config_text(root))  # A plan lists the pages, menus and titles to theme.
+    return plugin.plan == new_plan and plugin.markdown_extension.is_current_for(site)
+
+
 def _link_targets(folder: Path) -> Iterator[Path]:
-    """Yield the targets of the symbolic links below a folder. The system reports a change only there."""
+    """Yield the targets of the symbolic links below a folder.
+
+    The targets need watches of their own, since the watch of a folder does not follow links.
+    """
     if not folder.is_dir():
         return
-    for child in list(os.scandir(folder)):
+    children = list(os.scandir(folder))
+    for child in children:
         if child.is_symlink():
             yield Path(child).resolve()
         elif child.is_dir() and not layout.is_clutter(child.name):

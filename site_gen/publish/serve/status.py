@@ -24,12 +24,11 @@ class RunningDemo:
 
 def running_demos(runner: Runner, demos: dict[str, Demo]) -> Iterator[RunningDemo]:
     """Yield each demo that is running now, with its default values or with another value of a parameter."""
-    runs = list(
-        runner.runs_by_key.values()
-    )  # This is a copy, since another thread may start a run meanwhile.
+    # The loop goes over a copy, since another thread may start a run meanwhile.
+    runs = list(runner.runs_by_key.values())
     for run in runs:
         demo = demos.get(run.job.name)
-        ask_status = run.control.status  # The object that can stop a run can also ask how far it has come.
+        ask_status = run.control.status  # This function is set only while the demo's process runs.
         if not demo or not ask_status:
             continue
         status = ask_status()

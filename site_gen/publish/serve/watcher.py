@@ -35,7 +35,7 @@ CACHE_FOLDER_NAMES = {"__pycache__", ".cache"}
 
 class _WatchedFolder(NamedTuple):
     folder: Path
-    inode: int  # With the inode, a folder that is deleted and made again gets a new watch.
+    inode: int
     is_recursive: bool
 
 
@@ -98,7 +98,10 @@ class Watcher(events.FileSystemEventHandler):
 
 
 def _watches_for(trees: Collection[Path], flat_folders: Collection[Path]) -> set[_WatchedFolder]:
-    """Return the watches that cover `trees` with all below them, and `flat_folders` without subfolders."""
+    """Return the watches that are needed to notice changes to these paths.
+
+    A tree is a file, or a folder with everything below it. A flat folder is watched without its subfolders.
+    """
     recursive_paths = set()
     flat_paths = set(flat_folders)
     for tree in trees:
@@ -118,6 +121,7 @@ def _watches_for(trees: Collection[Path], flat_folders: Collection[Path]) -> set
 def _watches_of_folders(paths: Collection[Path], *, is_recursive: bool) -> set[_WatchedFolder]:
     """Return a watch for each of the paths that is an existing folder."""
     folders = [path for path in paths if path.is_dir()]
+    # The inode tells a folder from a deleted one of the same path, whose watch no longer works.
     return {_WatchedFolder(folder, folder.stat().st_ino, is_recursive) for folder in folders}
 
 
