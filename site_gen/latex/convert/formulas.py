@@ -12,6 +12,7 @@ from site_gen.problems import Problems
 from site_gen.tex.macros import COMMAND, Macro
 from site_gen.tex.typesetter import Formula, TexError, Typesetter, as_text
 
+GLOSSARY_COMMANDS = frozenset(FORM_BY_COMMAND)  # These are the names of `\gls` and its relatives.
 # This matches `\demovalue[.2f]{fit.error}`.
 DEMOVALUE_CALL = re.compile(r"\\demovalue\s*(?:\[[^\]]*\]\s*)?\{[^{}]*\}")
 
@@ -22,32 +23,28 @@ class Formulas:
     def __init__(
         self,
         macros: Mapping[str, Macro],
-        own_units: Mapping[str, Macro],
+        declared_units: Mapping[str, Macro],
         dictionary_macros: Sequence[Macro],
         reserved_names: Collection[str],
     ) -> None:
         """Sort the sources' `macros` into those that are exported and those that are expanded in formulas.
 
-        `own_units` are the units that the sources declare for siunitx. `dictionary_macros` are the
+        `declared_units` are the units that the sources add to siunitx. `dictionary_macros` are the
         dictionary's own, and `reserved_names` mean something else there.
         """
         self.macros = macros
-        self._own_units = own_units
-        self.exported_macros: list[Macro] = []
-        # What cannot go to macros.tex is written out in the formulas that use it.
-        self.macros_to_expand: dict[str, Macro] = {}
-        unexportable_names = _unexportable_names(macros, reserved_names)
-        for name, macro in macros.items():
-            if name not in unexportable_names:
-                self.exported_macros.append(macro)
-            elif (
-                name not in FORM_BY_COMMAND
-            ):  # A glossary command such as \gls is replaced by its rule instead.
-                self.macros_to_expand[name] = macro
+        self._declared_units = declared_units
 
+        unexportable_names = _unexportable_names(macros, reserved_names)
+        self.exported_macros = [macro for name, macro in macros.items() if name not in unexportable_names]
         self._typesetter = Typesetter([*self.exported_macros, *dictionary_macros])
-        # Besides the sources' macros, this is all that the conversion of a formula depends on.
+
+        # A glossary command such as \gls is not expanded, since it has a conversion rule of its own.
+        names_to_expand = unexportable_names - GLOSSARY_COMMANDS
+        self.macros_to_expand = {name: macro for name, macro in macros.items() if name in names_to_expand}
+
         dictionary_definitions = [macro.definition for macro in dictionary_macros]
+        # The cache of conversions is valid only while these settings are unchanged.
         self.settings = [*self.macros_to_expand, *dictionary_definitions]
 
     def typesettable_tex(self, source: Source, is_display: bool) -> str:
@@ -58,7 +55,7 @@ class Formulas:
         if not self._error_in(source, is_display):
             return source.tex
 
-        # Within a unit, siunitx's \m and \s come before the authors' own.
+        # Units are replaced first, or an author's macro named \m would be expanded in \si{\m} too.
         source = self._without_units(source)
         source = expand_formula(source, {**babel.OPERATORS, **self.macros})
         source = self._without_units(source)  # A macro may have brought in further units.
@@ -70,16 +67,18 @@ class Formulas:
     def _error_in(self, source: Source, is_display: bool) -> TexError | None:
         """Return the error that typesetting a formula gives, or None."""
         formula = (with_dummy_values(source.tex), is_display)
-        return self._typesetter.error_in(0, formula)
+        # The index only tells which of several formulas has the error, and here there is just one.
+        return self._typesetter.error_in(index=0, formula=formula)
 
     def _without_units(self, source: Source) -> Source:
         """Return a formula with the commands of siunitx replaced by ordinary math."""
-        # An author's macro overrides a command such as \num, but not a unit such as \m inside that command.
+        # If the authors define a macro such as \num themselves, it is not siunitx's command.
         signatures = {
             name: signature for name, signature in units.SIGNATURES.items() if name not in self.macros
         }
+        # In the arguments of a command, \m means the metre even if the authors have a macro of that name.
         macros_in_arguments = {name: macro for name, macro in self.macros.items() if name not in units.NAMES}
-        macros_in_arguments |= self._own_units
+        macros_in_arguments |= self._declared_units
 
         def as_math(call: Call) -> str:
             args = [expand_formula(argument, macros_in_arguments) for argument in call.args]
@@ -91,9 +90,9 @@ class Formulas:
         """Return the number that the site will give to a labelled equation among `formulas`, or None."""
         # The typesetter assigns the numbers, so it is given the equations and then a reference to the label.
         equations = [(tex, is_display) for tex, is_display in formulas if is_display]
-        reference: Formula = (rf"\eqref{{{label}}}", False)
+        inline_reference: Formula = (rf"\eqref{{{label}}}", False)
         try:
-            *_, reference_mathml = self._typesetter.typeset((*equations, reference))
+            *_, reference_mathml = self._typesetter.typeset((*equations, inline_reference))
         except TexError:
             return None
         return as_text(reference_mathml).strip("()")
@@ -118,12 +117,14 @@ def _with_dependent_macros(names: set[str], macros: Mapping[str, Macro]) -> set[
 
 def _unexportable_names(macros: Mapping[str, Macro], reserved_names: Collection[str]) -> set[str]:
     """Return the names that `macros.tex` must not define, and those of the macros that depend on them."""
-    fragment_names = {name for name, macro in macros.items() if macro.is_fragment}
-    names_with_at_sign = {name for name in macros if SPELLED_AT_SIGN in name}
-    untypesettable_names = Typesetter(list(macros.values())).refused_macro_names
-    importer_commands = {
-        *FORM_BY_COMMAND,
-        "demovalue",
-    }  # The importer replaces these, so the site never sees them.
-    names = importer_commands.union(fragment_names, names_with_at_sign, untypesettable_names, reserved_names)
+    # The importer replaces these commands, so the site never sees them.
+    names = {*GLOSSARY_COMMANDS, "demovalue"}
+    names.update(reserved_names)
+    # A fragment is half of a pair, such as a macro for \left(, and cannot be typeset alone.
+    names.update(name for name, macro in macros.items() if macro.is_fragment)
+    # A name with an @ in it is internal to a package.
+    names.update(name for name in macros if SPELLED_AT_SIGN in name)
+
+    trial_typesetter = Typesetter(list(macros.values()))
+    names.update(trial_typesetter.refused_macro_names)
     return _with_dependent_macros(names, macros)

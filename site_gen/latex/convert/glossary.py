@@ -44,8 +44,8 @@ class LatexPicture:
     def name(self) -> str:
         """Return the name of the picture's SVG file.
 
-        The name has a hash of the content, so that an edited entry keeps its pictures when the source gains
-        one.
+        The name has a hash of the content rather than a running number, so that adding a picture to the
+        LaTeX renames none of the others. Renaming would break an edited entry, which keeps the old names.
         """
         text_without_comments = Source(self.text, Place("")).tex
         digest = sha256((self.setup + text_without_comments).encode()).hexdigest()
@@ -70,10 +70,12 @@ class Glossary:
 
     def entry_key(self, label: str) -> str | None:
         """Return the key of the entry that a label names, or None if there is none."""
-        if self.keys.get(label):
-            return self.keys[label]
-        # An entry that only the dictionary has is listed under its key, which may spell the label otherwise.
-        return self.keys.get(key_for(label))
+        key = self.keys.get(label)
+        if key:
+            return key
+        # An entry that is not in the LaTeX has no label, so `keys` lists it under its own key.
+        label_spelled_as_key = key_for(label)
+        return self.keys.get(label_spelled_as_key)
 
     def printed_latex(self, command: str, label: str, ending: str) -> str | None:
         r"""Return the LaTeX that `command` prints for a term, or None if the sources lack the term.
@@ -98,7 +100,7 @@ class Glossary:
             return failure.problems[0].message
 
     def file_hash(self, file: Path) -> str:
-        """Return the hash of a file that has been looked up, or "" for any other."""
+        """Return the hash that `find_file` recorded for a file, or "" if there is none."""
         return self.document.folders.file_hashes.get(file, "")
 
     def label_target(self, label: str, preferred_key: str) -> LabelTarget | None:

@@ -100,9 +100,9 @@ def to_inline(pieces: Sequence[Piece]) -> str:
         ends_in_markup = is_markup
 
     text = SEVERAL_SPACES.sub(_most_binding_space, text)
-    # In LaTeX the author types the "Fig." before a reference, which here moves into the link.
+    # The word that the author typed before a reference moves into the link: `Fig. [1](…)` to `[Fig. 1](…)`.
     text = WORD_BEFORE_FLOAT_LINK.sub(rf"[\g<word>{NO_WRAP_SPACE}", text)
-    # The author also types the parentheses around a \ref, which \eqref prints by itself.
+    # Parentheses that the author typed around an \eqref are dropped, since it prints its own.
     text = EQREF_IN_PARENTHESES.sub(r"\g<reference>", text)
     return text.strip(f" {NO_WRAP_SPACE}")
 
@@ -113,16 +113,19 @@ def _markdown_parts(pieces: Sequence[Piece]) -> Iterator[tuple[str, bool]]:
     nonempty_pieces = [piece for piece in inline_pieces if piece]
     for is_markup, run in groupby(nonempty_pieces, key=lambda piece: isinstance(piece, RawMarkdown)):
         texts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
-        if not is_markup:
+        if is_markup:
+            for markup in texts:
+                yield markup, is_markup
+        else:
             # Literal text is escaped as a whole, since a character's neighbours decide whether it is special.
-            texts = [POSSIBLE_MARKUP.sub(_escape, "".join(texts))]
-        for text in texts:
-            yield text, is_markup
+            escaped_text = POSSIBLE_MARKUP.sub(_escape, "".join(texts))
+            yield escaped_text, is_markup
 
 
-def _most_binding_space(spaces: re.Match[str]) -> str:
-    """Return the one of several spaces in a row that comes first in `SPACES_BY_PRIORITY`."""
-    return min(spaces[0], key=SPACES_BY_PRIORITY.index)
+def _most_binding_space(match: re.Match[str]) -> str:
+    """Return the space to keep of several in a row: a no-break space wins over an ordinary one."""
+    spaces = match.group()
+    return min(spaces, key=SPACES_BY_PRIORITY.index)
 
 
 def to_blocks(pieces: Sequence[Piece]) -> list[Block]:
@@ -171,6 +174,7 @@ def _format_block(block: Block, width: int) -> str:
 
 def _wrap_paragraph(markdown: str, width: int) -> str:
     """Return a paragraph wrapped at `width`, so that no line starts another block by accident."""
+    # No line may break before a sign such as "-" or "1.", which would then start a list.
     text = SPACE_BEFORE_BLOCK_MARKER.sub(NO_WRAP_SPACE, markdown)
     marker = BLOCK_MARKER.match(text)
     if marker:
@@ -214,7 +218,7 @@ def _escape(match: re.Match[str]) -> str:
     text = match[0]
     if match["harmless"]:
         return text
-    if text in ("[", "]"):  # Markdown's own escape for a bracket would open or close a formula here.
+    if text in ("[", "]"):  # A backslash would give \[ or \], which open and close a formula.
         return _html_entity(text)
     return "\\" + text
 
@@ -237,19 +241,24 @@ def _join_safely(left: str, right: str, *, left_is_markup: bool, right_is_markup
 
 def _is_spoiled_by_previous(markup: str, previous_character: str) -> bool:
     """Return whether the character just before some markup would change its meaning."""
-    becomes_image = previous_character == "!" and markup.startswith("[")
-    first_emphasized = markup.lstrip("*")[:1]
-    loses_emphasis = markup.startswith("*") and _is_star_ignored(previous_character, first_emphasized)
-    return becomes_image or loses_emphasis
+    if markup.startswith("["):  # In `![a](b)`, the link becomes an image.
+        return previous_character == "!"
+    if markup.startswith("*"):
+        first_emphasized = markup.lstrip("*")[:1]
+        return _is_star_ignored(outer_character=previous_character, inner_character=first_emphasized)
+    return False
 
 
 def _is_spoiled_by_next(markup: str, next_character: str) -> bool:
     """Return whether the character just after some markup would change its meaning."""
-    becomes_price = markup.endswith("$") and next_character.isdigit()
-    becomes_link = markup.endswith("]") and next_character == "("
-    last_emphasized = markup.rstrip("*")[-1:]
-    loses_emphasis = markup.endswith("*") and _is_star_ignored(next_character, last_emphasized)
-    return becomes_price or becomes_link or loses_emphasis
+    if markup.endswith("$"):  # In `$x$5`, the second dollar sign starts a price and closes no formula.
+        return next_character.isdigit()
+    if markup.endswith("]"):  # In `[a](b)`, the brackets become a link.
+        return next_character == "("
+    if markup.endswith("*"):
+        last_emphasized = markup.rstrip("*")[-1:]
+        return _is_star_ignored(outer_character=next_character, inner_character=last_emphasized)
+    return False
 
 
 def _is_star_ignored(outer_character: str, inner_character: str) -> bool:

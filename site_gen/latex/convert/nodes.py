@@ -69,13 +69,14 @@ class Parser:
         special_specs = [macrospec.SpecialsSpec(characters) for characters in ("~", "&", *LIGATURES)]
         self._context = macrospec.LatexContextDb()
         self._context.add_context_category("known", macros=macro_specs, specials=special_specs)
-        # Every environment gets our parser, even an unknown one, so that pylatexenc parses no body.
+        # A body may be TikZ or code, which pylatexenc must not parse. So every environment, even an unknown
+        # one, gets an `_ArgumentParser`, which takes the body as it is.
         self._context.get_environment_spec = environment_spec
         self.parse = lru_cache(maxsize=20_000)(self._parse)
 
     def _parse(self, source: Source) -> list[Node]:
         """Return the top-level nodes of LaTeX, without comments. Raise `Problems` if it is unbalanced."""
-        # Braces keep the last space, which the walker would drop.
+        # The walker would drop a space at the very end, so the source is parsed as a group in braces.
         braced_source = Source("{" + source.text + "}", source.place)
         walker = _Walker(braced_source.text, self._context, tolerant_parsing=False)
         walker.source = braced_source  # `_ArgumentParser` reads the source from the walker.
@@ -84,7 +85,8 @@ class Parser:
         except latexwalker.LatexWalkerParseError as error:
             place = braced_source.place_of(_offset_of_error(error))
             raise Problems.at(place, f"unbalanced braces, $ or environments ({error.msg})") from None
-        if group_length < len(braced_source.text):
+        is_closed_early = group_length < len(braced_source.text)
+        if is_closed_early:
             raise Problems.at(braced_source.place_of(group_length), "unbalanced }: it closes nothing")
 
         raw_nodes = [node for node in group.nodelist if not isinstance(node, latexwalker.LatexCommentNode)]
@@ -92,9 +94,12 @@ class Parser:
 
 
 def _offset_of_error(error: Any) -> int:
-    """Return the offset of the first construct that a parse error lists as open, or else of the error."""
+    """Return the offset of the innermost brace, formula or environment that a parse error left open.
+
+    If none is open, return the offset of the error itself.
+    """
     if error.open_contexts:
-        _, offset, *_ = error.open_contexts[0]
+        _description, offset, _line, _column = error.open_contexts[0]  # The innermost is listed first.
         return int(offset)
     return int(error.pos or 0)
 
@@ -103,7 +108,10 @@ class _Walker(latexwalker.LatexWalker):  # type: ignore[misc]
     """A walker that ends a command's name where pdfTeX does, at the first letter outside ASCII."""
 
     def get_token(self, *args: Any, **kwargs: Any) -> Any:
-        r"""Return pylatexenc's next token, but cut a command such as `\ogé` down to `\og`."""
+        r"""Return pylatexenc's next token, but end a command's name at its first letter outside ASCII.
+
+        pdfTeX reads `\ogé` as the command `\og` and the letter `é`, whereas pylatexenc reads one command.
+        """
         token = super().get_token(*args, **kwargs)
         is_command = token.tok == "macro"
         if not is_command or token.arg.isascii():
@@ -131,23 +139,28 @@ class _ArgumentParser:
         source: Source = w.source
         # A formula stays TeX, so the commands in it need no arguments.
         signature = "" if parsing_state.in_math_mode else self.argspec
-        args, end = arguments(source, pos, signature)
-
-        body = ABSENT
-        is_environment = self.name.startswith("{")
-        if is_environment:
-            body = source[end : self._end_of_body(source, end)]
-            end += len(body.text)
-        elif self.name in ("verb", "lstinline"):
-            verbatim = VERB_ARGUMENT.match(source.text, pos)
-            if verbatim:
-                body = source[verbatim.start("code") : verbatim.end("code")]
-                end = verbatim.end()
+        args, end_of_args = arguments(source, pos, signature)
+        body, end = self._read_body(source, end_of_args)
 
         parsed_arguments = macrospec.ParsedMacroArgs()
         parsed_arguments.args = args
         parsed_arguments.body = body
         return parsed_arguments, pos, end - pos
+
+    def _read_body(self, source: Source, start: int) -> tuple[Source, int]:
+        r"""Return an environment's body or the code of a `\verb`, and the offset after it.
+
+        Any other command has no body, and gives `ABSENT` and `start`.
+        """
+        is_environment = self.name.startswith("{")
+        if is_environment:
+            end = self._end_of_body(source, start)
+            return source[start:end], end
+        if self.name in ("verb", "lstinline"):
+            verbatim = VERB_ARGUMENT.match(source.text, start)
+            if verbatim:
+                return source[verbatim.start("code") : verbatim.end("code")], verbatim.end()
+        return ABSENT, start
 
     def _end_of_body(self, source: Source, start: int) -> int:
         r"""Return the offset of the `\end` that closes this environment."""
@@ -164,23 +177,34 @@ class _ArgumentParser:
 
 
 def _make_node(raw_node: Any, parent: Source) -> Node:
-    """Return the `Node` for one of the nodes that pylatexenc has found in `parent`."""
-    start = raw_node.pos - 1  # The parser has put a brace before the source.
+    """Return the `Node` for one of the nodes that pylatexenc has found in `parent`.
+
+    A formula or a special sign is named after its opening characters, as `<$>` and `<&>` are.
+    """
+    start = raw_node.pos - len("{")  # `Parser` has put a brace before the source.
     source = parent[start : start + raw_node.len]
     match raw_node:
         case latexwalker.LatexGroupNode():
-            return Node("group", "", source, start, body=source[1:-1])
+            return Node("group", name="", source=source, start=start, body=source[1:-1])
         case latexwalker.LatexMathNode(delimiters=(opener, closer)):
             formula = source[len(opener) : -len(closer)]
             return Node("command", f"<{opener}>", source, start, body=formula)
         case latexwalker.LatexSpecialsNode():
             return Node("command", f"<{raw_node.specials_chars}>", source, start)
-        case latexwalker.LatexMacroNode() | latexwalker.LatexEnvironmentNode():
-            macro_name = getattr(raw_node, "macroname", None)
-            name = macro_name or "{" + raw_node.environmentname + "}"
-            # Only the commands that `_ArgumentParser` has parsed have these attributes.
-            args = getattr(raw_node.nodeargd, "args", ())
-            body = getattr(raw_node.nodeargd, "body", ABSENT)
-            return Node("command", name, source, start, args, body)
+        case latexwalker.LatexMacroNode():
+            args, body = _arguments_and_body(raw_node)
+            return Node("command", raw_node.macroname, source, start, args, body)
+        case latexwalker.LatexEnvironmentNode():
+            args, body = _arguments_and_body(raw_node)
+            return Node("command", "{" + raw_node.environmentname + "}", source, start, args, body)
         case _:
-            return Node("text", "", source, start)
+            return Node("text", name="", source=source, start=start)
+
+
+def _arguments_and_body(raw_node: Any) -> tuple[tuple[Source, ...], Source]:
+    """Return what `_ArgumentParser` has read for a command or an environment."""
+    parsed_arguments = raw_node.nodeargd
+    # An unknown command has no `_ArgumentParser`, and thus neither attribute.
+    args = getattr(parsed_arguments, "args", ())
+    body = getattr(parsed_arguments, "body", ABSENT)
+    return args, body

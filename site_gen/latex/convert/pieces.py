@@ -8,6 +8,7 @@ from typing import TypeVar
 
 # This is a space at which the Markdown is never wrapped. Unicode reserves the character for internal use.
 NO_WRAP_SPACE = "\ufdd1"
+QUOTE_PREFIX = "> "  # Each line of a block quote starts with this.
 MIN_FENCE_LENGTH = 3  # CommonMark opens a code block with at least this many backticks.
 
 
@@ -90,7 +91,9 @@ def code_span(source: str) -> RawMarkdown:
     fence = "`" * (_most_backticks_in_a_row(text) + 1)
     padding = " " if "`" in text else ""
     span = fence + padding + text + padding + fence
-    return RawMarkdown(keep_on_one_line(span), plain=text.replace("$", r"\$"))
+    # The plain form has no backticks, so a bare dollar sign would open a formula there.
+    plain_text = text.replace("$", r"\$")
+    return RawMarkdown(keep_on_one_line(span), plain=plain_text)
 
 
 def code_block(source: str, language: str = "latex") -> FixedLines:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from site_gen.latex.convert import markdown
-from site_gen.latex.convert.pieces import NO_WRAP_SPACE, Block, IndentedBlock, TextParagraph
+from site_gen.latex.convert.pieces import NO_WRAP_SPACE, Block, Caption, IndentedBlock, TextParagraph
 from site_gen.latex.languages.words import LANGUAGES
 
 _SPACE = f"[ {NO_WRAP_SPACE}\xa0]"
@@ -28,22 +28,26 @@ def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
 
     A link to an unknown entry stays in the text.
     """
+    # The line may have been typed inside the last item of a list.
+    last_block = blocks[-1] if blocks else None
+    if isinstance(last_block, IndentedBlock):
+        remaining_content, keys = split(markdown.to_blocks(last_block.content))
+        if keys:
+            return [*blocks[:-1], replace(last_block, content=remaining_content)], keys
+    return _split_paragraphs(blocks)
+
+
+def _split_paragraphs(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
+    """Cut the "See also" line off the last paragraph that has one, and return the blocks and its keys."""
     for index in reversed(range(len(blocks))):
         block = blocks[index]
-        is_last_block = index == len(blocks) - 1
-        # The line may have been typed inside the last item of a list.
-        if isinstance(block, IndentedBlock) and is_last_block:
-            content, keys = split(markdown.to_blocks(block.content))
-            if keys:
-                return [*blocks[:index], replace(block, content=content)], keys
-
-        if type(block) is not TextParagraph:  # The exact type leaves out captions, which are a subclass.
+        if not isinstance(block, TextParagraph) or isinstance(block, Caption):
             continue
         line = _find_line(block)
         if line:
-            paragraphs = _without_line(block, line)
-            keys = [link["key"] for link in LINK.finditer(line[0]) if link["key"]]
-            return [*blocks[:index], *paragraphs, *blocks[index + 1 :]], keys
+            remaining_paragraphs = _without_line(block, line)
+            keys = [link["key"] for link in LINK.finditer(line.group()) if link["key"]]
+            return [*blocks[:index], *remaining_paragraphs, *blocks[index + 1 :]], keys
     return list(blocks), []
 
 
@@ -52,19 +56,23 @@ def _find_line(paragraph: TextParagraph) -> re.Match[str] | None:
     line = SEE_ALSO_LINE.search(paragraph.markdown)
     if not line:
         return None
-    splits_emphasis = line[0].count("*") % 2 == 1
-    return None if splits_emphasis else line
+    # An unpaired star closes an emphasis that began before the line, and cutting would leave it open.
+    has_unpaired_star = line.group().count("*") % 2 == 1
+    return None if has_unpaired_star else line
 
 
 def _without_line(paragraph: TextParagraph, line: re.Match[str]) -> list[TextParagraph]:
-    """Return the text before a "See also" line, and a line for any links to unknown entries in it."""
+    """Return what remains of a paragraph when its "See also" line is cut off.
+
+    Any links to unknown entries stay, in a "See also" paragraph of their own.
+    """
     paragraphs = []
     text_before = paragraph.markdown[: line.start()]
     if text_before:
         paragraphs.append(TextParagraph(text_before))
 
-    dangling_links = [link[0] for link in LINK.finditer(line[0]) if link["dangling"]]
+    dangling_links = [link.group() for link in LINK.finditer(line.group()) if link["dangling"]]
     if dangling_links:
-        label = line["label"].replace("*", "")
-        paragraphs.append(TextParagraph(label + ", ".join(dangling_links) + "."))
+        label_without_emphasis = line["label"].replace("*", "")  # For example, "See also: ".
+        paragraphs.append(TextParagraph(label_without_emphasis + ", ".join(dangling_links) + "."))
     return paragraphs

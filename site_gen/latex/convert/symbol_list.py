@@ -66,12 +66,21 @@ class ImportedSymbol:
     row: SymbolRow
 
 
+class _ListHeading(NamedTuple):
+    """A heading that opens a list of symbols, names a topic in it, or follows it."""
+
+    title: Source
+    depth: int  # A subsection is deeper than a section.
+    end: int  # The offset after the heading.
+
+
 def find_rows(document: LatexDocument, problems: list[Problem]) -> list[SymbolRow]:
     """Return the rows of all the document's lists of symbols."""
-    # A list within another list is met twice. Its rows count once, since a source includes its place.
+    # A list within another list is read twice. A meaning's `Source` has its file and line, so it serves as
+    # the key that keeps each row only once.
     row_by_meaning: dict[Source, SymbolRow] = {}
     for symbol_list in document.symbol_lists:
-        default_topic = symbol_list.rewritten("Nomenclature")
+        default_topic = Source("Nomenclature", symbol_list.place)
         try:
             for row in _section_rows(symbol_list, default_topic, document, problems):
                 row_by_meaning.setdefault(row.meaning, row)
@@ -82,13 +91,14 @@ def find_rows(document: LatexDocument, problems: list[Problem]) -> list[SymbolRo
 
 def convert(row: SymbolRow, glossary: Glossary) -> ImportedSymbol:
     """Return the symbol that a row converts to. A part that prints nothing becomes a question mark."""
-    converter = Converter(RULES, glossary, key="")
+    converter = Converter(RULES, glossary, key="")  # A symbol belongs to no entry, so there is no key.
     with converter.in_scope(Scope(in_link=True)):  # These cells are plain text, so links become words.
         topic = markdown.to_plain_text(converter.convert_field(row.topic))
         symbol = markdown.to_plain_text(converter.convert_field(row.symbol))
 
     meaning_pieces = converter.convert_field(row.meaning)
-    for place in converter.findings.artwork.values():
+    picture_places = converter.findings.artwork.values()
+    for place in picture_places:
         converter.report(place, "a picture in the list of symbols stays as source")
     meaning = markdown.to_document([*meaning_pieces, *converter.findings.footnotes], MEANING_WIDTH)
     return ImportedSymbol(topic or "?", symbol or "?", meaning or "?", converter.findings, row)
@@ -101,7 +111,7 @@ def _section_rows(
 
     The rows have the given `topic` until a heading sets another.
     """
-    list_depth = None  # This becomes the depth of the heading that opens the list, once that is met.
+    list_heading = None  # The first heading is the list's own, such as "Notation".
     has_content = False
     for match in TABLE_OR_COMMAND.finditer(source.text):
         command = match["command"]
@@ -109,43 +119,54 @@ def _section_rows(
             has_content = True
             body = source[match.start("body") : match.end("body")]
             topic = yield from _table_rows(match["table"], body, topic, problems)
-        elif command in HEADINGS:
-            (_star, _short_title, title), heading_end = arguments(source, match.end(), "*[{")
-            heading_depth = HEADINGS.index(command)
-            if list_depth is None:
-                list_depth = heading_depth
-            elif _ends_list(heading_depth, list_depth, source, heading_end):
-                break
-            topic = title
         elif command == "nomenclature":
-            (_sort_prefix, symbol, meaning), _ = arguments(source, match.end(), "[{{")
             has_content = True
+            (_sort_prefix, symbol, meaning), _end = arguments(source, match.end(), signature="[{{")
             yield SymbolRow(topic, symbol, meaning)
+        elif command in HEADINGS:
+            heading = _read_heading(source, command, match.end())
+            if list_heading is None:
+                list_heading = heading
+            elif _ends_list(heading, list_heading, source):
+                break
+            topic = heading.title
         elif command in ("input", "include") and not has_content:  # The list is in the included file.
-            (file_name,), _ = arguments(source, match.end(), "{")
-            file = document.folders.find_inside(file_name, [".tex"])
-            yield from _section_rows(read_source(file, document.encoding), topic, document, problems)
+            included_source = _read_included_file(source, match.end(), document)
+            yield from _section_rows(included_source, topic, document, problems)
             return
         else:  # Another part of the book begins, or the book ends.
             return
 
-    if list_depth is not None and not has_content:
+    if list_heading is not None and not has_content:
         message = "this list has no table of symbols and meanings; it is left out"
         problems.append(Problem(source.place, message))
 
 
-def _ends_list(heading_depth: int, list_depth: int, source: Source, heading_end: int) -> bool:
-    """Return whether a heading, which ends at the offset `heading_end`, starts a section after the list.
+def _read_heading(source: Source, command: str, arguments_start: int) -> _ListHeading:
+    r"""Return the heading that a command such as `\section` makes."""
+    (_star, _short_title, title), end = arguments(source, arguments_start, signature="*[{")
+    return _ListHeading(title, depth=HEADINGS.index(command), end=end)
 
-    `list_depth` is the depth of the list's own heading. A subsection is deeper than a section.
-    """
-    if heading_depth != list_depth:
-        return heading_depth < list_depth
-    # A list in a file of its own may head its topics as it heads itself.
-    has_own_file = r"\end{document}" not in source.text
-    if not has_own_file:
+
+def _read_included_file(source: Source, arguments_start: int, document: LatexDocument) -> Source:
+    r"""Return the content of the file that an `\input` or `\include` names."""
+    (file_name,), _end = arguments(source, arguments_start, signature="{")
+    file = document.folders.find_inside(file_name, [".tex"])
+    return read_source(file, document.encoding)
+
+
+def _ends_list(heading: _ListHeading, list_heading: _ListHeading, source: Source) -> bool:
+    """Return whether a heading starts a section after the list, rather than a topic within it."""
+    if heading.depth > list_heading.depth:
+        return False
+    if heading.depth < list_heading.depth:
         return True
-    is_followed_by_table = re.match(TABLE_START, source[heading_end:].tex)
+
+    is_in_main_file = r"\end{document}" in source.text
+    if is_in_main_file:
+        return True
+    # A list in a file of its own may use \section for its title and also for the topic above each table.
+    is_followed_by_table = re.match(TABLE_START, source[heading.end :].tex)
     return not is_followed_by_table
 
 
@@ -167,34 +188,44 @@ def _table_rows(
 
 
 def _cells_of_rows(environment: str, body: Source) -> Iterator[list[Source]]:
-    """Yield the non-blank cells of each row of a table or list, as text-mode LaTeX. The header is skipped."""
-    _, end_of_options = arguments(body, 0, TABLE_ENVIRONMENTS[environment])
+    """Return the non-blank cells of each row of a table or list, as text-mode LaTeX, without the header."""
+    _options, end_of_options = arguments(body, start=0, signature=TABLE_ENVIRONMENTS[environment])
     body = body[end_of_options:]
     longtable_header = LONGTABLE_HEADER.match(body.text)
     if longtable_header:
         body = body[longtable_header.end() :]
 
-    is_list = environment in LIST_ENVIRONMENTS
-    is_math = environment.rstrip("*") in MATH_ENVIRONMENTS
+    if environment in LIST_ENVIRONMENTS:
+        return _nonblank_rows(body, is_list=True)
+    rows = _nonblank_rows(body, is_list=False)
+    if environment.rstrip("*") in MATH_ENVIRONMENTS:
+        return map(_math_row_as_text, rows)
+    if longtable_header:  # The header has been cut off already.
+        return rows
+    return _without_header(rows)
+
+
+def _nonblank_rows(body: Source, *, is_list: bool) -> Iterator[list[Source]]:
+    """Yield the non-blank cells of each table row or list item that has any."""
     row_separator = r"\item" if is_list else r"\\"
-    # Only the first row of a text table can be a header, unless a longtable has marked its own.
-    may_be_header = not is_list and not is_math and not longtable_header
     for row in _split_at_top_level(body, row_separator):
         cells = _nonblank_cells(row, is_list_item=is_list)
-        if not cells:
-            continue
-        is_header = may_be_header and _looks_like_header(cells)
-        if is_math:
-            yield _math_row_as_text(cells)
-        elif not is_header:
+        if cells:
             yield cells
-        may_be_header = False
+
+
+def _without_header(rows: Iterator[list[Source]]) -> Iterator[list[Source]]:
+    """Yield the rows of a table, but skip the first if it looks like a header."""
+    first_row = next(rows, None)
+    if first_row and not _looks_like_header(first_row):
+        yield first_row
+    yield from rows
 
 
 def _nonblank_cells(row: Source, *, is_list_item: bool) -> list[Source]:
     """Return the cells of a table's row, or the label and text of a list item, without layout commands."""
-    # A row starts with the arguments of its separator, as in \item[label] or \\*[2pt].
-    (_star, item_label), content_start = arguments(row, 0, "*[")
+    # The row was cut off after \item or \\, so it may start with their arguments: [label], or *[2pt].
+    (_star, item_label), content_start = arguments(row, start=0, signature="*[")
     content = substitute(row[content_start:], LAYOUT_COMMANDS, lambda _: "")
     if is_list_item:
         cells = [item_label, content]
@@ -211,7 +242,7 @@ def _strip_left(source: Source) -> Source:
 
 def _looks_like_header(cells: list[Source]) -> bool:
     """Return whether a row looks like a header, because its first cell is a word rather than a symbol."""
-    if len(cells) < 2:
+    if len(cells) < 2:  # A header names at least the columns of the symbol and of the meaning.
         return False
     return bool(FORMATTED_WORD.fullmatch(cells[0].text))
 
@@ -219,8 +250,8 @@ def _looks_like_header(cells: list[Source]) -> bool:
 def _math_row_as_text(cells: list[Source]) -> list[Source]:
     r"""Return a row of a math environment as a symbol in dollar signs and its meaning.
 
-    The cells `x` and `\text{a point}` give `$x$` and `a point`. If no text box fills the last cell, or there
-    is no other cell, return the last cell alone.
+    The cells `x` and `\text{a point}` give `$x$` and `a point`. A row of any other form is reduced to its
+    last cell, since a row with a single cell does not count as a symbol.
     """
     *symbol_cells, last_cell = cells
     first_box = next(calls(last_cell, TEXT_BOXES), None)

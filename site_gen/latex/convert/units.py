@@ -53,7 +53,10 @@ UNITS = _abbreviations() | _parse_pairs(
 )
 POWER_BEFORE = {"square": "2", "cubic": "3"}  # As in \square\metre.
 POWER_AFTER = {"squared": "2", "cubed": "3"}  # As in \metre\squared.
-NAMES = {*PREFIXES, *UNITS, *POWER_BEFORE, *POWER_AFTER, "per", "tothe", "raiseto", "of"}
+POWERS = POWER_BEFORE | POWER_AFTER
+MODIFIERS_BEFORE_UNIT = {*PREFIXES, *POWER_BEFORE, "per", "raiseto"}
+MODIFIERS_AFTER_UNIT = {*POWER_AFTER, "tothe", "of"}
+NAMES = {*UNITS, *MODIFIERS_BEFORE_UNIT, *MODIFIERS_AFTER_UNIT}
 # This matches `5e-3` in `1.5e-3`, and the signs `+-`, `,` and `x`. A command is matched so that it stays
 # whole.
 NUMBER_PART = re.compile(r"\\[a-zA-Z]+|(?P<mantissa>[\d.,]\s*)?[eEdD](?P<exponent>[-+]?\d+)|\+-|[,x]")
@@ -87,44 +90,48 @@ def _unit_tex(unit: Source) -> str:
 
 
 def _parse_factors(unit: Source) -> list["Factor"]:
-    """Return the factors of a siunitx unit.
+    r"""Return the factors of a siunitx unit: `\kilo\metre\per\second` has the factors km and s^{-1}.
 
     Literal text is kept, as are unknown commands, which the typesetter rejects.
     """
     factors: list[Factor] = []
-    next_factor = Factor()  # This collects the prefixes and powers that stand before their unit.
+    next_factor = Factor()
     follows_literal = False
     cursor = 0
     while part := UNIT_PART.search(unit.text, cursor):
         command = part["command"]
         cursor = part.end()
-        if command in PREFIXES:
-            next_factor.symbol += PREFIXES[command]
-        elif command == "per":
-            next_factor.sign = "-"
-        elif command in POWER_BEFORE:
-            next_factor.power = POWER_BEFORE[command]
-        elif command == "raiseto":
-            (power,), cursor = arguments(unit, cursor, "{")
-            next_factor.power = power.word
-        elif command in POWER_AFTER and factors:
-            factors[-1].power = POWER_AFTER[command]
-        elif command == "tothe" and factors:
-            (power,), cursor = arguments(unit, cursor, "{")
-            factors[-1].power = power.word
-        elif command == "of" and factors:
-            (subscript,), cursor = arguments(unit, cursor, "{")
-            factors[-1].symbol += f"_{{{subscript.word}}}"
+        if command in MODIFIERS_BEFORE_UNIT:
+            cursor = _apply_modifier(command, next_factor, unit, cursor)
+        elif command in MODIFIERS_AFTER_UNIT and factors:
+            cursor = _apply_modifier(command, factors[-1], unit, cursor)
         else:  # A unit such as \metre, or a literal character, completes the factor.
             is_literal = command not in UNITS
-            if is_literal:
-                next_factor.symbol += _literal_tex(part)
-            else:
-                next_factor.symbol += UNITS[command]
-            _add_factor(factors, next_factor, joins_last=is_literal or follows_literal)
+            next_factor.symbol += _literal_tex(part) if is_literal else UNITS[command]
+            _add_factor(factors, next_factor, touches_literal_text=is_literal or follows_literal)
             next_factor = Factor()
             follows_literal = is_literal
     return factors
+
+
+def _apply_modifier(command: str, factor: "Factor", unit: Source, cursor: int) -> int:
+    r"""Change a factor as a command such as `\kilo` or `\squared` says, and return the new cursor.
+
+    `cursor` is the offset in `unit` just after the command's name. It moves past any argument.
+    """
+    if command in PREFIXES:
+        factor.symbol += PREFIXES[command]
+    elif command == "per":
+        factor.sign = "-"
+    elif command in POWERS:
+        factor.power = POWERS[command]
+    elif command in ("raiseto", "tothe"):
+        (power,), cursor = arguments(unit, cursor, signature="{")
+        factor.power = power.word
+    elif command == "of":
+        (subscript,), cursor = arguments(unit, cursor, signature="{")
+        factor.symbol += "_{" + subscript.word + "}"
+    return cursor
 
 
 def _literal_tex(part: re.Match[str]) -> str:
@@ -137,13 +144,13 @@ def _literal_tex(part: re.Match[str]) -> str:
     return text
 
 
-def _add_factor(factors: list["Factor"], factor: "Factor", *, joins_last: bool) -> None:
-    """Append a factor, or join its symbol to the last one if `joins_last` and its power is not negative.
+def _add_factor(factors: list["Factor"], factor: "Factor", *, touches_literal_text: bool) -> None:
+    """Append a factor to `factors`, or join it to the last one if either of the two is literal text.
 
-    Literal text such as `kg` is read one character at a time, and joining keeps it one factor.
+    Literal text such as `kg` is read one character at a time, and joining makes it one factor again.
     """
-    has_negative_power = factor.sign == "-"
-    if joins_last and factors and not has_negative_power:
+    follows_per = factor.sign == "-"  # What follows \per is always a factor of its own.
+    if factors and touches_literal_text and not follows_per:
         factors[-1].symbol += factor.symbol
     else:
         factors.append(factor)
@@ -189,7 +196,7 @@ def _quantity_list_tex(numbers: Source, unit: Source) -> str:
 
 def _quantity_product_tex(product: Source, unit: Source) -> str:
     """Return a product typed as `2x3` as TeX math, with the unit after each number."""
-    numbers = [product.rewritten(text) for text in product.word.split("x")]
+    numbers = [Source(text, product.place) for text in product.word.split("x")]
     return r"\times ".join(_quantity_tex(number, unit) for number in numbers)
 
 
@@ -229,6 +236,6 @@ SIGNATURES = {name: signature for name, (signature, _) in _COMMANDS.items()}
 
 def command_tex(command: str, args: Sequence[Source]) -> str:
     """Return the TeX math for a siunitx command. The first argument holds the options, which are ignored."""
-    _, make_tex = _COMMANDS[command]
+    _signature, make_tex = _COMMANDS[command]
     _options, *values = args
     return make_tex(*values)

@@ -46,8 +46,12 @@ CHARACTERS = {
 
 
 def _make_macros(bodies: Mapping[str, str], count: int = 0, default: str | None = None) -> dict[str, Macro]:
-    """Return a macro with `count` parameters for each body, keyed by name."""
-    return {name: Macro(name, body, default, Place(""), count) for name, body in bodies.items()}
+    """Return a macro with `count` arguments for each body, keyed by name.
+
+    With a `default`, the first argument is optional and has that value.
+    """
+    nowhere = Place("")  # No file defines these macros.
+    return {name: Macro(name, body, default, nowhere, count) for name, body in bodies.items()}
 
 
 # Spanish names of functions.
@@ -82,7 +86,8 @@ COMMANDS = {*CHARACTERS, *MACROS, *_TEXT_COMMAND_SIGNATURES, "foreignquote"}
 
 def without_babel(source: Source, language: GlossaryLanguage) -> str:
     """Return LaTeX with babel's shorthands and commands replaced by what they print."""
-    signatures = dict.fromkeys(CHARACTERS, "") | _TEXT_COMMAND_SIGNATURES
+    no_arguments = ""
+    signatures = dict.fromkeys(CHARACTERS, no_arguments) | _TEXT_COMMAND_SIGNATURES
 
     def printed_text(call: Call) -> str:
         if call.name in CHARACTERS:
@@ -91,10 +96,10 @@ def without_babel(source: Source, language: GlossaryLanguage) -> str:
             return ""
         # The last argument has the words, which may use these commands too.
         words = substitute(call.args[-1], signatures, printed_text).text
-        if "quote" in call.name:
-            outer_marks, _ = language.quotes
-            return outer_marks.format(words)
+        if call.name in ("enquote", "mkbibquote"):
+            outer_template, _inner_template = language.quotes  # For example, “{}” and ‘{}’.
+            return outer_template.format(words)
         return words
 
-    without_shorthands = source.rewritten(shorthands.expand(language.shorthands, source.text))
+    without_shorthands = Source(shorthands.expand(language.shorthands, source.text), source.place)
     return substitute(without_shorthands, signatures, printed_text).text

@@ -71,11 +71,16 @@ def find_first(shorthands: Mapping[str, str], text: str, start: int, end: int) -
 
 def expand(shorthands: Mapping[str, str], tex: str) -> str:
     """Return TeX with its shorthands replaced by what they print, except in commands, URLs and formulas."""
+
+    def printed_text(token: re.Match[str]) -> str:
+        typed_text = token.group()
+        return shorthands.get(typed_text, typed_text)
+
     # Verbatim text, an escape such as `\"` and a formula such as `$a"$` are each matched whole, and stay.
     protected_text = rf"{VERBATIM}|\\.|\$[^$]*\$"
-    any_shorthand = _shorthand_pattern(*shorthands).pattern
+    any_shorthand = _shorthand_pattern(*shorthands.keys()).pattern
     token_pattern = re.compile(f"{protected_text}|{any_shorthand}", re.S)
-    return token_pattern.sub(lambda token: shorthands.get(token[0], token[0]), tex)
+    return token_pattern.sub(printed_text, tex)
 
 
 @cache

@@ -13,7 +13,7 @@ from site_gen.cache import DiskCache, hash_of
 from site_gen.latex.languages.babel import without_babel
 from site_gen.latex.scan.document import LatexDocument
 from site_gen.latex.scan.folders import display_path, read_text
-from site_gen.latex.scan.source import ABSENT
+from site_gen.latex.scan.source import Source
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.citations.bibliography import (
     KEYLESS_TYPES,
@@ -40,15 +40,15 @@ class SourceBibliography:
     def __init__(self, texts_by_path: dict[str, str], document: LatexDocument) -> None:
         """Parse the texts of the BibTeX files. The `document` decides which babel shorthands they have."""
         self._unreadable_record_problems: list[Problem] = []
-        # Each record that could be read has a list here, even if it is empty, under its key in lower case.
         self._flaws_by_key: dict[str, list[Problem]] = defaultdict(list)
         parser = BibTeX()
         for path, text in texts_by_path.items():
             for record in records(text):
                 self._parse_record(parser, record, Place(path, record.line))
 
-        # This holds each record as BibTeX, keyed by its key in lower case.
-        self.records = {key: _standalone_record(key, parser.entries, document) for key in self._flaws_by_key}
+        # Each readable record has a list of flaws, even if it is empty, under its key in lower case.
+        readable_keys = self._flaws_by_key.keys()
+        self.records = {key: _standalone_record(key, parser.entries, document) for key in readable_keys}
 
     @classmethod
     def of(cls, document: LatexDocument, cache: DiskCache, cache_name: str) -> "SourceBibliography":
@@ -59,8 +59,9 @@ class SourceBibliography:
             texts_by_path[display_path(real_file)] = read_text(real_file, document.encoding)
 
         language_settings = document.main_language, document.has_shorthands, document.has_active_acute
+        paths = texts_by_path.keys()
         contents = [text.encode() for text in texts_by_path.values()]
-        version = hash_of(language_settings, *texts_by_path.keys(), *contents)
+        version = hash_of(language_settings, *paths, *contents)
         return cache.get_or_make(cache_name, version, lambda: cls(texts_by_path, document))
 
     def problems(self, cited_keys: set[str]) -> Iterator[Problem]:
@@ -81,7 +82,7 @@ class SourceBibliography:
 
         key = record.key.lower()
         entry = parser.entries.get(key)
-        if not has_key or entry is None:
+        if not has_key or entry is None:  # A record such as @string is no work, and nothing can cite it.
             return
         for field_name in PEOPLE_FIELDS:
             flaws += _name_errors(entry.fields.get(field_name, ""))
@@ -97,13 +98,14 @@ def _standalone_record(key: str, entries: Mapping[str, Any], document: LatexDocu
     language_name = fields.get("langid", document.main_language)
     language = document.language_named(language_name)
     for name in fields.keys() - VERBATIM_FIELDS:
-        source_without_place = ABSENT.rewritten(fields[name])
+        source_without_place = Source(fields[name], Place(""))
         with suppress(Problems):  # A field with an unclosed bracket stays as it is.
             fields[name] = without_babel(source_without_place, language)
 
     for name in PEOPLE_FIELDS:
         if name in fields and _name_errors(fields[name]):
-            fields[name] = "{" + fields[name] + "}"  # The braces make it one name, which is shown as typed.
+            # Names that cannot be parsed go into braces, so that they count as one and are shown as typed.
+            fields[name] = "{" + fields[name] + "}"
 
     field_lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{entry.type}{{{entry.key},\n{field_lines}}}"

@@ -34,21 +34,24 @@ class ImportDestination:
     def __init__(self, writer: ImportWriter, as_drafts: bool) -> None:
         """Read the dictionary as it is before the import. With `as_drafts`, new entries get `draft: true`."""
         self.writer = writer
-        self._is_original = writer.folder == layout.ENTRIES
+        self._imports_into_original = writer.folder == layout.ENTRIES
         self._demo_settings = settings_in(writer.root).demos
         self._entry_folder = EntryFolder(writer, self._demo_settings.folder, as_drafts)
 
         self._reader = _cached_reader(writer.root)
-        self._original_language, _problems = self._reader.read(
-            self._demo_settings, with_drafts=True, resolves=False
-        )
-        self._language_before = self._target_language(self._original_language)
-        self.works = set(self._language_before.works)  # The keys of the works that can be cited already.
+        self._original_before, _problems = self._read_dictionary(checks_references=False)
+        # The target is the language that the import writes into: the original itself, or a translation.
+        self._target_before = self._target_language(self._original_before)
+        self.works = set(self._target_before.works)  # The keys of the works that can be cited already.
 
         self._symbols_path = layout.symbols_of(writer.folder)
         self._macros_file = SharedFile.read(writer, f"{writer.folder}/macros.tex")
         self._references_file = SharedFile.read(writer, f"{writer.folder}/references.bib")
         self._commands_in_use: set[str] = set()  # The commands that the dictionary's other formulas use.
+
+    def _read_dictionary(self, *, checks_references: bool) -> tuple[Dictionary, list[Problem]]:
+        """Return the dictionary as its files are now, including the drafts, and its problems."""
+        return self._reader.read(self._demo_settings, with_drafts=True, resolves=checks_references)
 
     def _target_language(self, dictionary: Dictionary) -> Dictionary:
         """Return the translation that the import writes into, or the original if there is none."""
@@ -58,24 +61,32 @@ class ImportDestination:
     def link_targets(self, keys_by_label: Mapping[str, str]) -> dict[str, str]:
         """Return the entry key that a link leads to, for each label that the link may name.
 
-        `keys_by_label` has the keys that were made for the labels of the imported terms. An existing entry's
-        label is its key. A translation's entries and links take the key that their original has now.
+        `keys_by_label` has the keys that were made for the labels of the imported terms.
         """
-        originals = {} if self._is_original else self._original_language.entries
+        originals = {} if self._imports_into_original else self._original_before.entries
+        link_targets = self._existing_link_targets(originals)
+
+        # If a translated term has a former key of its original, it takes the original's current key.
+        current_keys = _current_keys(originals, keys_by_label.values())
+        for label, key in keys_by_label.items():
+            link_targets[label] = current_keys.get(key.casefold(), key)
+        return link_targets
+
+    def _existing_link_targets(self, originals: Mapping[str, Entry]) -> dict[str, str]:
+        """Return the key of each entry that exists without this import, under each name that a link may use.
+
+        `originals` are the entries that a translation inherits. A link may also use their former keys.
+        """
         link_targets = {}
         for key, entry in originals.items():
             for former_key in entry.former_keys:
                 link_targets[str(former_key)] = key
 
-        # An entry of the last import can be linked to only if this import has it again.
+        # The entries of the last import are left out, since the LaTeX may no longer have them.
         keys_of_last_import = self._entry_folder.keys_among(self.writer.previously_owned_names)
-        other_keys = self._language_before.own_entries.keys() - keys_of_last_import
-        for key in [*originals, *other_keys]:
+        keys_outside_import = self._target_before.own_entries.keys() - keys_of_last_import
+        for key in [*originals, *keys_outside_import]:
             link_targets[key] = key
-
-        current_keys = _current_keys(originals, keys_by_label.values())
-        for label, key in keys_by_label.items():
-            link_targets[label] = current_keys.get(key.casefold(), key)
         return link_targets
 
     def formulas(
@@ -86,32 +97,35 @@ class ImportDestination:
         No imported macro changes one of the dictionary's own formulas, nor the other way round.
         `imported_keys` are the keys of the entries that the import is about to write.
         """
-        inherited_macros = {} if self._is_original else _macros_by_name(self._original_language.macros)
         file_macros = _macros_by_name(self._macros_file.text)
-        existing_macros = inherited_macros | file_macros
+        existing_macros = self._inherited_macros() | file_macros
         self._commands_in_use = _commands_in(self._texts_outside_import(imported_keys), existing_macros)
         names_imported_before = self._macro_names_imported_before()
 
-        # A macro whose name is taken, by a definition or a use of someone else's, is written out instead.
-        taken_names = set()
-        for name, macro in macros.items():
-            existing_macro = existing_macros.get(name)
-            is_defined_alike = existing_macro is not None and existing_macro.definition == macro.definition
-            is_name_in_dictionary = name in self._commands_in_use or name in file_macros
-            if is_name_in_dictionary and not is_defined_alike and name not in names_imported_before:
-                taken_names.add(name)
+        # A LaTeX macro cannot go to macros.tex if someone else uses or defines its name with another meaning.
+        names_of_others = self._commands_in_use.union(file_macros) - names_imported_before
+        taken_names = names_of_others.intersection(macros) - _names_defined_alike(macros, existing_macros)
 
         incoming_names = macros.keys() - taken_names
         outgoing_names = self._outgoing_macro_names(file_macros, names_imported_before, incoming_names)
         remaining_macros = [macro for name, macro in existing_macros.items() if name not in outgoing_names]
-        return Formulas(macros, units, remaining_macros, taken_names)
+        return Formulas(macros, units, dictionary_macros=remaining_macros, reserved_names=taken_names)
+
+    def _inherited_macros(self) -> dict[str, Macro]:
+        """Return the original's macros by name if the import writes into a translation, or else none."""
+        if self._imports_into_original:
+            return {}
+        return _macros_by_name(self._original_before.macros)
 
     def _macro_names_imported_before(self) -> set[str]:
         """Return the names of the macros that the import record has, apart from those of other imports."""
-        file_name = self._macros_file.record_name
         owned_by_others = self.writer.owned_by_others()
-        recorded_names = self.writer.item_hashes(file_name).keys()
-        return {name for name in recorded_names if f"{file_name}#{name}" not in owned_by_others}
+        recorded_names = self.writer.item_hashes(self._macros_file.record_name).keys()
+        return {name for name in recorded_names if self._macro_record_name(name) not in owned_by_others}
+
+    def _macro_record_name(self, name: str) -> str:
+        """Return a macro's name in the import record, such as "entries/macros.tex#norm"."""
+        return f"{self._macros_file.record_name}#{name}"
 
     def _outgoing_macro_names(
         self, file_macros: Mapping[str, Macro], names_imported_before: set[str], incoming_names: set[str]
@@ -120,38 +134,56 @@ class ImportDestination:
 
         `file_macros` are those in the language's `macros.tex`, and `incoming_names` those that LaTeX brings.
         """
-        file_name = self._macros_file.record_name
-        unedited_names = set()
-        for name in names_imported_before & file_macros.keys():
-            if self.writer.matches_recorded_hash(file_name, file_macros[name].definition.encode(), item=name):
-                unedited_names.add(name)
-        edited_names = file_macros.keys() - unedited_names
+        imported_macros = [macro for name, macro in file_macros.items() if name in names_imported_before]
+        unedited_names = {macro.name for macro in imported_macros if self._is_macro_unedited(macro)}
 
-        owned_names = {
-            name for name in unedited_names if f"{file_name}#{name}" in self.writer.previously_owned_names
+        # An incoming macro replaces an old one, unless someone else wrote or edited that.
+        protected_names = file_macros.keys() - unedited_names
+        replaced_names = incoming_names - protected_names
+
+        # An unedited macro of the last import is removed, unless the dictionary's other formulas use it.
+        unused_names = unedited_names - self._commands_in_use
+        owned_by_last_import = self.writer.previously_owned_names
+        removed_names = {
+            name for name in unused_names if self._macro_record_name(name) in owned_by_last_import
         }
-        removed_names = owned_names - self._commands_in_use
-        replaced_names = incoming_names - edited_names
         return removed_names | replaced_names
+
+    def _is_macro_unedited(self, macro: Macro) -> bool:
+        """Return whether a macro in `macros.tex` is still as an import wrote it."""
+        file_name = self._macros_file.record_name
+        return self.writer.matches_recorded_hash(file_name, macro.definition.encode(), item=macro.name)
 
     def _texts_outside_import(self, imported_keys: Collection[str]) -> Iterator[Prose]:
         """Yield each text of this language, except those that the import wrote or is about to write."""
+        # Texts are told apart by identity, since another field may hold the same words.
+        imported_text_ids = {id(prose) for prose in self._texts_of_imported_entries(imported_keys)}
+        # The list of symbols counts as the import's only while nobody has edited its file.
+        are_symbols_imported = self.writer.is_untouched(self._symbols_path)
+
+        for prose in self._target_before.texts():
+            path = prose.text.place.path
+            is_imported_symbol = are_symbols_imported and path == self._symbols_path
+            is_imported = is_imported_symbol or id(prose) in imported_text_ids
+            if not is_imported and not self._is_inherited(path):
+                yield prose
+
+    def _texts_of_imported_entries(self, imported_keys: Collection[str]) -> Iterator[Prose]:
+        """Yield the importable texts of the entries that the import wrote or is about to write."""
         record_name = self._entry_folder.record_name
         imported_names = self.writer.previously_owned_names | {record_name(key) for key in imported_keys}
-        imported_text_ids: set[int] = set()
-        for key, entry in self._language_before.own_entries.items():
+        for key, entry in self._target_before.own_entries.items():
             if record_name(key) in imported_names:
-                entry_texts = [*entry.labels(), entry.description, entry.abstract]
-                imported_text_ids.update(id(prose) for prose in entry_texts)
+                yield from entry.labels()
+                yield entry.description
+                if entry.abstract is not None:
+                    yield entry.abstract
 
-        are_symbols_imported = self.writer.is_untouched(self._symbols_path)
-        for prose in self._language_before.texts():
-            path = prose.text.place.path
-            is_in_language = self._is_original or path.startswith(f"{self.writer.folder}/")
-            is_in_imported_entry = id(prose) in imported_text_ids
-            is_imported_symbol = are_symbols_imported and path == self._symbols_path
-            if is_in_language and not is_in_imported_entry and not is_imported_symbol:
-                yield prose
+    def _is_inherited(self, path: str) -> bool:
+        """Return whether the import writes into a translation, and a file lies outside its folder."""
+        if self._imports_into_original:
+            return False
+        return not path.startswith(f"{self.writer.folder}/")
 
     def write(
         self,
@@ -174,8 +206,11 @@ class ImportDestination:
 
         entries_by_path = {self._entry_folder.path_of(entry.key): entry for entry in entries}
         old_figures = self._figures_no_longer_imported()
-        has_only_entry_edits = not old_figures and self._changed_only_existing_entries(entries_by_path)
-        dictionary, read_problems = self._read_again(checks_only_changed_entries=has_only_entry_edits)
+        # Only a full check finds out which of the old figures are still shown.
+        if old_figures or not self._changed_only_existing_entries(entries_by_path):
+            dictionary, read_problems = self._read_dictionary(checks_references=True)
+        else:
+            dictionary, read_problems = self._read_and_check_changed_entries()
 
         self._rewrite_as_source(entries_by_path, read_problems)
         self._draft_translations(dictionary)
@@ -198,7 +233,8 @@ class ImportDestination:
             if path not in entries_by_path or path in rewritten_paths:
                 continue
             entry = entries_by_path[path]
-            if entry_folder.is_from_latex(entry, problem.place):
+            is_in_imported_field = entry_folder.is_from_latex(entry, problem.place)
+            if is_in_imported_field:
                 rewritten_paths.add(path)
                 entry_folder.write(with_latex_as_description(entry))
                 message = f"this entry stays as source: {problem.message}"
@@ -213,14 +249,13 @@ class ImportDestination:
         """
         sources_by_name = {self._entry_folder.record_name(entry.key): entry.term.source for entry in entries}
         for symbol in symbols:
-            _, _, meaning_source = symbol.row
             name = import_record.symbol_name(self._symbols_path, symbol.symbol, symbol.meaning)
-            sources_by_name[name] = meaning_source
+            sources_by_name[name] = symbol.row.meaning
 
         line_ranges_by_file: dict[str, dict[str, tuple[int, int]]] = {}
         for name, source in sources_by_name.items():
-            if not source.place.path:
-                continue  # A row of a list of symbols may lack its meaning.
+            if not source.place.path:  # A symbol that was typed without a meaning has no lines to record.
+                continue
             first_line = source.place.line
             last_line = source.place_of(len(source.text.rstrip())).line
             path = os.path.relpath(source.place.path, home)
@@ -238,7 +273,7 @@ class ImportDestination:
 
         for path in unused_paths:
             if has_unread_files:
-                # A file that could not be read may still use the figure, so the import keeps it as its own.
+                # An unread file may show the figure. It stays owned, so that a later import can delete it.
                 self.writer.owned_names.add(path)
             elif self.writer.is_untouched(path):
                 self.writer.delete(path)
@@ -247,56 +282,54 @@ class ImportDestination:
         """Return whether the import has changed nothing but files of entries that were there before."""
         keys_before = self._entry_folder.keys_among(self.writer.previously_owned_names)
         keys_now = {entry.key for entry in entries_by_path.values()}
-        changed_only_entry_files = self.writer.changed_paths.issubset(entries_by_path)
+        changed_only_entry_files = all(path in entries_by_path for path in self.writer.changed_paths)
         return changed_only_entry_files and keys_now == keys_before
 
-    def _read_again(self, checks_only_changed_entries: bool) -> tuple[Dictionary, list[Problem]]:
+    def _read_and_check_changed_entries(self) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary as the import has left it, and its problems.
 
-        With `checks_only_changed_entries`, links and other inline references are checked only in the entries
-        whose files have changed.
+        To save time, links and other inline references are checked only in the entries that have changed.
         """
-        if not checks_only_changed_entries:
-            return self._reader.read(self._demo_settings, with_drafts=True, resolves=True)
-
-        dictionary, problems = self._reader.read(self._demo_settings, with_drafts=True, resolves=False)
+        dictionary, problems = self._read_dictionary(checks_references=False)
         language = self._target_language(dictionary)
         changed_paths = self.writer.changed_paths
         changed_entries = {
             key: entry for key, entry in language.entries.items() if entry.place.path in changed_paths
         }
-        changed_part = replace(language, entries=changed_entries, symbols=())
-        problems += reference_problems(changed_part, set(dictionary.demos))
+        changed_entries_alone = replace(language, entries=changed_entries, symbols=())
+        problems += reference_problems(changed_entries_alone, demo_names=set(dictionary.demos))
         return dictionary, problems
 
     def _draft_translations(self, dictionary: Dictionary) -> None:
-        """Keep translations without an original unpublished if the original was imported as drafts."""
-        writer = self.writer
-        records_by_folder = import_record.read_records(writer.root)
-        original_keys = dictionary.names.keys()
-        for entry in dictionary.entries.values():
-            original_keys.update(entry.former_keys)
+        """Mark as drafts the translated entries that have no original, and unmark those that have gained one.
 
-        if self._is_original:
+        Entries are marked only if the original language was imported with `--draft`.
+        """
+        records_by_folder = import_record.read_records(self.writer.root)
+        original_keys = _current_and_former_keys(dictionary)
+
+        if self._imports_into_original:
             for folder, record in records_by_folder.items():
-                is_imported_translation = folder != writer.folder and bool(record.imports)
+                is_imported_translation = folder != self.writer.folder and bool(record.imports)
                 if is_imported_translation:
                     self._update_drafts_in(folder, original_keys)
         else:
-            original_has_had_drafts = records_by_folder[layout.ENTRIES].has_had_drafts
-            self._entry_folder.update_translation_drafts(original_keys, adds_drafts=original_has_had_drafts)
+            original_record = records_by_folder[layout.ENTRIES]
+            self._entry_folder.update_translation_drafts(
+                original_keys, adds_drafts=original_record.has_had_drafts
+            )
 
     def _update_drafts_in(self, translation_folder: str, original_keys: Container[str]) -> None:
         """Add and remove the `draft` lines of a translation, after an import into the original language."""
         original_writer = self.writer
         translation_writer = ImportWriter(original_writer.root, translation_folder, original_writer.is_trial)
-        # The journal needs an import to attribute the changes to, and any of this folder will do.
-        translation_writer.begin(translation_writer.record.imports[0])
+        # A writer logs each change under one of its folder's imports. Here it does not matter which.
+        any_import = translation_writer.record.imports[0]
+        translation_writer.begin(any_import)
 
         entry_folder = EntryFolder(translation_writer, self._demo_settings.folder, as_drafts=False)
-        entry_folder.update_translation_drafts(
-            original_keys, adds_drafts=original_writer.record.has_had_drafts
-        )
+        was_original_imported_as_drafts = original_writer.record.has_had_drafts
+        entry_folder.update_translation_drafts(original_keys, adds_drafts=was_original_imported_as_drafts)
         translation_writer.save()
 
         original_writer.notes += translation_writer.notes
@@ -321,17 +354,31 @@ def _macros_by_name(tex: str) -> dict[str, Macro]:
     return {macro.name: macro for macro in parse_macros(tex, problems=[])}
 
 
-def _current_keys(originals: Mapping[str, Entry], translation_keys: Iterable[str]) -> dict[str, str]:
-    """Return the key that each original has now, under that key and under its former keys, all casefolded.
+def _names_defined_alike(macros: Mapping[str, Macro], other_macros: Mapping[str, Macro]) -> set[str]:
+    """Return the names that have the same definition in both sets of macros."""
+    shared_names = macros.keys() & other_macros.keys()
+    return {name for name in shared_names if macros[name].definition == other_macros[name].definition}
 
-    A former key is left out if the translation has an entry with the current key too, since two of its
-    entries would otherwise get one key.
+
+def _current_keys(originals: Mapping[str, Entry], translation_keys: Iterable[str]) -> dict[str, str]:
+    """Return a map from each casefolded key that an original entry has or once had to its current key.
+
+    If the entry `GD` was once `descent`, the map has `{"descent": "GD", "gd": "GD"}`.
     """
     keys_in_translation = {key.casefold() for key in translation_keys}
     current_keys = {}
     for key, entry in originals.items():
+        # A former key is not mapped to a key that the translation uses already, or two entries would clash.
         if key.casefold() not in keys_in_translation:
             for former_key in entry.former_keys:
                 current_keys[former_key.casefold()] = key
         current_keys[key.casefold()] = key
     return current_keys
+
+
+def _current_and_former_keys(dictionary: Dictionary) -> set[str]:
+    """Return every key that an entry of the dictionary has or once had."""
+    keys = set(dictionary.names.keys())
+    for entry in dictionary.entries.values():
+        keys.update(entry.former_keys)
+    return keys

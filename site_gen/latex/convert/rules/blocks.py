@@ -4,7 +4,14 @@ from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.glossary import Glossary, LabelTarget
 from site_gen.latex.convert.nodes import Node
-from site_gen.latex.convert.pieces import PARAGRAPH_BREAK, IndentedBlock, Piece, RawMarkdown, code_block
+from site_gen.latex.convert.pieces import (
+    PARAGRAPH_BREAK,
+    QUOTE_PREFIX,
+    IndentedBlock,
+    Piece,
+    RawMarkdown,
+    code_block,
+)
 from site_gen.latex.scan.folders import read_source
 from site_gen.latex.scan.source import ABSENT, arguments, options
 
@@ -21,18 +28,19 @@ def convert_list(converter: Converter, node: Node) -> Pieces:
 
     text_before_items = node.body[:first_item_start]
     pieces: list[Piece] = [PARAGRAPH_BREAK, *converter.convert(text_before_items)]
-    is_numbered = "enum" in node.name
+    is_numbered = node.name in ("{enumerate}", "{compactenum}")
     for number, (item, item_end) in enumerate(zip(items, item_ends, strict=True), start=1):
         if is_numbered:
             marker = f"{number}. "
+            # A \label in the item's text marks this number.
             converter.current_label_target = LabelTarget(converter.key, "item", str(number))
         else:
             marker = "- "
-        label = converter.convert(item.content)  # This is the argument of \item[label].
+        title = converter.convert(item.content)  # This is the argument of \item[title].
         if node.name == "{description}":
-            label = markdown.emphasize(label, "**")
+            title = markdown.emphasize(title, "**")
         text = converter.convert(node.body[item.end : item_end])
-        pieces.append(IndentedBlock(marker, indent=" " * len(marker), content=[*label, " ", *text]))
+        pieces.append(IndentedBlock(marker, indent=" " * len(marker), content=[*title, " ", *text]))
     return pieces
 
 
@@ -44,7 +52,7 @@ def convert_item_outside_a_list(converter: Converter, node: Node) -> Pieces:
 
 @rule("{quote} {quotation} {verse} {displayquote}")
 def convert_block_quote(converter: Converter, node: Node) -> Pieces:
-    return [IndentedBlock(marker="> ", indent="> ", content=converter.convert(node.body))]
+    return [IndentedBlock(marker=QUOTE_PREFIX, indent=QUOTE_PREFIX, content=converter.convert(node.body))]
 
 
 @rule("{center} {flushleft} {flushright}")
@@ -68,7 +76,8 @@ def convert_footnote(converter: Converter, node: Node) -> Pieces:
 def convert_included_file(converter: Converter, node: Node) -> Pieces:
     """Convert the content of an included file."""
     file = converter.find_file(node.content, (".tex",))
-    converter.ask(Glossary.file_hash, file)  # An edit of the file has to invalidate the cached conversion.
+    # Asking records the file's hash, so that the cache drops this conversion when the file is edited.
+    converter.ask(Glossary.file_hash, file)
     return converter.convert(read_source(file, converter.document.encoding))
 
 
@@ -97,7 +106,8 @@ def convert_heading(converter: Converter, node: Node) -> Pieces:
 @rule("{theorem} {lemma} {corollary} {proposition} {definition} {example} {remark} {proof}")
 def convert_theorem(converter: Converter, node: Node) -> Pieces:
     """Convert a theorem-like environment to text after a bold title, which is numbered except in a proof."""
-    (subtitle,), text_start = arguments(node.body, 0, "[")
+    # The body may start with a subtitle in brackets, as in \begin{theorem}[Bayes].
+    (subtitle,), text_start = arguments(node.body, start=0, signature="[")
     kind = node.name.strip("{}")
     declared_title = converter.document.theorems.get(node.name, ABSENT)
     title = converter.convert(declared_title)

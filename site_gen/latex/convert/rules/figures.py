@@ -8,11 +8,13 @@ from string import ascii_lowercase
 
 from site_gen.latex.convert import markdown
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
+from site_gen.latex.convert.formulas import GLOSSARY_COMMANDS
 from site_gen.latex.convert.glossary import IMAGE_SUFFIXES, Glossary, LabelTarget, LatexPicture
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.pieces import (
     NO_WRAP_SPACE,
     PARAGRAPH_BREAK,
+    QUOTE_PREFIX,
     Block,
     Caption,
     Figure,
@@ -46,6 +48,7 @@ def convert_picture(converter: Converter, node: Node) -> Pieces:
     """Convert a picture to a figure, and report its references to unknown entries and labels."""
     for call in calls(node.source, REFERENCE_SIGNATURES):
         _check_reference(converter, call)
+    # TeX needs the entry's earlier definitions, such as a \tikzset, to draw the picture.
     earlier_setup = "\n".join(converter.findings.picture_setup)
     picture = LatexPicture(converter.key, node.source.text, earlier_setup)
     return _request_artwork(converter, node, picture)
@@ -71,31 +74,45 @@ for name, signature in PICTURE_SETUP_SIGNATURES.items():
 @rule("{figure} {figure*}", "[")
 @rule("{wrapfigure}", "[{[{")
 def convert_figure(converter: Converter, node: Node) -> Pieces:
-    """Convert a figure environment, keeping its parts in order.
-
-    Adjacent images without captions go side by side.
-    """
+    """Convert a figure environment to its parts and its caption, and point its labels at its images."""
     earlier_labels = set(converter.findings.targets)
     converter.findings.counters["subfigure"] = 0
     _point_labels_at_next(converter, "figure")
-    blocks = markdown.to_blocks(_convert_float_body(converter, node, "figure"))
+    blocks = markdown.to_blocks(_convert_float_body(converter, node, counter="figure"))
 
-    panels = [block for block in blocks if isinstance(block, Panel)]
-    figures = [block for block in blocks if isinstance(block, Figure)]
-    has_several_parts = len(panels) + len(figures) > 1
-    needs_panels = has_several_parts and not all(map(_holds_only_uncaptioned_images, panels))
-    if not needs_panels:
+    if _has_several_parts(blocks):
+        blocks = _without_needless_panels(blocks)
+    else:
         blocks = _without_panels(blocks)
-    has_image = any(find_nested(blocks, Figure))
-    if not has_several_parts and not has_image:
-        return [PARAGRAPH_BREAK, *blocks]
+        has_image = any(find_nested(blocks, Figure))
+        if not has_image:  # A figure of text or formulas alone becomes ordinary blocks.
+            return [PARAGRAPH_BREAK, *blocks]
 
+    parts = _arrange_figure(blocks)
+    _attach_new_labels(converter, earlier_labels, list(find_nested(parts, Figure)))
+    return parts
+
+
+def _has_several_parts(blocks: list[Block]) -> bool:
+    """Return whether more than one of a figure's blocks is a panel or shows images."""
+    parts = [block for block in blocks if isinstance(block, Panel | Figure)]
+    return len(parts) > 1
+
+
+def _without_needless_panels(blocks: list[Block]) -> list[Block]:
+    """Return a figure's blocks, with its panels unwrapped if all of them hold only uncaptioned images."""
+    panels = [block for block in blocks if isinstance(block, Panel)]
+    if all(_holds_only_uncaptioned_images(panel) for panel in panels):
+        return _without_panels(blocks)
+    return blocks
+
+
+def _arrange_figure(blocks: list[Block]) -> list[Block]:
+    """Return a figure's blocks with adjacent images side by side, and its captions joined into one."""
     caption = " ".join(block.markdown for block in blocks if isinstance(block, Caption))
     content = [block for block in blocks if not isinstance(block, Caption)]
     parts = _join_adjacent_images(content, caption)
-    parts = _with_caption(parts, caption)
-    _attach_new_labels(converter, earlier_labels, list(find_nested(parts, Figure)))
-    return parts
+    return _with_caption(parts, caption)
 
 
 def _point_labels_at_next(converter: Converter, counter: str) -> None:
@@ -105,21 +122,25 @@ def _point_labels_at_next(converter: Converter, counter: str) -> None:
 
 
 def _with_caption(parts: list[Block], caption: str) -> list[Block]:
-    """Return the parts of a figure together with its caption, which may be empty.
-
-    A figure without panels that ends in uncaptioned images has its caption on the first of those. Any other
-    becomes a block quote that starts with `[!FIGURE]`.
-    """
+    """Return the parts of a figure together with its caption, which may be empty."""
     has_panels = any(isinstance(part, Panel) for part in parts)
-    if not has_panels:
-        last_images = _uncaptioned_images(parts[-1])
-        if last_images:
-            first_image, *other_images = last_images
-            captioned_figure = Figure([replace(first_image, caption=caption), *other_images])
-            return [*parts[:-1], captioned_figure]
-        if not caption:
-            return parts
+    if has_panels:
+        return [_figure_as_block_quote(parts, caption)]
 
+    last_images = _uncaptioned_images(parts[-1])
+    if last_images:
+        # Of images that stand side by side, the first carries the caption of all.
+        first_image, *other_images = last_images
+        captioned_figure = Figure([replace(first_image, caption=caption), *other_images])
+        return [*parts[:-1], captioned_figure]
+
+    if caption:
+        return [_figure_as_block_quote(parts, caption)]
+    return parts
+
+
+def _figure_as_block_quote(parts: list[Block], caption: str) -> IndentedBlock:
+    """Return a block quote of `[!FIGURE]`, the parts and the caption. Bare images become panels in it."""
     content: list[Piece] = [RawMarkdown(FIGURE_MARKER, plain="")]
     for part in parts:
         if isinstance(part, Figure):
@@ -127,11 +148,12 @@ def _with_caption(parts: list[Block], caption: str) -> list[Block]:
         else:
             content.append(part)
     content.append(TextParagraph(caption))
-    return [IndentedBlock(marker="> ", indent="> ", content=content)]
+    return IndentedBlock(marker=QUOTE_PREFIX, indent=QUOTE_PREFIX, content=content)
 
 
 def _make_panel(content: Pieces) -> Panel:
-    return Panel(marker="> ", indent="> ", content=content)
+    """Return one part of a figure, which Markdown writes as a block quote."""
+    return Panel(marker=QUOTE_PREFIX, indent=QUOTE_PREFIX, content=content)
 
 
 def _holds_only_uncaptioned_images(panel: Panel) -> bool:
@@ -148,26 +170,32 @@ def _join_adjacent_images(blocks: list[Block], caption: str) -> list[Block]:
     """
     parts: list[Block] = []
     for block in blocks:
-        previous_images = _uncaptioned_images(parts[-1]) if parts else []
-        if not previous_images:
+        images_above = _uncaptioned_images(parts[-1]) if parts else []
+        if not images_above:
             parts.append(block)
             continue
 
         images = _uncaptioned_images(block)
         labels = _panel_labels(block)
         if images:
-            parts[-1] = Figure([*previous_images, *images])
-        elif len(labels) == len(previous_images):
+            parts[-1] = Figure([*images_above, *images])
+        elif len(labels) == len(images_above):
             parts.pop()
-            for image, label in zip(previous_images, labels, strict=True):
-                labelled_image = replace(image, caption=label)
-                parts.append(_make_panel([Figure([labelled_image])]))
+            parts += _labelled_panels(images_above, labels)
+        elif labels and all(label in caption for label in labels):
+            continue  # These labels cannot be paired with the images, and the caption has them anyway.
         else:
-            # Labels under the parts of one image would label nothing here, and its caption names them.
-            has_only_redundant_labels = labels and all(label in caption for label in labels)
-            if not has_only_redundant_labels:
-                parts.append(block)
+            parts.append(block)
     return parts
+
+
+def _labelled_panels(images: Sequence[Image], labels: list[str]) -> list[Panel]:
+    """Return a panel for each image, with a label such as "(a)" as its caption."""
+    panels = []
+    for image, label in zip(images, labels, strict=True):
+        labelled_image = replace(image, caption=label)
+        panels.append(_make_panel([Figure([labelled_image])]))
+    return panels
 
 
 def _without_panels(pieces: Pieces) -> list[Block]:
@@ -189,18 +217,22 @@ def _uncaptioned_images(block: Piece) -> Sequence[Image]:
     return [] if has_caption else block.images
 
 
-def _attach_new_labels(converter: Converter, earlier_labels: set[str], blocks: Sequence[Block]) -> None:
-    """Point each label that is not in `earlier_labels` at the first of some figures or tables.
+def _attach_new_labels(
+    converter: Converter, earlier_labels: set[str], figures_or_tables: Sequence[Block]
+) -> None:
+    r"""Record which block each `\label` of a float links to: the first of the float's figures or tables.
 
-    A label that already points at one of them is unchanged.
+    The float's labels are those that have been met since `earlier_labels`.
     """
-    if not blocks:
+    if not figures_or_tables:
         return
     findings = converter.findings
     new_labels = findings.targets.keys() - earlier_labels
     for label in new_labels:
-        if findings.block_by_label.get(label) not in blocks:
-            findings.block_by_label[label] = blocks[0]
+        # A panel with a numbered caption has attached its own labels already.
+        is_attached = findings.block_by_label.get(label) in figures_or_tables
+        if not is_attached:
+            findings.block_by_label[label] = figures_or_tables[0]
 
 
 @rule("{table} {table*}", "[")
@@ -217,8 +249,10 @@ def convert_table_float(converter: Converter, node: Node) -> Pieces:
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
 def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
     """Convert an environment that is one part of a figure or table."""
-    # A caption in a minipage is numbered as one of the float around it.
-    counter = converter.scope.caption_counter if node.name == "{minipage}" else "subfigure"
+    if node.name == "{minipage}":  # Its caption is numbered as a figure or table, like the float around it.
+        counter = converter.scope.caption_counter
+    else:
+        counter = "subfigure"
     earlier_labels = set(converter.findings.targets)
     pieces = _arrange_panel(_convert_float_body(converter, node, counter))
 
@@ -245,15 +279,8 @@ def convert_panel_command(converter: Converter, node: Node) -> Pieces:
 @rule("captionof", "*{[{")
 def convert_caption(converter: Converter, node: Node) -> Pieces:
     """Convert a caption, and put its number or letter first unless it is starred or outside a float."""
-    if node.name == "captionof":  # As in \captionof{table}{…}.
-        _star, float_type, *_ = node.args
-        counter = float_type.word
-    elif node.name == "subcaption":
-        counter = "subfigure"
-    else:
-        counter = converter.scope.caption_counter
-
     star, *_ = node.args
+    counter = _counter_of_caption(converter, node)
     if star or not counter:
         prefix = ""
     elif counter == "subfigure":
@@ -266,8 +293,21 @@ def convert_caption(converter: Converter, node: Node) -> Pieces:
     return [Caption(markdown.to_inline([prefix, *text]))]
 
 
+def _counter_of_caption(converter: Converter, node: Node) -> str:
+    """Return the name of the counter that numbers a caption, or "" if it stands outside a float."""
+    if node.name == "captionof":  # As in \captionof{table}{…}.
+        _star, float_type, *_ = node.args
+        return float_type.word
+    if node.name == "subcaption":
+        return "subfigure"
+    return converter.scope.caption_counter
+
+
 def _request_artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
-    """Request a picture or image, and return its figure, or its source as code while it has no file."""
+    """Record that a picture has to be drawn or an image copied, and return its figure.
+
+    The importer makes the files after its first pass. While there is no file, return the source as code.
+    """
     converter.findings.artwork[artwork] = node.source.place
     file_name = converter.ask(Glossary.figure_name, artwork)
     if not file_name:
@@ -280,9 +320,8 @@ def _check_reference(converter: Converter, call: Call) -> None:
     label = call.args[-1]
     if "\\" in label.text:  # Only TeX can resolve a label with a command in it.
         return
-    is_link_to_entry = call.name in FORM_BY_COMMAND
     try:  # Each of these lookups raises if it finds nothing.
-        if is_link_to_entry:
+        if call.name in GLOSSARY_COMMANDS:
             linked_entry_key(converter, label)
         else:
             find_target(converter, label)
@@ -308,28 +347,37 @@ def _step_subfigure_counter(converter: Converter) -> str:
 def _arrange_panel(pieces: Pieces) -> Pieces:
     """Return the blocks of one part of a figure. If it has a single image, its text becomes the caption."""
     inner_panels = [piece for piece in pieces if isinstance(piece, Panel)]
-    if len(inner_panels) > 1:  # This part is a row of panels.
+    if len(inner_panels) > 1:  # This part is a row of panels, which have been arranged already.
         return pieces
 
     blocks = _without_panels(pieces)
-    paragraphs = [block for block in blocks if isinstance(block, TextParagraph)]
-    other_blocks = [block for block in blocks if not isinstance(block, TextParagraph)]
-    match other_blocks:
-        case [Figure(images=[Image() as only_image])]:
-            return [Figure([_with_paragraphs_as_caption(only_image, paragraphs)])]
+    image = _single_image(blocks)
+    if image:
+        paragraphs = [block for block in blocks if isinstance(block, TextParagraph)]
+        return [Figure([_with_paragraphs_as_caption(image, paragraphs)])]
 
-    # A caption becomes an ordinary paragraph, so that the figure around the panel does not take it.
-    content: list[Piece] = [PARAGRAPH_BREAK]
+    content: list[Piece] = [PARAGRAPH_BREAK]  # The part starts a new paragraph.
     for block in blocks:
         if isinstance(block, Caption):
+            # A caption becomes an ordinary paragraph, or the figure around the panel would take it.
             content.append(TextParagraph(block.markdown))
         else:
             content.append(block)
     return content
 
 
+def _single_image(blocks: list[Block]) -> Image | None:
+    """Return the image if the blocks hold exactly one and otherwise only paragraphs, or else None."""
+    blocks_without_paragraphs = [block for block in blocks if not isinstance(block, TextParagraph)]
+    match blocks_without_paragraphs:
+        case [Figure(images=[Image() as only_image])]:
+            return only_image
+        case _:
+            return None
+
+
 def _with_paragraphs_as_caption(image: Image, paragraphs: list[TextParagraph]) -> Image:
-    """Return the image with the paragraphs added to its caption. A label such as "(a)" comes first."""
+    """Return the image with the paragraphs appended to its caption, labels such as "(a)" before the rest."""
     labels = [paragraph.markdown for paragraph in paragraphs if _panel_labels(paragraph)]
     texts = [paragraph.markdown for paragraph in paragraphs if not _panel_labels(paragraph)]
     caption = " ".join([image.caption, *labels, *texts])
@@ -342,9 +390,9 @@ def _as_panel_if_in_figure(converter: Converter, pieces: Pieces) -> Pieces:
     is_in_figure = converter.scope.caption_counter == "figure"
     has_only_labels = all(_panel_labels(block) for block in blocks)
     has_inner_panel = any(find_nested(blocks, Panel))
-    if not is_in_figure or has_only_labels or has_inner_panel:
-        return pieces
-    return [_make_panel(blocks)]
+    if is_in_figure and not has_only_labels and not has_inner_panel:
+        return [_make_panel(blocks)]
+    return pieces
 
 
 def _panel_labels(block: Piece) -> list[str]:

@@ -6,7 +6,7 @@ from site_gen.latex.convert.converter import Converter, Pieces, Rules
 from site_gen.latex.convert.nodes import Node
 from site_gen.latex.convert.rules.references import float_name
 from site_gen.latex.languages.words import GREEK, LANGUAGE_BY_NAME, GlossaryLanguage
-from site_gen.latex.scan.source import Source
+from site_gen.latex.scan.source import ABSENT, Source
 from site_gen.problems import Problems
 
 rule = Rules()
@@ -54,16 +54,23 @@ def switch_shorthands(converter: Converter, node: Node) -> Pieces:
     """Convert the rest of the group with babel's shorthands turned on or off."""
     language = converter.language
     _star, switched_characters = node.args
-    active_shorthands: dict[str, str] = {}
+    # The command names first characters: \shorthandoff{"} switches "a and "o, and leaves 'a as it is.
+    unaffected_shorthands = {
+        shorthand: printed_text
+        for shorthand, printed_text in language.shorthands.items()
+        if shorthand[0] not in switched_characters.text
+    }
     if node.name == "shorthandon":
-        # The current language may have had shorthands turned off, so they are taken from its original.
-        language_name = language.names.split()[0]
-        active_shorthands.update(LANGUAGE_BY_NAME[language_name].shorthands)
-    # The command leaves alone the shorthands that start with another character.
-    for shorthand, printed_text in language.shorthands.items():
-        if shorthand[0] not in switched_characters.text:
-            active_shorthands[shorthand] = printed_text
+        active_shorthands = _default_shorthands(language) | unaffected_shorthands
+    else:
+        active_shorthands = unaffected_shorthands
     return _convert_in_language(converter, replace(language, shorthands=active_shorthands), node.body)
+
+
+def _default_shorthands(language: GlossaryLanguage) -> dict[str, str]:
+    """Return the shorthands that babel gives a language, including any that have been turned off since."""
+    main_name, *_other_names = language.names.split()
+    return dict(LANGUAGE_BY_NAME[main_name].shorthands)
 
 
 @rule("enquote", "*{")
@@ -76,14 +83,14 @@ def convert_inline_quotation(converter: Converter, node: Node) -> Pieces:
         _star, language_name, _text = node.args
         scope = replace(scope, language=converter.document.language_named(language_name.word))
 
-    # In csquotes, a star asks for the inner marks. The environment has no arguments at all.
-    is_starred = bool(node.args and node.args[0])
-    uses_inner_marks = scope.in_quotes or is_starred
-    # Nested quotations alternate between the outer and the inner marks.
-    with converter.in_scope(replace(scope, in_quotes=not uses_inner_marks)):
-        outer_marks, inner_marks = converter.language.quotes
-        marks = inner_marks if uses_inner_marks else outer_marks
-        opening_mark, closing_mark = marks.split("{}")
+    star = node.args[0] if node.args else ABSENT  # The `quoting` environment has no arguments.
+    # In csquotes, a star asks for the inner marks.
+    uses_outer_marks = not scope.in_quotes and not star
+    # Only outer marks set `in_quotes`, so that nested quotations alternate between the two kinds.
+    with converter.in_scope(replace(scope, in_quotes=uses_outer_marks)):
+        outer_template, inner_template = converter.language.quotes  # For example, “{}” and ‘{}’.
+        template = outer_template if uses_outer_marks else inner_template
+        opening_mark, closing_mark = template.split("{}")
         return [opening_mark, *converter.convert(node.content), closing_mark]
 
 

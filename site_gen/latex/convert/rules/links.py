@@ -16,22 +16,27 @@ from site_gen.problems import Problems
 rule = Rules()
 
 ESCAPED_SIGN = re.compile(r"\\(?P<sign>\W|_)")  # This matches `\%` and `\_`.
+URL_PUNCTUATION = "%/:?#@!&+,;=~"  # These signs are not percent-encoded in a link's URL.
 URL_SCHEME = re.compile("(?:https?|ftp)://|mailto:")  # This matches `https://` and `mailto:`.
 
 
 def convert_term_link(converter: Converter, node: Node) -> Pieces:
     r"""Convert a command such as `\gls` to a link, with the words that LaTeX would print."""
-    # Only some of the commands take an ending, as in \gls{tree}['s], so `endings` has one item or none.
+    # `endings` has the 's of \gls{tree}['s]. It is empty for the commands that take no ending.
     _star, _plus, _options, label, *endings = node.args
     link_text = printed_latex(converter, node.name, label, *endings)
-    if link_text is ABSENT:  # The sources lack the term, but the dictionary may have an entry for it.
-        pieces = list(_link_to_entry(converter, label, ABSENT))
-        for ending in endings:
-            pieces += converter.convert(ending)
-        return pieces
-    if not link_text:  # The command prints a field that the term leaves empty.
+    if link_text:
+        return _link_to_entry(converter, label, link_text)
+
+    is_term_in_sources = link_text is not ABSENT
+    if is_term_in_sources:  # The command prints a field that the term leaves empty.
         return []
-    return _link_to_entry(converter, label, link_text)
+
+    # The dictionary may still have an entry for the term, and a link without a text shows its name.
+    pieces = list(_link_to_entry(converter, label, link_text=ABSENT))
+    for ending in endings:
+        pieces += converter.convert(ending)
+    return pieces
 
 
 for name, signature in SIGNATURES.items():
@@ -63,11 +68,14 @@ def convert_list_of_links(converter: Converter, node: Node) -> Pieces:
 
 
 def printed_latex(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
-    """Return the LaTeX that `command` prints for a term, or `ABSENT` if the sources lack the term."""
+    r"""Return the LaTeX that `command` prints for a term, or `ABSENT` if the sources lack the term.
+
+    The `ending` is the text to append, as in `\gls{tree}['s]`.
+    """
     latex = converter.ask(Glossary.printed_latex, command, label.word, ending.tex)
     if latex is None:
         return ABSENT
-    # The LaTeX gets the place of its term, so that a fault in it is reported once.
+    # A fault in this LaTeX is reported once, at the term's definition, rather than at each link to it.
     term = converter.document.terms[label.word]
     return Source(latex, term.source.place)
 
@@ -89,10 +97,9 @@ def _link_to_entry(converter: Converter, label: Source, link_text: Source) -> Pi
 
     markdown_text = markdown.to_inline(text_pieces)
     plain_text = markdown.to_plain_text(text_pieces)
-    entry_name = printed_latex(converter, "glsname", label)
-    # A link without a text shows the entry's name.
-    needs_text = markdown_text and link_text.tex != entry_name.tex
-    if needs_text:
+    entry_name = printed_latex(converter, command="glsname", label=label)
+    # `[[key]]` shows the entry's name, so only another text has to be written out.
+    if markdown_text and link_text.tex != entry_name.tex:
         link = keep_on_one_line(f"[[{key}|{markdown_text}]]")
     else:
         link = f"[[{key}]]"
@@ -119,18 +126,25 @@ def convert_web_link(converter: Converter, node: Node) -> Pieces:
 
     full_address = f"https://{address}" if address.startswith("www.") else address
     # An address without a scheme would be taken for one of the site's own.
-    can_link = URL_SCHEME.match(full_address) and not converter.scope.in_link
-    if not can_link:
-        if link_text == [address]:
-            return link_text
-        return [*link_text, " (", address, ")"]
+    if URL_SCHEME.match(full_address) and not converter.scope.in_link:
+        return [_web_link(link_text, full_address)]
+    return _web_link_as_text(link_text, address)
 
-    url = quote(full_address, safe="%/:?#@!&+,;=~")
-    if link_text == [url]:
-        link = f"<{url}>"
-    else:
-        link = f"[{markdown.to_inline(link_text)}]({url})"
-    return [RawMarkdown(link, plain=markdown.to_plain_text(link_text))]
+
+def _web_link(link_text: Pieces, address: str) -> RawMarkdown:
+    """Return a link as `[text](url)`, or as `<url>` if its text is just the URL."""
+    url = quote(address, safe=URL_PUNCTUATION)
+    shows_url = link_text == [url]
+    link = f"<{url}>" if shows_url else f"[{markdown.to_inline(link_text)}]({url})"
+    return RawMarkdown(link, plain=markdown.to_plain_text(link_text))
+
+
+def _web_link_as_text(link_text: Pieces, address: str) -> Pieces:
+    """Return a link's text and its address in parentheses, or only the text if that is the address."""
+    shows_address = link_text == [address]
+    if shows_address:
+        return link_text
+    return [*link_text, " (", address, ")"]
 
 
 def _unescape_url(argument: Source) -> str:
@@ -145,8 +159,7 @@ def convert_citation(converter: Converter, node: Node) -> Pieces:
     _star, prenote, postnote, key_list = node.args
     if postnote is ABSENT:  # A single optional argument is the note after the citation.
         prenote, postnote = ABSENT, prenote
-    locator = markdown.to_inline(_convert_link_text(converter, postnote))
-    locator = locator.replace("[", "&#91;").replace("]", "&#93;")  # It will stand between brackets.
+    postnote_pieces = _convert_link_text(converter, postnote)
 
     keys = key_list.words
     known_keys = [key for key in keys if converter.ask(Glossary.can_cite, key)]
@@ -156,17 +169,30 @@ def convert_citation(converter: Converter, node: Node) -> Pieces:
     pieces: list[Piece] = []
     if prenote:
         pieces += [*converter.convert(prenote), " "]
-    # The note after a citation, such as "p. 3", belongs to its last key.
+    # The postnote, such as "p. 3", goes with the last key, whether that is known or not.
     if known_keys:
-        citation = "; ".join(f"@{key}" for key in known_keys)
-        if locator and keys[-1] in known_keys:
-            citation += f",{NO_WRAP_SPACE}{locator}"
-        pieces.append(RawMarkdown(f"[{citation}]", plain=""))
+        is_last_key_known = keys[-1] in known_keys
+        pieces.append(_citation_as_markdown(known_keys, postnote_pieces if is_last_key_known else []))
     for key in unknown_keys:
         converter.report(key_list.place, f"the bibliography has no '{key}'; the citation stays as source")
-        has_postnote = postnote and key == keys[-1]
-        optional_argument = f"[{postnote.tex}]" if has_postnote else ""
         if pieces:
             pieces.append(" ")
-        pieces.append(code_span(rf"\cite{optional_argument}{{{key}}}"))
+        is_last_key = key == keys[-1]
+        pieces.append(_citation_as_source(key, postnote if is_last_key else ABSENT))
     return pieces
+
+
+def _citation_as_markdown(keys: list[str], postnote: Pieces) -> RawMarkdown:
+    """Return a citation such as `[@aho; @berg, p. 3]`. The postnote may be empty."""
+    citation = "; ".join(f"@{key}" for key in keys)
+    # The postnote will stand between brackets, so its own brackets become entities.
+    escaped_postnote = markdown.to_inline(postnote).replace("[", "&#91;").replace("]", "&#93;")
+    if escaped_postnote:
+        citation += f",{NO_WRAP_SPACE}{escaped_postnote}"
+    return RawMarkdown(f"[{citation}]", plain="")
+
+
+def _citation_as_source(key: str, postnote: Source) -> RawMarkdown:
+    r"""Return a code span such as `\cite[p. 3]{aho}`. The postnote may be empty."""
+    optional_argument = f"[{postnote.tex}]" if postnote else ""
+    return code_span(rf"\cite{optional_argument}{{{key}}}")

@@ -7,7 +7,7 @@ from functools import partial
 
 from site_gen.latex.convert import units
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
-from site_gen.latex.convert.formulas import with_dummy_values
+from site_gen.latex.convert.formulas import GLOSSARY_COMMANDS, with_dummy_values
 from site_gen.latex.convert.glossary import LabelTarget
 from site_gen.latex.convert.markdown import WIDTH
 from site_gen.latex.convert.nodes import Node
@@ -19,7 +19,7 @@ from site_gen.latex.languages import babel, shorthands
 from site_gen.latex.scan.conditionals import IN_MATH
 from site_gen.latex.scan.expansion import expand_formula
 from site_gen.latex.scan.source import ABSENT, Call, Source, substitute
-from site_gen.latex.scan.terms import FORM_BY_COMMAND, SIGNATURES
+from site_gen.latex.scan.terms import SIGNATURES
 from site_gen.problems import Problems
 from site_gen.tex.macros import COMMAND
 
@@ -56,8 +56,9 @@ def convert_inline_formula(converter: Converter, node: Node) -> Pieces:
 def convert_displayed_formula(converter: Converter, node: Node) -> Pieces:
     """Convert a displayed formula to a block between `$$` lines. An empty one gives nothing."""
     environment = node.name.strip("{}")
+    # A starred environment such as align* has no numbers, unless \tag gives it one.
     is_numbered = environment in NUMBERED_ENVIRONMENTS or r"\tag" in node.body.text
-    # An environment such as align or align* is part of the formula, and other delimiters are not.
+    # The \begin and \end of align or align* stay in the formula, whereas \[ and \] are dropped.
     keeps_environment = environment.removesuffix("*") in NUMBERED_ENVIRONMENTS
     source = node.source if keeps_environment else node.body
     tex = _convert_formula(converter, source, is_display=True, is_numbered=is_numbered)
@@ -82,42 +83,53 @@ def _wrap_tex(tex: str) -> list[str]:
 
 def _convert_formula(converter: Converter, source: Source, *, is_display: bool, is_numbered: bool) -> str:
     """Return a formula as TeX that the site can typeset, and record it. Raise `Problems` if that fails."""
+    findings = converter.findings
     source = _without_latex_only_commands(converter, source, is_numbered=is_numbered)
     try:
         tex = converter.glossary.formulas.typesettable_tex(source, is_display)
     except Problems:
-        converter.findings.failed_formula_count += 1
+        findings.failed_formula_count += 1
         raise
 
-    # A backslash at the end of a line is a control space, which trimming would break.
-    tex = BACKSLASH_AT_LINE_END.sub(r"\g<line_breaks>\\ {}", tex)
-    # TeX's double braces must not be taken for a demo's value.
-    tex = BRACES_LIKE_A_VALUE.sub("{ {", tex)
-    converter.findings.formulas.append((with_dummy_values(tex), is_display))
-
+    tex = _respell_for_markdown(tex)
+    findings.formulas.append((with_dummy_values(tex), is_display))
     if r"\demovalue" in tex:
-        formula = source.rewritten(tex)
-        tex = substitute(formula, DEMOVALUE_SIGNATURE, lambda call: value_quotation(*call.args)).text
-        converter.findings.quotations.add(f"${tex}$")
+        tex = _with_value_quotations(Source(tex, source.place))
+        findings.quotations.add(f"${tex}$")
     return tex
+
+
+def _respell_for_markdown(tex: str) -> str:
+    """Return the same formula without the spellings that would change their meaning in an entry."""
+    # A backslash that ends a line is a space in TeX. It becomes `\ {}`, which survives trimming the line.
+    tex = BACKSLASH_AT_LINE_END.sub(r"\g<line_breaks>\\ {}", tex)
+    # `{{a.b}}` would quote a demo's value, so it becomes `{ {a.b}}`.
+    return BRACES_LIKE_A_VALUE.sub("{ {", tex)
+
+
+def _with_value_quotations(formula: Source) -> str:
+    r"""Return a formula with `{{ fit.error }}` in place of each call such as `\demovalue{fit.error}`."""
+    return substitute(formula, DEMOVALUE_SIGNATURE, lambda call: value_quotation(*call.args)).text
 
 
 def _without_latex_only_commands(converter: Converter, source: Source, *, is_numbered: bool) -> Source:
     """Return a formula without unexported macros, conditionals, links and babel's commands."""
     unexported_macros = converter.glossary.formulas.macros_to_expand | converter.local_macros
     source = expand_formula(source, unexported_macros)
-    if r"\if" in source.text:
+    may_have_conditional = r"\if" in source.text
+    if may_have_conditional:
         source = converter.document.conditionals.resolve_conditionals(source, IN_MATH)
 
     resolve_command = partial(_resolve_latex_only_command, converter, is_numbered=is_numbered)
     source = substitute(source, LATEX_ONLY_COMMANDS, resolve_command)
+
     simplify_text = partial(_simplify_text_command, converter, source)
     return substitute(source, TEXT_COMMANDS | FOREIGN_TEXT_COMMANDS, simplify_text)
 
 
 def _resolve_latex_only_command(converter: Converter, call: Call, *, is_numbered: bool) -> str:
     """Return the TeX that replaces a glossary link, label, reference or index command inside a formula."""
-    if call.name in FORM_BY_COMMAND:
+    if call.name in GLOSSARY_COMMANDS:
         return _term_as_tex(converter, call)
     if call.name in ("ref", "eqref"):
         return _reference_as_tex(converter, call)
@@ -126,17 +138,19 @@ def _resolve_latex_only_command(converter: Converter, call: Call, *, is_numbered
         # The number is filled in once all the entry's equations are known.
         converter.findings.targets[label] = LabelTarget(converter.key, "equation", number="")
         return rf"\label{{{label}}}"
-    return ""
+    return ""  # An \index, a \todo and the \label of an unnumbered formula are dropped.
 
 
 def _term_as_tex(converter: Converter, call: Call) -> str:
     r"""Return the words that a command such as `\gls` prints, as `\text{…}` without a link."""
+    # `endings` has the 's of \gls{tree}['s]. It is empty for the commands that take no ending.
     _star, _plus, _options, label, *endings = call.args
     key = linked_entry_key(converter, label)
     latex = printed_latex(converter, call.name, label, *endings)
-    if latex is ABSENT:  # Only the dictionary has this entry.
+    if latex is ABSENT:  # The sources lack the term, and only the dictionary has its entry.
         words = key
     else:
+        # A formula can hold no link, so `in_link` is set, which turns links into plain words.
         with converter.in_scope(replace(converter.scope, in_link=True)):
             words = converter.to_plain_text(latex)
     return rf"\text{{{_escape_for_tex(words)}}}"
@@ -162,25 +176,28 @@ def _reference_as_tex(converter: Converter, call: Call) -> str:
 
 
 def _simplify_text_command(converter: Converter, formula: Source, call: Call) -> str:
-    """Return a text command in a formula without the shorthands and commands that the typesetter lacks."""
+    r"""Return a call such as `\text{…}` without the shorthands and commands that the typesetter lacks."""
     whole_call = formula[call.start : call.end]
     argument = call.args[-1]
-    commands_in_argument = COMMAND.findall(argument.text)
-    uses_babel_or_siunitx = any(
-        name in babel.COMMANDS or name in units.SIGNATURES for name in commands_in_argument
-    )
-    if call.name in FOREIGN_TEXT_COMMANDS:
-        command = "text"
+    if call.name in FOREIGN_TEXT_COMMANDS:  # A command such as \textfrench becomes \text.
         plain_text = converter.to_plain_text(whole_call)
-    elif uses_babel_or_siunitx:
-        command = call.name
+        return _text_command_tex("text", plain_text, typed_text=argument.text)
+    if _uses_babel_or_siunitx(argument):
         plain_text = converter.to_plain_text(argument)
-    else:
-        return shorthands.expand(converter.language.shorthands, whole_call.text)
+        return _text_command_tex(call.name, plain_text, typed_text=argument.text)
+    return shorthands.expand(converter.language.shorthands, whole_call.text)
 
+
+def _uses_babel_or_siunitx(source: Source) -> bool:
+    command_names = COMMAND.findall(source.text)
+    return any(name in babel.COMMANDS or name in units.SIGNATURES for name in command_names)
+
+
+def _text_command_tex(command: str, plain_text: str, typed_text: str) -> str:
+    r"""Return `\command{plain_text}`, where `plain_text` is the conversion of `typed_text`."""
     # The conversion has trimmed the text, but in a formula its outer spaces count.
-    space_before = " " if argument.text[:1].isspace() else ""
-    space_after = " " if argument.text[-1:].isspace() else ""
+    space_before = " " if typed_text[:1].isspace() else ""
+    space_after = " " if typed_text[-1:].isspace() else ""
     text = space_before + _escape_for_tex(plain_text) + space_after
     return rf"\{command}{{{text}}}"
 
@@ -201,6 +218,6 @@ def _inline_markdown(tex: str) -> RawMarkdown:
 
 
 def _protect_control_spaces(tex: str) -> str:
-    r"""Return TeX on one line that may be wrapped at any space except that of a control space, `\ `."""
+    r"""Return TeX on one line, with `NO_WRAP_SPACE` in each `\ `, so that wrapping does not split it."""
     one_line = " ".join(tex.split())
     return one_line.replace("\\ ", "\\" + NO_WRAP_SPACE)

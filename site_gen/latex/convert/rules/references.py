@@ -32,7 +32,8 @@ def step_counter(converter: Converter, node: Node) -> Pieces:
 @rule("arabic", "{")
 def convert_counter_value(converter: Converter, node: Node) -> Pieces:
     r"""Convert `\arabic{figure}` or `\thefigure` to the counter's current value."""
-    counter = node.content.word or node.name.removeprefix("the")
+    counter_in_argument = node.content.word  # This is empty for \thefigure, which has no argument.
+    counter = counter_in_argument or node.name.removeprefix("the")
     return [str(converter.findings.counters[counter])]
 
 
@@ -71,22 +72,28 @@ def _reference_to_label(converter: Converter, command: str, label: Source) -> Pi
     """Return the pieces for a reference to one label: its number, linked where possible."""
     target = find_target(converter, label)
     is_in_this_entry = target.key == converter.key
-    if target.kind == "equation" and is_in_this_entry:
+    if target.kind == "equation" and is_in_this_entry:  # The site's typesetter resolves such a reference.
         formula = rf"$\eqref{{{label.word}}}$"
         return [RawMarkdown(keep_on_one_line(formula), plain=f"({target.number})")]
+
     link_to_entry = RawMarkdown(f"[[{target.key}]]", plain=target.key)
     if not target.number:  # The label marks the entry as a whole.
         return [link_to_entry]
 
-    text = _reference_text(converter, command, target)
-    reference: Piece = text
-    if target.anchor and not converter.scope.in_link:
-        page = "" if is_in_this_entry else f"{target.key}.html"
-        reference = RawMarkdown(f"[{text}]({page}#{target.anchor})", plain=text)
+    number = _linked_if_possible(converter, _reference_text(converter, command, target), target)
     if is_in_this_entry:
-        return [reference]
+        return [number]
     # Each entry counts from one, so a number from another entry needs that entry's name.
-    return [reference, " (", link_to_entry, ")"]
+    return [number, " (", link_to_entry, ")"]
+
+
+def _linked_if_possible(converter: Converter, text: str, target: LabelTarget) -> Piece:
+    """Return a text as a link to a target, or as it is if there is no anchor or it stands in a link."""
+    if not target.anchor or converter.scope.in_link:
+        return text
+    is_in_this_entry = target.key == converter.key
+    page = "" if is_in_this_entry else f"{target.key}.html"
+    return RawMarkdown(f"[{text}]({page}#{target.anchor})", plain=text)
 
 
 def _reference_text(converter: Converter, command: str, target: LabelTarget) -> str:

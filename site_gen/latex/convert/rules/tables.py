@@ -14,6 +14,7 @@ DELIMITER_BY_COLUMN_TYPE = {"c": ":-:", "r": "--:"}
 MAX_PADDING = 30  # Cells are padded to the width of their column, but to no more characters than this.
 MAX_COLUMNS = 99
 ROW_ENDS = ("\\", "tabularnewline")  # These are the names of the nodes for `\\` and `\tabularnewline`.
+CELL_SEPARATOR = "<&>"  # This is the name of the node for `&`.
 BRACE_GROUP = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")  # This matches `{3cm}` and `{\hspace{1em}}`.
 
 
@@ -31,6 +32,7 @@ def convert_tabular(converter: Converter, node: Node) -> Pieces:
     header, *body_rows = rows
     table = _format_pipe_table([header, delimiter_row, *body_rows], column_count)
 
+    # A caption or another table's cell cannot hold a table, and shows this line instead.
     one_line = "; ".join(" ".join(row) for row in rows)
     return [PipeTable(table, inline=RawMarkdown(one_line, plain=one_line))]
 
@@ -77,9 +79,10 @@ def _convert_rows(converter: Converter, body: Source) -> Iterator[list[str]]:
     column_span = 1
     for node in converter.parse(body):
         ends_row = node.name in ROW_ENDS
-        ends_cell = ends_row or node.name == "<&>"
+        ends_cell = ends_row or node.name == CELL_SEPARATOR
         if node.name == "multicolumn":
-            column_span = _parse_count(node.args[0])
+            count, _alignment, _text = node.args
+            column_span = _parse_count(count)
         if ends_cell:
             row.append(converter.to_inline_markdown(body[cell_start : node.start]))
             row += [""] * (column_span - 1)
@@ -100,9 +103,10 @@ def _column_types(column_spec: Source) -> str:
         count, columns = call.args
         return columns.text * _parse_count(count)
 
-    # Each star is spelled as a command, so that `substitute` can read its arguments.
-    spec_with_commands = column_spec.rewritten(column_spec.text.replace("*", r"\repeat"))
-    expanded_spec = substitute(spec_with_commands, {"repeat": "{{"}, repeat_columns).text
+    # `substitute` finds only commands, so *{2}{c} is first spelled as \repeat{2}{c}.
+    spec_with_commands = Source(column_spec.text.replace("*", r"\repeat"), column_spec.place)
+    signatures = {"repeat": "{{"}  # The command has two arguments in braces.
+    expanded_spec = substitute(spec_with_commands, signatures, repeat_columns).text
     spec_without_groups = BRACE_GROUP.sub("", expanded_spec)
     return "".join(char for char in spec_without_groups if char.isalpha())
 

@@ -51,7 +51,9 @@ def convert_typewriter(converter: Converter, node: Node) -> Pieces:
     if not has_only_literal_text:
         return pieces
     text = markdown.to_plain_text(pieces)
-    return [code_span(text)] if text else pieces
+    if not text:  # A code span cannot be blank.
+        return pieces
+    return [code_span(text)]
 
 
 @rule("verb lstinline")
@@ -64,9 +66,11 @@ def convert_accent(converter: Converter, node: Node) -> Pieces:
     """Convert an accent command to its argument with an accented first letter, or else to the bare sign."""
     # TeX puts accents on the dotless i and j, and Unicode on the ordinary letters.
     letters = converter.to_plain_text(node.content).replace("ı", "i").replace("ȷ", "j")
+    accent_sign = node.name
     if not letters:  # As in \~{}, which prints a tilde.
-        return [node.name]
-    accented_letters = letters[0] + ACCENTS[node.name] + letters[1:]
+        return [accent_sign]
+    combining_accent = ACCENTS[accent_sign]
+    accented_letters = letters[0] + combining_accent + letters[1:]
     return [unicodedata.normalize("NFC", accented_letters)]
 
 
@@ -120,7 +124,7 @@ def convert_content_alone(converter: Converter, node: Node) -> Pieces:
 
 
 @rule("texorpdfstring", "{{")
-def convert_first_argument(converter: Converter, node: Node) -> Pieces:
+def convert_text_for_page(converter: Converter, node: Node) -> Pieces:
     """Convert the text for the page, and drop the alternative for a PDF's bookmarks."""
     text_for_page, _text_for_bookmarks = node.args
     return converter.convert(text_for_page)
