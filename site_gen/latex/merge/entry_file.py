@@ -82,9 +82,11 @@ def fields_of(path: str, text: str) -> dict[str, Item]:
 
 def _starts_a_line(field_name: Text, lines: list[str]) -> bool:
     """Return whether a field's name stands at the very start of its line among a file's `lines`."""
-    index = field_name.place.line - 1
-    line = lines[index] if index < len(lines) else ""
-    return line.startswith(field_name.typed)
+    line_number = field_name.place.line
+    if line_number > len(lines):  # YAML also ends a line at rare characters such as U+2028.
+        return False
+    name_as_typed = field_name.typed
+    return lines[line_number - 1].startswith(name_as_typed)
 
 
 def _without_control_characters(text: str) -> str:

@@ -24,8 +24,9 @@ SAMPLE_FILE_HASHES = {
 }
 DRAFT_LINE = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
-NO_ORIGINAL_ITEM = "draft without an original"
-CONVERSION_ITEM = "all fields"  # This item of the record saves writing YAML for an entry that is unchanged.
+NO_ORIGINAL_MARK = "draft without an original"
+# This item of the record has the hash of an `ImportedEntry`'s `repr`, so an unchanged entry needs no YAML.
+ENTRY_REPR_ITEM = "all fields"
 
 TRUE_VALUE = '"true"'  # This is the `Item.value` of a field such as `draft: true`.
 
@@ -54,17 +55,22 @@ class EntryFolder:
         return name
 
     def keys_among(self, record_names: Iterable[str]) -> set[str]:
-        """Return the entry keys of those names in the import record that stand for entry files."""
+        """Return the keys of the entries among some names from the import record.
+
+        "entries/gd.yaml" gives "gd", and "entries/figures/plot.svg" gives nothing.
+        """
         keys = set()
         for name in record_names:
             key = stem(name)
-            if name == self.record_name(key):
+            is_entry_file = name == self.record_name(key)
+            if is_entry_file:
                 keys.add(key)
         return keys
 
     def path_of(self, key: str) -> str:
         """Return the path of an entry's existing file, or else the path for a new one."""
-        return self._paths_by_key.get(key.casefold(), self.record_name(key))
+        path_for_new_file = self.record_name(key)  # The record lists an entry under its default path.
+        return self._paths_by_key.get(key.casefold(), path_for_new_file)
 
     def update(self, entries: Sequence[ImportedEntry]) -> None:
         """Write the entries, after renaming or retiring those that have left the sources."""
@@ -107,6 +113,7 @@ class EntryFolder:
         fields_by_key = {}
         for entry in entries:
             if entry.key.casefold() not in staying_keys:
+                # The text is in no file yet, so there is no path for error messages.
                 fields_by_key[entry.key] = fields_of(path="", text=entry_yaml(entry))
         return fields_by_key
 
@@ -115,117 +122,129 @@ class EntryFolder:
 
         The `draft` line is removed when the original appears, unless a person wrote it.
         """
-        writer = self.writer
-        hashes_by_name = writer.record.imported_hashes
-        # A translation that has left its sources is no import's any more, and stays as it is.
-        owned_names = writer.owned_names | writer.owned_by_others()
-        imported_names = [name for name in owned_names if hashes_by_name.get(name)]
-
-        for key in sorted(self.keys_among(imported_names)):
-            file = writer.root / self.path_of(key)
+        for key in self._keys_of_all_imports():
+            file = self.writer.root / self.path_of(key)
             if not file.is_file():
                 continue
-            has_original = key in original_keys
-            was_drafted = NO_ORIGINAL_ITEM in hashes_by_name[self.record_name(key)]
+            was_made_a_draft = NO_ORIGINAL_MARK in self.writer.record.imported_hashes[self.record_name(key)]
             try:
-                if has_original and was_drafted:
-                    self._remove_draft_line(key)
-                elif adds_drafts and not has_original and not was_drafted:
+                if key in original_keys:
+                    if was_made_a_draft:
+                        self._remove_draft_line(key)
+                elif adds_drafts and not was_made_a_draft:
                     self._add_draft_line(key)
             except Problems as failure:
-                writer.merge_problems += failure.problems
+                self.writer.merge_problems += failure.problems
+
+    def _keys_of_all_imports(self) -> list[str]:
+        """Return the sorted keys of the entries that any import has written and still owns."""
+        owned_names = self.writer.owned_names | self.writer.owned_by_others()
+        hashes_by_name = self.writer.record.imported_hashes
+        written_names = [name for name in owned_names if hashes_by_name.get(name)]
+        return sorted(self.keys_among(written_names))
 
     def _add_draft_line(self, key: str) -> None:
         """Make a translation without an original a draft, unless it has a `draft` line."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         if "draft" not in fields_of(file.path, file.text):
-            # The item tells a later import that the line is ours, so it needs no content.
-            self.writer.record_hash(file.record_name, content=b"", item=NO_ORIGINAL_ITEM)
+            # The mark, by its mere presence, tells later imports that no person wrote the `draft` line.
+            self.writer.record_hash(file.record_name, content=b"", item=NO_ORIGINAL_MARK)
             _set_field(file, "draft", DRAFT_LINE)
             self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
         file.save()
 
     def _remove_draft_line(self, key: str) -> None:
-        """Remove the `draft` line that `_add_draft_line` has added, unless someone has changed it."""
+        """Undo `_add_draft_line`: remove its mark from the record, and its line unless that was edited."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         fields = fields_of(file.path, file.text)
-        del self.writer.item_hashes(file.record_name)[NO_ORIGINAL_ITEM]
+        del self.writer.item_hashes(file.record_name)[NO_ORIGINAL_MARK]
         if _is_draft(fields):
             _set_field(file, "draft", field_text="")
         file.save()
 
     def write(self, entry: ImportedEntry) -> None:
-        """Create an entry's file, or merge the entry into it field by field."""
-        writer = self.writer
-        record_name = self.record_name(entry.key)
-        writer.owned_names.add(record_name)
-        conversion = repr(entry).encode()
-        if self._is_up_to_date(entry.key, conversion):
-            return
+        """Create or update an entry's file, unless it is up to date."""
+        self.writer.owned_names.add(self.record_name(entry.key))
+        entry_repr = repr(entry).encode()  # The `repr` reveals any change, and is quicker to make than YAML.
+        if not self._is_up_to_date(entry.key, entry_repr):
+            self._merge_entry(entry, entry_repr)
 
+    def _merge_entry(self, entry: ImportedEntry, entry_repr: bytes) -> None:
+        """Merge an entry into its file field by field and save the file, or report why that is impossible."""
         imported_text = entry_yaml(entry)
         path = self._make_room_for(entry.key)
         latex_fields = fields_of(path, imported_text)
         try:
-            file = self._file_to_merge_into(path, record_name, imported_text)
+            file = self._file_to_merge_into(path, self.record_name(entry.key), imported_text)
             file_fields = fields_of(path, file.text)
         except Problems as failure:
-            writer.merge_problems += failure.problems
+            self.writer.merge_problems += failure.problems
             return
 
-        was_imported = bool(writer.item_hashes(record_name))
-        if not was_imported and not _have_same_required_fields(file_fields, latex_fields):
+        if self._holds_unrelated_entry(file, file_fields, latex_fields):
             message = f"this entry is left out, since someone wrote {path}; delete one of the two"
             self.problems.append(Problem(entry.term.source.place, message))
             return
 
         self._merge_fields(file, file_fields, latex_fields)
-        writer.record_hash(record_name, imported_text.encode())
-        # A file that differs from the imported text has to be merged again by the next import.
-        recorded_conversion = conversion if file.text == imported_text else b""
-        writer.record_hash(record_name, recorded_conversion, item=CONVERSION_ITEM)
+        self._record_as_imported(file, imported_text, entry_repr)
         file.save()
 
-    def _is_up_to_date(self, key: str, conversion: bytes) -> bool:
-        """Return whether an entry's file is unedited, and was written from the same conversion of its LaTeX.
+    def _holds_unrelated_entry(self, file: SharedFile, file_fields: Fields, latex_fields: Fields) -> bool:
+        """Return whether a file that no import wrote has another name or description than LaTeX has."""
+        was_imported = bool(self.writer.item_hashes(file.record_name))
+        if was_imported:
+            return False
+        return not _have_same_required_fields(file_fields, latex_fields)
 
-        `conversion` is the `repr` of the `ImportedEntry`.
-        """
+    def _record_as_imported(self, file: SharedFile, imported_text: str, entry_repr: bytes) -> None:
+        """Record the hashes by which the next import can tell that an entry's file is up to date."""
+        self.writer.record_hash(file.record_name, imported_text.encode())
+        if file.text == imported_text:
+            self.writer.record_hash(file.record_name, entry_repr, item=ENTRY_REPR_ITEM)
+        else:
+            # No entry has an empty `repr`, so the next import will merge this edited file again.
+            self.writer.record_hash(file.record_name, content=b"", item=ENTRY_REPR_ITEM)
+
+    def _is_up_to_date(self, key: str, entry_repr: bytes) -> bool:
+        """Return whether an entry's file is unedited, and was written from an entry with the same `repr`."""
         writer = self.writer
         record_name = self.record_name(key)
-        # The journal of an interrupted import does not restore the bases for merging by lines.
         description_hash = writer.item_hashes(record_name).get("description")
-        if description_hash not in writer.record.bases:
+        has_merge_base = description_hash in writer.record.bases
+        if not has_merge_base:
+            # An interrupted import loses the text that later merges start from, and a new write restores it.
             return False
-        is_same_conversion = writer.matches_recorded_hash(record_name, conversion, item=CONVERSION_ITEM)
-        return is_same_conversion and writer.is_untouched(self.path_of(key), record_name)
+        is_same_entry = writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
+        return is_same_entry and writer.is_untouched(self.path_of(key), record_name)
 
     def _make_room_for(self, key: str) -> str:
         """Delete the unedited sample entry if it has this key, and return the path for the entry's file."""
         path = self.path_of(key)
-        if path not in SAMPLE_FILE_HASHES:
+        is_path_of_sample = path in SAMPLE_FILE_HASHES
+        if not is_path_of_sample:
             return path
 
         self._delete_sample()
-        if not (self.writer.root / path).exists():
-            path = self.record_name(key)  # The key may differ from the sample's in letter case, as Mean does.
+        is_sample_gone = not (self.writer.root / path).exists()
+        if is_sample_gone:
+            # The new file takes the key's own letter case, as in Mean.yaml after the sample's mean.yaml.
+            path = self.record_name(key)
             self._paths_by_key[key.casefold()] = path
         return path
 
     def _merge_fields(self, file: SharedFile, file_fields: Fields, latex_fields: Fields) -> None:
         """Merge the `latex_fields` into the text of an entry's file, which has the `file_fields`."""
         recorded_hashes = self.writer.item_hashes(file.record_name)
-        if self.writer.has_only_file_hash(file.record_name):
-            for key in latex_fields:
-                is_comment = key.startswith("#")
-                if not is_comment:
-                    recorded_hashes[key] = "unknown"  # No field has this hash, so the field counts as edited.
+        if self.writer.is_from_version_0_1(file.record_name):
+            # That version recorded no hashes of fields, so any field may have been edited.
+            _mark_fields_as_edited(latex_fields, recorded_hashes)
 
         for key in latex_fields.keys() & PROSE_FIELDS:
             latex_fields[key] = file.merge_field_by_lines(key, file_fields.get(key), latex_fields[key])
 
         # The record has these two items besides the fields.
-        removable_keys = recorded_hashes.keys() - {NO_ORIGINAL_ITEM, CONVERSION_ITEM}
+        removable_keys = recorded_hashes.keys() - {NO_ORIGINAL_MARK, ENTRY_REPR_ITEM}
         file.merge(file_fields, latex_fields, removable_keys, required_keys=REQUIRED_FIELDS)
 
     def _file_to_merge_into(self, path: str, record_name: str, imported_text: str) -> SharedFile:
@@ -242,7 +261,8 @@ class EntryFolder:
             if self.as_drafts:
                 file.text += DRAFT_LINE
         elif self.writer.is_untouched(path, record_name):
-            for item in recorded_hashes.keys() - {NO_ORIGINAL_ITEM}:
+            # The mark stays, or a translation whose `draft` line someone has deleted would get it again.
+            for item in recorded_hashes.keys() - {NO_ORIGINAL_MARK}:
                 del recorded_hashes[item]
             file.text = imported_text
         return file
@@ -255,7 +275,7 @@ class EntryFolder:
                 break
             unedited_paths.append(path)
 
-        # The entry goes last, since only the entry tells a repeated import that the demo is the sample's.
+        # The demo is deleted first, since after an interruption the loop above would stop at a missing entry.
         for path in reversed(unedited_paths):
             self.writer.delete(path)
             self.writer.notes.append(f"Deleted the sample {path}, since the sources have this key.")
@@ -294,7 +314,8 @@ class EntryFolder:
         if new_key:
             del new_entries[new_key]
             self._rename(key, new_key, file, fields)
-        elif writer.has_only_file_hash(record_name):
+        elif writer.is_from_version_0_1(record_name):
+            # That version did not record an entry's LaTeX file, which may just be left out of this import.
             writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
         elif came_from_this_import and writer.is_untouched(path, record_name):
             writer.delete(path, record_name)
@@ -305,7 +326,8 @@ class EntryFolder:
     def _keep_as_draft(self, file: SharedFile, fields: Fields) -> None:
         """Make a draft of an edited entry that has left the sources, and tell the user."""
         if not _is_draft(fields):
-            # The field is recorded as imported, so it is removed if the entry comes back.
+            # If the entry comes back, the merge will remove this field, as it does any recorded field that
+            # LaTeX lacks.
             self.writer.record_hash(file.record_name, TRUE_VALUE.encode(), item="draft")
             _set_field(file, "draft", DRAFT_LINE)
             file.save()
@@ -323,44 +345,51 @@ class EntryFolder:
             if new_key.casefold() == old_key.casefold():
                 return new_key
 
-        recorded_hashes = self.writer.item_hashes(self.record_name(old_key))
-        if "name" in recorded_hashes:
-            fields_to_compare = ["description", "name"]
-        elif "description" in old_fields:
-            # A record of version 0.1 has no hashes of fields. There, a namesake may have come from another
-            # book.
-            fields_to_compare = ["description"]
-        else:
-            return None
-
         candidate_keys = [key for key in new_entries if not self._has_file(key)]
-        for field_name in fields_to_compare:
-            old_hash = recorded_hashes.get(field_name) or old_fields[field_name].hash
+        for field_name, old_hash in self._identifying_hashes(old_key, old_fields).items():
             matching_keys = [key for key in candidate_keys if new_entries[key][field_name].hash == old_hash]
             if len(matching_keys) == 1:
                 return matching_keys[0]
         return None
 
-    def _rename(self, old_key: str, new_key: str, file: SharedFile, fields: Fields) -> None:
-        """Move an entry's file, which has these fields, and its recorded hashes to a new key.
+    def _identifying_hashes(self, key: str, file_fields: Fields) -> dict[str, str]:
+        """Return the hashes of the fields by which an entry is recognized after a rename, keyed by field.
 
-        An entry of the original language keeps its demo and lists its former key.
+        The description's hash comes from the import record if that has it, and otherwise from the file.
         """
-        self._move_hashes(file, fields, self.record_name(new_key))
+        recorded_hashes = self.writer.item_hashes(self.record_name(key))
+        has_field_hashes = "name" in recorded_hashes  # Version 0.1 recorded only the whole file's hash.
+        if not has_field_hashes and "description" not in file_fields:
+            return {}
 
+        description_hash = recorded_hashes.get("description") or file_fields["description"].hash
+        if has_field_hashes:
+            return {"description": description_hash, "name": recorded_hashes["name"]}
+        # An entry of version 0.1 may have come from another book, so an equal name would prove nothing.
+        return {"description": description_hash}
+
+    def _rename(self, old_key: str, new_key: str, file: SharedFile, fields: Fields) -> None:
+        """Move an entry's file, which has these fields, and its recorded hashes to a new key."""
+        self._move_hashes(file, fields, self.record_name(new_key))
         is_original_language = self.writer.folder == layout.ENTRIES
-        if is_original_language and old_key.casefold() != new_key.casefold():
-            unique_keys = dict.fromkeys([*_former_keys(fields), old_key])
-            former_keys = [key for key in unique_keys if key != new_key]
-            _set_field(file, "former_keys", field_yaml("former_keys", former_keys))
-        if is_original_language and "demos" not in fields:
-            _set_field(file, "demos", field_yaml("demos", self._default_demos(old_key)))
+        if is_original_language:
+            self._list_former_key_and_demo(old_key, new_key, file, fields)
 
         old_path = self._paths_by_key.pop(old_key.casefold())
         new_path = str(PurePosixPath(old_path).with_stem(new_key))
         self._paths_by_key[new_key.casefold()] = new_path
         file.save(renamed_to=new_path)
         self.writer.notes.append(f"Renamed {old_path} to {new_path}, as its key was.")
+
+    def _list_former_key_and_demo(self, old_key: str, new_key: str, file: SharedFile, fields: Fields) -> None:
+        """Add the fields `former_keys` and `demos` to the file of a renamed entry, which has these fields."""
+        if old_key.casefold() != new_key.casefold():
+            unique_keys = dict.fromkeys([*_former_keys(fields), old_key])
+            former_keys = [key for key in unique_keys if key != new_key]
+            _set_field(file, "former_keys", field_yaml("former_keys", former_keys))
+        # An entry without `demos` shows the demo that is named after its key, which the rename would lose.
+        if "demos" not in fields:
+            _set_field(file, "demos", field_yaml("demos", self._default_demos(old_key)))
 
     def _move_hashes(self, file: SharedFile, fields: Fields, new_record_name: str) -> None:
         """Move the hashes of an entry's file, which has these fields, to another name in the record."""
@@ -374,8 +403,8 @@ class EntryFolder:
         new_hashes.update(old_hashes)
         writer.owned_names.add(new_record_name)
         if was_untouched:
-            # Renaming may add fields to the file, so that only the hashes of its fields show it to be
-            # unedited.
+            # The rename may add a field such as `former_keys`, so that the whole file's hash stops matching.
+            # A hash for each field still tells the merge that nobody has edited that field.
             new_hashes.update({name: field.hash for name, field in fields.items()})
 
     def _default_demos(self, key: str) -> list[str]:
@@ -402,6 +431,14 @@ def _have_same_required_fields(file_fields: Fields, latex_fields: Fields) -> boo
         if name not in file_fields or file_fields[name].value != latex_fields[name].value:
             return False
     return True
+
+
+def _mark_fields_as_edited(fields: Fields, recorded_hashes: dict[str, str]) -> None:
+    """Record for each field a hash that no value has, so that a merge takes the field for edited."""
+    for name in fields:
+        is_comment = name.startswith("#")  # `fields_of` also lists a comment such as `# user1={x}`.
+        if not is_comment:
+            recorded_hashes[name] = "unknown"
 
 
 def _is_draft(fields: Fields) -> bool:

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -49,25 +50,25 @@ class Item:
 class Conflict(NamedTuple):
     """The hashes of an item's text in the file and of its value in LaTeX. An absent item has ""."""
 
-    in_file: str
-    in_latex: str
+    file_text_hash: str
+    latex_value_hash: str
 
     @classmethod
     def between(cls, in_file: Item | None, in_latex: Item | None) -> "Conflict":
         """Return the conflict between two versions of an item, of which None is an absent one."""
         file_text_hash = content_hash(in_file.text.encode()) if in_file else ""
         latex_value_hash = in_latex.hash if in_latex else ""
-        return cls(in_file=file_text_hash, in_latex=latex_value_hash)
+        return cls(file_text_hash, latex_value_hash)
 
     def is_answer_to(self, reported_conflict: "Conflict") -> bool:
         """Return whether someone has answered a conflict since its report, by deleting or editing the item.
 
         An edit is no answer if LaTeX has changed again since the report.
         """
-        if self.in_file == reported_conflict.in_file:
+        if self.file_text_hash == reported_conflict.file_text_hash:
             return False
-        was_deleted = not self.in_file
-        is_latex_unchanged = self.in_latex == reported_conflict.in_latex
+        was_deleted = not self.file_text_hash
+        is_latex_unchanged = self.latex_value_hash == reported_conflict.latex_value_hash
         return was_deleted or is_latex_unchanged
 
 
@@ -103,6 +104,10 @@ class SharedFile:
             text += "\n"
         return cls(writer, path, record_name or path, text)
 
+    def item_name(self, key: str) -> str:
+        """Return the name of one of the file's items in the import record, such as "entries/macros.tex#R"."""
+        return f"{self.record_name}#{key}"
+
     def save(self, renamed_to: str = "") -> None:
         """Write the text with the file's existing line endings, and rename the file if asked.
 
@@ -123,26 +128,26 @@ class SharedFile:
         `in_file` is None if the file lacks the field. LaTeX's version is also recorded as the base of the
         next three-way merge.
         """
-        bases_by_hash = self.writer.record.bases
-        last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
-        bases_by_hash[in_latex.hash] = in_latex.value
-        base = bases_by_hash.get(last_imported_hash)
+        self.writer.record.bases[in_latex.hash] = in_latex.value
+        base = self._last_imported_value(key)
         if not in_file or not base:
             return in_latex
         have_both_changed = in_file.value != base and in_latex.value != base
         if not have_both_changed:
             return in_latex
 
-        # The value of a YAML item is JSON.
-        file_text = str(json.loads(in_file.value))
-        base_text = str(json.loads(base))
-        latex_text = str(json.loads(in_latex.value))
         try:
-            merged_text = _merge_lines(file_text, base_text, latex_text)
-        except GitError:  # The edits overlap, so the field is reported as a conflict.
+            merged_text = _merge_prose_values(in_file.value, base, in_latex.value)
+        except GitError:  # The edits overlap, which `merge` will report as a conflict.
             return in_latex
         indented_text = textwrap.indent(merged_text, "  ")
         return replace(in_latex, text=f"{key}: |\n{indented_text}", is_merged=True)
+
+    def _last_imported_value(self, key: str) -> str | None:
+        """Return the value that a prose field had in LaTeX at the last import, or None if that is unknown."""
+        last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
+        values_by_hash = self.writer.record.bases
+        return values_by_hash.get(last_imported_hash)
 
     def merge(
         self,
@@ -154,28 +159,42 @@ class SharedFile:
         """Merge the `latex_items` into the text, which holds the `file_items`, and report conflicts.
 
         The import record is the base of this three-way merge. An item that has left the sources is deleted
-        only if it is among the `removable_keys`, and a missing item of the `required_keys` is restored. A new
-        item goes after its predecessor in LaTeX.
+        only if it is among the `removable_keys`, and a missing item of the `required_keys` is restored.
         """
         recorded_keys = [key for key in self.writer.item_hashes(self.record_name) if key != WHOLE_FILE_ITEM]
         keys_to_remove = [key for key in recorded_keys if key not in latex_items and key in removable_keys]
+        keys = [*latex_items, *keys_to_remove]
 
-        # A new item that has no predecessor goes before the file's first item.
-        insert_at = min((item.start for item in file_items.values()), default=len(self.text))
-        edits = []
-        for key in [*latex_items, *keys_to_remove]:
+        new_text_by_key = {}
+        for key in keys:
             in_file = file_items.get(key)
             in_latex = latex_items.get(key)
             needs_latex_version = self._reconcile(key, in_file, in_latex, is_required=key in required_keys)
             if needs_latex_version:
-                new_text = in_latex.text if in_latex else ""
+                new_text_by_key[key] = in_latex.text if in_latex else ""
+        edits = self._edits_for(new_text_by_key, file_items, key_order=keys)
+        self._apply_edits(edits)
+
+    def _edits_for(
+        self, new_text_by_key: Mapping[str, str], file_items: Mapping[str, Item], key_order: Sequence[str]
+    ) -> list[_Edit]:
+        """Return the edits that give some items a new text. An item that the file has keeps its comments.
+
+        A new item goes after its predecessor in `key_order`, or else before the file's first item.
+        """
+        insert_at = min((item.start for item in file_items.values()), default=len(self.text))
+        edits = []
+        for key in key_order:
+            in_file = file_items.get(key)
+            if key in new_text_by_key:
+                new_text = new_text_by_key[key]
                 if in_file:
                     edits.append(_Edit(in_file.start, in_file.end, in_file.comments + new_text))
                 else:
                     edits.append(_Edit(insert_at, insert_at, new_text))
             if in_file:
                 insert_at = in_file.end
-        self._apply_edits(edits)
+        return edits
 
     def _apply_edits(self, edits: list[_Edit]) -> None:
         """Apply edits whose offsets all refer to the text as it is now."""
@@ -190,35 +209,43 @@ class SharedFile:
         The record gets the hash of LaTeX's version, or else a conflict if both sides have changed. None
         stands for an absent item, and `is_required` restores an item that someone has deleted from the file.
         """
-        recorded_hashes = self.writer.item_hashes(self.record_name)
-        last_imported_hash = recorded_hashes.get(key, "")
+        last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
         file_hash = in_file.hash if in_file else ""
         latex_hash = in_latex.hash if in_latex else ""
+        is_conflict_answered = self._close_earlier_conflict(key, in_file, in_latex)
 
-        conflict = Conflict.between(in_file, in_latex)
-        conflict_name = f"{self.record_name}#{key}"
-        reported_hashes = self.writer.record.conflicts.pop(conflict_name, None)
-        is_conflict_answered = False
-        if reported_hashes is not None:
-            is_conflict_answered = conflict.is_answer_to(Conflict(*reported_hashes))
+        is_unedited = file_hash == last_imported_hash
+        if is_unedited or _latex_overrides_edit(in_file, in_latex, is_required, is_conflict_answered):
+            self._record_latex_version(key, in_latex)
+            return file_hash != latex_hash
 
-        if file_hash == last_imported_hash:  # Nobody has edited the item.
-            latex_wins = True
-        elif not in_file:  # Deleting an item after a conflict asks for LaTeX's version.
-            latex_wins = is_required or is_conflict_answered
-        else:
-            includes_file_edits = in_latex is not None and in_latex.is_merged
-            latex_wins = includes_file_edits and not is_conflict_answered
-
+        # From here on, the file keeps its edited version.
         is_latex_version_new = latex_hash not in (file_hash, last_imported_hash)
-        if is_latex_version_new and not latex_wins and not is_conflict_answered:
-            self.writer.record.conflicts[conflict_name] = list(conflict)
-            self.writer.merge_problems.append(self._conflict_problem(key, in_file, in_latex))
-        elif in_latex:
-            recorded_hashes[key] = latex_hash
+        if is_latex_version_new and not is_conflict_answered:
+            self._report_conflict(key, in_file, in_latex)
+        else:
+            self._record_latex_version(key, in_latex)
+        return False
+
+    def _close_earlier_conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> bool:
+        """Remove any conflict over an item from the record, and return whether someone has answered it."""
+        reported_hashes = self.writer.record.conflicts.pop(self.item_name(key), None)
+        if reported_hashes is None:
+            return False
+        return Conflict.between(in_file, in_latex).is_answer_to(Conflict(*reported_hashes))
+
+    def _record_latex_version(self, key: str, in_latex: Item | None) -> None:
+        """Record the hash of LaTeX's version of an item, or forget the item if LaTeX has none."""
+        recorded_hashes = self.writer.item_hashes(self.record_name)
+        if in_latex:
+            recorded_hashes[key] = in_latex.hash
         else:
             del recorded_hashes[key]
-        return latex_wins and file_hash != latex_hash
+
+    def _report_conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> None:
+        """Tell the user of a conflict, and record it, so that the next import can recognize an answer."""
+        self.writer.record.conflicts[self.item_name(key)] = list(Conflict.between(in_file, in_latex))
+        self.writer.merge_problems.append(self._conflict_problem(key, in_file, in_latex))
 
     def _conflict_problem(self, key: str, in_file: Item | None, in_latex: Item | None) -> Problem:
         """Return the problem that shows both versions of a conflicting item. None is an absent version."""
@@ -233,6 +260,28 @@ def _indented_text(item: Item | None) -> str:
     """Return an item's text, indented for a message, or "(nothing)" for an absent item."""
     text = item.text.strip("\n") if item else "(nothing)"
     return textwrap.indent(text, "  ")
+
+
+def _latex_overrides_edit(
+    in_file: Item | None, in_latex: Item | None, is_required: bool, is_conflict_answered: bool
+) -> bool:
+    """Return whether an item gets LaTeX's version although someone has edited or deleted it in the file."""
+    was_deleted = in_file is None
+    if was_deleted:
+        # Deleting an item is how someone answers a conflict in favour of LaTeX.
+        return is_required or is_conflict_answered
+    if is_conflict_answered:
+        # Editing an item is how someone answers a conflict in favour of the file.
+        return False
+    return in_latex is not None and in_latex.is_merged  # A merged version includes the file's edit.
+
+
+def _merge_prose_values(file_json: str, base_json: str, latex_json: str) -> str:
+    """Return the three-way merge of a prose field's values, which an `Item` holds as JSON."""
+    file_text = str(json.loads(file_json))
+    base_text = str(json.loads(base_json))
+    latex_text = str(json.loads(latex_json))
+    return _merge_lines(file_text, base_text, latex_text)
 
 
 def _merge_lines(file_text: str, base_text: str, latex_text: str) -> str:
@@ -251,10 +300,10 @@ def yaml_items(text: str, first_lines: Sequence[int], values: Sequence[object]) 
     """
     line_offsets = [0] + [newline.end() for newline in re.finditer("\n", text)]
     starts = [line_offsets[line - 1] for line in first_lines]
-    ends = [*starts[1:], len(text)]
+    spans = pairwise([*starts, len(text)])
 
     items = []
-    for start, end, value in zip(starts, ends, values, strict=False):
+    for (start, end), value in zip(spans, values, strict=True):
         item_text = TRAILING_LINES_WITHOUT_DATA.sub("", text[start:end])
         items.append(Item(item_text, canonical_json(value), start, _comments_in(item_text)))
     return items

@@ -18,11 +18,11 @@ class JournalEntry(NamedTuple):
     """One change to a file, with the changes to the import record that go with it."""
 
     path: str
-    fingerprint: str  # The hash of the new content, or empty if the file is deleted.
+    new_hash: str  # The hash of the new content, or empty if the file is deleted.
     renamed_to: str  # If this is not empty, the file is renamed after it is written.
     # These are the changes to `ImportRecord.imported_hashes` since the line before.
     imported_hashes: dict[str, dict[str, str]]
-    owns: list[str]  # What has been added to `Import.owns` since the line before.
+    owned_names: list[str]  # What has been added to `Import.owns` since the line before.
 
 
 @contextmanager
@@ -39,35 +39,38 @@ def replay(journal: Path, root: Path, record: ImportRecord) -> None:
     newly_owned_names: set[str] = set()
     for change in _completed_changes(journal, root):
         record.imported_hashes |= change.imported_hashes
-        newly_owned_names.update(change.owns)
+        newly_owned_names.update(change.owned_names)
 
+    files_of_interrupted_import = record.journal_of
     for recorded_import in record.imports:
-        is_interrupted_import = recorded_import.files == record.journal_of
-        if is_interrupted_import:
+        if recorded_import.files == files_of_interrupted_import:
             recorded_import.owns = sorted(newly_owned_names.union(recorded_import.owns))
 
 
 def _completed_changes(journal: Path, root: Path) -> list[JournalEntry]:
     """Return the changes in a journal that have reached the files. A half-done rename is finished first."""
     content = journal.read_bytes() if journal.exists() else b""
-    *finished_lines, unfinished_line = content.split(b"\n")
+    # A change is logged before it is made, and its line break follows afterwards. So only the change after
+    # the last line break is in doubt.
+    *completed_lines, line_in_doubt = content.split(b"\n")
     changes = []
-    with suppress(ValueError):  # The interruption may have cut the last line short.
-        for line in finished_lines:
+    with suppress(ValueError):  # Reading ends at a line that is no JSON, since it is empty or was cut short.
+        for line in completed_lines:
             changes.append(JournalEntry(*json.loads(line)))
-        last_change = JournalEntry(*json.loads(unfinished_line))
-        if _finish_change(last_change, root):
-            changes.append(last_change)
+        change_in_doubt = JournalEntry(*json.loads(line_in_doubt))
+        is_completed = _finish_change(change_in_doubt, root)
+        if is_completed:
+            changes.append(change_in_doubt)
     return changes
 
 
 def _finish_change(change: JournalEntry, root: Path) -> bool:
-    """Finish an interrupted change that lacks only its rename, and return whether the change is made now."""
+    """Return whether an interrupted change has reached its file. If only its rename is missing, do that."""
     file = root / change.path
     if change.renamed_to and not file.exists():  # The file has its new name already.
         return True
 
-    has_new_content = file_hash(file) == change.fingerprint
+    has_new_content = file_hash(file) == change.new_hash
     if has_new_content and change.renamed_to:
         file.rename(root / change.renamed_to)
     return has_new_content

@@ -11,7 +11,6 @@ from site_gen.latex.merge.items import Item, SharedFile, yaml_items
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problems
 from site_gen.read.yaml import loader
-from site_gen.read.yaml.text import Text
 from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
 
 # This matches the "@" of a line such as "  @book{smith2020,", with its indentation.
@@ -29,6 +28,9 @@ TOPIC_FIELD_START = re.compile(r"^  \w", re.M)
 # This matches the line break in "a\nb", but none that comes before an empty line or the end.
 BREAK_BEFORE_TEXT = re.compile(r"\n(?=.)")
 DEFAULT_SYMBOL_INDENT = "    "
+# In symbols.yaml, the dash of a topic starts its line, and the dash of a symbol follows some spaces.
+TOPIC_INDENT_PATTERN = ""
+SYMBOL_INDENT_PATTERN = " +"
 
 
 class SymbolTopic(NamedTuple):
@@ -51,20 +53,25 @@ def _macro_items(file: SharedFile) -> dict[str, Item]:
     # Comments become spaces, so that an offset in `tex` is also one in the file's text.
     tex = COMMENT.sub(_spaces_for_comment, file.text)
     items = {}
-    position = 0
-    while head := DEFINITION.search(tex, position):
-        definition = definition_at(tex, head.start(), Place(file.path))
-        if not definition:
-            position = head.end()
-            continue
-        macro, position = definition
-
-        rest_of_line = REST_OF_LINE.match(file.text, position)
-        assert rest_of_line, "the pattern also matches an empty text"
-        text = file.text[head.start() : rest_of_line.end()]
-        comment = rest_of_line["comment"] or ""
-        items[macro.name] = Item(text, value=macro.definition, start=head.start(), comments=comment)
+    search_from = 0
+    while head := DEFINITION.search(tex, search_from):
+        macro_and_end = definition_at(tex, head.start(), Place(file.path))
+        if macro_and_end:
+            macro, end = macro_and_end
+            items[macro.name] = _macro_item(macro, file.text, head.start(), end)
+            search_from = end
+        else:
+            search_from = head.end()
     return items
+
+
+def _macro_item(macro: Macro, file_text: str, start: int, end: int) -> Item:
+    """Return the item for a macro that is defined between two offsets, with any comment that follows it."""
+    rest_of_line = REST_OF_LINE.match(file_text, end)
+    assert rest_of_line, "the pattern also matches an empty text"
+    text = file_text[start : rest_of_line.end()]
+    comment = rest_of_line["comment"] or ""
+    return Item(text, value=macro.definition, start=start, comments=comment)
 
 
 def _spaces_for_comment(comment_or_escape: re.Match[str]) -> str:
@@ -114,7 +121,8 @@ def _merge_and_save(
     `file_items` are the items that the file has now. One that has left the sources is deleted only if its key
     is among the `removable_keys`.
     """
-    handwritten_keys = file_items.keys() - file.writer.item_hashes(file.record_name).keys()
+    recorded_keys = file.writer.item_hashes(file.record_name).keys()
+    handwritten_keys = file_items.keys() - recorded_keys
     clashing_keys = []
     for key, latex_item in latex_items.items():
         if key in handwritten_keys and latex_item.value != file_items[key].value:
@@ -125,8 +133,13 @@ def _merge_and_save(
     latex_items = {key: item for key, item in latex_items.items() if key not in handwritten_keys}
     file_items = {key: item for key, item in file_items.items() if key not in handwritten_keys}
     file.merge(file_items, latex_items, removable_keys, required_keys=latex_items.keys())
-    file.writer.owned_names |= {f"{file.record_name}#{key}" for key in latex_items}
+    _mark_as_owned(file, latex_items)
     file.save()
+
+
+def _mark_as_owned(file: SharedFile, keys: Iterable[str]) -> None:
+    """Note that these items of a file belong to the running import."""
+    file.writer.owned_names |= {file.item_name(key) for key in keys}
 
 
 def _keys_from_last_import(file: SharedFile) -> set[str]:
@@ -140,31 +153,38 @@ def _keys_from_last_import(file: SharedFile) -> set[str]:
 
 
 def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSymbol]) -> None:
-    """Merge symbols into `symbols.yaml`: first within each topic that both sides have, then whole topics."""
+    """Merge symbols into the `symbols.yaml` at `path`, and save it."""
     file = SharedFile.read(writer, path)
     topics_from_last_import = _keys_from_last_import(file)
     if not symbols and not topics_from_last_import:
         return
 
     imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
-    if topics_from_last_import and writer.is_untouched(path):
-        if file.text == imported_text:
-            writer.owned_names |= {f"{path}#{name}" for name in topics_from_last_import}
+    is_as_last_imported = bool(topics_from_last_import) and writer.is_untouched(path)
+    if is_as_last_imported:
+        if file.text == imported_text:  # Neither the file nor LaTeX has changed.
+            _mark_as_owned(file, topics_from_last_import)
             return
         file.text = imported_text  # The file has no edits to keep.
 
     latex_topics = _parse_topics(path, imported_text)
+    _merge_topics(file, latex_topics, removable_names=topics_from_last_import)
+    writer.record_hash(path, imported_text.encode())
+    _mark_as_owned(file, latex_topics)
+    file.save()
+
+
+def _merge_topics(
+    file: SharedFile, latex_topics: Mapping[str, SymbolTopic], removable_names: Collection[str]
+) -> None:
+    """Merge the symbols within each of LaTeX's topics, and then add and remove whole topics."""
     for name, topic in latex_topics.items():
         _merge_topic(file, name, topic)
 
-    file_topics = _parse_topics(path, file.text)
+    file_topics = _parse_topics(file.path, file.text)
     file_items = {name: topic.item for name, topic in file_topics.items()}
     latex_items = {name: topic.item for name, topic in latex_topics.items()}
-    file.merge(file_items, latex_items, removable_keys=topics_from_last_import)
-
-    writer.record_hash(path, imported_text.encode())
-    writer.owned_names |= {f"{path}#{name}" for name in latex_topics}
-    file.save()
+    file.merge(file_items, latex_items, removable_keys=removable_names)
 
 
 def _symbol_indent(symbols_yaml: str) -> str:
@@ -176,24 +196,31 @@ def _symbol_indent(symbols_yaml: str) -> str:
 def _merge_topic(file: SharedFile, topic_name: str, latex_topic: SymbolTopic) -> None:
     """Merge the symbols of one topic. For a topic that the file lacks, only record their hashes."""
     file_topic = _parse_topics(file.path, file.text).get(topic_name)
-    # Merging LaTeX's topic into itself changes nothing, but records the hashes of its symbols.
-    target_topic = file_topic or latex_topic
-    topic_item = target_topic.item
+    if not file_topic:
+        # A merge records the hash of each symbol, even if it is a merge of LaTeX's topic with itself.
+        _merge_symbols_of_topic(file, topic_name, file_topic=latex_topic, latex_topic=latex_topic)
+        return
 
-    topic_part = SharedFile(
+    merged_text = _merge_symbols_of_topic(file, topic_name, file_topic, latex_topic)
+    file.text = file.text[: file_topic.item.start] + merged_text + file.text[file_topic.item.end :]
+    # The topic is recorded as imported, or the later merge of whole topics would see LaTeX's changes again.
+    file.writer.record_hash(file.path, latex_topic.item.value.encode(), item=topic_name)
+
+
+def _merge_symbols_of_topic(
+    file: SharedFile, topic_name: str, file_topic: SymbolTopic, latex_topic: SymbolTopic
+) -> str:
+    """Return the text of the file's topic with LaTeX's symbols merged in, and record their hashes."""
+    part_of_file = SharedFile(
         file.writer,
         file.path,
-        record_name=f"{file.path}#{topic_name}",
-        text=topic_item.text,
-        first_line=1 + file.text.count("\n", 0, topic_item.start),
+        record_name=file.item_name(topic_name),
+        text=file_topic.item.text,
+        first_line=1 + file.text.count("\n", 0, file_topic.item.start),
     )
-    recorded_hashes = file.writer.item_hashes(topic_part.record_name)
-    topic_part.merge(target_topic.symbols, latex_topic.symbols, removable_keys=recorded_hashes.keys())
-
-    if file_topic:
-        file.text = file.text[: topic_item.start] + topic_part.text + file.text[topic_item.end :]
-        # LaTeX's changes are in the topic now, so the merge of whole topics must not see them as new.
-        file.writer.record_hash(file.path, latex_topic.item.value.encode(), item=topic_name)
+    recorded_symbols = file.writer.item_hashes(part_of_file.record_name).keys()
+    part_of_file.merge(file_topic.symbols, latex_topic.symbols, removable_keys=recorded_symbols)
+    return part_of_file.text
 
 
 def _symbols_yaml(symbols: Sequence[ImportedSymbol], symbol_indent: str) -> str:
@@ -219,7 +246,7 @@ def _as_list_item(yaml_text: str, indent: str) -> str:
 
 def _parse_topics(path: str, text: str) -> dict[str, SymbolTopic]:
     """Return the topics in the text of a symbols.yaml, keyed by name. `path` is for error messages."""
-    topic_items = _parse_list(path, text, key_field="topic", indent_pattern="")
+    topic_items = _parse_list(path, text, key_field="topic", indent_pattern=TOPIC_INDENT_PATTERN)
     return {name: SymbolTopic(item, _parse_symbols(path, item.text)) for name, item in topic_items.items()}
 
 
@@ -231,15 +258,15 @@ def _parse_symbols(path: str, topic_text: str) -> dict[str, Item]:
     list_start = symbols_field.end()
     list_text, *_later_fields = TOPIC_FIELD_START.split(topic_text[list_start:])
 
-    symbols = _parse_list(path, list_text, key_field="symbol", indent_pattern=" +")
+    symbols = _parse_list(path, list_text, key_field="symbol", indent_pattern=SYMBOL_INDENT_PATTERN)
     return {key: replace(item, start=list_start + item.start) for key, item in symbols.items()}
 
 
 def _parse_list(path: str, text: str, key_field: str, indent_pattern: str) -> dict[str, Item]:
     """Return the items of a YAML list, keyed by the value of their field `key_field`.
 
-    An empty or repeated key gets primes (′) until it is unique. `indent_pattern` is a regular expression for
-    the indentation of the list's dashes, and `path` is for error messages.
+    `indent_pattern` is a regular expression for the indentation of the list's dashes, and `path` is for error
+    messages.
     """
     values = loader.load(path, text) or []
     first_lines = _first_lines_of_items(text, indent_pattern)
@@ -249,13 +276,23 @@ def _parse_list(path: str, text: str, key_field: str, indent_pattern: str) -> di
 
     items: dict[str, Item] = {}
     for value, item in zip(values, yaml_items(text, first_lines, values), strict=True):
-        key = ""
-        if isinstance(value, dict):
-            key = str(value.get(Text(key_field), ""))
-        while not key or key in items:
-            key += "′"
+        key = _unique_key(_field_text(value, key_field), taken_keys=items.keys())
         items[key] = item
     return items
+
+
+def _field_text(yaml_value: object, field_name: str) -> str:
+    """Return a field of a YAML mapping as text, or an empty string if there is no such mapping or field."""
+    if not isinstance(yaml_value, dict):
+        return ""
+    return str(yaml_value.get(field_name, ""))
+
+
+def _unique_key(key: str, taken_keys: Collection[str]) -> str:
+    """Return the key with primes added until it is neither empty nor taken. A second "x" gives "x′"."""
+    while not key or key in taken_keys:
+        key += "′"
+    return key
 
 
 def _first_lines_of_items(text: str, indent_pattern: str) -> list[int]:

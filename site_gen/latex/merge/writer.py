@@ -26,37 +26,37 @@ class ImportWriter:
     def __init__(self, root: Path, folder: str, is_trial: bool = False) -> None:
         """Load the import record of a language's folder, and add any interrupted import's journal to it.
 
-        In a trial, the writer raises `ImportNeeded` in place of any change.
+        A trial only finds out whether an import would change anything: the first change raises
+        `ImportNeeded`.
         """
         self.root = root
         self.folder = folder
         self.is_trial = is_trial
         self.record = ImportRecord.of(root, folder)
 
-        self.previously_owned_names: set[str] = (
-            set()
-        )  # The files and items that the same import wrote the last time.
-        self.owned_names: set[str] = set()  # The files and items that the import has this time.
+        # These name the files and items that the same import wrote the last time, and that it has this time.
+        self.previously_owned_names: set[str] = set()
+        self.owned_names: set[str] = set()
         self.changed_paths: set[str] = set()  # The paths of the files that have got new content.
         self.notes: list[str] = []  # Lines for the user.
-        self.merge_problems: list[
-            Problem
-        ] = []  # A problem for each change of LaTeX that could not be merged.
+        self.merge_problems: list[Problem] = []  # The changes of LaTeX that could not be merged.
 
         self._journal_file = root / folder / journal.NAME
-        self._record_at_start = b""  # The record to save before the first file changes.
+        # `begin` prepares this JSON of the record, which is saved just before the first file changes.
+        self._unsaved_opening_record: bytes | None = None
         self._unlogged_paths: set[str] = set()  # Their hashes may have changed since the last journal entry.
-        self._logged_owns: set[str] = set()  # The part of `owned_names` that the journal has already.
+        self._logged_owned_names: set[str] = set()  # The journal has these of the `owned_names` already.
 
-        was_interrupted = bool(self.record.journal_of)
+        was_interrupted = bool(self.record.journal_of)  # An import clears `journal_of` when it ends.
         if was_interrupted:
             journal.replay(self._journal_file, root, self.record)
             self.save()
 
     def begin(self, owner: Import) -> None:
         """Attribute all changes up to `save` to the import `owner`, which has to be in the record."""
-        record_with_open_journal = replace(self.record, journal_of=owner.files)
-        self._record_at_start = record_with_open_journal.as_json()
+        # After an interruption, `journal_of` tells which import has made the changes in the journal.
+        opening_record = replace(self.record, journal_of=owner.files)
+        self._unsaved_opening_record = opening_record.as_json()  # It is saved only once a file changes.
 
     def owned_by_others(self) -> set[str]:
         """Return the names of the files and items that only other imports own."""
@@ -73,8 +73,8 @@ class ImportWriter:
         self._unlogged_paths.add(path)  # The caller may change the hashes, so the journal has to log them.
         return self.record.imported_hashes.setdefault(path, {})
 
-    def has_only_file_hash(self, path: str) -> bool:
-        """Return whether the record has only the hash of the whole file, as version 0.1 wrote it."""
+    def is_from_version_0_1(self, path: str) -> bool:
+        """Return whether version 0.1 last imported a file. It recorded only the hash of the whole file."""
         return self.item_hashes(path).keys() == {WHOLE_FILE_ITEM}
 
     def matches_recorded_hash(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> bool:
@@ -89,8 +89,9 @@ class ImportWriter:
     def write(self, path: str, content: bytes) -> None:
         """Write a file and record its hash, unless that would overwrite someone's work."""
         file = self.root / path
-        is_someone_elses = file.is_file() and not self.is_untouched(path)
-        if is_someone_elses and content_hash(file.read_bytes()) != content_hash(content):
+        has_someones_work = file.is_file() and not self.is_untouched(path)
+        # Hashes are compared, since they ignore line endings.
+        if has_someones_work and content_hash(file.read_bytes()) != content_hash(content):
             self.report_not_overwritten(path)
         else:
             self.record_hash(path, content)
@@ -124,19 +125,22 @@ class ImportWriter:
                 (self.root / path).rename(self.root / renamed_to)
 
     def delete(self, path: str, record_name: str = "") -> None:
-        """Delete a file, and remove it from the record, which lists a moved file as `record_name`."""
+        """Delete a file, and remove its hashes from the import record.
+
+        `record_name` is the file's name in the record, if that differs from its path.
+        """
         self.item_hashes(record_name or path).clear()
-        self.record.drawn_from.pop(path, None)
+        self.record.drawn_from.pop(path, None)  # For a figure, the record also lists its input files.
         with self._logging_change(path, new_hash=""):
             (self.root / path).unlink()
 
     def save(self) -> None:
-        """Write the record, and delete the journal, which is needless then.
+        """Write the record, and then delete the journal.
 
         A trial writes nothing, and raises `ImportNeeded` if the record differs from the saved one.
         """
         self._prune_record()
-        self.record.journal_of = []
+        self.record.journal_of = []  # The record now includes all changes that the journal holds.
 
         if self.is_trial:
             saved_record = ImportRecord.of(self.root, self.folder)
@@ -167,29 +171,34 @@ class ImportWriter:
     def _logging_change(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
         """Log in the journal the change to a file that the body of the `with` statement makes.
 
-        `new_hash` is the hash of the file's new content, or empty if the file is deleted.
+        `new_hash` is the hash of the file's new content, or empty if the file is deleted. A trial, which must
+        change nothing, raises `ImportNeeded` here.
         """
         if self.is_trial:
             raise ImportNeeded
 
-        unlogged_hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
-        unlogged_owns = sorted(self.owned_names - self._logged_owns)
-        change = journal.JournalEntry(path, new_hash, renamed_to, unlogged_hashes, unlogged_owns)
-        self._unlogged_paths.clear()
-        self._logged_owns.update(unlogged_owns)
-
+        change = self._next_journal_entry(path, new_hash, renamed_to)
         with _reporting_write_errors(path):
-            is_first_change = bool(self._record_at_start)
-            if is_first_change:
-                self._start_journal()
+            self._start_journal_once()
             with journal.logging_change(self._journal_file, change):
                 yield
 
-    def _start_journal(self) -> None:
-        """Delete any old journal, and save the record from `begin`, which names the running import."""
+    def _next_journal_entry(self, path: str, new_hash: str, renamed_to: str) -> journal.JournalEntry:
+        """Return the entry for a change to a file, with the record's changes since the last entry."""
+        unlogged_hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
+        self._unlogged_paths.clear()
+
+        newly_owned_names = sorted(self.owned_names - self._logged_owned_names)
+        self._logged_owned_names.update(newly_owned_names)
+        return journal.JournalEntry(path, new_hash, renamed_to, unlogged_hashes, newly_owned_names)
+
+    def _start_journal_once(self) -> None:
+        """Before an import's first change, delete any old journal and save the record from `begin`."""
+        if self._unsaved_opening_record is None:
+            return
         self._journal_file.unlink(missing_ok=True)
-        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._record_at_start)
-        self._record_at_start = b""
+        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._unsaved_opening_record)
+        self._unsaved_opening_record = None
 
     def _write(self, path: str, content: bytes) -> None:
         """Write a file atomically, or raise an error if its real path is outside the dictionary."""
@@ -200,12 +209,12 @@ class ImportWriter:
 
 
 def _essential_parts(record: ImportRecord) -> object:
-    """Return the parts of a record that a build or a later import relies on, for comparing two records."""
-    import_parts = [
-        (recorded_import.sources.keys(), recorded_import.is_settled, recorded_import.quotations)
-        for recorded_import in record.imports
-    ]
-    return import_parts, record.imported_hashes, record.drawn_from
+    """Return a value that is equal for two records if they agree in all that a build or an import needs."""
+    parts_of_each_import = []
+    for recorded_import in record.imports:
+        source_paths = recorded_import.sources.keys()
+        parts_of_each_import.append((source_paths, recorded_import.is_settled, recorded_import.quotations))
+    return parts_of_each_import, record.imported_hashes, record.drawn_from
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from site_gen.latex.convert.glossary import BROWSER_IMAGE_SUFFIXES, Glossary, LatexPicture
 from site_gen.latex.merge.writer import ImportNeeded, ImportWriter
 from site_gen.latex.pictures.engine import Engine, PictureError, is_installed
-from site_gen.latex.pictures.images import assign_image_name
+from site_gen.latex.pictures.images import INPUT_ITEM, assign_image_name
 from site_gen.latex.pictures.jobs import Drawing, convert_to_svg
 from site_gen.latex.pictures.preamble import make_format, picture_preamble
 from site_gen.limits import MB
@@ -22,12 +22,12 @@ from site_gen.read.folder import ASSET_LIMIT_MB
 
 @dataclass(frozen=True)
 class _PictureRequest:
-    """One figure file to make. `recipe` is all the input that the file's content depends on."""
+    """One figure file to make."""
 
-    artwork: LatexPicture | Path
+    artwork: LatexPicture | Path  # The picture in the sources, or the file of an included image.
     place: Place
     path: str  # The figure's path from the dictionary's root.
-    recipe: bytes
+    input_bytes: bytes  # All that the figure's content depends on. For an image, that is its file's content.
     job: Drawing | Path  # The picture to draw, or the image to copy or convert.
 
     @property
@@ -57,14 +57,14 @@ class PictureBuilder:
         self.problems = problems
         # The file name of each picture that could be drawn or copied.
         self.figures: dict[LatexPicture | Path, str] = {}
-        self.notes: list[Problem] = []  # These say what the pictures are drawn without.
-        self.lacked_tex = False
+        self.notes: list[Problem] = []  # Each note names a package or line that the preamble had to drop.
+        self.lacked_tex = False  # This becomes true if a figure needs TeX and TeX is not installed.
         self._taken_image_names: set[str] = set()
 
         # Every picture depends on the preamble and on the authors' own packages.
         preamble = "\n".join(statement.text for statement in picture_preamble(self.document))
         package_contents = b"".join(file.read_bytes() for file in self.document.packages)
-        self._preamble_recipe = preamble.encode() + package_contents
+        self._preamble_input_bytes = preamble.encode() + package_contents
 
     def make(self, place_by_artwork: Mapping[LatexPicture | Path, Place], progress: Progress) -> None:
         """Make the file of each picture or image, unless it is up to date."""
@@ -74,49 +74,57 @@ class PictureBuilder:
             if request is None:
                 continue
             if request.is_plain_copy:
-                self._write_figure(request, request.recipe)  # An image's recipe is its own content.
+                self._write_figure(request, content=request.input_bytes)
             elif self._is_up_to_date(request):
                 self._record_figure(request)
                 if not self.writer.is_untouched(request.path):
                     self.writer.report_not_overwritten(request.path)
             else:
                 tex_requests.append(request)
-        if not tex_requests:
-            return
+        if tex_requests:
+            self._make_with_tex(tex_requests, progress)
 
-        # A trial does not redraw a figure to find out whether it changes.
-        if self.writer.is_trial and any(map(self._has_file, tex_requests)):
+    def _make_with_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
+        """Make the figures that need TeX, or report for each of them why TeX cannot run."""
+        # A trial only finds out whether an import would change anything. It assumes that an outdated figure
+        # would change, and does not redraw it.
+        if self.writer.is_trial and any(self._has_file(request) for request in requests):
             raise ImportNeeded
         try:
-            self._run_tex(tex_requests, progress)
+            self._run_tex(requests, progress)
         except PictureError as failure:  # TeX is missing, or the preamble that all pictures share has failed.
-            for request in tex_requests:
+            for request in requests:
                 self._report_failure(request, failure)
 
     def _is_up_to_date(self, request: _PictureRequest) -> bool:
-        """Return whether a figure's file exists, and an earlier import made it from the same recipe."""
-        has_same_recipe = self.writer.matches_recorded_hash(request.path, request.recipe, "source")
-        return has_same_recipe and self._has_file(request)
+        """Return whether a figure's file exists, and an earlier import made it from the same input."""
+        has_same_input = self.writer.matches_recorded_hash(request.path, request.input_bytes, item=INPUT_ITEM)
+        return has_same_input and self._has_file(request)
 
     def _make_request(self, artwork: LatexPicture | Path, place: Place) -> _PictureRequest | None:
         """Return the request for a picture or image, or report a problem and return None."""
-        job: Drawing | Path
         try:
             if isinstance(artwork, Path):
-                job = artwork
-                file_name = assign_image_name(artwork, self._taken_image_names, self.writer)
-                recipe = artwork.read_bytes()
-            else:
-                job = Drawing.of(artwork, place, self.glossary)
-                file_name = artwork.name
-                recipe = self._preamble_recipe + job.recipe
+                return self._request_for_image(artwork, place)
+            return self._request_for_picture(artwork, place)
         except Problems as failure:
             self.problems += failure.problems
-            return None
         except OSError as error:
             self.problems.append(Problem(place, f"{error.filename} cannot be read: {error.strerror}"))
-            return None
-        return _PictureRequest(artwork, place, f"{self.writer.folder}/figures/{file_name}", recipe, job)
+        return None
+
+    def _request_for_image(self, image: Path, place: Place) -> _PictureRequest:
+        """Return the request to copy or convert an included image."""
+        file_name = assign_image_name(image, self._taken_image_names, self.writer)
+        path = f"{self.writer.folder}/figures/{file_name}"
+        return _PictureRequest(image, place, path, input_bytes=image.read_bytes(), job=image)
+
+    def _request_for_picture(self, picture: LatexPicture, place: Place) -> _PictureRequest:
+        """Return the request to draw a picture with TeX."""
+        drawing = Drawing.of(picture, place, self.glossary)
+        path = f"{self.writer.folder}/figures/{picture.name}"
+        input_bytes = self._preamble_input_bytes + drawing.input_bytes
+        return _PictureRequest(picture, place, path, input_bytes, job=drawing)
 
     def _run_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
         """Compile the preamble once, and then draw or convert the figures in parallel."""
@@ -153,7 +161,7 @@ class PictureBuilder:
     def _record_figure(self, request: _PictureRequest) -> None:
         """Record that a figure's file is available, and what it was made from."""
         self.figures[request.artwork] = request.name
-        self.writer.record_hash(request.path, request.recipe, "source")
+        self.writer.record_hash(request.path, request.input_bytes, item=INPUT_ITEM)
         self.writer.owned_names.add(request.path)
 
         if request.input_files:

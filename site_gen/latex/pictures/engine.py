@@ -18,9 +18,8 @@ INSTALLATION_HINT = (
 )
 MAX_REASON_LENGTH = 200  # A message quotes this many characters of a program's error output.
 BARE_FILE_NAME = re.compile(r"\w[\w.-]*")  # This matches `glyphtounicode.tex`, and no path or option.
-INHERITED_VARIABLE = re.compile(
-    "PATH$|HOME$|TEXMF|LIBGS"
-)  # This matches `PATH` and the start of `TEXMFHOME`.
+# This matches `PATH` and the start of `TEXMFHOME`.
+INHERITED_VARIABLE = re.compile("PATH$|HOME$|TEXMF|LIBGS")
 PATH_INTO_PARENT = re.compile(r"(?<=\{)\.\./[^{}\n]+(?=\})")  # This matches the path in `{../data/a.csv}`.
 # This matches a line such as `INPUT ./picture.tex` in the .fls file, where LaTeX lists what it has opened.
 RECORDED_INPUT = re.compile(r"^INPUT (.+)", re.M)
@@ -60,9 +59,10 @@ class Engine:
         self.folders = folders
         self.temp_dir = temp_dir.resolve()
 
-        # Symbolic links are used, since a search path cannot hold every character that a folder's name can.
+        # TeX reaches each folder of the sources through a symbolic link with a plain name, since its search
+        # path cannot hold every character that a folder's name can.
         self._link_by_folder: dict[Path, Path] = {}
-        source_folders = dict.fromkeys([*folders.roots, *folders.allowed, *folders.search_path()])
+        source_folders = dict.fromkeys([*folders.roots, *folders.other_permitted, *folders.search_path()])
         for number, folder in enumerate(source_folders):
             link = self.temp_dir / f"sources-{number}"
             link.symlink_to(folder)
@@ -72,17 +72,22 @@ class Engine:
         self._environment = _tex_environment([*links_to_search, self.temp_dir])
 
     def write(self, file: Path, tex: str) -> None:
-        """Write TeX to a file. A path that starts with ../ goes through a link, since TeX may reject it."""
+        """Write TeX code to a file.
+
+        TeX may refuse to open a path such as `../data/a.csv`, so each path that starts with ../ is replaced
+        with one that reaches the same file through a symbolic link.
+        """
         tex_with_links = PATH_INTO_PARENT.sub(lambda match: self._path_through_link(match[0]), tex)
         file.write_text(tex_with_links, encoding="utf-8")
 
     def _path_through_link(self, relative_path: str) -> str:
-        """Return a path such as `../data/a.csv` as `sources-1/data/a.csv`.
+        """Return a path such as `../data/a.csv` as `sources-1/data/a.csv`, which starts at a symbolic link.
 
         A path that leads into no permitted folder is returned unchanged.
         """
         for root in self.folders.roots:
             real_path = Path(os.path.realpath(root / relative_path))
+            # Only the folder has to exist, since the path may lack a suffix that TeX will add, such as .sty.
             if not real_path.parent.is_dir():
                 continue
             permitted_folder = self.folders.folder_containing(real_path)
@@ -118,17 +123,25 @@ class Engine:
         )
         process = self.run(folder, "latex", *flags, f"-jobname={job_name}", *arguments)
         log = _read_text_if_present(folder / f"{job_name}.log")
-        file_list = _read_text_if_present(folder / f"{job_name}.fls")
 
-        # The inputs are checked first, since even an error message could quote a file. Not every TeX honours
-        # openin_any.
-        for input_path in RECORDED_INPUT.findall(file_list):
-            if not self._may_read(folder / input_path):
-                raise PictureError(
-                    f"it reads {Path(input_path).name}, which is outside {ALLOWED_FOLDERS_TEXT}", log=log
-                )
+        # Forbidden files are checked for first, since even an error message could quote from one.
+        forbidden_file = self._first_forbidden_input(folder, job_name)
+        if forbidden_file:
+            message = f"it reads {forbidden_file.name}, which is outside {ALLOWED_FOLDERS_TEXT}"
+            raise PictureError(message, log=log)
         if process.returncode != 0:
             raise _first_error(log)
+
+    def _first_forbidden_input(self, folder: Path, job_name: str) -> Path | None:
+        """Return the first file that a run of latex has read although it may not, or None.
+
+        This check is needed since not every TeX obeys the setting that limits which files it opens.
+        """
+        list_of_opened_files = _read_text_if_present(folder / f"{job_name}.fls")
+        for input_path in RECORDED_INPUT.findall(list_of_opened_files):
+            if not self._may_read(folder / input_path):
+                return Path(input_path)
+        return None
 
     def run_dvisvgm(self, folder: Path, *arguments: str) -> bytes:
         """Run dvisvgm, and return the SVG."""
@@ -142,10 +155,11 @@ class Engine:
 
     def _may_read(self, file: Path) -> bool:
         """Return whether a file belongs to the sources, to this run or to TeX's installation."""
-        if file in self.folders or file.resolve().is_relative_to(self.temp_dir):
+        if self.folders.permits(file) or file.resolve().is_relative_to(self.temp_dir):
             return True
         if file.name == "texmf.cnf":  # TeX's configuration may lie outside the folders of its installation.
             return True
+        # Unlike `resolve`, `abspath` follows no symbolic link, so a link inside the installation counts too.
         absolute_path = Path(os.path.abspath(file))
         return any(absolute_path.is_relative_to(folder) for folder in _tex_installation_folders())
 
@@ -195,7 +209,7 @@ def _first_error(log: str) -> PictureError:
         return PictureError("latex failed", log=log)
 
     message = error["message"].rstrip(".")
-    if message == "Undefined control sequence":  # TeX names the command at the end of the next line.
+    if message == "Undefined control sequence":  # This message of TeX does not itself name the command.
         undefined_command = error["command"] or ""
         message += f" {undefined_command}"
     # An error in another file, such as a package, is reported at the picture's first line.

@@ -7,6 +7,8 @@ from site_gen.latex.keys import key_for
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.read.import_record import content_hash
 
+INPUT_ITEM = "source"  # This item of the import record has the hash of all that a figure was made from.
+
 
 def assign_image_name(file: Path, taken_names: set[str], writer: ImportWriter) -> str:
     """Return the file name for an image in `figures/`, and add it to the casefolded `taken_names`.
@@ -29,8 +31,9 @@ def assign_image_name(file: Path, taken_names: set[str], writer: ImportWriter) -
 def _would_replace_authors_figure(name: str, content: bytes, writer: ImportWriter) -> bool:
     """Return whether `figures/` has another image under this name, which this import did not put there."""
     path = f"{writer.folder}/figures/{name}"
-    was_imported = path in writer.previously_owned_names or writer.matches_recorded_hash(
-        path, content, "source"
-    )
+    is_from_last_import = path in writer.previously_owned_names
+    was_made_from_this_image = writer.matches_recorded_hash(path, content, item=INPUT_ITEM)
+    if is_from_last_import or was_made_from_this_image:
+        return False
     existing_file = writer.root / path
-    return existing_file.is_file() and not was_imported and existing_file.read_bytes() != content
+    return existing_file.is_file() and existing_file.read_bytes() != content

@@ -20,7 +20,12 @@ COMMANDS_TO_RESOLVE = dict.fromkeys(["includegraphics", "ref", "eqref", "cite"],
 # This matches what may be a file's name in braces, such as `{data.csv}` or `\input{parts/axis}`.
 POSSIBLE_FILE_NAME = re.compile(r"(?P<input_command>\\input\s*)?\{(?P<name>[\w./ -]+)\}")
 FILE_SUFFIX = re.compile(r"\w\.[a-zA-Z]+$")  # This matches the end of `data.csv`, but not that of `0.5`.
-ZOOM = "--zoom=1.1"  # The zoom brings the small labels of print to the size of a page's text.
+DVISVGM_FLAGS = (
+    "--no-specials=ps,pdf,html",  # dvisvgm then ignores any PostScript, PDF or HTML in a picture.
+    "--exact-bbox",  # The picture's size follows the outlines of its letters, so that none is cut off.
+    "--bbox=2pt",  # This adds a margin.
+    "--zoom=1.1",  # The zoom brings the small labels of print to the size of a page's text.
+)
 
 
 @dataclass(frozen=True)
@@ -36,28 +41,18 @@ class Drawing:
     def of(cls, picture: LatexPicture, place: Place, glossary: Glossary) -> "Drawing":
         """Return the drawing for a picture, with its images located and its references resolved."""
         document = glossary.document
-        images: dict[str, Path] = {}
+        tex, images = _self_contained_tex(picture, place, glossary)
 
-        def resolve(call: Call) -> str:
-            if call.name != "includegraphics":
-                return _resolve_reference(call, picture.key, glossary)
-            _star, options, image_name = call.args
-            file = document.folders.find_inside(image_name, IMAGE_SUFFIXES)
-            copy_name = (
-                f"image-{len(images)}{file.suffix.lower()}"  # `draw` copies the image under this name.
-            )
-            images[copy_name] = file
-            return rf"\includegraphics[{options.text}]{{{copy_name}}}"
-
-        tex = substitute(Source(picture.text, place), COMMANDS_TO_RESOLVE, resolve).text
+        # A data file may also be named in the definitions before the picture, or in a macro that it uses.
         macro_bodies = " ".join(macro.body for macro in used_macros(tex, document.macros))
         all_tex = picture.setup + tex + macro_bodies
         data_files = list(_named_files(all_tex, document.folders, place, seen_files=set()))
+
         page = page_document(tex, picture.setup, document, macro_bodies)
         return cls(tex, page, images, data_files)
 
     @property
-    def recipe(self) -> bytes:
+    def input_bytes(self) -> bytes:
         """Return all the input that the SVG depends on, besides the preamble."""
         files = [*self.images.values(), *self.data_files]
         file_contents = [file.read_bytes() for file in files]
@@ -72,12 +67,34 @@ class Drawing:
             if file.suffix.lower() not in (".png", ".jpg", ".jpeg"):
                 raise PictureError(f"{file.name} is inside a picture, where only PNG and JPEG work")
             shutil.copyfile(file, folder / name)
-            engine.run(folder, "extractbb", name)  # Otherwise LaTeX would ask a shell for the image's size.
+            # extractbb saves the image's size in a file. LaTeX would otherwise need a shell to measure it.
+            engine.run(folder, "extractbb", name)
 
         engine.run_latex(folder, "page", f"-fmt={format_file.stem}", "page.tex")
-        flags = ("--no-specials=ps,pdf,html", "--exact-bbox", "--bbox=2pt", ZOOM)
-        svg = engine.run_dvisvgm(folder, *flags, "page.dvi")
+        svg = engine.run_dvisvgm(folder, *DVISVGM_FLAGS, "page.dvi")
         return finish_svg(svg, self.images)
+
+
+def _self_contained_tex(
+    picture: LatexPicture, place: Place, glossary: Glossary
+) -> tuple[str, dict[str, Path]]:
+    """Return a picture's TeX with its references resolved, and the images that it includes.
+
+    In the TeX, each image gets a name such as `image-0.png`, by which the returned images are keyed.
+    """
+    images: dict[str, Path] = {}
+
+    def replacement_for(call: Call) -> str:
+        if call.name != "includegraphics":
+            return _resolve_reference(call, picture.key, glossary)
+        _star, options, image_name = call.args
+        file = glossary.document.folders.find_inside(image_name, IMAGE_SUFFIXES)
+        new_name = f"image-{len(images)}{file.suffix.lower()}"
+        images[new_name] = file
+        return rf"\includegraphics[{options.text}]{{{new_name}}}"
+
+    resolved_source = substitute(Source(picture.text, place), COMMANDS_TO_RESOLVE, replacement_for)
+    return resolved_source.text, images
 
 
 def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:
@@ -85,11 +102,11 @@ def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:
 
     That is the target's number. A citation, or a reference without a target, prints its label.
     """
-    label = call.args[-1].word
-    literal_label = rf"\detokenize{{{label}}}"
+    _star, _optional_argument, label = call.args
+    literal_label = rf"\detokenize{{{label.word}}}"  # TeX then prints even a character such as _ as it is.
     if call.name == "cite":
         return "{[" + literal_label + "]}"
-    target = glossary.label_target(label, entry_key)
+    target = glossary.label_target(label.word, entry_key)
     text = target.number if target else literal_label
     return f"({text})" if call.name == "eqref" else text
 
@@ -97,23 +114,23 @@ def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:
 def _named_files(tex: str, folders: Folders, place: Place, seen_files: set[Path]) -> Iterator[Path]:
     r"""Yield each source file that some TeX names and that is not yet in `seen_files`, following `\input`."""
     for match in POSSIBLE_FILE_NAME.finditer(tex):
-        is_input = bool(match["input_command"])
-        if not is_input and not FILE_SUFFIX.search(match["name"]):
+        follows_input_command = bool(match["input_command"])
+        looks_like_file_name = follows_input_command or FILE_SUFFIX.search(match["name"])
+        if not looks_like_file_name:
             continue
-        default_suffixes = [".tex"] if is_input else []
+        default_suffixes = [".tex"] if follows_input_command else []
         file = folders.find(match["name"], default_suffixes, place)
-        if not file or file not in folders or file in seen_files:
-            continue
-        seen_files.add(file)
-        yield file
-        if is_input:
-            yield from _named_files(read_text(file), folders, place, seen_files)
+        if file and folders.permits(file) and file not in seen_files:
+            seen_files.add(file)
+            yield file
+            if follows_input_command:
+                yield from _named_files(read_text(file), folders, place, seen_files)
 
 
 def convert_to_svg(file: Path, engine: Engine, folder: Path) -> bytes:
     """Return a PDF image as SVG.
 
-    Other formats raise `PictureError`: EPS is a program that could read any file.
+    Any other format raises `PictureError`. Even EPS does, since it is a program that could read any file.
     """
     if file.suffix.lower() != ".pdf":
         raise PictureError("browsers do not show its format; save it as PDF, SVG or PNG")

@@ -15,9 +15,10 @@ PAGE_TEMPLATE = r"""
 \providecommand\href[2]{#2}\providecommand\url[1]{\texttt{\detokenize{#1}}}
 \providecommand\foreignlanguage[3][]{#3}\providecommand\selectlanguage[1]{}
 \newsavebox\sitegenpicture
-%s
+%(character_declarations)s
+%(definitions)s
 \begin{document}
-%s
+%(setup)s
 \setbox\sitegenpicture\hbox{\input{./picture.tex}\unskip}
 \shipout\box\sitegenpicture
 \end{document}
@@ -57,37 +58,47 @@ T1_COMMANDS_BY_CHARACTER = {
 
 
 def page_document(picture: str, setup: str, document: LatexDocument, macro_bodies: str) -> str:
-    """Return the LaTeX document, without the shared preamble, that typesets `picture.tex`.
+    r"""Return the LaTeX document, without the shared preamble, that typesets `picture.tex`.
 
     `setup` has the definitions that precede the picture in its entry. `macro_bodies` are those of the macros
-    that the picture uses, since they may contain links too.
+    that the picture uses, since they may contain a command such as `\gls` too.
     """
     tex = picture + setup + macro_bodies
-    # Each kind of definition may print something that needs the next kind.
     definitions = "\n".join(_link_definitions(tex, document))
+    # The definitions are searched too, since a term's text may have babel commands or non-ASCII characters.
     definitions += "".join(_babel_definitions(tex + definitions, document))
     character_declarations = "\n".join(_character_declarations(tex + definitions))
-    return PAGE_TEMPLATE % (f"{character_declarations}\n{definitions}", setup)
+    return PAGE_TEMPLATE % {
+        "character_declarations": character_declarations,
+        "definitions": definitions,
+        "setup": setup,
+    }
 
 
 def _link_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
     r"""Yield TeX definitions for the glossary commands and terms that `tex` uses.
 
-    TeX itself looks the terms up, so that `\gls{\key}` works in a loop.
+    `\gls{matrix}` is defined to print the macro `gls:matrix`, which holds the term's text. TeX thus looks the
+    terms up itself, so that `\gls{\key}` works in a loop.
     """
-    terms = document.terms
     possible_labels = {word.strip() for word in LABEL_DELIMITER.split(tex)}
-    labels = sorted(possible_labels & terms.keys())
-    # The text of a term may use further glossary commands.
-    term_texts = "".join(terms[label].form("text") for label in labels)
+    labels = sorted(possible_labels & document.terms.keys())
+    # The field "text" of a term may use further glossary commands.
+    term_texts = "".join(document.terms[label].form("text") for label in labels)
     glossary_commands = {name for name in COMMAND.findall(tex + term_texts) if name in FORM_BY_COMMAND}
 
     for command in sorted(glossary_commands):
         yield LINK_DEFINITION % {"command": command}
         for label in labels:
-            printed_latex = terms[label].printed_by(command)
-            printed_latex = shorthands.expand(document.language.shorthands, printed_latex)
-            yield rf"\expandafter\def\csname {command}:{label}\endcsname{{{printed_latex}}}"
+            yield _term_definition(command, label, document)
+
+
+def _term_definition(command: str, label: str, document: LatexDocument) -> str:
+    """Return the definition of a macro such as `gls:matrix`, which holds what a command prints for a term."""
+    printed_latex = document.terms[label].printed_by(command)
+    without_shorthands = shorthands.expand(document.language.shorthands, printed_latex)
+    # With \csname, a macro's name may have any characters.
+    return rf"\expandafter\def\csname {command}:{label}\endcsname{{{without_shorthands}}}"
 
 
 def _babel_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
@@ -108,14 +119,17 @@ def _character_declarations(tex: str) -> Iterator[str]:
     """Yield the declarations that let LaTeX typeset the non-ASCII characters in `tex`."""
     characters = set(tex + tex.upper())  # TeX may turn any letter into a capital.
     for character in sorted(characters):
+        # LaTeX's default font encoding lacks characters such as «, so it takes them from the encoding T1.
         t1_commands = T1_COMMANDS_BY_CHARACTER.get(character, "").split()
         for command in t1_commands:
             yield rf"\DeclareTextSymbolDefault{{\{command}}}{{T1}}"
         if not character.isascii():
-            is_wide = unicodedata.east_asian_width(character) in ("W", "F")  # Wide or full-width.
-            width_in_em = 1 if is_wide else 0.6
-            yield CHARACTER_DECLARATION % {
-                "character": character,
-                "code": ord(character),
-                "width": width_in_em,
-            }
+            yield _browser_fallback(character)
+
+
+def _browser_fallback(character: str) -> str:
+    """Return the declaration that leaves a character to the reader's browser if LaTeX does not know it."""
+    # The browser uses a monospace font, so the room that the character needs is known in advance.
+    is_wide = unicodedata.east_asian_width(character) in ("W", "F")  # Wide or full-width.
+    width_in_em = 1 if is_wide else 0.6
+    return CHARACTER_DECLARATION % {"character": character, "code": ord(character), "width": width_in_em}

@@ -27,8 +27,9 @@ DEFAULT_STATEMENTS = (
     *(rf"\usepackage{{{name}}}" for name in ("amsmath", "amssymb", "bm", "graphicx", "tikz", "pgfplots")),
     r"\usetikzlibrary{arrows.meta,babel,calc,fit,patterns,positioning,shapes}",
 )
-# A package whose fonts are missing would load, and then fail each picture.
-TRY_FONTS = r"\setbox0\hbox{\rmfamily\sffamily\ttfamily}"
+PLACE_OF_DEFAULTS = ABSENT.place  # The default statements stand in no file.
+# This follows each package and loads the fonts, since missing ones would otherwise fail only in each picture.
+FONT_CHECK = r"\setbox0\hbox{\rmfamily\sffamily\ttfamily}"
 
 
 def picture_preamble(document: LatexDocument) -> list[Source]:
@@ -40,34 +41,46 @@ def picture_preamble(document: LatexDocument) -> list[Source]:
         if not package:
             other_statements.append(statement)
         elif package["name"] not in NOT_FOR_PICTURES:
-            options = DRIVER_OPTION.sub("", package["options"])
-            tex = rf"\usepackage[{options}]{{{package['name']}}}{TRY_FONTS}"
-            package_by_tex[tex] = statement.rewritten(tex)
-    default_statements = [Source(tex, ABSENT.place) for tex in DEFAULT_STATEMENTS]
+            tex = _package_tex(package["name"], package["options"])
+            package_by_tex[tex] = Source(tex, statement.place)
+    default_statements = [Source(tex, PLACE_OF_DEFAULTS) for tex in DEFAULT_STATEMENTS]
     return [*package_by_tex.values(), *default_statements, *other_statements]
+
+
+def _package_tex(name: str, options: str) -> str:
+    """Return the TeX that loads a package for pictures, and fails at once if its fonts are missing."""
+    # An option such as `pdftex` would select another output driver than dvisvgm.
+    options_without_driver = DRIVER_OPTION.sub("", options)
+    return rf"\usepackage[{options_without_driver}]{{{name}}}{FONT_CHECK}"
 
 
 def make_format(engine: Engine, document: LatexDocument, notes: list[Problem]) -> Path:
     """Compile the preamble to a TeX format file, and return its path.
 
-    A statement that fails is left out, and gets a note unless it comes from a class or is a default.
+    After a failure, the preamble is compiled again without the statement that failed. The `notes` then name
+    that statement, unless it comes from a document class or is one of the defaults.
     """
     statements = picture_preamble(document)
     while True:
-        preamble = "\n".join(_preamble_lines(document, statements))
-        engine.write(engine.temp_dir / "preamble.tex", preamble)
         try:
-            # With -ini and &latex, TeX starts from LaTeX's own format and can dump a new one.
-            engine.run_latex(engine.temp_dir, "preamble", "-ini", "&latex", "preamble.tex")
-            return engine.temp_dir / "preamble.fmt"
+            return _compile_format(engine, document, statements)
         except PictureError as failure:
-            logged_numbers = LOGGED_STATEMENT_NUMBER.findall(failure.log)
-            if not logged_numbers:  # TeX has failed before the first statement.
+            started_numbers = LOGGED_STATEMENT_NUMBER.findall(failure.log)
+            if not started_numbers:  # TeX has failed before the first statement.
                 raise
-            failed_statement = statements.pop(int(logged_numbers[-1]))
-            is_default = failed_statement.place == ABSENT.place
-            if not is_default and not is_class(failed_statement.place):
-                notes.append(Problem(failed_statement.place, _failure_message(failed_statement, failure)))
+            failed_statement = statements.pop(int(started_numbers[-1]))
+            place = failed_statement.place
+            if place != PLACE_OF_DEFAULTS and not is_class(place):
+                notes.append(Problem(place, _failure_message(failed_statement, failure)))
+
+
+def _compile_format(engine: Engine, document: LatexDocument, statements: list[Source]) -> Path:
+    """Compile these statements to a TeX format file and return its path, or raise `PictureError`."""
+    preamble = "\n".join(_preamble_lines(document, statements))
+    engine.write(engine.temp_dir / "preamble.tex", preamble)
+    # With -ini and &latex, TeX starts from LaTeX's own format and can dump a new one.
+    engine.run_latex(engine.temp_dir, "preamble", "-ini", "&latex", "preamble.tex")
+    return engine.temp_dir / "preamble.fmt"
 
 
 def _preamble_lines(document: LatexDocument, statements: list[Source]) -> Iterator[str]:
@@ -75,15 +88,17 @@ def _preamble_lines(document: LatexDocument, statements: list[Source]) -> Iterat
 
     Each statement logs its number, so that a failure can be traced.
     """
+    # This line makes TikZ and the other graphics packages write their output for dvisvgm.
     yield rf"\def\pgfsysdriver{{pgfsys-dvisvgm.def}}\documentclass[dvisvgm,{document.font_size}]{{article}}"
     for number, statement in enumerate(statements):
         yield rf"\typeout{{statement {number}}}{statement.tex}"
-    yield r"\dump"
+    yield r"\dump"  # TeX then saves its state as a format file.
 
 
 def _failure_message(statement: Source, failure: PictureError) -> str:
     """Return the message for a preamble statement that failed."""
-    package = USEPACKAGE.match(statement.text.removesuffix(TRY_FONTS))
+    tex = statement.text.removesuffix(FONT_CHECK)  # `_package_tex` has put this check after each package.
+    package = USEPACKAGE.match(tex)
     if not package:
         return f"pictures are drawn without this line: {failure}"
 

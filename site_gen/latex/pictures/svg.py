@@ -41,7 +41,8 @@ def _embed_images(root: ElementTree.Element, images: Mapping[str, Path]) -> None
     """Replace each link to one of the `images`, which are keyed by file name, with a data URL."""
     for element in root.iter():
         for attribute, value in element.items():
-            linked_image = images.get(Path(value).name) if attribute.endswith("href") else None
+            is_link = attribute.endswith("href")  # The name may start with a namespace, as in xlink:href.
+            linked_image = images.get(Path(value).name) if is_link else None
             if linked_image:
                 element.set(attribute, _data_url(linked_image))
             elif "base64," in value:  # dvisvgm has embedded a file that is not among the sources' images.

@@ -61,9 +61,9 @@ class Resource:
             return None
 
         glossary_type = self._option("type").word or GLOSSARY_BY_RECORD_TYPE.get(record_type, "")
-        term_fields = {"type": source.rewritten(glossary_type)}
+        term_fields = {"type": Source(glossary_type, source.place)}
         for name, value in values_by_field.items():
-            term_fields[name] = source.rewritten(self._with_full_labels(name, value))
+            term_fields[name] = Source(self._with_full_labels(name, value), source.place)
         return GlossaryTerm(label, term_fields, source)
 
     def _option(self, name: str) -> Source:
@@ -92,23 +92,23 @@ class Resource:
 
         With `label-prefix=m.`, the value `see \gls{a}` gives `see \gls{m.a}`.
         """
-
-        def prefix_list_item(item: re.Match[str]) -> str:
-            """Return the full label for an item of a list. A word in brackets stays as it is."""
-            if not item["label"]:
-                return item.group()
-            return self._full_label(item["label"])
-
-        def prefix_command_argument(command: re.Match[str]) -> str:
-            """Return a command with its full label, if it is one whose label bib2gls prefixes."""
-            if command["command"] not in COMMANDS_WITH_PREFIXED_LABEL:
-                return command.group()
-            return command["head"] + self._full_label(command["label"])
-
         is_list_of_labels = field_name in LINK_FIELDS
         if is_list_of_labels:
-            return LABEL_IN_LIST.sub(prefix_list_item, value)
-        return COMMAND_WITH_LABEL.sub(prefix_command_argument, value)
+            return LABEL_IN_LIST.sub(self._list_item_with_full_label, value)
+        return COMMAND_WITH_LABEL.sub(self._command_with_full_label, value)
+
+    def _list_item_with_full_label(self, item: re.Match[str]) -> str:
+        """Return the full label for an item of a list such as `[compare]{a, b}`. Its `[compare]` stays."""
+        if not item["label"]:
+            return item.group()
+        return self._full_label(item["label"])
+
+    def _command_with_full_label(self, call: re.Match[str]) -> str:
+        r"""Return the start of a call such as `\gls{a}` with its full label, if bib2gls would prefix that."""
+        if call["command"] not in COMMANDS_WITH_PREFIXED_LABEL:
+            return call.group()
+        text_before_label = call["head"]
+        return text_before_label + self._full_label(call["label"])
 
     def _full_label(self, label: str) -> str:
         """Return the label that a reference in a record means, which usually starts with the `label-prefix`.
@@ -118,13 +118,16 @@ class Resource:
         if label.startswith(("dual.", "tertiary.")):  # bib2gls puts no `label-prefix` before these.
             return label
         external_label = EXTERNAL_LABEL.fullmatch(label)
-        if not external_label:
-            return self._label_prefix + label
+        if external_label:
+            return self._external_prefix(int(external_label["number"])) + external_label["label"]
+        return self._label_prefix + label
 
-        external_prefixes = self._option("ext-prefixes").split(",")
-        prefixes_by_number = dict(enumerate(external_prefixes, start=1))
-        prefix = prefixes_by_number.get(int(external_label["number"]), ABSENT)
-        return prefix.word.strip("{}") + external_label["label"]
+    def _external_prefix(self, number: int) -> str:
+        """Return one of the `ext-prefixes`, counting from 1, or an empty string if there is no such one."""
+        prefixes = self._option("ext-prefixes").split(",")
+        if not 1 <= number <= len(prefixes):
+            return ""
+        return prefixes[number - 1].word.strip("{}")  # An item of the list may stand in braces.
 
 
 def _resolve_alias(name: str, aliases: Mapping[str, Source]) -> str:
@@ -156,5 +159,5 @@ def _fields_and_patterns(conditions: Source) -> Iterator[tuple[str, Source]]:
     for item in conditions.split(","):
         if item.tex.startswith("{"):
             without_braces = item.tex[1:-1]
-            item = item.rewritten(without_braces)
+            item = Source(without_braces, item.place)
         yield from options(item).items()

@@ -25,9 +25,8 @@ class Conditionals:
     def __init__(self) -> None:
         # The value of each conditional that is known, keyed by its command's name.
         self.switches = {"iftrue": True, "iffalse": False}
-        # For each open conditional, from the outermost on, this says whether its \else branch is known to be
-        # off.
-        self._skips_else_stack: list[bool] = []
+        # The value of each conditional whose \fi is still to come, innermost last. None is an unknown value.
+        self._open_conditionals: list[bool | None] = []
 
     def next_offset(self, source: Source, token: re.Match[str]) -> int:
         """Update the state for the command at `token`, and return the offset to continue at.
@@ -36,47 +35,60 @@ class Conditionals:
         """
         name = token["command"]
         if name == "newif":
-            (new_conditional,), end = arguments(source, token.end(), "{")
-            self.switches[new_conditional.word.removeprefix("\\")] = False  # A new switch is off in TeX.
+            (new_switch,), end = arguments(source, token.end(), signature="{")  # It takes one argument.
+            self.switches[new_switch.word.removeprefix("\\")] = False  # A new switch is off in TeX.
             return end
 
-        setter = SWITCH_SETTER.fullmatch(name)
-        if setter and f"if{setter['switch']}" in self.switches:
-            self.switches[f"if{setter['switch']}"] = setter["value"] == "true"
+        if self._apply_switch_setter(name):
             return token.end()
-
-        starts_skipped_branch = False
-        if self._starts_conditional(name):
-            value = self.switches.get(name)  # The value is None if only TeX knows it.
-            self._skips_else_stack.append(value is True)
-            starts_skipped_branch = value is False
-        elif name == "else" and self._skips_else_stack:
-            starts_skipped_branch = self._skips_else_stack[-1]
-        elif name == "fi" and self._skips_else_stack:
-            self._skips_else_stack.pop()
-
-        if starts_skipped_branch:
+        is_branch_off = self._track_branch(name)
+        if is_branch_off:
             return self._end_of_branch(source, token.end())
         return token.end()
 
+    def _apply_switch_setter(self, name: str) -> bool:
+        r"""Apply a command such as `\drafttrue`, which sets `\ifdraft`, and return whether it is one."""
+        setter = SWITCH_SETTER.fullmatch(name)
+        if not setter:
+            return False
+        switch_name = "if" + setter["switch"]
+        if switch_name not in self.switches:
+            return False
+        self.switches[switch_name] = setter["value"] == "true"
+        return True
+
+    def _track_branch(self, name: str) -> bool:
+        r"""Follow an `\if...`, `\else` or `\fi`, and return whether it starts a branch that is surely off."""
+        if self._starts_conditional(name):
+            value = self.switches.get(name)  # The value is None if only TeX knows it.
+            self._open_conditionals.append(value)
+            return value is False
+        if name == "else" and self._open_conditionals:
+            innermost_value = self._open_conditionals[-1]
+            return innermost_value is True
+        if name == "fi" and self._open_conditionals:
+            self._open_conditionals.pop()
+        return False
+
     def resolve_conditionals(
-        self, source: Source, mode: Mapping[str, bool], count: int | None = None
+        self, source: Source, mode_conditionals: Mapping[str, bool], count: int | None = None
     ) -> Source:
         r"""Return the source with each conditional whose value is known replaced by the branch that applies.
 
-        `\iftrue a\else b\fi` gives `a`. `mode` has the values of conditionals such as `\ifmmode`. With a
-        `count`, at most that many conditionals are replaced.
+        `\iftrue a\else b\fi` gives `a`. `mode_conditionals` has the values that depend on whether TeX is in a
+        formula, such as that of `\ifmmode`. With a `count`, at most that many conditionals are replaced.
         """
-        values = {**self.switches, **mode}
+        known_values = {**self.switches, **mode_conditionals}
         replacement_count = 0
         while count is None or replacement_count < count:
-            conditional = _first_command_among(source, values.keys())
+            conditional = _first_command_among(source, known_values.keys())
             if conditional is None:
                 break
-            new_text = self._replace_with_branch(source, conditional, is_true=values[conditional["command"]])
-            if new_text is None:
+            is_true = known_values[conditional["command"]]
+            new_text = self._replace_with_branch(source, conditional, is_true)
+            if new_text is None:  # The conditional has no \fi.
                 break
-            source = source.rewritten(new_text)
+            source = Source(new_text, source.place)
             replacement_count += 1
         return source
 
@@ -89,7 +101,7 @@ class Conditionals:
         if not source.text.startswith(r"\fi", fi_start):
             return None
 
-        # TeX skips the space after each of these commands.
+        # TeX skips the space after \if..., \else and \fi, so the text after each starts at `after_space`.
         if is_true:
             branch = source.text[after_space(source, conditional.end()) : true_branch_end]
         elif has_else:

@@ -18,14 +18,14 @@ GLOSSARY_TYPES = {
     "numbers": "numbers",
 }
 # The commands that print a glossary, each with the type that it prints by default.
-PRINT_COMMANDS = {
+DEFAULT_TYPE_BY_PRINT_COMMAND = {
     **dict.fromkeys(["printglossary", "printnoidxglossary", "printunsrtglossary"], "main"),
     **{f"print{name}": kind for name, kind in GLOSSARY_TYPES.items()},
     **{f"printunsrt{name}": kind for name, kind in GLOSSARY_TYPES.items()},
 }
 # This matches an argument specification of xparse that \newcommand can express, such as "O{1} m m".
 SIMPLE_XPARSE_SPEC = re.compile(
-    r"(?:\+?(?:(?P<no_default>o)|O\{(?P<default>[^{}]*)\}))?(?P<mandatory>(?:\s*\+?m)*)"
+    r"(?:\+?(?P<optional>o|O\{(?P<default>[^{}]*)\}))?(?P<mandatory>(?:\s*\+?m)*)"
 )
 INNERMOST_GROUP = re.compile(r"\{(?P<content>[^{}]*)\}")  # This matches "{figures/}".
 TWO_COMMAND_WORDS = re.compile(r"(?:\\[a-zA-Z]+){2}")  # This matches "\R\reals", but not "\R\@reals".
@@ -38,7 +38,7 @@ WHITESPACE = re.compile(r"\s+")  # This matches " \n  ".
 DECLARATIONS = PICTURE_SETUP_SIGNATURES | {
     **dict.fromkeys(["documentclass", "setmainlanguage", "setdefaultlanguage", "babelprovide"], "[{"),
     "MakeOuterQuote": "{",
-    **dict.fromkeys(PRINT_COMMANDS, "["),
+    **dict.fromkeys(DEFAULT_TYPE_BY_PRINT_COMMAND, "["),
     **dict.fromkeys(["newenvironment", "renewenvironment"], "*{[[{{"),
     "graphicspath": "{",
     "newglossary": "[{{{{",
@@ -87,7 +87,7 @@ def _declare_setting(document: LatexDocument, name: str, args: tuple[Source, ...
 
 
 def _set_font_size(document: LatexDocument, class_options: Source) -> None:
-    """Set the document's font size to the first of `11pt` and `12pt` among the options of its class."""
+    """Set the document's font size if an option of its class asks for more than LaTeX's default of 10pt."""
     for option in class_options.words:
         if option in ("11pt", "12pt"):
             document.font_size = option
@@ -98,18 +98,24 @@ def _declare_title(document: LatexDocument, name: str, args: tuple[Source, ...])
     """Apply a statement that gives a glossary or a theorem its title, and return whether it is one."""
     match name, args:
         case "newglossary" | "newglossary*", (_, glossary_name, *_file_endings, title):
-            document.topics[glossary_name.word] = title
-        case _, (option_list,) if name in PRINT_COMMANDS:
-            print_options = options(option_list)
-            if "title" in print_options:
-                default_type = option_list.rewritten(PRINT_COMMANDS[name])
-                type_option = print_options.get("type") or default_type
-                document.topics[document.glossary_type(type_option)] = print_options["title"]
+            document.topics[glossary_name.word] = title  # A glossary's title is the topic of its entries.
+        case _, (option_list,) if name in DEFAULT_TYPE_BY_PRINT_COMMAND:
+            _declare_printed_title(document, name, option_list)
         case "newtheorem", (_star, environment, _counter, heading):
             document.theorems[_environment_key(environment)] = heading
         case _:
             return False
     return True
+
+
+def _declare_printed_title(document: LatexDocument, command: str, option_list: Source) -> None:
+    r"""Take a glossary's title from a statement such as `\printglossary[type=acronym, title=Acronyms]`."""
+    print_options = options(option_list)
+    if "title" not in print_options:
+        return
+    default_type = Source(DEFAULT_TYPE_BY_PRINT_COMMAND[command], option_list.place)
+    glossary_name = document.glossary_type(print_options.get("type") or default_type)
+    document.topics[glossary_name] = print_options["title"]
 
 
 def _environment_key(environment_name: Source) -> str:
@@ -142,19 +148,20 @@ def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...],
 
 
 def _declare_environment(document: LatexDocument, args: tuple[Source, ...], place: Place) -> None:
-    r"""Add the environment that `\newenvironment` defines with these arguments to the document."""
+    r"""Add the environment of a statement `\newenvironment{name}[count][default]{begin}{end}`."""
     _star, name, count, default, begin_code, end_code = args
     argument_count = int(count.word) if count.word.isdecimal() else 0
     default_tex = None if default is ABSENT else default.tex
-    # Only the code that begins an environment takes arguments, so only that is a macro.
+    # The begin code is stored as a macro, since it takes the arguments. The end code takes none.
     begin_macro = _new_macro(name, begin_code.text, place, argument_count, default_tex)
     document.environments[_environment_key(name)] = begin_macro, end_code.tex
 
 
 def _declare_alias(document: LatexDocument, command: Source, meaning: Source, statement: Source) -> None:
     r"""Apply a statement such as `\let\R\reals`, which gives a command the present meaning of another."""
-    if not TWO_COMMAND_WORDS.fullmatch(command.word + meaning.word):
-        return  # The statement defines one of TeX's internal commands, which no entry needs.
+    are_both_plain_commands = TWO_COMMAND_WORDS.fullmatch(command.word + meaning.word)
+    if not are_both_plain_commands:
+        return  # A statement such as \let\R\@reals concerns TeX's internal commands, which no entry needs.
 
     alias = _new_macro(command, meaning.word, statement.place)
     original_name = meaning.word[1:]  # The name follows the backslash.
@@ -181,12 +188,11 @@ def _xparse_macro(command: Source, argument_spec: Source, body: Source, place: P
         return None
 
     # In xparse, "m" is a mandatory argument, "o" an optional one, and "O{x}" an optional one with a default.
-    argument_count = spec["mandatory"].count("m")
-    default = "" if spec["no_default"] else spec["default"]
-    has_optional_argument = default is not None
-    if has_optional_argument:
-        argument_count += 1
-    return _new_macro(command, body.text, place, argument_count, default)
+    mandatory_count = spec["mandatory"].count("m")
+    if not spec["optional"]:
+        return _new_macro(command, body.text, place, argument_count=mandatory_count)
+    default = spec["default"] or ""  # \newcommand always needs a default, so "o" gets an empty one.
+    return _new_macro(command, body.text, place, argument_count=1 + mandatory_count, default=default)
 
 
 def define(document: LatexDocument, macro: Macro) -> None:
@@ -236,11 +242,13 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
 def apply_glossaries_options(document: LatexDocument, option_list: Source) -> None:
     """Apply the options of `glossaries` that enable shortcuts, and lists of acronyms and abbreviations."""
     enabled_options = {name for name, value in options(option_list).items() if value.word != "false"}
+    glossary_by_command = document.glossary_by_command
     if "abbreviations" in enabled_options:
-        document.types.setdefault(r"\acronymtype", "abbreviations")
-        document.types.setdefault(r"\glsxtrabbrvtype", "abbreviations")
+        # Acronyms join the abbreviations, unless the option `acronym` gives them a glossary of their own.
+        glossary_by_command.setdefault(r"\acronymtype", "abbreviations")
+        glossary_by_command.setdefault(r"\glsxtrabbrvtype", "abbreviations")
     if "acronym" in enabled_options or "acronyms" in enabled_options:
-        document.types[r"\acronymtype"] = "acronym"
+        glossary_by_command[r"\acronymtype"] = "acronym"
     if "shortcuts" in enabled_options:
         document.has_shortcuts = True
 
@@ -248,5 +256,6 @@ def apply_glossaries_options(document: LatexDocument, option_list: Source) -> No
 def _one_line(tex: str) -> str:
     r"""Return TeX on one line, without comments and with `\par` for blank lines."""
     with_pars = BLANK_LINES.sub(r"\\par ", tex)
-    without_comments = COMMENT_OR_ESCAPE.sub(r"\g<escape>", with_pars)  # Only an escape is put back.
+    # The pattern also matches an escape such as \%, so as not to take it for a comment. An escape is kept.
+    without_comments = COMMENT_OR_ESCAPE.sub(r"\g<escape>", with_pars)
     return WHITESPACE.sub(" ", without_comments)

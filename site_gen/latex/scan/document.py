@@ -50,7 +50,7 @@ class LatexDocument:
     theorems: dict[str, Source] = field(default_factory=dict)  # The heading of each theorem environment.
     topics: dict[str, Source] = field(default_factory=dict)  # The title of each glossary.
     # The glossary that a command such as \acronymtype names.
-    types: dict[str, str] = field(default_factory=dict)
+    glossary_by_command: dict[str, str] = field(default_factory=dict)
     units: dict[str, Macro] = field(default_factory=dict)  # The units from \DeclareSIUnit.
     # Each list starts with its heading or \nomenclature.
     symbol_lists: list[Source] = field(default_factory=list)
@@ -73,27 +73,31 @@ class LatexDocument:
 
         An alias is a package's shortcut or a macro of the authors, whose macros take priority.
         """
-        meanings = {}
-        for name, command in SHORTCUTS.items():
-            # The packages acronym and acro have \ac and its relatives without any option.
-            if self.has_shortcuts or name.lower().startswith("ac"):
-                meanings[name] = command
+        meanings = self._enabled_shortcuts()
         for name, macro in self.macros.items():
             meanings[name] = macro.body.strip()
 
+        glossary_commands = FORM_BY_COMMAND.keys()
         aliases = {}
         for name, meaning in meanings.items():
-            means_glossary_command = (
-                meaning[1:] in FORM_BY_COMMAND
-            )  # The keys of `FORM_BY_COMMAND` have no backslash.
-            is_glossary_command_itself = name in FORM_BY_COMMAND
-            if means_glossary_command and not is_glossary_command_itself:
+            name_after_backslash = meaning[1:]
+            if name_after_backslash in glossary_commands and name not in glossary_commands:
                 aliases[name] = meaning
         return aliases
 
+    def _enabled_shortcuts(self) -> dict[str, str]:
+        r"""Return the command that each available shortcut stands for, as in `{"ac": "\gls"}`."""
+        if self.has_shortcuts:
+            return dict(SHORTCUTS)
+        # The packages acronym and acro have \ac and its relatives without any option.
+        return {name: command for name, command in SHORTCUTS.items() if name.lower().startswith("ac")}
+
     @property
     def settings(self) -> list[object]:
-        """All that the conversion of any term may depend on, without the places where it was typed."""
+        """The definitions and options that the conversion of a term may depend on, for the cache to hash.
+
+        Their places are left out, so that moving a definition makes no cached conversion outdated.
+        """
         macro_definitions = [macro.definition for macro in (*self.macros.values(), *self.units.values())]
         environment_code = [(begin.definition, end_code) for begin, end_code in self.environments.values()]
         theorem_headings = {name: heading.text for name, heading in self.theorems.items()}
@@ -103,7 +107,7 @@ class LatexDocument:
             environment_code,
             theorem_headings,
             glossary_titles,
-            [self.types, self.conditionals.switches, self.main_language, self.encoding],
+            [self.glossary_by_command, self.conditionals.switches, self.main_language, self.encoding],
             [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
         ]
 
@@ -112,10 +116,10 @@ class LatexDocument:
 
         The option's value is that name, or a command that stands for one, such as `\acronymtype`.
         """
-        name = type_option.word
+        name = type_option.word or "main"
         is_command = name.startswith("\\")
-        if not name or is_command:
-            return self.types.get(name, "main")
+        if is_command:
+            return self.glossary_by_command.get(name, "main")
         return name
 
     @property
@@ -137,5 +141,7 @@ class LatexDocument:
 
 def redefinition(macro: Macro) -> Source:
     """Return a statement that defines the macro, whether or not TeX knows its name already."""
-    # \newcommand refuses a name that is in use, but takes one that means \relax for undefined.
-    return Source(rf"\let\{macro.name}\relax{macro.definition}", macro.place)
+    # \newcommand refuses a name that is in use, so the name is first set to \relax, which counts as
+    # undefined.
+    undefine = rf"\let\{macro.name}\relax"
+    return Source(undefine + macro.definition, macro.place)

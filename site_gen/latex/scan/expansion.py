@@ -37,15 +37,15 @@ def expansion(macro: Macro, args: Sequence[Source]) -> str:
 def expand_formula(formula: Source, macros: Mapping[str, Macro]) -> Source:
     """Return a formula with each use of these macros expanded. Raise `Problems` if it grows too large."""
     try:
-        return formula.rewritten(expand(formula.text, macros))
+        return Source(expand(formula.text, macros), formula.place)
     except FormulaTooLarge as error:
         raise Problems.at(formula.place, f"this formula cannot be typeset: {error}") from None
 
 
 def expand_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
-    r"""Return the source with those macros expanded that are half of a pair, so that a parser can match it.
+    r"""Return the source with each fragment expanded, so that a parser can match `\begin` with `\end`.
 
-    An example is a macro `\beq` that stands for `\begin{equation}`.
+    A fragment is a macro that holds only half of a pair, as `\beq` does if it stands for `\begin{equation}`.
     """
 
     def expand_if_fragment(command: re.Match[str]) -> str:
@@ -55,7 +55,7 @@ def expand_fragments(source: Source, macros: Mapping[str, Macro]) -> Source:
             return macro.body
         return command.group()
 
-    return source.rewritten(COMMAND.sub(expand_if_fragment, source.text))
+    return Source(COMMAND.sub(expand_if_fragment, source.text), source.place)
 
 
 def used_macros(tex: str, macros: Mapping[str, Macro]) -> list[Macro]:

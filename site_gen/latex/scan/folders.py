@@ -30,7 +30,7 @@ class Folders:
     """The folders that source files may come from, and the files that have been looked up in them."""
 
     roots: list[Path]  # The resolved folders of the named files, which LaTeX searches.
-    allowed: list[Path] = field(default_factory=list)  # Further folders that files may come from.
+    other_permitted: list[Path] = field(default_factory=list)  # Further folders that files may come from.
     graphics: list[str] = field(default_factory=list)  # \graphicspath names these folders.
     input_path: list[str] = field(default_factory=list)  # \input@path names these folders.
     # The hash of each file that was looked up, which is empty if the file is missing.
@@ -52,33 +52,29 @@ class Folders:
         allowed_folders = list(dict.fromkeys([*repositories, *known_folders]))
         return cls(roots, allowed_folders)
 
-    def __contains__(self, file: Path) -> bool:
+    def permits(self, file: Path) -> bool:
         """Return whether a file is in one of the permitted folders."""
         return self.folder_containing(file) is not None
 
     def folder_containing(self, file: Path) -> Path | None:
         """Return the permitted folder that contains a file, or None.
 
-        A file with a hidden part in its path, as in `.git/config`, counts only under `roots`.
+        The `roots`, which hold the files that the user has named, permit any file. The other folders, such as
+        the enclosing git repository, permit no hidden one.
         """
         real_file = Path(os.path.realpath(file))
-        for folder in (*self.roots, *self.allowed):
-            if not real_file.is_relative_to(folder):
-                continue
-            if folder in self.roots:
-                return folder
-            path_in_folder = str(real_file.relative_to(folder))
-            is_hidden = any(name.startswith(".") for name in path_in_folder.split("/"))
-            if not is_hidden:
+        for root in self.roots:
+            if real_file.is_relative_to(root):
+                return root
+        for folder in self.other_permitted:
+            if real_file.is_relative_to(folder) and not _is_hidden(real_file.relative_to(folder)):
                 return folder
         return None
 
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
-        """Return the file that `name` refers to, or None if there is none, and record its hash.
+        """Return the file that `name` refers to and record its hash, or return None if there is none.
 
-        The name is tried with each of the `suffixes` and without one, where LaTeX would look and beside the
-        file of `asked_at`. If the file is missing, the paths that were tried are recorded, unless `suffixes`
-        is empty.
+        `suffixes` are those that the name may leave out, and `asked_at` is where the name was typed.
         """
         candidates = list(self._candidate_paths(name, suffixes, asked_at))
         for candidate in candidates:
@@ -86,9 +82,11 @@ class Folders:
                 self.record_hash(candidate)
                 return candidate
 
-        if suffixes:
+        # Callers give no suffixes for a file that need not be among the sources, such as a package.
+        is_expected_to_exist = bool(suffixes)
+        if is_expected_to_exist:
             for missing_file in candidates:
-                self.record_hash(missing_file)
+                self.record_hash(missing_file)  # If the file appears later, that then counts as a change.
         return None
 
     def _candidate_paths(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Iterator[Path]:
@@ -98,19 +96,22 @@ class Folders:
         other_roots = [root for root in self.roots if root not in enclosing_roots]
 
         folders = (*enclosing_roots, *other_roots, asking_folder)
-        subfolders = ("", *self.input_path, *self.graphics)
-        endings = (*suffixes, "")
+        subfolders = ("", *self.input_path, *self.graphics)  # The empty one stands for the folder itself.
+        endings = (*suffixes, "")  # The name as it was typed is tried last.
         for folder, subfolder, ending in product(folders, subfolders, endings):
             yield Path(os.path.normpath(folder / subfolder / f"{name}{ending}"))
 
     def search_path(self) -> list[Path]:
         """Return the permitted folders in which TeX looks for a file."""
-        subfolders = ("", *self.input_path)
+        subfolders = ("", *self.input_path)  # The empty one stands for the root itself.
         folders = [(root / subfolder).resolve() for root, subfolder in product(self.roots, subfolders)]
-        return [folder for folder in folders if folder in self]
+        return [folder for folder in folders if self.permits(folder)]
 
     def record_hash(self, file: Path) -> None:
-        """Record a file's hash before it is read, so that a save during the import counts as a change."""
+        """Record a file's hash, unless it has one already.
+
+        Call this before reading the file, so that an edit during the import is seen as a change afterwards.
+        """
         if file not in self.file_hashes:
             self.file_hashes[file] = file_hash(file)
 
@@ -120,9 +121,14 @@ class Folders:
         file = self.find(file_name, suffixes, name.place)
         if not file:
             raise Problems.at(name.place, f"there is no file {name.word}")
-        if file not in self:
+        if not self.permits(file):
             raise Problems.at(name.place, f"{name.word} is outside {ALLOWED_FOLDERS_TEXT}; copy it in")
         return file
+
+
+def _is_hidden(relative_path: Path) -> bool:
+    """Return whether any name in a path starts with a dot, as in `.git/config`."""
+    return any(name.startswith(".") for name in str(relative_path).split("/"))
 
 
 def _enclosing_repository(folder: Path) -> Path | None:
