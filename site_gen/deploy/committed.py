@@ -13,7 +13,7 @@ from site_gen.problems import SiteGenError, indented_list, last_lines
 from site_gen.publish import site_folder
 from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.checkout import dictionary_at
-from site_gen.publish.provenance import IGNORED, uncommitted_files
+from site_gen.publish.provenance import IGNORED, Uncommitted, uncommitted_files
 
 MAX_LISTED_DIFFERENCES = 10
 
@@ -25,20 +25,25 @@ def require_committed(options: BuildOptions, site_dir: Path) -> None:
         if not differences:
             return
 
-        # A hook may write the time or its own folder into the pages. What two checkouts disagree on
-        # says nothing about the working tree.
+        # Some files differ in every build, such as a page into which a hook writes the time.
+        # A second build of HEAD shows which files these are.
         with _site_of_head(options, site_dir) as second_head_site:
             unstable_addresses = _differing_addresses(head_site, second_head_site)
         unexplained_differences = differences - unstable_addresses
-        # A page that always differs could hide an edit, so then no tracked file may be modified.
+        # An uncommitted edit could hide in an unstable file, so modified sources are refused as well.
         if unexplained_differences or _has_modified_files(options.root):
             address_list = indented_list(sorted(differences), most=MAX_LISTED_DIFFERENCES)
             reason = f"it differs in these addresses:{address_list}"
             raise _not_committed_error(options.root, site_dir, reason)
 
-        head_addresses = site_folder.own_files(head_site)
-        readers_by_address = {address: (head_site / address).read_bytes for address in head_addresses}
-        site_folder.replace(site_dir, readers_by_address)
+        _copy_site(head_site, site_dir)
+
+
+def _copy_site(source_dir: Path, target_dir: Path) -> None:
+    """Replace the built files in one site's folder with those of another."""
+    built_addresses = site_folder.own_files(source_dir)
+    readers_by_address = {address: (source_dir / address).read_bytes for address in built_addresses}
+    site_folder.replace(target_dir, readers_by_address)
 
 
 def _has_modified_files(root: Path) -> bool:
@@ -92,7 +97,7 @@ def _differing_addresses(first_site: Path, second_site: Path) -> set[str]:
     for address in first_addresses & second_addresses:
         if (first_site / address).read_bytes() != (second_site / address).read_bytes():
             differences.add(address)
-    # The list of files names the build's commit, or none if some sources were not committed.
+    # FILE_LIST may differ between equal sites, since it also records whether the sources were committed.
     return differences - {site_folder.FILE_LIST}
 
 
@@ -107,15 +112,17 @@ def _not_committed_error(root: Path, site_dir: Path, reason: str) -> SiteGenErro
 
 
 def _uncommitted_paths(root: Path, site_dir: Path) -> list[str]:
-    """Return the modified, deleted and untracked files, and then the ignored ones, by paths from `root`.
+    """Return the paths from `root` of the modified, deleted, untracked and ignored files.
 
-    The built site in `site_dir` is left out, and so are ignored folders such as `__pycache__`.
+    The built site in `site_dir` is left out, and so is clutter such as `__pycache__`.
     """
     paths = []
     for file in uncommitted_files(root):
-        is_ignored_folder = file.status == IGNORED and file.path.is_dir()
-        is_clutter = is_ignored_folder and layout.is_clutter(file.path.name)
-        is_in_site = file.path.is_relative_to(site_dir)
-        if not is_clutter and not is_in_site:
-            paths.append(os.path.relpath(file.path, root))
+        if _is_ignored_clutter_folder(file) or file.path.is_relative_to(site_dir):
+            continue
+        paths.append(os.path.relpath(file.path, root))
     return paths
+
+
+def _is_ignored_clutter_folder(file: Uncommitted) -> bool:
+    return file.status == IGNORED and file.path.is_dir() and layout.is_clutter(file.path.name)

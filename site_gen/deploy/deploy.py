@@ -37,12 +37,12 @@ def deploy(options: BuildOptions, flags: DeployFlags) -> Iterator[str]:
     """Publish the site, and yield lines for the user."""
     config = load_for_deploy(options.root)
     site_dir = Path(config.site_dir)
-    # The branch is fetched first, since its CNAME can decide where Colab links lead.
+    # The branch is fetched before the build, since the site's Colab links depend on the domain in its CNAME.
     branch = Branch.fetch(destination_of(config))
     if not flags.allow_rollback:
         branch.refuse_rollback()
 
-    if flags.built:
+    if flags.built:  # With --built, the site is published as an earlier build left it.
         site_hash = stat_hash(site_dir)
     else:
         site_hash = yield from _build_and_check(options, flags)
@@ -107,29 +107,30 @@ def _top_folder(address: str) -> str:
 
 def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str, None, str]:
     """Build and verify the site. Yield lines for the user, and return the `stat_hash` of its folder."""
-    stamp = build(replace(options, refresh=True))
-    yield from stamp.summary
+    finished_build = build(replace(options, refresh=True))
+    yield from finished_build.summary
 
     with options.lock():
         if not flags.allow_dirty:
-            require_committed(options, stamp.site_dir)
-        site_hash = stat_hash(stamp.site_dir)
+            require_committed(options, finished_build.site_dir)
+        site_hash = stat_hash(finished_build.site_dir)
 
     if not flags.no_verify:
-        demo_count = verify(options, names=(), built=stamp)  # Without names, all demos are verified.
+        demo_count = verify(options, names=(), built=finished_build)  # Without names, all demos are verified.
         yield f"{count_with_noun(demo_count, 'demo')} verified."
     return site_hash
 
 
 def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> None:
-    """Raise an error if the site was built from another commit than HEAD or, with --built, from no commit."""
-    # A build records its commit only if all of its sources were committed.
-    _addresses, build_commit = site_folder.last_build(site_dir)
+    """Raise an error if the site was built from another commit than HEAD, or from uncommitted sources."""
+    build_commit = site_folder.last_build(site_dir).commit
     if build_commit and build_commit != commit_of(root, "HEAD"):
         raise SiteGenError(f"{site_dir.name}/ was built from another commit than HEAD; run 'site-gen build'")
 
-    # Without --built, the site was compared with a build of HEAD, which is the more exact test.
-    if flags.built and not build_commit and not flags.allow_dirty:
+    # A deploy that builds the site itself has already checked the sources, in `require_committed`.
+    must_check_sources = flags.built and not flags.allow_dirty
+    had_uncommitted_sources = not build_commit  # Such a build records no commit.
+    if must_check_sources and had_uncommitted_sources:
         raise SiteGenError(
             f"{site_dir.name}/ was built while its sources were not all committed; commit or remove what "
             "'git status --ignored' shows among them and run 'site-gen build', or pass --allow-dirty"
@@ -137,7 +138,7 @@ def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> 
 
 
 def _built_files(site_dir: Path) -> dict[str, bytes]:
-    """Return the content of each file that the last build wrote, by address. A missing one is an error."""
+    """Return the content of each file of the last build, by address. Raise an error if any is missing."""
     built_addresses, _commit = site_folder.last_build(site_dir)
     if built_addresses is None or not _has_all_files(site_dir, built_addresses):
         raise SiteGenError(f"{site_dir.name}/ does not hold a whole site; run 'site-gen build'")

@@ -30,17 +30,20 @@ TURN_OFF_ADVICE = (
 
 
 def is_needed_by(paths: Collection[str], root: Path, tip: str) -> bool:
-    """Return whether Jekyll converts or hides any of these files of the commit `tip`."""
+    """Return whether any of these files of the commit `tip` relies on Jekyll to convert or hide it."""
     if not paths:
         return False
-    for path in paths:
-        is_deploy_record = PurePosixPath(path).name == RECORD_FILE
-        is_hidden = bool(_names_that_jekyll_drops(path)) and not is_deploy_record
-        if is_hidden or _is_markdown(path):
-            return True
-
+    if any(_relies_on_being_hidden(path) or _is_markdown(path) for path in paths):
+        return True
     paths_with_front_matter = _files_with_front_matter(root, tip)
     return any(path in paths_with_front_matter for path in paths)
+
+
+def _relies_on_being_hidden(path: str) -> bool:
+    """Return whether turning Jekyll off would publish a file that its owner may want to stay hidden."""
+    if PurePosixPath(path).name == RECORD_FILE:  # Jekyll hides a deploy's record too, but it is no secret.
+        return False
+    return bool(_names_that_jekyll_drops(path))
 
 
 def protect_files(files: Mapping[str, bytes], folder: str, root: Path, tip: str) -> dict[str, bytes]:

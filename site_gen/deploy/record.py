@@ -33,8 +33,8 @@ def last_deploy(root: Path, tip: str | None, folder: str) -> DeployRecord:
 
     record_json = git(root, "cat-file", "blob", f"{tip}:{folder}{RECORD_FILE}")
     try:
-        stored_record = json.loads(record_json or "")
+        stored_record = json.loads(record_json) if record_json else None
     except ValueError:
-        stored_record = None  # The branch has no record, or a damaged one.
+        stored_record = None  # A damaged record counts as a missing one.
     fields_in_current_format = migrations.deploy_record(stored_record, root, tip, folder)
     return DeployRecord(**fields_in_current_format)

@@ -15,8 +15,8 @@ MAX_ADDRESSES = 50  # Only this many new or changed addresses are listed. All th
 def address_changes(before: Site, after: Site, expected: Site | None) -> Iterator[str]:
     """Yield a report item for each address that is gone, new or changed.
 
-    `expected` is the site with only those changes that the report has explained already, or None. A changed
-    file is left out if it is the same there.
+    `expected` is the old site plus the changes that the report has already listed. A changed file that comes
+    out as expected needs no further item.
     """
     old_hashes, new_hashes = _file_hashes_in_forks([before, after])
     removed_addresses = old_hashes.keys() - new_hashes.keys()
@@ -24,7 +24,7 @@ def address_changes(before: Site, after: Site, expected: Site | None) -> Iterato
     common_addresses = old_hashes.keys() & new_hashes.keys()
     changed_addresses = _differing_addresses(common_addresses, old_hashes, new_hashes)
     if expected and changed_addresses:
-        [expected_hashes] = _file_hashes_in_forks([expected], only=changed_addresses)
+        [expected_hashes] = _file_hashes_in_forks([expected], only_addresses=changed_addresses)
         changed_addresses = _differing_addresses(changed_addresses, expected_hashes, new_hashes)
 
     for address in sorted(removed_addresses):
@@ -50,23 +50,24 @@ def _address_items(label: str, addresses: set[str]) -> Iterator[str]:
         yield f"{label}: {len(addresses) - MAX_ADDRESSES:,} more"
 
 
-def _file_hashes_in_forks(sites: list[Site], only: set[str] | None = None) -> list[dict[str, str]]:
-    """Return for each of one or two sites the hashes of its built files, or of `only` these addresses.
+def _file_hashes_in_forks(sites: list[Site], only_addresses: set[str] | None = None) -> list[dict[str, str]]:
+    """Return the hashes of the built files of each site. `only_addresses` limits which files are hashed.
 
     Each site is built in a fork, since the hooks of two versions may import modules of the same names.
     """
     # A fork inherits the sites and is sent only an index, so no site has to be pickled.
     indexes = range(len(sites))
-    return map_in_forks(lambda index: _file_hashes(sites[index], only), indexes, forks=2)
+    return map_in_forks(lambda index: _file_hashes(sites[index], only_addresses), indexes, forks=2)
 
 
-def _file_hashes(site: Site, only: set[str] | None) -> dict[str, str]:
-    """Return the hash of each built file, or of those at `only` these addresses, keyed by address."""
-    frames = build_frames(site, *load(site.original.dictionary.root))
+def _file_hashes(site: Site, only_addresses: set[str] | None) -> dict[str, str]:
+    """Return the hash of each built file, keyed by address. `only_addresses` limits which are hashed."""
+    mkdocs_config, plugin = load(site.original.dictionary.root)
+    themed_frames = build_frames(site, mkdocs_config, plugin)
     hashes = {}
-    for address, make_content in frames.site_contents(site).items():
+    for address, make_content in themed_frames.site_contents(site).items():
         if address == FILE_LIST:  # This file only lists the others.
             continue
-        if only is None or address in only:
+        if only_addresses is None or address in only_addresses:
             hashes[address] = hash_of(make_content())
     return hashes

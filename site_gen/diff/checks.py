@@ -38,10 +38,10 @@ def _name_without_numbers(item: CheckWithCondition) -> object:
 
 
 def _condition_key(item: CheckWithCondition) -> object:
-    """Return a check's condition as normalized text, or if it has none, a key that equals no other."""
+    """Return a check's condition as normalized text, by which a renamed check can be matched."""
     if item.condition.normalized_source:
         return item.condition.normalized_source
-    return item
+    return object()  # A new object equals nothing, so checks without a condition do not match each other.
 
 
 # An old check is matched with a new one by these keys, in this order.
@@ -94,8 +94,9 @@ def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None
         name = code_span(new.check.name)
         if old.check.name != new.check.name:
             yield f"{code_span(old.check.name)} is now called {name}"
-        became_constant = old.condition.can_vary and not new.condition.can_vary
-        if old.condition.normalized_source != new.condition.normalized_source or became_constant:
+        is_rewritten = old.condition.normalized_source != new.condition.normalized_source
+        can_no_longer_fail = old.condition.can_vary and not new.condition.can_vary
+        if is_rewritten or can_no_longer_fail:
             old_condition = _condition_as_markdown(old.condition)
             new_condition = _condition_as_markdown(new.condition)
             yield f"{name} has another condition\n- before: {old_condition}\n- after: {new_condition}"
@@ -146,21 +147,35 @@ def _pair_checks(
 ) -> list[_CheckPair]:
     """Return pairs of an old and a new check, with None for the partner of an added or removed one.
 
-    Checks are matched by each of the MATCH_KEYS in turn. The removed checks come first.
+    Each of the MATCH_KEYS in turn matches the checks that are still left. The removed checks come first.
     """
-    old_by_new: dict[CheckWithCondition, CheckWithCondition] = {}
-    unmatched_old_checks = list(old_checks)
+    old_partner_by_new_check: dict[CheckWithCondition, CheckWithCondition] = {}
+    unmatched_old, unmatched_new = old_checks, new_checks
     for match_key in MATCH_KEYS:
-        old_checks_by_key = defaultdict(list)
-        for old in unmatched_old_checks:
-            old_checks_by_key[match_key(old)].append(old)
-        for new in new_checks:
-            candidates = old_checks_by_key[match_key(new)]
-            if new not in old_by_new and candidates:
-                old_by_new[new] = candidates.pop(0)
-        matched_old_checks = set(old_by_new.values())
-        unmatched_old_checks = [old for old in unmatched_old_checks if old not in matched_old_checks]
+        matches = _match_checks(unmatched_old, unmatched_new, match_key)
+        old_partner_by_new_check |= matches
+        matched_old = set(matches.values())
+        unmatched_old = [old for old in unmatched_old if old not in matched_old]
+        unmatched_new = [new for new in unmatched_new if new not in matches]
 
-    pairs = [_CheckPair(old, new=None) for old in unmatched_old_checks]
-    pairs += [_CheckPair(old_by_new.get(new), new) for new in new_checks]
+    pairs = [_CheckPair(old, new=None) for old in unmatched_old]
+    pairs += [_CheckPair(old_partner_by_new_check.get(new), new) for new in new_checks]
     return pairs
+
+
+def _match_checks(
+    old_checks: list[CheckWithCondition],
+    new_checks: list[CheckWithCondition],
+    match_key: Callable[[CheckWithCondition], object],
+) -> dict[CheckWithCondition, CheckWithCondition]:
+    """Map each new check to the first old one that has the same key and is not taken yet, if there is one."""
+    old_checks_by_key = defaultdict(list)
+    for old in old_checks:
+        old_checks_by_key[match_key(old)].append(old)
+
+    matches = {}
+    for new in new_checks:
+        candidates = old_checks_by_key[match_key(new)]
+        if candidates:
+            matches[new] = candidates.pop(0)
+    return matches

@@ -87,7 +87,7 @@ def _compared_properties(demo: Demo) -> dict[str, object]:
         "code": job.script,
         "title": demo.title.text if demo.title else None,
         "packages": job.requirements,
-        "style": job.is_notebook,
+        "style": "notebook" if job.is_notebook else "script",
         "limits": job.limits,
         "place": demo.path,
     }

@@ -25,12 +25,13 @@ from site_gen.run.runner import Runner, Runs
 def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]) -> list[str]:
     """Return the lines of a Markdown report on what the working tree changes since a revision.
 
-    The revision's LaTeX is imported with `import_changes`, since a workflow does not commit its imports.
+    `import_changes` imports the changed LaTeX of the dictionary in a folder.
     """
     commit = resolve_commit(runner.root, revision)
     with dictionary_at(runner.root, commit) as old_folder:
         new_site, new_runs, new_problems = _load_site(runner.root, runner)
         try:
+            # A commit may hold LaTeX without its imported entries, since authors can leave importing to CI.
             has_unimported_latex = any(changed_sources(old_folder, read_records(old_folder)))
             if has_unimported_latex:
                 import_changes(old_folder)
@@ -45,7 +46,7 @@ def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]
             *_content_sections(old_site, new_site),
         ]
         if not new_problems and not old_problems:
-            # An address is not listed as changed if the sections so far explain its change.
+            # If the lines so far report changes, the files that these explain are not listed again.
             explained_site = expected_site(old_site, new_site, new_runs) if lines else None
             lines += section("Addresses", address_changes(old_site, new_site, explained_site))
 
@@ -71,17 +72,13 @@ def _content_sections(old_site: Site, new_site: Site) -> list[str]:
 
 
 def _load_site(folder: Path, runner: Runner) -> tuple[Site, Runs, list[Problem]]:
-    """Run the demos of the dictionary in a folder, and return its site, its runs and its problems.
-
-    A failed run leaves the rest to compare. Problems in reading are raised, since an unreadable file would
-    look like a deleted one.
-    """
+    """Run the demos of the dictionary in a folder, and return its site, its runs and its problems."""
     settings = settings_in(folder)
-    dictionary, problems = read_dictionary(folder, settings.demos)
-    if problems:
-        raise Problems(as_reported(problems, dictionary))
+    dictionary, read_problems = read_dictionary(folder, settings.demos)
+    if read_problems:  # In the report, an unreadable file would look like a deleted one.
+        raise Problems(as_reported(read_problems, dictionary))
     runs = runner.run(dictionary.demos.values())
-    # A workflow publishes the report, so it may show only what is public of a failure.
+    # CI publishes the report, so the errors of demos that hide data or output must not be quoted.
     runs = replace(runs, problems=tuple(public_problems(dictionary, runs)))
     site = Site(dictionary, settings, runs)
     problems = as_reported(problems_after(runs, site), dictionary)

@@ -1,7 +1,6 @@
 """What changed in the entries of each language, and around them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from site_gen.diff.checks import Checks
 from site_gen.diff.markdown import code_block, code_span, code_spans
 from site_gen.diff.pairs import changed_keys, values_by_key
 from site_gen.diff.words import changed_words
-from site_gen.read.model import Claim, Entry
+from site_gen.read.model import Claim, Dictionary, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
 from site_gen.render.prose import quoting
@@ -23,7 +22,7 @@ from site_gen.run.result import Quotable
 class CitedCheck:
     """The words that a claim cites, and the check that they match, if they match one."""
 
-    words: str
+    cited_words: str
     support: Support | None
 
 
@@ -106,24 +105,24 @@ def claim_changes(before: Site, after: Site, checks: Checks) -> Iterator[str]:
             if description:
                 yield f"{entry}: {claim} is **tied to another check**\n{description}"
         elif new:
-            yield f"{entry}: added {claim}, tied to {code_span(new.words)}"
+            yield f"{entry}: added {claim}, tied to {code_span(new.cited_words)}"
         elif old:
-            yield f"{entry}: **removed** {claim}, tied to {code_span(old.words)}"
+            yield f"{entry}: **removed** {claim}, tied to {code_span(old.cited_words)}"
 
 
 def _describe_check_change(old: CitedCheck, new: CitedCheck, checks: Checks) -> str | None:
     """Return the lines that name a claim's old and new check, or None if it has the same check."""
-    if old.support and new.support:
+    if old.support and new.support:  # In both versions, a check was found for the claim.
         demo = old.support.demo
         is_same_demo = demo == new.support.demo
         if is_same_demo and checks.are_same_check(demo, old.support.check, new.support.check):
             return None
         old_name = f"{old.support.demo}: {old.support.check.name}"
         new_name = f"{new.support.demo}: {new.support.check.name}"
-    else:  # Without both checks, only the words that the claim cites can be compared.
-        if old.words == new.words:
+    else:
+        if old.cited_words == new.cited_words:
             return None
-        old_name, new_name = old.words, new.words
+        old_name, new_name = old.cited_words, new.cited_words
     return f"- before: {code_span(old_name)}\n- after: {code_span(new_name)}"
 
 
@@ -171,40 +170,57 @@ def _comparable_value(value: object) -> object:
 
 
 def _cited_checks(site: Site) -> dict[tuple[str, str], CitedCheck]:
-    """Return the check that each claim cites, keyed by the key of its entry and by its text."""
+    """Return the check that each claim cites, keyed by its entry's key and the claim's text."""
     cited_checks = {}
-    for key, (entry, context) in _entries_by_key(site).items():
+    for entry_key, (entry, context) in _entries_by_key(site).items():
         for claim in entry.claims:
-            is_untranslated = context.dictionary.language_of(claim.text) is not context.dictionary
-            if is_untranslated:  # The original language has this claim already.
-                continue
-            support = None
-            if context.evidence.has_run(entry):
-                with suppress(ValueError):  # The report lists a claim without its check as a problem.
-                    support = context.evidence.support(entry, claim)
-            text_on_one_line = " ".join(claim.text.text.split())
-            cited_checks[key, text_on_one_line] = CitedCheck(claim.check, support)
+            prose = claim.text
+            if _is_untranslated(prose, context.dictionary):
+                continue  # The original language has this claim already.
+            text_on_one_line = " ".join(prose.text.split())
+            support = _support_of(claim, entry, context)
+            cited_checks[entry_key, text_on_one_line] = CitedCheck(cited_words=claim.check, support=support)
     return cited_checks
+
+
+def _is_untranslated(prose: Prose, dictionary: Dictionary) -> bool:
+    """Return whether a translated dictionary has borrowed a text from the original language."""
+    owning_dictionary = dictionary.language_of(prose)
+    return owning_dictionary is not dictionary
+
+
+def _support_of(claim: Claim, entry: Entry, context: Context) -> Support | None:
+    """Return the check that supports a claim, or None if there is no such check or its demo has not run."""
+    if not context.evidence.has_run(entry):
+        return None
+    try:
+        return context.evidence.support(entry, claim)
+    except ValueError:  # The claim matches no check or several, which the report lists as a problem.
+        return None
 
 
 def _quoted_value_texts(site: Site) -> dict[_QuotedValueKey, str]:
     """Return the text that the site shows for each value that prose quotes, in all languages."""
-    texts = {}
+    texts: dict[_QuotedValueKey, str] = {}
     for language_folder, context in site.contexts.items():
-        dictionary = context.dictionary
-        results = context.evidence.results
-        for prose in dictionary.texts("value"):
-            is_untranslated = dictionary.language_of(prose) is not dictionary
-            if is_untranslated:  # The original language has this text already.
-                continue
+        for prose in context.dictionary.texts(with_reference="value"):
+            if _is_untranslated(prose, context.dictionary):
+                continue  # The original language has this text already.
             page = language_folder + PurePosixPath(prose.text.place.path).stem
-            for _, quotation in quotations(prose):
-                demo, variable = quotation["demo"], quotation["variable"]
-                if demo not in results or variable not in results[demo].values:
-                    continue
-                format_spec = format_spec_of(quotation)
-                key = _QuotedValueKey(page, f"{demo}.{variable}", format_spec)
-                texts[key] = _format_value(results[demo].values[variable].value, format_spec)
+            texts |= _value_texts_in(prose, page, context)
+    return texts
+
+
+def _value_texts_in(prose: Prose, page: str, context: Context) -> dict[_QuotedValueKey, str]:
+    """Return the text for each `{{ demo.variable }}` in a page's prose, unless the value does not exist."""
+    results = context.evidence.results
+    texts = {}
+    for _reference, quotation in quotations(prose):
+        demo, variable = quotation["demo"], quotation["variable"]
+        if demo in results and variable in results[demo].values:
+            format_spec = format_spec_of(quotation)
+            key = _QuotedValueKey(page, f"{demo}.{variable}", format_spec)
+            texts[key] = _format_value(results[demo].values[variable].value, format_spec)
     return texts
 
 

@@ -10,10 +10,7 @@ from site_gen.run.runner import Runs
 
 
 def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
-    """Return the old site with the new entries, demos and `runs`, or None if that mixture does not build.
-
-    Where this site has the same file as the new one, the report has given the reason for its change.
-    """
+    """Return the old site with the new entries, demos and `runs`, or None if that mixture does not build."""
     old, new = before.original.dictionary, after.original.dictionary
     original = _revert_unreported_parts(old, new)
     translations = {}
@@ -23,11 +20,10 @@ def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
         translations[language_code] = replace(translation, original=original)
     dictionary = replace(original, translations=translations)
 
-    # The new entries may refer to something that only the new version has.
-    for language in (original, *translations.values()):
-        without_untranslated_entries = replace(language, entries=language.own_entries)
-        if any(reference_problems(without_untranslated_entries, set(new.demos))):
-            return None
+    # The new entries may refer to something that was reverted, and is now missing.
+    languages = [original, *translations.values()]
+    if any(_has_broken_references(language, demo_names=set(new.demos)) for language in languages):
+        return None
     settings = before.original.settings
     if any(link_problems(dictionary, settings)):
         return None
@@ -37,9 +33,17 @@ def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
     return site
 
 
+def _has_broken_references(language: Dictionary, demo_names: set[str]) -> bool:
+    """Return whether the texts that are written in one language refer to something that does not exist."""
+    without_untranslated_entries = replace(language, entries=language.own_entries)
+    return any(reference_problems(without_untranslated_entries, demo_names))
+
+
 def _revert_unreported_parts(old: Dictionary, new: Dictionary) -> Dictionary:
-    """Return the new dictionary of one language, with the old version of all that the report leaves out."""
-    # A work or a figure that was only added shows nowhere but in the texts that now refer to it.
+    """Return a language's new dictionary, but with the old version of each part that no section reports on.
+
+    Added works and figures are kept, since the changed entries, which are reported, may refer to them.
+    """
     are_old_works_unchanged = all(new.works.get(key) == work for key, work in old.works.items())
     works = new.works if are_old_works_unchanged else old.works
     figures = {path: old.figures.get(path, new_content) for path, new_content in new.figures.items()}

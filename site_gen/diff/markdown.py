@@ -41,9 +41,8 @@ def section(title: str, items: Iterable[str]) -> list[str]:
     """Return the lines of a heading and a bulleted list, or no lines if there are no items."""
     bullets = []
     for item in items:
-        # Markdown keeps an item's later lines in it if they are indented. The first gets the bullet instead.
-        indented_item = indent(item, "  ")
-        bullets.append("- " + indented_item.removeprefix("  "))
+        indented_item = indent(item, "  ")  # In Markdown, only indented lines continue a list item.
+        bullets.append("- " + indented_item.removeprefix("  "))  # The bullet replaces the first indent.
     if not bullets:
         return []
     return ["", f"### {title}", "", *bullets]
@@ -57,17 +56,19 @@ def _backticks_for(text: str, min_count: int) -> str:
 
 
 def _printable_line(line: str) -> str:
-    """Return a line with its unprintable characters escaped. A long line is cut short."""
+    """Return a line with no unprintable characters. A long line is cut, and any other has tabs expanded."""
     if len(line) > MAX_LINE_LENGTH:
-        line = line[:MAX_LINE_LENGTH] + "…"
-    else:
-        line = line.expandtabs()
+        return _escape_unprintable(line[:MAX_LINE_LENGTH]) + "…"
+    return _escape_unprintable(line.expandtabs())
 
+
+def _escape_unprintable(text: str) -> str:
+    r"""Return a text with an escape sequence such as `\x1b` in place of each unprintable character."""
     characters = []
-    for character in line:
+    for character in text:
         if character.isprintable():
             characters.append(character)
         else:
-            escape_sequence = ascii(character).strip("'")  # An example is `\x1b`.
+            escape_sequence = ascii(character).strip("'")
             characters.append(escape_sequence)
     return "".join(characters)

@@ -18,11 +18,12 @@ BLAMED_LINE = re.compile(r"^(?P<commit>\w{40,}) \d+ (?P<line>\d+).*\n.*\n.*\naut
 
 
 class _ChangedEntry(NamedTuple):
-    """An entry whose LaTeX differs from what the record knows, and the hash of that LaTeX."""
+    """An entry whose LaTeX differs from what the record knows."""
 
     key: str
-    digest: str
+    latex_hash: str
     source: Source
+    recorded_time: int | None  # The time of its previous edit, or None if the record lacks the key.
 
 
 def edit_times(
@@ -30,46 +31,47 @@ def edit_times(
 ) -> dict[str, tuple[str, int]]:
     """Return the hash and the edit time of each entry whose LaTeX has changed, keyed by entry key.
 
-    `recorded_edits` has the same form, and is what `ImportRecord.edited` holds from earlier imports.
+    `recorded_edits` has the hashes and times from earlier imports, in the same form.
     """
+    recorded_time_by_hash = dict(recorded_edits.values())
     new_edits = {}
-    changed_entries_by_path: dict[str, list[_ChangedEntry]] = defaultdict(list)
-    recorded_digests = {key: digest for key, (digest, _) in recorded_edits.items()}
-    recorded_times = {key: time for key, (_, time) in recorded_edits.items()}
-    time_by_digest = dict(recorded_edits.values())
-    for entry in entries:
-        digest = _latex_hash(entry, is_translation=is_translation)
-        is_renamed = entry.key not in recorded_edits and digest in time_by_digest
-        if is_renamed:  # Renaming a key is no edit of the text.
-            new_edits[entry.key] = digest, time_by_digest[digest]
-        elif digest != recorded_digests.get(entry.key):
-            source = entry.term.source
-            changed_entries_by_path[source.place.path].append(_ChangedEntry(entry.key, digest, source))
+    edited_entries_by_path: dict[str, list[_ChangedEntry]] = defaultdict(list)
+    for entry in _changed_entries(entries, recorded_edits, is_translation=is_translation):
+        is_renamed = entry.key not in recorded_edits and entry.latex_hash in recorded_time_by_hash
+        if is_renamed:  # Known LaTeX under a new key keeps its time.
+            new_edits[entry.key] = entry.latex_hash, recorded_time_by_hash[entry.latex_hash]
+        else:
+            edited_entries_by_path[entry.source.place.path].append(entry)
 
-    for path, changed_entries in changed_entries_by_path.items():
-        file = Path(path).resolve()
-        new_edits |= _edits_in_file(file, changed_entries, recorded_times, is_translation=is_translation)
+    for path, edited_entries in edited_entries_by_path.items():
+        new_edits |= _edits_in_file(Path(path).resolve(), edited_entries, is_translation=is_translation)
     return new_edits
 
 
-def _latex_hash(entry: ImportedEntry, *, is_translation: bool) -> str:
-    """Return a hash of an entry's LaTeX, which changes with each edit that counts.
+def _changed_entries(
+    entries: Iterable[ImportedEntry], recorded_edits: Mapping[str, tuple[str, int]], *, is_translation: bool
+) -> Iterator[_ChangedEntry]:
+    """Yield each entry that is new, or whose LaTeX has another hash than the recorded one."""
+    for entry in entries:
+        latex_hash = _latex_hash(entry, is_translation=is_translation)
+        recorded_hash, recorded_time = recorded_edits.get(entry.key, (None, None))
+        if latex_hash != recorded_hash:
+            yield _ChangedEntry(entry.key, latex_hash, entry.term.source, recorded_time)
 
-    In a translation, a new comment counts as an edit, so that a translator can confirm a text unchanged.
+
+def _latex_hash(entry: ImportedEntry, *, is_translation: bool) -> str:
+    """Return a hash of an entry's LaTeX. Comments and spacing count only in a translation.
+
+    A translator can thus add a comment to confirm that a text needs no change.
     """
     if is_translation:
-        text = entry.term.source.text
-    else:
-        text = " ".join(value.word for value in entry.term.fields.values())
-    return content_hash(text.encode())
+        return content_hash(entry.term.source.text.encode())
+    fields_without_comments = [value.word for value in entry.term.fields.values()]
+    return content_hash(" ".join(fields_without_comments).encode())
 
 
 def _edits_in_file(
-    file: Path,
-    changed_entries: list[_ChangedEntry],
-    recorded_times: Mapping[str, int],
-    *,
-    is_translation: bool,
+    file: Path, changed_entries: list[_ChangedEntry], *, is_translation: bool
 ) -> dict[str, tuple[str, int]]:
     """Return the hash and edit time of each changed entry of one file, or nothing if git has no dates."""
     time_by_line = _line_times(file, [entry.source for entry in changed_entries])
@@ -77,33 +79,37 @@ def _edits_in_file(
         return {}
 
     edits = {}
-    for key, digest, source in changed_entries:
-        line_numbers = _line_numbers(source, with_blanks_and_comments=is_translation)
+    for entry in changed_entries:
+        line_numbers = _line_numbers(entry.source, with_blanks_and_comments=is_translation)
         edit_time = max(time_by_line.get(number, 0) for number in line_numbers)
-        if key in recorded_times:
-            has_newer_line = edit_time > recorded_times[key] or edit_time == _uncommitted_time(file)
-            # No remaining line shows that another was deleted, so the file's last edit stands in.
-            if not has_newer_line:
-                times_of_whole_file = _line_times(file, parts=[])
-                edit_time = max(times_of_whole_file.values())
-        edits[key] = digest, edit_time
+        if _has_only_lost_lines(entry, newest_line_time=edit_time, file=file):
+            # Git cannot date a deleted line, so the newest line of the whole file gives the time.
+            edit_time = max(_line_times(file).values())
+        edits[entry.key] = entry.latex_hash, edit_time
     return edits
+
+
+def _has_only_lost_lines(entry: _ChangedEntry, newest_line_time: int, file: Path) -> bool:
+    """Return whether an entry has changed without gaining a line, which means that lines were deleted."""
+    if entry.recorded_time is None:
+        return False
+    has_new_line = newest_line_time > entry.recorded_time or newest_line_time == _uncommitted_time(file)
+    return not has_new_line
 
 
 def _line_numbers(source: Source, *, with_blanks_and_comments: bool) -> Iterator[int]:
     """Yield the numbers that the lines of a source have in its file."""
     for number, line in enumerate(source.text.split("\n"), start=source.place.line):
-        has_content = bool(line.strip("% \t"))  # Of a comment, a source keeps only the %.
+        # In a source's text, each comment is already reduced to a bare %.
+        has_content = bool(line.strip("% \t"))
         if has_content or with_blanks_and_comments:
             yield number
 
 
-def _line_times(file: Path, parts: Sequence[Source]) -> dict[int, int]:
-    """Return the author date of each line in these parts of a file, or in all of it if none is given.
-
-    The dates are keyed by line number. Without git's whole history, there are none.
-    """
-    if not history_of(file.parent).head:
+def _line_times(file: Path, parts: Sequence[Source] = ()) -> dict[int, int]:
+    """Return the author time of each line, keyed by line number. With `parts`, only their lines are dated."""
+    has_full_history = bool(history_of(file.parent).head)  # A shallow clone's history has no head.
+    if not has_full_history:
         return {}
     line_ranges = [f"-L{part.place.line},+{len(part.text.splitlines())}" for part in parts]
     # With -w, -M and -C, a line keeps its date when it is only indented, moved or copied.
@@ -112,13 +118,13 @@ def _line_times(file: Path, parts: Sequence[Source]) -> dict[int, int]:
     uncommitted_time = _uncommitted_time(file)
     time_by_line = {}
     for record in BLAMED_LINE.finditer(blame or ""):
-        is_committed = bool(record["commit"].strip("0"))  # Git blames other lines on a hash of zeros.
+        is_uncommitted = set(record["commit"]) == {"0"}  # Git gives such a line a commit hash of zeros.
         line_number = int(record["line"])
-        time_by_line[line_number] = int(record["time"]) if is_committed else uncommitted_time
+        time_by_line[line_number] = uncommitted_time if is_uncommitted else int(record["time"])
     return time_by_line
 
 
 def _uncommitted_time(file: Path) -> int:
-    """Return the date that all uncommitted lines share, which is just after that of the last commit."""
+    """Return the time for uncommitted lines: one second after the last commit, so that they are newer."""
     last_commit_time = git(file.parent, "log", "-1", "--no-show-signature", "--format=%at")
     return int(last_commit_time or 0) + 1

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from copy import copy
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from site_gen import layout
-from site_gen.cache import hash_of
+from site_gen.cache import DiskCache, hash_of
 from site_gen.latex import imports
 from site_gen.latex.causes import once_per_cause
 from site_gen.latex.convert.cache import ConversionCache
@@ -44,6 +44,30 @@ class Report(NamedTuple):
 
     summary: list[str]
     problems: list[Problem]  # Whatever could not be merged, and the new errors in the sources.
+
+
+class _ScannedBook(NamedTuple):
+    """The sources of an import, and where their conversions are cached."""
+
+    document: LatexDocument
+    bibliography: SourceBibliography
+    key_by_label: dict[str, str]
+    store: DiskCache
+    cache_name: str
+
+
+class _ConvertedBook(NamedTuple):
+    """What the conversion of an import's sources has given."""
+
+    entries: list[ImportedEntry]
+    symbols: list[ImportedSymbol]
+    all_findings: list[Findings]  # Those of the entries, and then those of the symbols.
+    glossary: Glossary
+    picture_builder: PictureBuilder
+
+    def cited_keys(self) -> set[str]:
+        """Return the BibTeX keys that the entries and symbols cite."""
+        return set(chain.from_iterable(findings.cited_keys for findings in self.all_findings))
 
 
 def import_latex(
@@ -91,8 +115,10 @@ def would_change(root: Path) -> bool:
 
 
 def _lock(root: Path) -> AbstractContextManager[None]:
-    """Return a context manager that lets only one import at a time work on a dictionary."""
-    # A preview imports by itself, and would take another import that is running for an interrupted one.
+    """Return a context manager that lets only one import at a time work on a dictionary.
+
+    Without it, the import that `site-gen serve` starts would mistake a running import for an interrupted one.
+    """
     return file_lock(root / layout.CACHE / "import-latex.lock")
 
 
@@ -114,22 +140,28 @@ def _repeat_imports(
     keys_at_start = _entry_keys(root)
     for folder, recorded_import in recorded_imports:
         writer = ImportWriter(root, folder, is_trial)
-        # A previous import in this loop may have absorbed this one, or taken some of its entries.
+        # The import is looked up again, since a previous round may have changed or removed its record.
         earlier_import = _find_import(writer, recorded_import.files)
         if not earlier_import:
             continue
-        is_stale = any(earlier_import.unfinished(root, folder)) or any(earlier_import.changes(root, folder))
-        # Links have to follow when an import before this one has added, renamed or deleted an entry.
-        if only_changed and not is_stale and _entry_keys(root) == keys_at_start:
+        if only_changed and _is_up_to_date(earlier_import, root, folder, keys_at_start):
             continue
 
-        new_import = replace(earlier_import)  # The import changes this copy, and still reads the original.
+        new_import = copy(earlier_import)
         is_draft = draft or earlier_import.draft
         try:
             _run_import(writer, new_import, [earlier_import], progress, report, draft=is_draft)
         except Problems as failure:
             report.problems.extend(failure.problems)
     return report
+
+
+def _is_up_to_date(earlier_import: Import, root: Path, folder: str, keys_at_start: set[str]) -> bool:
+    """Return whether an import was complete, and neither its sources nor the entries' keys have changed."""
+    if any(earlier_import.unfinished(root, folder)) or any(earlier_import.changes(root, folder)):
+        return False
+    # If another import has just added, renamed or deleted an entry, this one's links may have to change.
+    return _entry_keys(root) == keys_at_start
 
 
 def _recorded_imports(root: Path, only_folder: str | None) -> list[tuple[str, Import]]:
@@ -168,68 +200,108 @@ def _run_import(
 ) -> None:
     """Run an import in place of some earlier ones, and add its summary and problems to `report`."""
     problems: list[Problem] = []
-    store = installation_cache(writer.root / layout.IMPORTS)
-    main_file_hash = hash_of(new_import.files[0])
-    cache_name = f"{writer.folder}/{main_file_hash[:CACHE_NAME_HASH_LENGTH]}"
+    book = _scan_book(writer, new_import, earlier_imports, problems)
+    replaced_imports = _record_as_unfinished(writer, new_import, earlier_imports, book, draft=draft)
 
-    # Read the sources.
-    document = _scan_sources(writer.root, new_import, earlier_imports, problems)
-    bibliography = SourceBibliography.of(document, store, f"{cache_name}-bibliography")
-    key_by_label = assign_keys(document.terms.values(), problems)
-    hash_by_file = document.folders.file_hashes  # This grows as the conversion reads further files.
-
-    # Record the import as unfinished, in case it is interrupted.
-    entry_files = {f"{writer.folder}/{key}.yaml" for key in key_by_label.values()}
-    replaced_imports = earlier_imports + imports.imports_to_take_over(writer, hash_by_file, entry_files)
-    writer.record.had_drafts = draft or writer.record.has_had_drafts
-    imports.begin(writer, new_import, replaced_imports, hash_by_file)
-
-    # Convert the entries and symbols.
     destination = ImportDestination(writer, draft)
-    glossary = _make_glossary(document, key_by_label, bibliography, destination)
-    builder = PictureBuilder(glossary, writer, problems)
-    cache = ConversionCache(store, cache_name, glossary)
-    entries = _convert_entries_and_draw_pictures(cache, glossary, builder, progress)
-    symbols = cache.symbols(problems)
-    cache.save()
-    all_findings = [entry.findings for entry in entries] + [symbol.findings for symbol in symbols]
-
-    # Write them into the dictionary, with the macros and the works that they cite.
-    cited_keys = set(chain.from_iterable(findings.cited_keys for findings in all_findings))
-    cited_works = {
-        key: bibliography.records[key] for key in sorted(cited_keys) if key in bibliography.records
-    }
-    problems += destination.write(entries, symbols, glossary.formulas.exported_macros, cited_works)
-    problems += bibliography.problems(cited_keys)
-    notes = list(builder.notes)
-    for findings in all_findings:
+    converted = _convert_book(book, destination, progress, problems)
+    cited_work_count = _write_book(converted, book.bibliography, destination, problems)
+    notes = list(converted.picture_builder.notes)
+    for findings in converted.all_findings:
         problems += findings.problems
         notes += findings.notes
 
-    # Complete the record and the report.
-    new_import.quotations = _all_quotations(document, all_findings)
-    is_translation = writer.folder != layout.ENTRIES
-    writer.record.edited |= edit_times(entries, writer.record.edited, is_translation=is_translation)
-    new_import.definitions = destination.definitions(entries, symbols, new_import.home(writer.root))
+    _record_contents(new_import, book.document, converted, destination)
     _report_new_problems(new_import, replaced_imports, problems, notes, report)
-    imports.finish(writer, new_import, hash_by_file)
+    imports.finish(writer, new_import, book.document.folders.file_hashes)
     report.problems.extend(writer.merge_problems)
-    subject = _count_entries_and_symbols(entries, symbols)
-    report.summary.extend(_summary_lines(subject, all_findings, len(cited_works), builder, writer))
+    report.summary.extend(_summary_lines(converted, cited_work_count, writer))
 
 
-def _make_glossary(
-    document: LatexDocument,
-    key_by_label: dict[str, str],
+def _scan_book(
+    writer: ImportWriter, new_import: Import, earlier_imports: list[Import], problems: list[Problem]
+) -> _ScannedBook:
+    """Read an import's LaTeX and bibliography, and give each term an entry key."""
+    store = installation_cache(writer.root / layout.IMPORTS)
+    main_path_hash = hash_of(new_import.files[0])
+    cache_name = f"{writer.folder}/{main_path_hash[:CACHE_NAME_HASH_LENGTH]}"
+
+    document = _scan_sources(writer.root, new_import, earlier_imports, problems)
+    bibliography = SourceBibliography.of(document, store, f"{cache_name}-bibliography")
+    key_by_label = assign_keys(document.terms.values(), problems)
+    return _ScannedBook(document, bibliography, key_by_label, store, cache_name)
+
+
+def _record_as_unfinished(
+    writer: ImportWriter,
+    new_import: Import,
+    earlier_imports: list[Import],
+    book: _ScannedBook,
+    *,
+    draft: bool,
+) -> list[Import]:
+    """Record an import as unfinished, in case it is interrupted. Return all the imports that it replaces."""
+    hash_by_file = book.document.folders.file_hashes
+    entry_files = {f"{writer.folder}/{key}.yaml" for key in book.key_by_label.values()}
+    replaced_imports = earlier_imports + imports.imports_to_take_over(writer, hash_by_file, entry_files)
+    # The record has to remember that it had drafts, even once the import that made them is replaced.
+    writer.record.had_drafts = draft or writer.record.has_had_drafts
+    imports.begin(writer, new_import, replaced_imports, hash_by_file)
+    return replaced_imports
+
+
+def _convert_book(
+    book: _ScannedBook, destination: ImportDestination, progress: Progress, problems: list[Problem]
+) -> _ConvertedBook:
+    """Convert a book's entries and symbols, and draw the entries' pictures."""
+    glossary = _make_glossary(book, destination)
+    picture_builder = PictureBuilder(glossary, destination.writer, problems)
+    cache = ConversionCache(book.store, book.cache_name, glossary)
+    entries = _convert_entries_and_draw_pictures(cache, glossary, picture_builder, progress)
+    symbols = cache.symbols(problems)
+    cache.save()
+    all_findings = [entry.findings for entry in entries] + [symbol.findings for symbol in symbols]
+    return _ConvertedBook(entries, symbols, all_findings, glossary, picture_builder)
+
+
+def _write_book(
+    converted: _ConvertedBook,
     bibliography: SourceBibliography,
     destination: ImportDestination,
-) -> Glossary:
-    """Return the entry keys, macros and works that conversions can use, from sources and dictionary alike."""
-    linkable_keys = destination.link_targets(key_by_label)
-    imported_keys = [linkable_keys[label] for label in key_by_label]
-    formulas = destination.formulas(document.macros, document.units, imported_keys)
-    citable_works = bibliography.records.keys() | destination.works
-    return Glossary(document, keys=linkable_keys, formulas=formulas, works=citable_works)
+    problems: list[Problem],
+) -> int:
+    """Write the entries, symbols, macros and cited works into the dictionary. Return the number of works."""
+    cited_keys = converted.cited_keys()
+    cited_works = {
+        key: bibliography.records[key] for key in sorted(cited_keys) if key in bibliography.records
+    }
+    macros = converted.glossary.formulas.exported_macros
+    problems += destination.write(converted.entries, converted.symbols, macros, cited_works)
+    problems += bibliography.problems(cited_keys)
+    return len(cited_works)
+
+
+def _record_contents(
+    new_import: Import, document: LatexDocument, converted: _ConvertedBook, destination: ImportDestination
+) -> None:
+    """Record which values the book quotes, when its entries were edited, and where it defines them."""
+    writer = destination.writer
+    new_import.quotations = _all_quotations(document, converted.all_findings)
+    is_translation = writer.folder != layout.ENTRIES
+    writer.record.edited |= edit_times(converted.entries, writer.record.edited, is_translation=is_translation)
+    home_folder = new_import.home(writer.root)
+    new_import.definitions = destination.definitions(converted.entries, converted.symbols, home_folder)
+
+
+def _make_glossary(book: _ScannedBook, destination: ImportDestination) -> Glossary:
+    """Return the entry keys, macros and works that conversions can use, from book and dictionary alike."""
+    document = book.document
+    final_key_by_label = destination.link_targets(book.key_by_label)
+    # A final key may differ from the book's, since a translation takes the key that its original has now.
+    imported_keys = [final_key_by_label[label] for label in book.key_by_label]
+    formula_converter = destination.formulas(document.macros, document.units, imported_keys)
+    citable_works = book.bibliography.records.keys() | destination.works
+    return Glossary(document, keys=final_key_by_label, formulas=formula_converter, works=citable_works)
 
 
 def _all_quotations(document: LatexDocument, all_findings: list[Findings]) -> list[str] | None:
@@ -245,17 +317,29 @@ def _all_quotations(document: LatexDocument, all_findings: list[Findings]) -> li
 def _convert_entries_and_draw_pictures(
     cache: ConversionCache, glossary: Glossary, builder: PictureBuilder, progress: Progress
 ) -> list[ImportedEntry]:
-    """Return the converted entries, after drawing their pictures.
-
-    As in LaTeX, each run learns what the next one needs: first the pictures, then their numbers.
-    """
-    artwork = {}
-    for entry in _convert_once(cache, glossary):
-        artwork.update(entry.findings.artwork)
-    builder.make(artwork, progress)
+    """Return the converted entries, after drawing their pictures. As with LaTeX, this takes three passes."""
+    # The first pass finds the pictures that have to be drawn.
+    place_by_picture = {}
+    for entry in _conversion_pass(cache, glossary):
+        place_by_picture.update(entry.findings.artwork)
+    builder.make(place_by_picture, progress)
     glossary.figures = builder.figures
-    _convert_once(cache, glossary)  # This run gives the figures their anchors, which the last one links to.
-    return _convert_once(cache, glossary)
+
+    # The second pass makes figures of the drawn pictures, and so learns their anchors.
+    _conversion_pass(cache, glossary)
+    # The third pass links the references to those anchors.
+    return _conversion_pass(cache, glossary)
+
+
+def _conversion_pass(cache: ConversionCache, glossary: Glossary) -> list[ImportedEntry]:
+    r"""Return all entries converted, and store what each `\label` marks in the glossary for the next pass."""
+    entries = cache.entries()
+    glossary.targets = {}
+    for entry in entries:
+        for label, target in entry.findings.targets.items():
+            target_by_entry_key = glossary.targets.setdefault(label, {})
+            target_by_entry_key[entry.key] = target
+    return entries
 
 
 def _report_new_problems(
@@ -267,7 +351,7 @@ def _report_new_problems(
 ) -> None:
     """Add the new problems and notes to the report, and remember their hashes in `new_import`.
 
-    A problem that an earlier import has reported becomes a warning, and such a note is left out.
+    A problem that an earlier import has reported is only a warning now. A note is shown just once.
     """
     old_note_hashes: set[str] = set()
     old_problem_hashes: set[str] = set()
@@ -275,7 +359,7 @@ def _report_new_problems(
         old_note_hashes.update(earlier_import.notes)
         old_problem_hashes.update(earlier_import.problems)
 
-    # Notes on TeX's packages arise only when a picture is drawn, so no note is ever forgotten.
+    # The old notes are kept, since some arise only when a picture is drawn, and would then seem new again.
     new_import.notes = sorted(old_note_hashes | {_problem_hash(note) for note in notes})
     new_import.problems = sorted({_problem_hash(problem) for problem in problems})
 
@@ -302,18 +386,14 @@ def _scan_sources(
     Raise `Problems` if a file has vanished or nothing is defined.
     """
     named_files = [(root / path).resolve() for path in new_import.files]
-    known_folders: list[Path] = []
-    for record in read_records(root).values():
-        known_folders += [recorded_import.home(root) for recorded_import in record.imports]
-
-    scan_problems: list[Problem] = []
+    folders = Folders.of(named_files, _homes_of_recorded_imports(root))
     existing_files = [file for file in named_files if file.is_file()]
-    document = scan(existing_files, Folders.of(named_files, known_folders), scan_problems)
+    scan_problems: list[Problem] = []
+    document = scan(existing_files, folders, scan_problems)
 
-    # Without a file that is still asked for, all its entries would seem to have left the sources.
     lost_files = _vanished_files(root, document, earlier_imports)
     lost_files |= {file for file in named_files if not file.is_file()}
-    if lost_files:
+    if lost_files:  # If the import went on, it would take the entries of these files for deleted.
         message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
         raise Problems(Problem(Place(display_path(file)), message) for file in lost_files)
     if not document.terms and not document.symbol_lists:
@@ -324,25 +404,27 @@ def _scan_sources(
     return document
 
 
+def _homes_of_recorded_imports(root: Path) -> list[Path]:
+    """Return the folder of each earlier import's main file, in all languages."""
+    homes: list[Path] = []
+    for record in read_records(root).values():
+        homes += [recorded_import.home(root) for recorded_import in record.imports]
+    return homes
+
+
 def _vanished_files(root: Path, document: LatexDocument, earlier_imports: Sequence[Import]) -> set[Path]:
-    """Return the missing files that the sources ask for, and that an earlier import could still read."""
-    # A file that was looked for and not found has an empty hash.
-    files_read_before: set[Path] = set()
+    """Return the files that the sources ask for in vain, although they existed at an earlier import."""
+    files_found_before: set[Path] = set()
     for earlier_import in earlier_imports:
-        files_read_before.update(file for file, digest in earlier_import.source_files(root).items() if digest)
-    missing_files = {file for file, digest in document.folders.file_hashes.items() if not digest}
-    return missing_files & files_read_before
+        files_found_before |= _found_files(earlier_import.source_files(root))
+    hash_by_file = document.folders.file_hashes
+    missing_files = hash_by_file.keys() - _found_files(hash_by_file)
+    return missing_files & files_found_before
 
 
-def _convert_once(cache: ConversionCache, glossary: Glossary) -> list[ImportedEntry]:
-    """Return the entries of one run of the conversion, and rebuild `glossary.targets` from their labels."""
-    entries = cache.entries()
-    glossary.targets = {}
-    for entry in entries:
-        for label, target in entry.findings.targets.items():
-            target_by_entry_key = glossary.targets.setdefault(label, {})
-            target_by_entry_key[entry.key] = target
-    return entries
+def _found_files(hash_by_file: dict[Path, str]) -> set[Path]:
+    """Return the files that have a hash. A file that an import looked for and did not find has none."""
+    return {file for file, file_hash in hash_by_file.items() if file_hash}
 
 
 def _count_entries_and_symbols(entries: list[ImportedEntry], symbols: list[ImportedSymbol]) -> str:
@@ -353,24 +435,32 @@ def _count_entries_and_symbols(entries: list[ImportedEntry], symbols: list[Impor
     return phrase
 
 
-def _summary_lines(
-    subject: str, all_findings: list[Findings], work_count: int, builder: PictureBuilder, writer: ImportWriter
-) -> list[str]:
-    """Return the lines that tell the user what was imported and written. A `subject` is "3 entries", say."""
-    typeset_count = sum(len(findings.formulas) for findings in all_findings)
-    failed_count = sum(findings.failed_formula_count for findings in all_findings)
-    formula_count = typeset_count + failed_count
-    pictures = list(chain.from_iterable(findings.artwork for findings in all_findings))
-    pictures_with_file = [picture for picture in pictures if picture in builder.figures]
-
-    formulas_text = f"{typeset_count:,} of {count_with_noun(formula_count, 'formula')}"
-    pictures_text = f"{len(pictures_with_file):,} of {count_with_noun(len(pictures), 'picture')}"
-    works_text = count_with_noun(work_count, "cited work")
+def _summary_lines(converted: _ConvertedBook, cited_work_count: int, writer: ImportWriter) -> list[str]:
+    """Return the lines that tell the user what was imported and written."""
+    entries_text = _count_entries_and_symbols(converted.entries, converted.symbols)
+    formulas_text = _count_typeset_formulas(converted.all_findings)
+    pictures_text = _count_made_pictures(converted.all_findings, converted.picture_builder)
+    works_text = count_with_noun(cited_work_count, "cited work")
     lines = [
-        f"Imported {subject}, with {formulas_text} typeset, {pictures_text} and {works_text}.",
+        f"Imported {entries_text}, with {formulas_text} typeset, {pictures_text} and {works_text}.",
         f"Wrote {count_with_noun(len(writer.changed_paths), 'file')} for {writer.folder}/.",
         *sorted(set(writer.notes)),
     ]
-    if builder.lacked_tex:
+    if converted.picture_builder.lacked_tex:
         lines.append(INSTALLATION_HINT)
     return lines
+
+
+def _count_typeset_formulas(all_findings: list[Findings]) -> str:
+    """Return a phrase such as "9 of 10 formulas"."""
+    typeset_count = sum(len(findings.formulas) for findings in all_findings)
+    failed_count = sum(findings.failed_formula_count for findings in all_findings)
+    return f"{typeset_count:,} of {count_with_noun(typeset_count + failed_count, 'formula')}"
+
+
+def _count_made_pictures(all_findings: list[Findings], builder: PictureBuilder) -> str:
+    """Return a phrase such as "2 of 3 pictures", which says how many could be drawn or copied."""
+    pictures = list(chain.from_iterable(findings.artwork for findings in all_findings))
+    file_name_by_picture = builder.figures
+    made_pictures = [picture for picture in pictures if picture in file_name_by_picture]
+    return f"{len(made_pictures):,} of {count_with_noun(len(pictures), 'picture')}"

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 
 from site_gen.latex.merge.writer import ImportWriter
@@ -26,6 +25,7 @@ def plan_import(writer: ImportWriter, files: Sequence[Path], *, draft: bool) -> 
             earlier_paths += [path for path in recorded_import.files if (root / path).is_file()]
 
     paths = [_path_for_record(file, root) for file in files]
+    # If the user has named all earlier files again, the user's order counts. Otherwise those stay in front.
     names_all_earlier_files = set(earlier_paths).issubset(paths)
     if not names_all_earlier_files:
         paths = earlier_paths + paths
@@ -60,19 +60,24 @@ def begin(
     hash_by_file: Mapping[Path, str],
 ) -> None:
     """Put the import into the record in place of the earlier ones, as one that is not finished yet."""
-    imports = writer.record.imports
-    position = imports.index(earlier_imports[0]) if earlier_imports else len(imports)
-    imports.insert(position, new_import)
-    # Imports compare by value, so the new one may equal one of those that it replaces.
-    imports[:] = [other for other in imports if other is new_import or other not in earlier_imports]
+    _replace_imports(writer.record.imports, earlier_imports, new_import)
 
-    writer.previously_owned_names = set(
-        chain.from_iterable(earlier_import.owns for earlier_import in earlier_imports)
-    )
-    new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
+    # Until it has finished, the new import owns all that the earlier ones have created.
+    writer.previously_owned_names = set()
+    for earlier_import in earlier_imports:
+        writer.previously_owned_names.update(earlier_import.owns)
     new_import.owns = sorted(writer.previously_owned_names)
+    new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
     new_import.is_finished = False
     writer.begin(new_import)
+
+
+def _replace_imports(imports: list[Import], earlier_imports: Sequence[Import], new_import: Import) -> None:
+    """Remove the earlier imports from a list. The new one takes the place of the first, or else goes last."""
+    position = imports.index(earlier_imports[0]) if earlier_imports else len(imports)
+    kept_before = [other for other in imports[:position] if other not in earlier_imports]
+    kept_after = [other for other in imports[position:] if other not in earlier_imports]
+    imports[:] = [*kept_before, new_import, *kept_after]
 
 
 def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path, str]) -> None:
@@ -80,7 +85,8 @@ def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path,
     new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
     new_import.owns = sorted(writer.owned_names)
     new_import.is_finished = True
-    new_import.is_settled = not writer.merge_problems
+    has_merged_everything = not writer.merge_problems
+    new_import.is_settled = has_merged_everything
     for other_import in writer.record.imports:
         if other_import is not new_import:
             _take_over_entries(writer, new_import, other_import)
@@ -88,7 +94,7 @@ def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path,
 
 
 def _take_over_entries(writer: ImportWriter, new_import: Import, other_import: Import) -> None:
-    """Remove the entry files that the new import owns from those of another import, and tell the user."""
+    """Make another import give up each entry file that the new import now owns too, and tell the user."""
     moved_entries = [
         name for name in other_import.owns if name in writer.owned_names and name.endswith(".yaml")
     ]
@@ -113,9 +119,8 @@ def _path_for_record(file: Path, root: Path) -> str:
     A symbolic link inside the dictionary is not resolved, since it may lead elsewhere in another clone.
     """
     real_path = file.resolve()
-    # Unlike `resolve`, `abspath` follows no link. After a link, its way of dropping `..` may name another
-    # file.
     unresolved_path = Path(os.path.abspath(file))
+    # `abspath` shortens "link/../a.tex" to "a.tex", so its result may not be the same file.
     if unresolved_path.is_relative_to(root) and unresolved_path.resolve() == real_path:
         return os.path.relpath(unresolved_path, root)
     return os.path.relpath(real_path, root)

@@ -27,7 +27,7 @@ def assign_keys(terms: Iterable[GlossaryTerm], problems: list[Problem]) -> dict[
 
     key_by_label: dict[str, str] = {}
     taken_keys: set[str] = set()  # These are casefolded.
-    # A label that is a valid key already comes first, so that it keeps that key in a collision.
+    # Labels that need no other key are sorted to the front, so that they keep theirs in a collision.
     for term in sorted(terms, key=needs_other_key):
         preferred_key = key_for(term.label)
         key = _first_free_key(preferred_key, taken_keys)

@@ -29,19 +29,27 @@ ENVIRONMENT_EDGE = re.compile(r"\\(?P<edge>begin|end)\s*(?P<name>\{[^{}]*\})")
 
 def quotations_in(document: LatexDocument) -> Iterator[str]:
     """Yield each quoted value as `{{ demo.variable }}`, and each formula that has one as `$…$`."""
+    # The calls of \demovalue are what is searched for, so that macro must never be written out.
     macros = {name: macro for name, macro in document.macros.items() if name != "demovalue"}
     for source in document.texts:
         yield from _value_quotations(source)
-
         # Further values and formulas may appear once the authors' macros are written out.
-        # No formula spans an empty line, so a stray dollar sign cannot mislead beyond its paragraph.
-        for paragraph_text in _without_definitions(source).split("\n\n"):
-            if not _uses_demovalue(paragraph_text, macros):
-                continue
-            paragraph = source.rewritten(_with_environments_expanded(paragraph_text, document))
-            paragraph = _with_macros_expanded(paragraph, macros)
+        for paragraph in _expanded_paragraphs_with_values(source, macros, document):
             yield from _value_quotations(paragraph)
             yield from _formulas_with_values(paragraph)
+
+
+def _expanded_paragraphs_with_values(
+    source: Source, macros: Mapping[str, Macro], document: LatexDocument
+) -> Iterator[Source]:
+    r"""Yield each paragraph that uses `\demovalue`, with the authors' environments and macros written out.
+
+    Paragraphs are taken one by one, so that a stray dollar sign cannot pair with one in another paragraph.
+    """
+    for paragraph_text in _without_definitions(source).split("\n\n"):
+        if _uses_demovalue(paragraph_text, macros):
+            paragraph = Source(_with_environments_expanded(paragraph_text, document), source.place)
+            yield _with_macros_expanded(paragraph, macros)
 
 
 def _uses_demovalue(text: str, macros: Mapping[str, Macro]) -> bool:
@@ -62,12 +70,12 @@ def _value_quotations(source: Source) -> Iterator[str]:
 
 
 def _quotation_of(call: Call) -> str:
-    """Return the quotation for a call, or "" if it names no value, as in the definition of a macro."""
+    r"""Return `{{ fit.error }}` for the call `\demovalue{fit.error}`, or "" if a call names no value."""
     try:
         quotation = value_quotation(*call.args)
     except Problems:
         return ""
-    has_macro_parameter = "#" in quotation
+    has_macro_parameter = "#" in quotation  # A call in a macro's definition may have #1 in its arguments.
     return "" if has_macro_parameter else quotation
 
 
@@ -96,7 +104,7 @@ def _with_environments_expanded(text: str, document: LatexDocument) -> str:
             return match[0]
         begin_macro, end_code = document.environments[match["name"]]
         code = begin_macro.body if match["edge"] == "begin" else end_code
-        return code + " "
+        return code + " "  # The space keeps a final command apart from the letters that follow.
 
     return ENVIRONMENT_EDGE.sub(code_for, text)
 
@@ -108,7 +116,8 @@ def _with_macros_expanded(paragraph: Source, macros: Mapping[str, Macro]) -> Sou
     def expand_call(call: Call) -> str:
         return expansion(macros[call.name], call.args)
 
-    with suppress(Problems):  # An argument may end in a later paragraph.
+    # Expanding stops with `Problems` at an argument whose closing brace is in a later paragraph.
+    with suppress(Problems):
         for _ in range(MAX_DEPTH):  # Each round expands the macros that the round before has brought in.
             expanded_paragraph = substitute(paragraph, signatures, expand_call)
             if expanded_paragraph == paragraph or len(expanded_paragraph.text) > MAX_LENGTH:
@@ -118,40 +127,44 @@ def _with_macros_expanded(paragraph: Source, macros: Mapping[str, Macro]) -> Sou
 
 
 def _formulas_with_values(paragraph: Source) -> Iterator[str]:
-    r"""Yield each formula that has a `\demovalue`, with a quotation in its place."""
+    r"""Yield each formula that has a `\demovalue`: `\[x = \demovalue{a.b}\]` gives `$x = {{ a.b }}$`."""
     formulas = list(_delimited_formulas(paragraph))
-    with suppress(Problems):  # A formula with unbalanced braces is LaTeX's to report.
-        for call in calls(paragraph, {"ensuremath": "{"}):
+    with suppress(Problems):  # Unbalanced braces end the search, and LaTeX itself will report them.
+        for call in calls(paragraph, signatures={"ensuremath": "{"}):
             formulas.append(call.args[0])
         for formula in formulas:
-            if r"\demovalue" not in formula.text:
-                continue
-            # TeX's double braces must not be taken for a demo's value.
-            tex = BRACE_BEFORE_BRACE.sub("{ ", formula.tex)
-            with_quotations = substitute(formula.rewritten(tex), DEMOVALUE_SIGNATURE, _quotation_of)
-            yield f"${with_quotations.word}$"
+            if r"\demovalue" in formula.text:
+                yield f"${_with_values_quoted(formula)}$"
+
+
+def _with_values_quoted(formula: Source) -> str:
+    r"""Return a formula on one line, with `{{ demo.variable }}` in place of each `\demovalue`."""
+    # TeX's own `{{` becomes `{ {`, so that it is not taken for the start of a quoted value.
+    tex = BRACE_BEFORE_BRACE.sub("{ ", formula.tex)
+    quoted_formula = substitute(Source(tex, formula.place), DEMOVALUE_SIGNATURE, replacement=_quotation_of)
+    return quoted_formula.word
 
 
 def _delimited_formulas(paragraph: Source) -> Iterator[Source]:
-    """Yield the TeX between each pair of math delimiters that stand in the same group."""
-    # This stack has an item for each open group: the delimiter that has opened a formula in it, or None.
-    open_delimiters: list[re.Match[str] | None] = [None]
+    r"""Yield the TeX between each pair of math delimiters that stand in the same group of braces.
+
+    `$a \text{if $b$}$` gives `b`, and then `a \text{if $b$}`.
+    """
+    opener: re.Match[str] | None = None  # This delimiter has opened a formula in the current group.
+    openers_of_outer_groups = []
     cursor = 0
     while token := MATH_TOKEN.search(paragraph.text, cursor):
         cursor = token.end()
-        open_delimiter = open_delimiters[-1]
-        can_open = token["opens"] or token["dollars"]
-        can_close = token["closes"] or token["dollars"]
-        if token[0] == "{":
-            open_delimiters.append(None)
-        elif token[0] == "}":
-            open_delimiters.pop()
-            if not open_delimiters:  # A stray brace has closed the outermost level, which starts afresh.
-                open_delimiters.append(None)
-        elif open_delimiter and can_close:
-            yield paragraph[open_delimiter.end() : token.start()]
-            open_delimiters[-1] = None
-            if open_delimiter[0] == "$":
-                cursor = token.start() + 1  # In $a$$b$, the next dollar sign opens another formula.
-        elif can_open:
-            open_delimiters[-1] = token
+        if token.group() == "{":
+            openers_of_outer_groups.append(opener)
+            opener = None
+        elif token.group() == "}":
+            opener = openers_of_outer_groups.pop() if openers_of_outer_groups else None
+        elif opener and (token["closes"] or token["dollars"]):
+            yield paragraph[opener.end() : token.start()]
+            if opener.group() == "$":
+                # In $a$$b$, only the first sign of the token $$ closes this formula.
+                cursor = token.start() + len("$")
+            opener = None
+        elif token["opens"] or token["dollars"]:
+            opener = token

@@ -22,14 +22,15 @@ UNKNOWN_VALUE_MESSAGE = "no entry's demo ends with a value that fits {}; the boo
 def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator[str, None, bool]:
     """Run the demos that the book needs, write its files, and yield a line for each that has changed.
 
-    With `replaces_data`, the files that pictures are made from are replaced by those that the demos write.
-    Return whether any was replaced.
+    The book gets its numbers in demovalues.sty. With `replaces_data`, it also gets the demos' versions of
+    the data files that its pictures are made from. Return whether any data file was replaced.
     """
     if not replaces_data and not _loads_demovalues(root):
         return False
 
     demo_settings = settings_in(root).demos
-    dictionary, _ = Reader(root).read(demo_settings, with_drafts=True, resolves=False)
+    # Only the demos and the import records are needed, so the references in prose are not resolved.
+    dictionary, _problems = Reader(root).read(demo_settings, with_drafts=True, resolves=False)
     needed_names = _needed_demos(dictionary, replaces_data=replaces_data)
     needed_demos = [demo for name, demo in dictionary.demos.items() if name in needed_names]
     with open_runner(root, progress) as runner:
@@ -55,10 +56,10 @@ def _loads_demovalues(root: Path) -> bool:
 
 
 def _needed_demos(dictionary: Dictionary, *, replaces_data: bool) -> set[str]:
-    """Return the names of the demos that the book quotes, or that could write its pictures' files."""
+    """Return the demos that the book quotes, and with `replaces_data` those that may write its data files."""
     demo_names: set[str] = set()
     for quotations in book_files.quotations_by_file(dictionary).values():
-        demo_names.update(value["demo"] for _, value in quotations)
+        demo_names.update(quotation.reference["demo"] for quotation in quotations)
     if replaces_data:
         for folder in dictionary.latex_records:
             for picture_file in book_data.picture_files(dictionary, folder):
@@ -69,13 +70,16 @@ def _needed_demos(dictionary: Dictionary, *, replaces_data: bool) -> set[str]:
 def _new_contents_of_outdated_files(
     dictionary: Dictionary, results: Mapping[str, Result]
 ) -> dict[str, bytes]:
-    """Return the new content of each outdated file, keyed by path. Raise `Problems` if one is refused."""
+    """Return the demos' content for each of the book's data files that differs from it, keyed by path.
+
+    Raise `Problems` if one of these files must not be replaced, for example because a demo reads it.
+    """
     content_by_path = {}
     problems: list[Problem] = []
-    for outdated_file in book_data.outdated_files(dictionary, results):
-        content_by_path[outdated_file.file.path] = outdated_file.content
-        if outdated_file.refusal:
-            problems += outdated_file.problems()
+    for outdated in book_data.outdated_files(dictionary, results):
+        content_by_path[outdated.file.path] = outdated.content
+        if outdated.refusal:
+            problems += outdated.problems()
     if problems:
         raise Problems(problems)
     return content_by_path
@@ -95,7 +99,7 @@ def _write_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Ite
             write_atomically(file, content)
             yield f"Wrote {path}."
 
-        quoted_names = {book_files.value_name(value) for _, value in quotations_by_file[file]}
+        quoted_names = {book_files.value_name(quotation.reference) for quotation in quotations_by_file[file]}
         for missing_name in quoted_names - definition_by_name.keys():
             problems.append(Problem(Place(path), UNKNOWN_VALUE_MESSAGE.format(missing_name)))
     if problems:

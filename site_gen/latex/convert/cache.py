@@ -38,44 +38,47 @@ class ConversionCache:
         # Both dictionaries list the conversions of each text, keyed by a hash of the text.
         self._conversions_by_hash: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
         self._used_conversions_by_hash: dict[str, list[_Conversion]] = {}
-        self._answers: dict[Question, object] = {}  # What the glossary answers now.
+        self._current_answers: dict[Question, object] = {}  # These save asking the glossary twice.
 
     def entries(self) -> list[ImportedEntry]:
         """Return all entries, converted with the pictures and numbers that the glossary has now."""
-        self._forget_changing_answers()
+        self._forget_answers_on_pictures_and_labels()
         imported_entries = []
         for term in self._glossary.document.terms.values():
             entry_key = self._glossary.keys[term.label]
-            inputs = [entry_key, term.label, term.is_sound]
+            hashed_inputs = [entry_key, term.label, term.is_sound]
             for field_name, value in term.fields.items():
-                inputs += [field_name, value.text]
+                hashed_inputs += [field_name, value.text]
             convert = partial(entries.convert, term, self._glossary)
-            entry = self._convert_or_reuse(term.source, inputs, convert)
-            imported_entries.append(replace(entry, term=term))  # A reused entry's term may have old places.
+            entry = self._convert_or_reuse(term.source, hashed_inputs, convert)
+            # A reused entry still has the term of an earlier import, whose line numbers may be outdated.
+            imported_entries.append(replace(entry, term=term))
         return imported_entries
 
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
-        self._forget_changing_answers()
+        self._forget_answers_on_pictures_and_labels()
         imported_symbols = []
         for row in symbol_list.find_rows(self._glossary.document, problems):
-            inputs = [cell.text for cell in row]
+            cell_texts = [cell.text for cell in row]
             convert = partial(symbol_list.convert, row, glossary=self._glossary)
-            symbol = self._convert_or_reuse(row.meaning, inputs, convert)
-            imported_symbols.append(replace(symbol, row=row))  # A reused symbol's row may have old places.
+            symbol = self._convert_or_reuse(source=row.meaning, hashed_inputs=cell_texts, convert=convert)
+            # A reused symbol still has the row of an earlier import, whose line numbers may be outdated.
+            imported_symbols.append(replace(symbol, row=row))
         return imported_symbols
 
     def _convert_or_reuse(
-        self, source: Source, inputs: object, convert: Callable[[], Converted]
+        self, source: Source, hashed_inputs: object, convert: Callable[[], Converted]
     ) -> Converted:
-        """Return the result of `convert()`, or an earlier one for the same `source` text and `inputs`."""
-        text_hash = hash_of(source.place.path, source.text.encode(), inputs)
+        """Return the result of `convert()`, or an earlier one for the same `source` and `hashed_inputs`."""
+        text_hash = hash_of(source.place.path, source.text.encode(), hashed_inputs)
         earlier_conversions = self._conversions_by_hash.setdefault(text_hash, [])
         conversion = self._first_valid_conversion(earlier_conversions)
         if conversion is None:
             new_result = convert()
+            # A line number outside the source could not be corrected later, so such a result is not stored.
             if not _has_all_places_within(new_result.findings, source):
-                return new_result  # This result is not stored, since its places could move unnoticed.
+                return new_result
             conversion = _Conversion(source.place.line, new_result)
             earlier_conversions.append(conversion)
         self._mark_as_used(text_hash, conversion)
@@ -102,28 +105,29 @@ class ConversionCache:
         """Store the conversions that this import has used."""
         self._store.set(self._name, self._used_conversions_by_hash, self._version)
 
-    def _forget_changing_answers(self) -> None:
+    def _forget_answers_on_pictures_and_labels(self) -> None:
         """Forget the answers about pictures and labels, which change from one pass to the next."""
-        for question in list(self._answers):
+        for question in list(self._current_answers):
             method, _ = question
             if method in (Glossary.figure_name, Glossary.label_target):
-                del self._answers[question]
+                del self._current_answers[question]
 
     def _has_same_answers(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
         for question in findings.answers:
-            if question not in self._answers:
+            if question not in self._current_answers:
                 method, arguments = question
-                self._answers[question] = method(self._glossary, *arguments)
-        return all(self._answers[question] == answer for question, answer in findings.answers.items())
+                self._current_answers[question] = method(self._glossary, *arguments)
+        old_answers = findings.answers
+        return all(self._current_answers[question] == answer for question, answer in old_answers.items())
 
 
 def _has_all_places_within(findings: Findings, source: Source) -> bool:
     """Return whether all places in the findings are in the source, so that they move when it does."""
-    places = list(findings.artwork.values())
-    places += [problem.place for problem in findings.problems + findings.notes]
+    picture_places = list(findings.artwork.values())
+    problem_places = [problem.place for problem in findings.problems + findings.notes]
     end_place = source.place_of(len(source.text))
-    return all(source.place <= place <= end_place for place in places)
+    return all(source.place <= place <= end_place for place in picture_places + problem_places)
 
 
 def _move_places(findings: Findings, line_count: int) -> Findings:

@@ -32,7 +32,10 @@ from site_gen.tex.macros import COMMAND, Macro, definition_at
 
 Pieces = Sequence[Piece]
 Rule = Callable[["Converter", Node], Pieces]
-MAX_CONVERSIONS = 50_000  # One text may take this many nested conversions.
+MAX_CONVERSIONS_PER_FIELD = 50_000
+MAX_CONVERSION_DEPTH = 2 * MAX_DEPTH  # Groups and arguments add to this depth, as macros do.
+REST_OF_GROUP = "…"  # This ends the signature of a command that applies to all that follows it in its group.
+INLINE_FORMULA = "<$>"  # This is the name of the node for a formula in dollar signs.
 # These commands of packages have names that authors also use for macros of their own, which then win.
 PACKAGE_MACROS = babel.MACROS | {
     "checked": Macro(
@@ -55,21 +58,21 @@ class Rules:
 
     def __init__(self, *registries: "Rules") -> None:
         """Start with all the rules of other registries."""
-        self.rules: dict[str, Rule] = {}
+        self.by_name: dict[str, Rule] = {}
         self.signatures: dict[str, str] = {}
         for registry in registries:
-            self.rules |= registry.rules
+            self.by_name |= registry.by_name
             self.signatures |= registry.signatures
 
     def __call__(self, names: str, signature: str = "") -> Callable[[Rule], Rule]:
-        """Return a decorator that registers a rule for the space-separated `names`.
+        """Return a decorator that registers a rule for each of the space-separated command `names`.
 
-        If the signature ends with `…`, the node's body is the rest of the enclosing group.
+        `signature` describes their arguments: "[{" is an optional argument and then a mandatory one.
         """
 
         def register(rule: Rule) -> Rule:
             for name in names.split():
-                self.rules[name] = rule
+                self.by_name[name] = rule
                 self.signatures[name] = signature
             return rule
 
@@ -77,13 +80,15 @@ class Rules:
 
     def takes_rest_of_group(self, name: str) -> bool:
         r"""Return whether a command applies to all that follows it in its group, as `\bf` does."""
-        return self.signatures.get(name, "").endswith("…")
+        return self.signatures.get(name, "").endswith(REST_OF_GROUP)
 
     @cached_property
     def parser(self) -> Parser:
         """A parser that knows the arguments of all registered commands."""
-        # A final `…` is no argument, so only the converter needs it.
-        argument_signatures = {name: signature.strip("…") for name, signature in self.signatures.items()}
+        # The rest of a group is no argument, so the parser does not read it as one.
+        argument_signatures = {
+            name: signature.removesuffix(REST_OF_GROUP) for name, signature in self.signatures.items()
+        }
         return Parser(argument_signatures)
 
 
@@ -110,7 +115,7 @@ class Converter:
         self.scope = Scope()
         self.local_macros: dict[str, Macro] = {}  # The macros that the entry defines in its own text.
         self.current_label_target: LabelTarget | None = None  # What a \label at this point would mark.
-        self._conversion_count = 0
+        self._conversions_in_field = 0  # The calls of `convert` are counted to stop an endless macro.
         self._main_language = self.document.language
 
     @property
@@ -120,8 +125,9 @@ class Converter:
 
     def convert_field(self, source: Source) -> list[Piece]:
         """Return the pieces for a whole field of a term, or its source as code if it cannot be converted."""
-        self._conversion_count = 0
+        self._conversions_in_field = 0
         try:
+            # A macro such as \beq for \begin{equation} is written out first, so that the parser can pair it.
             balanced_source = expand_fragments(source, self.document.macros)
             return self.convert(balanced_source)
         except Problems as failure:
@@ -129,9 +135,8 @@ class Converter:
 
     def convert(self, source: Source) -> list[Piece]:
         """Return the pieces for some LaTeX. Rules call this method for their arguments."""
-        self._conversion_count += 1
-        is_too_deep = self.scope.depth > 2 * MAX_DEPTH
-        if is_too_deep or self._conversion_count > MAX_CONVERSIONS:
+        self._conversions_in_field += 1
+        if self.scope.depth > MAX_CONVERSION_DEPTH or self._conversions_in_field > MAX_CONVERSIONS_PER_FIELD:
             raise endless_expansion_error(source)
 
         pieces: list[Piece] = []
@@ -182,7 +187,7 @@ class Converter:
     def ask(self, method: Callable[[Glossary, *Arguments], Answer], *arguments: *Arguments) -> Answer:
         """Call a method of the glossary, and return its answer.
 
-        The call and its answer are recorded, since the cache may reuse this conversion only while they agree.
+        The answer is recorded, so that the cache can convert the entry again when the answer changes.
         """
         answer = method(self.glossary, *arguments)
         self.findings.answers[method, arguments] = answer
@@ -190,7 +195,9 @@ class Converter:
 
     def find_file(self, name: Source, suffixes: tuple[str, ...]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or may not be read."""
-        file_or_error = self.ask(Glossary.find_file, name.word, suffixes, name.place.path)
+        file_name = name.word
+        including_path = name.place.path
+        file_or_error = self.ask(Glossary.find_file, file_name, suffixes, including_path)
         if isinstance(file_or_error, str):
             raise Problems.at(name.place, file_or_error)
         return file_or_error
@@ -206,9 +213,9 @@ class Converter:
         return code_span(source.tex)
 
     def _convert_next_nodes(self, source: Source, pieces: list[Piece]) -> Source:
-        """Append to `pieces` until the source has to be parsed again, and return the unconverted rest.
+        """Convert the source's nodes into `pieces`, and return the rest that has to be parsed again.
 
-        Parsing starts again after a macro or shorthand, since either can read past its own node.
+        A macro or one of babel's shorthands may use up text beyond its node, so the loop stops after it.
         """
         for node in self.parse(source):
             if self.rules.takes_rest_of_group(node.name):
@@ -220,20 +227,26 @@ class Converter:
                 shorthand = shorthands.find_first(self.language.shorthands, source.text, node.start, node.end)
                 if shorthand:
                     pieces += self._convert_text(source.text[node.start : shorthand.start()])
-                    pieces.append(self.language.shorthands[shorthand[0]])
+                    pieces.append(self.language.shorthands[shorthand.group()])
                     return source[shorthand.end() :]
 
-            lacks_rule = node.kind == "command" and node.name not in self.rules.rules
-            # The names of environments, formulas and signs such as \& start with no letter.
-            if lacks_rule and node.name[0].isalpha():
+            if self._is_command_without_rule(node):
                 command_pieces, end = self._convert_command_without_rule(node, source)
                 pieces += command_pieces
-                is_lone_symbol = node.name in SYMBOLS and end <= node.end
-                if not is_lone_symbol:
+                # A symbol such as \ss takes no arguments, so the nodes after it are still valid.
+                are_later_nodes_valid = node.name in SYMBOLS and end <= node.end
+                if not are_later_nodes_valid:
                     return source[end:]
             else:
                 pieces += self._convert_node(node)
-        return source.rewritten("")
+        return Source("", source.place)  # Nothing is left to convert.
+
+    def _is_command_without_rule(self, node: Node) -> bool:
+        """Return whether a node is a command that has no rule, and whose name is made of letters."""
+        if node.kind != "command" or node.name in self.rules.by_name:
+            return False
+        # Environments, formulas and signs such as \& are of the kind "command" too, but start with no letter.
+        return node.name[0].isalpha()
 
     def _convert_node(self, node: Node) -> Pieces:
         """Return the pieces for one node, or its source as code if its rule raises `Problems`."""
@@ -242,14 +255,15 @@ class Converter:
                 return self._convert_text(node.source.text)
             if node.kind == "group":
                 return self.convert(node.body)
-            if node.name in self.rules.rules:
-                rule = self.rules.rules[node.name]
+            if node.name in self.rules.by_name:
+                rule = self.rules.by_name[node.name]
                 return rule(self, node)
             if node.name in SYMBOLS:
                 return [SYMBOLS[node.name]]
             return self._convert_authors_environment(node)
         except EndlessExpansion:
-            raise  # The whole field is given up, or each macro around this node would try again.
+            # If only this node were given up, the macros around it would go on to expand endlessly too.
+            raise
         except Problems as failure:
             return [self.keep_as_source(node.source, failure)]
 
@@ -258,8 +272,8 @@ class Converter:
         pieces: list[Piece] = []
         for paragraph in text.split("\n\n"):
             line = TAB_OR_NEWLINE.sub(" ", paragraph)
-            # French has a space beside some punctuation, where no line may break.
-            if self.language.names == FRENCH.names:
+            is_french = self.language.names == FRENCH.names
+            if is_french:  # French has a space beside some punctuation, where no line may break.
                 line = SPACE_AT_FRENCH_PUNCTUATION.sub("\N{NO-BREAK SPACE}", line)
             if pieces:
                 pieces.append(PARAGRAPH_BREAK)
@@ -267,83 +281,110 @@ class Converter:
         return pieces
 
     def _convert_command_without_rule(self, node: Node, source: Source) -> tuple[Pieces, int]:
-        """Return the pieces for a command that has no rule, and the offset where its use ends.
-
-        The command may be a definition, a macro, a unit, a conditional or a symbol. Any other stays as
-        source.
-        """
-        name_end = node.start + len(f"\\{node.name}")
+        """Return the pieces for a command that has no rule, and the offset where its use ends."""
         if node.name in MACRO_DEFINITIONS:
             definition = definition_at(source.text, node.start, node.source.place)
             if definition:
                 new_macro, end = definition
-                self.local_macros[new_macro.name] = new_macro
-                self.findings.picture_setup.append(redefinition(new_macro).text)
+                self._define_local_macro(new_macro)
                 return [], end
 
         macro = ChainMap(self.local_macros, self.document.macros, PACKAGE_MACROS).get(node.name)
         if macro:
-            return self._convert_macro(macro, source, name_end, node.source.place)
-
-        if node.name in units.SIGNATURES:  # A command of siunitx is converted as if it stood in dollar signs.
-            _, end = arguments(source, name_end, units.SIGNATURES[node.name])
-            formula = source[node.start : end]
-            formula_node = replace(node, name="<$>", source=formula, body=formula)
-            return self._convert_node(formula_node), end
-
-        conditionals = self.document.conditionals
-        if node.name in conditionals.switches or node.name in IN_TEXT:
-            remaining_source = source[node.start :]
-            without_conditional = conditionals.resolve_conditionals(remaining_source, IN_TEXT, count=1)
-            if without_conditional != remaining_source:
-                return self.convert(without_conditional), len(source.text)
-
-        is_followed_by_space = node.end > name_end
-        if node.name == "fg" and is_followed_by_space:
-            return [SYMBOLS["fg"] + " "], node.end  # babel ends \fg with \xspace, which keeps the space.
+            return self._convert_macro(macro, node, source)
+        if node.name in units.SIGNATURES:
+            return self._convert_siunitx_command(node, source)
+        rest_of_source = self._resolve_conditional(node, source)
+        if rest_of_source is not None:
+            return self.convert(rest_of_source), len(source.text)
         if node.name in SYMBOLS:
-            return [SYMBOLS[node.name]], node.end
+            return [_symbol_text(node)], node.end
 
-        # The command is unknown, so all that looks like an argument stays with it.
-        end = _end_of_possible_arguments(source, name_end)
+        # The command is unknown, so it stays as source, with all that looks like its arguments.
+        end = _end_of_possible_arguments(source, _end_of_name(node))
         command_as_code = self.keep_as_source(source[node.start : end], _unknown_command_error(node))
         return [command_as_code], end
 
-    def _convert_macro(self, macro: Macro, source: Source, name_end: int, place: Place) -> tuple[Pieces, int]:
-        """Return the pieces for a macro whose name ends at the offset `name_end`, and where its use ends."""
+    def _define_local_macro(self, macro: Macro) -> None:
+        """Make a macro known to the rest of the entry's text, and to the pictures in it."""
+        self.local_macros[macro.name] = macro
+        self.findings.picture_setup.append(redefinition(macro).text)
+
+    def _convert_siunitx_command(self, node: Node, source: Source) -> tuple[Pieces, int]:
+        r"""Return the pieces for a command such as `\SI{3}{\metre}` as a formula, and where its use ends."""
+        _args, end = arguments(source, _end_of_name(node), units.SIGNATURES[node.name])
+        formula = source[node.start : end]
+        formula_node = replace(node, name=INLINE_FORMULA, source=formula, body=formula)
+        return self._convert_node(formula_node), end
+
+    def _resolve_conditional(self, node: Node, source: Source) -> Source | None:
+        r"""Return the source from a conditional on, with only the branch that applies, or else None.
+
+        `\iftrue a\else b\fi c` gives `ac`. A node that is no conditional with a known value gives None.
+        """
+        conditionals = self.document.conditionals
+        tests_tex_mode = node.name in IN_TEXT  # An example is \ifmmode, which is false in text.
+        if node.name not in conditionals.switches and not tests_tex_mode:
+            return None
+        rest_of_source = source[node.start :]
+        resolved_source = conditionals.resolve_conditionals(rest_of_source, mode=IN_TEXT, count=1)
+        if resolved_source == rest_of_source:  # The conditional has no \fi.
+            return None
+        return resolved_source
+
+    def _convert_macro(self, macro: Macro, node: Node, source: Source) -> tuple[Pieces, int]:
+        """Return the pieces for the use of a macro at `node`, and the offset where its arguments end."""
+        name_end = _end_of_name(node)
         args, end = arguments(source, name_end, signature(macro))
         has_arguments = end != name_end
-        # TeX drops the space after a command without arguments, and \xspace puts it back.
+        # TeX drops the space after a macro without arguments, unless its body keeps it with \xspace.
         if not has_arguments and r"\xspace" not in macro.body:
             end = after_space(source, end)
-        body = Source(expansion(macro, args), place)
+        body = Source(expansion(macro, args), node.source.place)
         return self.convert(body), end
 
     def _convert_authors_environment(self, node: Node) -> Pieces:
         """Return the pieces for an environment that the sources define, or else raise `Problems`."""
         if node.name in self.document.environments:
             begin_macro, end_code = self.document.environments[node.name]
-            args, content_start = arguments(node.body, 0, signature(begin_macro))
+            # The node's body starts with the environment's arguments.
+            args, content_start = arguments(node.body, start=0, signature=signature(begin_macro))
             begin_code = expansion(begin_macro, args)
             content = node.body.text[content_start:]
-            return self.convert(node.source.rewritten(f"{begin_code} {content}\n{end_code}"))
-        if node.name in self.document.theorems:
-            theorem_rule = self.rules.rules["{theorem}"]
+            expanded_source = Source(f"{begin_code} {content}\n{end_code}", node.source.place)
+            return self.convert(expanded_source)
+        if node.name in self.document.theorems:  # One rule serves all environments of \newtheorem.
+            theorem_rule = self.rules.by_name["{theorem}"]
             return theorem_rule(self, node)
         raise _unknown_command_error(node)
 
 
 def _unknown_command_error(node: Node) -> Problems:
     """Return the exception for a command or environment that cannot be converted."""
-    is_environment = node.name.endswith("}")
+    is_environment = node.name.endswith("}")  # An environment's name has braces, as in "{tabular}".
     subject = f"the environment {node.name}" if is_environment else f"\\{node.name}"
     return Problems.at(node.source.place, f"{subject} is not known, and stays as source")
+
+
+def _end_of_name(command: Node) -> int:
+    """Return the offset after a command's backslash and name."""
+    return command.start + len(f"\\{command.name}")
+
+
+def _symbol_text(command: Node) -> str:
+    """Return the text for a command that is in `SYMBOLS`."""
+    symbol = SYMBOLS[command.name]
+    is_followed_by_space = command.end > _end_of_name(command)
+    # TeX drops the space after a command, but babel keeps it after \fg, the French closing quotation mark.
+    if command.name == "fg" and is_followed_by_space:
+        return symbol + " "
+    return symbol
 
 
 def _end_of_possible_arguments(source: Source, start: int) -> int:
     """Return the offset after all the stars, brackets and braces that directly follow `start`."""
     end = start
     while source.text.startswith(("*", "[", "{"), end):
-        opener = source.text[end]
-        _, end = arguments(source, end, opener)
+        # The signature of a single argument is the character that opens it.
+        _argument, end = arguments(source, start=end, signature=source.text[end])
     return end

@@ -62,21 +62,16 @@ class ImportedEntry:
 def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     """Return the entry that a term converts to."""
     converter = Converter(RULES, glossary, glossary.keys[term.label])
-    with converter.in_scope(Scope(in_link=True)):  # These fields are plain text, so links become words.
+    plain_text_scope = Scope(in_link=True)  # Links cannot nest, so in this scope they become plain words.
+    with converter.in_scope(plain_text_scope):
         name, plural, synonyms = _names(term, converter)
         topic = _topic(term, converter)
         sort_key = _sort_key(term, name, converter)
-    converter.findings.formulas.clear()  # Only the formulas of the entry's prose are numbered and counted.
+    # The formulas of the fields above are dropped, since only those of the prose are numbered and counted.
+    converter.findings.formulas.clear()
+
     abstract = markdown.to_document(converter.convert_field(term.field("abstract")))
-
-    all_blocks = markdown.to_blocks(_description(term, converter))
-    blocks, see_also_keys = see_also.split(all_blocks)
-    unique_keys = dict.fromkeys(see_also_keys + _keys_in_link_fields(term, converter))
-    related_keys = [key for key in unique_keys if key != converter.key]
-
-    description_blocks = [*blocks, *converter.findings.footnotes]
-    converter.findings.targets = _targets_on_page(converter, description_blocks)
-    description = markdown.to_document(description_blocks)
+    description, related_keys = _description_and_related_keys(term, converter)
     if not description:
         description = markdown.to_document([name])
 
@@ -94,6 +89,21 @@ def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
         unknown_fields=_collect_unknown_fields(term, converter),
         findings=converter.findings,
     )
+
+
+def _description_and_related_keys(term: GlossaryTerm, converter: Converter) -> tuple[str, list[str]]:
+    """Return a term's description as Markdown, and the keys for the entry's `see_also`.
+
+    The targets of the description's labels are stored in the converter's findings.
+    """
+    all_blocks = markdown.to_blocks(_description(term, converter))
+    blocks, keys_in_description = see_also.split(all_blocks)
+    unique_keys = dict.fromkeys(keys_in_description + _keys_in_link_fields(term, converter))
+    related_keys = [key for key in unique_keys if key != converter.key]
+
+    blocks_and_footnotes = [*blocks, *converter.findings.footnotes]
+    converter.findings.targets = _targets_on_page(converter, blocks_and_footnotes)
+    return markdown.to_document(blocks_and_footnotes), related_keys
 
 
 def _collect_unknown_fields(term: GlossaryTerm, converter: Converter) -> dict[str, str]:
@@ -127,8 +137,9 @@ def with_latex_as_description(entry: ImportedEntry) -> ImportedEntry:
 
 
 def _sort_key(term: GlossaryTerm, name: str, converter: Converter) -> str:
-    """Return a term's `sort` as plain text, or an empty string if it only spells the name again."""
+    """Return a term's `sort` as plain text, or "" if it only repeats the name or the start of the name."""
     sort_key = _to_plain_text(term.field("sort"), converter)
+    # The name $\alpha$ has the letters of the sort key "alpha", but the page shows a symbol in their place.
     name_has_command = "\\" in name
     if name_has_command:
         return sort_key
@@ -150,25 +161,25 @@ def _to_plain_text(source: Source, converter: Converter) -> str:
 
 def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str]]:
     """Return a term's name, plural and synonyms as plain text."""
-
-    def form_as_text(form_name: str) -> str:
-        """Return a form such as "plural" as plain text, or what LaTeX prints where the term lacks it."""
-        latex = term.source.rewritten(term.form(form_name))
-        return _to_plain_text(latex, converter)
-
-    name = form_as_text("name") or converter.key
+    name = _form_as_text(term, "name", converter) or converter.key
     has_plural = term.field("plural") or term.field("shortplural")
-    plural = form_as_text("plural") if has_plural else ""
+    plural = _form_as_text(term, "plural", converter) if has_plural else ""
 
     synonyms = []
-    for form_name in ("text", "first", "short", "long"):
-        if not term.field(form_name):
+    for field_name in ("text", "first", "short", "long"):
+        if not term.field(field_name):
             continue
-        synonym = form_as_text(form_name)
+        synonym = _form_as_text(term, field_name, converter)
         repeats_name = synonym.casefold() == name.casefold()
         if synonym and not repeats_name and synonym not in synonyms:
             synonyms.append(synonym)
     return name, plural, synonyms
+
+
+def _form_as_text(term: GlossaryTerm, field_name: str, converter: Converter) -> str:
+    """Return a field such as "plural" as plain text, or LaTeX's default for it if the term lacks it."""
+    latex = term.form(field_name)
+    return _to_plain_text(Source(latex, term.source.place), converter)
 
 
 def _topic(term: GlossaryTerm, converter: Converter) -> str:
@@ -178,12 +189,14 @@ def _topic(term: GlossaryTerm, converter: Converter) -> str:
     declared_title = document.topics.get(glossary_type)
     if declared_title:
         return _to_plain_text(declared_title, converter)
+    is_predefined_type = glossary_type in TITLE_COMMAND_AND_DEFAULT
+    if not is_predefined_type:
+        return glossary_type
 
-    # The authors may have redefined the command that holds the title, such as \acronymname.
-    title_command, default_title = TITLE_COMMAND_AND_DEFAULT.get(glossary_type, ("", glossary_type))
-    if title_command in document.macros:
-        return _to_plain_text(term.source.rewritten(f"\\{title_command}"), converter)
-    if glossary_type == "acronym":
+    title_command, default_title = TITLE_COMMAND_AND_DEFAULT[glossary_type]
+    if title_command in document.macros:  # The authors have redefined a command such as \acronymname.
+        return _to_plain_text(Source(f"\\{title_command}", term.source.place), converter)
+    if glossary_type == "acronym":  # Only this default title depends on the language.
         return document.language.acronyms
     return default_title
 
@@ -191,9 +204,10 @@ def _topic(term: GlossaryTerm, converter: Converter) -> str:
 def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
     """Return the pieces of a term's description, followed by its symbol in parentheses.
 
-    If the term's definition is faulty, return its LaTeX as a code block.
+    If the term's definition is malformed, return its LaTeX as a code block.
     """
     if not term.is_sound:
+        # Such a source runs up to the next statement, so it may end in blank lines and the % of comments.
         return [code_block(term.source.text.rstrip("%\n"))]
 
     description = term.field("description") or term.field("long")
@@ -221,30 +235,37 @@ def _keys_in_link_fields(term: GlossaryTerm, converter: Converter) -> list[str]:
 
 def _labels_in(link_field: Source) -> list[Source]:
     """Return the labels in the value of a field such as `see`: `[compare]{a, b}` gives `a` and `b`."""
-    _, list_start = arguments(link_field, 0, "[")
+    _optional_argument, list_start = arguments(link_field, start=0, signature="[")
     label_list = link_field[list_start:]
-    without_braces = label_list.rewritten(label_list.word.strip("{}"))
-    return [label for label in without_braces.split(",") if label]
+    text_without_braces = label_list.word.strip("{}")
+    labels = Source(text_without_braces, label_list.place).split(",")
+    return [label for label in labels if label]
 
 
 def _targets_on_page(converter: Converter, blocks: list[Block]) -> dict[str, LabelTarget]:
     """Return the targets of the entry's labels, with the numbers and anchors that its page will have."""
-    # Two tables may be equal, so a block is known by its identity.
-    anchor_by_block_id = {}
-    for position, figure in enumerate(find_nested(blocks, Figure), start=1):
-        anchor_by_block_id[id(figure)] = addresses.figure_anchor(position)
-    for position, table in enumerate(find_nested(blocks, PipeTable), start=1):
-        anchor_by_block_id[id(table)] = addresses.table_anchor(position)
-
+    anchor_by_block_id = _anchors_by_block_id(blocks)
     findings = converter.findings
     targets = {}
     for label, target in findings.targets.items():
         if target.kind == "equation":
             number = converter.glossary.formulas.equation_number(label, findings.formulas)
-            if number:
+            if number:  # A reference cannot point to an equation that the page does not number.
                 targets[label] = replace(target, number=number, anchor=plain_label(label))
-        else:
-            block = findings.block_by_label.get(label)
-            anchor = anchor_by_block_id.get(id(block), "")
+        elif label in findings.block_by_label:
+            figure_or_table = findings.block_by_label[label]
+            anchor = anchor_by_block_id.get(id(figure_or_table), "")
             targets[label] = replace(target, anchor=anchor)
+        else:
+            targets[label] = replace(target, anchor="")
     return targets
+
+
+def _anchors_by_block_id(blocks: list[Block]) -> dict[int, str]:
+    """Return the anchor of each figure and table, keyed by its `id()`, since two of them may be equal."""
+    anchors = {}
+    for position, figure in enumerate(find_nested(blocks, Figure), start=1):
+        anchors[id(figure)] = addresses.figure_anchor(position)
+    for position, table in enumerate(find_nested(blocks, PipeTable), start=1):
+        anchors[id(table)] = addresses.table_anchor(position)
+    return anchors
