@@ -5,6 +5,7 @@ demos, translations and mkdocs.yml need no migration. An import's record of form
 fields, which `latex/merge/` allows for.
 """
 
+import re
 from collections.abc import Iterable, KeysView
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from site_gen.git import blob_ids, git
 
 # Formats 1 and 2, and `mkdocs gh-deploy`, gave these subjects to their commits on the deployed branch.
 # Examples are "Deploy 3f9c2ab", "Publish the site" and "Deployed 3f9c2ab with MkDocs version: 1.6.1".
-DEPLOY_SUBJECTS = r"^((Deploy|Publish) ([0-9a-f]{4,}|the site)|Deployed .* with MkDocs version: .*)$"
+DEPLOY_SUBJECT = re.compile(r"(Deploy|Publish) ([0-9a-f]{4,}|the site)|Deployed .* with MkDocs version: .*")
 # `init` wrote sample files with these hashes in formats 1 and 2. An import may replace an unedited sample.
 SAMPLE_HASHES = {"entries/mean.yaml": "b65ac48a9a02fc9c", "demos/mean.py": "8f5fc737e73f3611"}
 
@@ -84,13 +85,13 @@ def _blobs_in_folder(
 
 def _last_old_deploy(root: Path, tip: str, folder: str) -> _OldDeploy | None:
     """Return the last commit up to `tip` that changed `folder` and has a deploy's subject, or None."""
-    log_options = ("--max-count=1", "--format=%H %s", "--extended-regexp", f"--grep={DEPLOY_SUBJECTS}")
     folder_from_top = f":/{folder}"  # Git reads a path after `:/` from the top of the repository.
-    log_line = git(root, "log", *log_options, tip, "--", folder_from_top)
-    if not log_line:
-        return None
-    commit, _, subject = log_line.partition(" ")
-    return _OldDeploy(commit, _source_commit_in(subject))
+    log = git(root, "log", "--format=%H %s", tip, "--", folder_from_top) or ""
+    for line in log.split("\n"):
+        commit, _, subject = line.partition(" ")
+        if DEPLOY_SUBJECT.fullmatch(subject):
+            return _OldDeploy(commit, _source_commit_in(subject))
+    return None
 
 
 def _source_commit_in(subject: str) -> str | None:

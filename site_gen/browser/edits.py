@@ -175,7 +175,7 @@ def _block_bounds(blocks: Sequence[Block], line_count: int) -> list[tuple[int, i
 
 def _declared_encoding(source: str) -> str:
     """Return the encoding that a comment such as `# coding: latin-1` declares, or else UTF-8."""
-    encoded_lines = iter(source.encode().splitlines())
+    encoded_lines = iter(source.encode().splitlines(keepends=True))
     encoding, _ = detect_encoding(readline=lambda: next(encoded_lines))
     return encoding
 

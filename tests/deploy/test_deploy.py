@@ -100,7 +100,7 @@ def test_a_branch_that_the_first_release_wrote_is_ours_apart_from_later_files(bo
         },
         "Deploy 1a2b3c4",
     )
-    remote.push({"slides.html": ""}, "Deploy the slides")
+    remote.push({"slides.html": ""}, "Deploy the slides\n\nThey belong to this one:\nDeploy 1a2b3c4")
     remote.deploy()
     assert {"CNAME", ".nojekyll", "slides.html"} <= remote.files() and not {
         "terms/old.html",

@@ -2,6 +2,7 @@
 
 import pytest
 from latex_kit import Import, needs_tex, term
+from support import succeed
 
 RECORDS = r"""
     @entry{ash, name={ash}, description={A.}, category={tree}}
@@ -94,6 +95,18 @@ def test_a_picture_finds_files_on_the_input_path(tmp_path):
     done.run(r"\makeatletter\def\input@path{{parts/}}\makeatother" + term("a", picture))
     assert done.problems == []
     assert "1 of 1 picture" in done.summary
+
+
+@pytest.mark.slow
+@needs_tex
+@pytest.mark.parametrize(("name", "drawn"), [("line.tex", "1 of 1"), (".line.tex", "0 of 1")])
+def test_the_input_path_may_lead_to_the_repositorys_top_but_not_to_its_hidden_files(tmp_path, name, drawn):
+    done = Import(tmp_path)
+    succeed("git", "init", tmp_path)
+    done.write(name, r"\draw (0,0) -- (1,1);")
+    picture = rf"\begin{{tikzpicture}}\input{{{name}}}\end{{tikzpicture}}"
+    done.run(r"\makeatletter\def\input@path{{../}}\makeatother" + term("a", picture))
+    assert f"{drawn} picture" in done.summary
 
 
 def test_a_commands_name_ends_at_a_letter_outside_ascii(tmp_path):

@@ -198,3 +198,12 @@ def test_panels_keep_their_order_and_labels(tmp_path, parts, reads):
     text = done.convert(rf"\begin{{figure}}{parts}\caption{{(a) A, (b) B}}\end{{figure}}")
     text = text.removeprefix("> [!FIGURE]").replace("\n>\n", " | ").replace(">", "")
     assert text.replace("(figures/a.png)", "").split() == reads.split()
+
+
+@pytest.mark.parametrize("caption", [r"\caption{", r"\caption[Short]{", r"\caption {"])
+def test_a_minipage_with_a_caption_is_a_figure_of_its_own(tmp_path, caption):
+    done = Import(tmp_path)
+    done.write("tex/a.png", image("png"))
+    parts = panel(IMAGE + caption + "Left}") + panel(IMAGE + caption + "Right}")
+    text = done.convert(rf"\begin{{figure}}{parts}\end{{figure}}")
+    assert text == "![Fig. 1. Left](figures/a.png)\n\n![Fig. 2. Right](figures/a.png)"

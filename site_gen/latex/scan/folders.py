@@ -128,7 +128,7 @@ class Folders:
 
 def _is_hidden(relative_path: Path) -> bool:
     """Return whether any name in a path starts with a dot, as in `.git/config`."""
-    return any(name.startswith(".") for name in str(relative_path).split("/"))
+    return any(name.startswith(".") for name in relative_path.parts)
 
 
 def _enclosing_repository(folder: Path) -> Path | None:

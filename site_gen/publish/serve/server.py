@@ -158,7 +158,8 @@ class _Handler(BaseHTTPRequestHandler):
         """Send a file's content, with the MIME type that its address suggests."""
         # Pages get the script that reloads them, but a demo's own HTML files stay as they are.
         if address.endswith(".html") and not addresses.is_in_demo_folder(address):
-            content += _preview_ending(snapshot, is_error_page=address == ERROR_PAGE)
+            is_error_page = status == HTTPStatus.INTERNAL_SERVER_ERROR
+            content += _preview_ending(snapshot, is_error_page)
         mime_type, _encoding = mimetypes.guess_type(address)
         self.reply(status, content, mime_type or "application/octet-stream")
 

@@ -40,6 +40,8 @@ rule = Rules()
 
 REFERENCE_SIGNATURES = dict.fromkeys([*FORM_BY_COMMAND, "ref", "eqref"], "*+[{")
 PANEL_LABEL = re.compile(r"\([a-z]\)")  # This matches `(a)`.
+# This matches `\caption{` and `\caption[`, but not `\caption*{`.
+NUMBERED_CAPTION = re.compile(r"\\caption\s*[\[{]")
 
 
 @rule("{tikzpicture} {tikzcd} {circuitikz} {forest} {picture}")
@@ -256,7 +258,7 @@ def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
     earlier_labels = set(converter.findings.targets)
     pieces = _arrange_panel(_convert_float_body(converter, node, counter))
 
-    has_numbered_caption = counter in ("figure", "table") and r"\caption{" in node.body.text
+    has_numbered_caption = counter in ("figure", "table") and NUMBERED_CAPTION.search(node.body.text)
     if has_numbered_caption:  # Such a panel is a figure or table of its own.
         figures_and_tables: list[Block] = [*find_nested(pieces, Figure), *find_nested(pieces, PipeTable)]
         _attach_new_labels(converter, earlier_labels, figures_and_tables)
