@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from site_gen import layout
@@ -18,7 +19,9 @@ LINE_NUMBER_IN_MESSAGE = re.compile(r" in line \d+")
 # This matches the "@book" of "@book{smith2020,", or a line that is commented out. Between records, BibTeX
 # ignores all up to the next @. We also ignore those lines.
 NEXT_RECORD = re.compile(
-    r"^[ \t]*%.*|@\s*(?P<type>[^\s@\"#%'(),={}]+)(?=\s*(?P<opening>[{(]?)\s*(?P<key>[^\s,}]{0,999}))", re.M
+    r"(?P<commented_line>^[ \t]*%.*)"
+    r"|@\s*(?P<type>[^\s@\"#%'(),={}]+)(?=\s*(?P<opening>[{(]?)\s*(?P<key>[^\s,}]{0,999}))",
+    re.M,
 )
 # This matches a character that structures a record, such as "{" or "%". It also matches a line that starts
 # another record, such as "@book{smith2020,", which ends a record whose closing brace is missing.
@@ -45,6 +48,34 @@ class RecordText(NamedTuple):
     text: str
 
 
+@dataclass
+class RecordNesting:
+    """The braces and quotes that are open at some point within a record."""
+
+    brace_depth: int = 0
+    is_in_quotes: bool = False
+
+    @property
+    def is_in_value(self) -> bool:
+        """Whether the point lies in a field's value, which braces or quotes enclose."""
+        return self.brace_depth > 0 or self.is_in_quotes
+
+    def move_past(self, character: str) -> None:
+        """Note the brace or quote that a character opens or closes, if any."""
+        if character == "{":
+            self.brace_depth += 1
+        elif character == "}":
+            self.brace_depth -= 1
+        elif character == '"' and self.brace_depth == 0:  # Within braces, a quote is an ordinary character.
+            self.is_in_quotes = not self.is_in_quotes
+
+    def may_end_value(self, text: str) -> bool:
+        """Return whether a text has a brace or quote that may end the value that is open."""
+        has_unbalanced_braces = text.count("{") != text.count("}")
+        closes_quotes = self.is_in_quotes and '"' in text
+        return has_unbalanced_braces or closes_quotes
+
+
 class Works(dict[str, Work]):
     """The works keyed by their keys in lower case, as BibTeX matches them."""
 
@@ -69,42 +100,50 @@ class BibTeX:
         from pybtex.database.input.bibtex import Parser
 
         self._parser = Parser(person_fields=[])  # Authors and editors then stay plain fields.
-        self._parser.macros = self  # pybtex calls a @string a macro, and stores and looks it up here.
+        # The parser now defines each @string through our `__setitem__`, and reads it through `__getitem__`.
+        self._parser.macros = self
         self._parser.handle_error = self._handle_error
         self.entries: Mapping[str, Any] = self._parser.data.entries  # The records so far, by key in any case.
 
         self._flaws: list[Exception] = []  # The flaws of the record that is being added.
         self._strings: dict[str, str] = {}  # The value of each @string, by lower-case name.
         self._unreadable_string_lines: dict[str, int] = {}  # The line of each faulty @string, by name.
-        self._expanded_length = 0  # The records so far have used this many characters of strings.
-        self._expanded_length_limit = 0  # The record that is being added may take that number up to this.
+        # These two count the characters of the @string values that have been used so far.
+        self._string_length_in_record = 0
+        self._string_length_in_file = 0
 
     @property
-    def is_exhausted(self) -> bool:
+    def exceeds_file_limit(self) -> bool:
         """Whether the records so far have used more characters of `@string` values than a whole file may."""
-        return self._expanded_length > MAX_TOTAL_STRING_LENGTH
+        return self._string_length_in_file > MAX_TOTAL_STRING_LENGTH
 
     def add(self, record: RecordText) -> list[Exception]:
         """Add a record, and return the flaws that BibTeX passes over, or raise `Unreadable`.
 
         As in BibTeX, an undefined string is empty, and the first of two records or of two fields wins.
         """
+        self._flaws = []
+        self._string_length_in_record = 0
+        try:
+            return self._parse(record.text)
+        except Unreadable:
+            if record.type == "string":  # A later record that uses this @string names the line in its error.
+                self._unreadable_string_lines[record.key.lower()] = record.line
+            raise
+
+    def _parse(self, record_text: str) -> list[Exception]:
+        """Have pybtex parse and store one record. Return the record's flaws, or raise `Unreadable`."""
         from pybtex.database import BibliographyDataError
         from pybtex.exceptions import PybtexError
 
-        self._flaws = []
-        self._expanded_length_limit = min(self._expanded_length + MAX_RECORD_LENGTH, MAX_TOTAL_STRING_LENGTH)
+        if len(record_text) > MAX_RECORD_LENGTH:
+            raise Unreadable(f"it is longer than {MAX_RECORD_LENGTH:,} characters")
         try:
-            if len(record.text) > MAX_RECORD_LENGTH:
-                raise Unreadable(f"it is longer than {MAX_RECORD_LENGTH:,} characters")
-            self._parser.parse_string(record.text)
+            self._parser.parse_string(record_text)
         except BibliographyDataError as repeated_key_error:
             return [repeated_key_error]
-        except (PybtexError, Unreadable) as error:
-            if record.type == "string":
-                self._unreadable_string_lines[record.key.lower()] = record.line
-            # Only pybtex's syntax errors know their line.
-            line_in_record = getattr(error, "lineno", None) or 1
+        except PybtexError as error:
+            line_in_record = getattr(error, "lineno", None) or 1  # Only a syntax error knows its line.
             raise Unreadable(message_without_line(error), line_in_record) from None
         return self._flaws
 
@@ -121,27 +160,27 @@ class BibTeX:
         self._strings[name.lower()] = value
 
     def __getitem__(self, name: str) -> str:
-        """Return the value of a `@string`, and count its length towards the limits.
-
-        An undefined name that spells a month is its own value, since reference managers leave months
-        unquoted.
-        """
+        """Return the value of a `@string`. pybtex reports a `KeyError` from here as an undefined string."""
         key = name.lower()
-        is_defined = key in self._strings
-        if not is_defined and key in self._unreadable_string_lines:
+        if key in self._strings:
+            self._count_towards_limits(self._strings[key])
+            return self._strings[key]
+        if key in self._unreadable_string_lines:
             line = self._unreadable_string_lines[key]
             raise Unreadable(f"its @string {name} on line {line} is unclosed, mistyped or too long")
-        if not is_defined and _spells_month(key):
+        if _spells_month(key):  # Reference managers write `month = sept`, and define no such string.
             return name
+        raise KeyError(key)
 
-        value = self._strings[key]  # pybtex reports a `KeyError` from here as an undefined string.
-        self._expanded_length += len(value)
-        if self._expanded_length > self._expanded_length_limit:
+    def _count_towards_limits(self, string_value: str) -> None:
+        """Count one use of a `@string`, and raise `Unreadable` if the record or file is past its limit."""
+        self._string_length_in_record += len(string_value)
+        self._string_length_in_file += len(string_value)
+        if self._string_length_in_record > MAX_RECORD_LENGTH or self.exceeds_file_limit:
             raise Unreadable(
                 f"its @strings expand to over {MAX_RECORD_LENGTH:,} characters, "
                 f"or all to {MAX_TOTAL_STRING_LENGTH:,}"
             )
-        return value
 
 
 def message_without_line(error: Exception) -> str:
@@ -162,48 +201,56 @@ def records(source: str) -> Iterator[RecordText]:
     """
     position = 0
     line = 1
-    line_counted_to = 0  # The offset that is on `line`.
+    previous_record_start = 0
     while head := NEXT_RECORD.search(source, position):
-        position = head.end()
         if not _starts_record(head, source):
+            position = head.end()
             continue
-        line += source.count("\n", line_counted_to, head.start())
-        line_counted_to = head.start()
+        line += source.count("\n", previous_record_start, head.start())
+        previous_record_start = head.start()
+        text, position = _read_record(source, head)
+        yield RecordText(line, head["type"].lower(), _key_in(head), text)
 
-        record_type = head["type"].lower()
-        if head["opening"]:
-            text, position = _read_record(source, head)
-        else:
-            text = source[head.start() : head.end("key")]
 
-        key = head["key"]
-        if record_type == "string":  # In "@string{jmlr={...}}", the name ends at the equals sign.
-            key, _, _ = key.partition("=")
-        yield RecordText(line, record_type, key, text)
+def _key_in(head: re.Match[str]) -> str:
+    """Return the citation key in a match of `NEXT_RECORD`, or the "jmlr" of "@string{jmlr={...}}"."""
+    if head["type"].lower() == "string":
+        string_name, _, _ = head["key"].partition("=")
+        return string_name
+    return head["key"]
 
 
 def _starts_record(head: re.Match[str], source: str) -> bool:
     """Return whether a match of `NEXT_RECORD` starts a record, as opposed to a comment or a stray @."""
-    is_commented_line = head["type"] is None
-    if is_commented_line or head["type"].lower() == "comment":
+    if head["commented_line"] or head["type"].lower() == "comment":
         return False
-    # A text such as "@book smith2020," is a record whose opening brace is missing.
-    has_comma_after_key = source.startswith(",", head.end("key"))
-    return bool(head["opening"]) or has_comma_after_key
+    if head["opening"]:
+        return True
+    # A text such as "@book smith2020," is a record too, although its opening brace is missing.
+    position_after_key = head.end("key")
+    return source.startswith(",", position_after_key)
 
 
 def _read_record(source: str, head: re.Match[str]) -> tuple[str, int]:
     """Return the record that a match of `NEXT_RECORD` opens, without comments, and the position after it."""
-    is_keyless_type = head["type"].lower() in KEYLESS_TYPES
-    key_includes_closing_bracket = head["key"].endswith(")")  # This happens in "@misc(a)".
-    if is_keyless_type or key_includes_closing_bracket:
-        body_start = head.end("opening")
-    else:
-        body_start = head.end("key")
-
+    if not head["opening"]:  # Without its opening brace, the record is read only as far as its key.
+        return source[head.start() : head.end("key")], head.end()
+    body_start = _body_start(head)
     closing_bracket = "}" if head["opening"] == "{" else ")"
     body, end = _read_record_body(source, body_start, closing_bracket)
     return source[head.start() : body_start] + body, end
+
+
+def _body_start(head: re.Match[str]) -> int:
+    """Return the position from which to search a record for comments and for its closing bracket.
+
+    The search starts after the citation key, in which a % or a quote is an ordinary character.
+    """
+    if head["type"].lower() in KEYLESS_TYPES:
+        return head.end("opening")
+    if head["key"].endswith(")"):  # In "@misc(a)", the match takes the closing bracket for a part of the key.
+        return head.end("opening")
+    return head.end("key")
 
 
 def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[str, int]:
@@ -211,86 +258,80 @@ def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[st
 
     A record that is never closed ends before the next one, or at the end of the source.
     """
-    parts = []  # These are the stretches of text between the comments.
+    kept_parts = []
     part_start = start
     position = start
-    brace_depth = 0
-    is_in_quotes = False
+    nesting = RecordNesting()
     while True:
         delimiter = DELIMITER.search(source, position)
         if not delimiter or delimiter["next_record"]:  # This record is never closed.
-            position = delimiter.start() if delimiter else len(source)
+            end = delimiter.start() if delimiter else len(source)
             break
         character = delimiter.group().strip()  # The match of a % includes its indentation.
         position = delimiter.end()
-        is_in_value = brace_depth > 0 or is_in_quotes
-
-        if character == closing_bracket and not is_in_value:
+        if character == closing_bracket and not nesting.is_in_value:
+            end = position
             break
-        if character == "%":
-            comment = _comment_at(source, delimiter, is_in_value, is_in_quotes)
-            if comment is not None:
-                parts.append(source[part_start : delimiter.start()])
-                position += len(comment)
-                part_start = position
-        elif character == '"' and brace_depth == 0:  # Within braces, a quote is an ordinary character.
-            is_in_quotes = not is_in_quotes
-        elif character == "{":
-            brace_depth += 1
-        elif character == "}":
-            brace_depth -= 1
 
-    parts.append(source[part_start:position])
-    return "".join(parts), position
+        nesting.move_past(character)
+        if character == "%" and _starts_comment(delimiter, source, nesting):
+            kept_parts.append(source[part_start : delimiter.start()])
+            position = _line_end(source, position)
+            part_start = position
+
+    kept_parts.append(source[part_start:end])
+    return "".join(kept_parts), end
 
 
-def _comment_at(
-    source: str, percent_sign: re.Match[str], is_in_value: bool, is_in_quotes: bool
-) -> str | None:
-    """Return the rest of the line after a percent sign, or None if the sign starts no comment.
+def _starts_comment(percent_sign: re.Match[str], source: str, nesting: RecordNesting) -> bool:
+    """Return whether a percent sign within a record starts a comment, unlike the one in `title = {5%}`."""
+    if not nesting.is_in_value:
+        return True
+    # Within a value, a comment has to take up a whole line, and that line must not be the value's last.
+    starts_line = source.endswith("\n", 0, percent_sign.start())
+    if not starts_line:
+        return False
+    rest_of_line = source[percent_sign.end() : _line_end(source, percent_sign.end())]
+    return not nesting.may_end_value(rest_of_line)
 
-    `is_in_value` says that the sign is in a field's value, and `is_in_quotes` that quotes enclose that value.
-    """
-    line_end = source.find("\n", percent_sign.end())
-    if line_end == -1:
-        line_end = len(source)
-    rest_of_line = source[percent_sign.end() : line_end]
-    if not is_in_value:
-        return rest_of_line
 
-    # In a value, only a whole line can be a comment. Even then, the sign may just happen to start the line on
-    # which the value ends.
-    starts_line = source[percent_sign.start() - 1] == "\n"
-    has_unbalanced_braces = rest_of_line.count("{") != rest_of_line.count("}")
-    closes_quotes = is_in_quotes and '"' in rest_of_line
-    if starts_line and not has_unbalanced_braces and not closes_quotes:
-        return rest_of_line
-    return None
+def _line_end(source: str, position: int) -> int:
+    """Return the position of the next line break, or the end of the source if there is none."""
+    line_break = source.find("\n", position)
+    return len(source) if line_break == -1 else line_break
 
 
 def parse_works(source: str, problems: list[Problem]) -> Works:
     """Return the works in the text of a `references.bib`.
 
-    A record that cannot be read is a problem only for the text that cites it. `problems` gets one only if the
-    strings of the whole file expand too far.
+    The error of an unreadable record is kept in the result, to be reported where the record is cited.
     """
     bibtex = BibTeX()
+    errors_by_key = _add_records(bibtex, source, problems)
+    works = {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
+    # An error does not count if another record with the same key was readable.
+    errors_of_missing_works = {key: message for key, message in errors_by_key.items() if key not in works}
+    return Works(works, unreadable=errors_of_missing_works)
+
+
+def _add_records(bibtex: BibTeX, source: str, problems: list[Problem]) -> dict[str, str]:
+    """Add each record of a text to `bibtex`, and return the errors of unreadable works by lower-case key.
+
+    If the file as a whole uses too many characters of `@string` values, add a problem and stop there.
+    """
     errors_by_key: dict[str, str] = {}
     for record in records(source):
         try:
             bibtex.add(record)
         except Unreadable as error:
-            if bibtex.is_exhausted:
+            if bibtex.exceeds_file_limit:
                 problems.append(Problem(Place(layout.REFERENCES, record.line), f"bad BibTeX record: {error}"))
                 break
-            if record.type not in KEYLESS_TYPES:
+            is_work = record.type not in KEYLESS_TYPES
+            if is_work:
                 line_in_file = record.line + error.line - 1
                 errors_by_key.setdefault(record.key.lower(), f"line {line_in_file}: {error}")
-
-    works = {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
-    # Another record with the same key may have been readable.
-    errors_of_missing_works = {key: message for key, message in errors_by_key.items() if key not in works}
-    return Works(works, unreadable=errors_of_missing_works)
+    return errors_by_key
 
 
 def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
@@ -303,7 +344,7 @@ def fields_of(key: str, entries: Mapping[str, Any]) -> dict[str, str]:
 
     parent_fields = _own_fields(parent)
     inherited_fields = {}
-    # The parent's title is that of the book in which this work appeared.
+    # The parent is the book in which this work appeared, so its `title` becomes the work's `booktitle`.
     for name in ("title", "subtitle"):
         if name in parent_fields:
             inherited_fields[f"book{name}"] = parent_fields[name]

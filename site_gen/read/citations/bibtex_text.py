@@ -22,8 +22,8 @@ URL = re.compile(
 # This matches a URL, a DOI, or a formula such as "\ensuremath{x^{2}}". In these, characters such as ~ and --
 # mean something else than in text.
 NON_TEXT = re.compile(
-    rf"{URL.pattern}|(?P<doi>{DOI})|\\ensuremath\{{(?P<tex>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
-    f"|{FORMULA_MARK}(?P<formula>[^{FORMULA_MARK}]*){FORMULA_MARK}"
+    rf"{URL.pattern}|(?P<doi>{DOI})|\\ensuremath\{{(?P<tex_in_ensuremath>(?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
+    f"|{FORMULA_MARK}(?P<tex_between_marks>[^{FORMULA_MARK}]*){FORMULA_MARK}"
 )
 LATEX_MARKUP = re.compile(r"[\\~`]|--|''")  # This matches what needs pylatexenc, such as "\", "~" or "--".
 BACKSLASH_OR_BRACE = re.compile(r"[\\{}]")  # This matches "\", "{" and "}".
@@ -32,12 +32,14 @@ UNESCAPED_SPECIAL_CHARACTER = re.compile(r"(?<!\\)(?P<character>[%&$])")  # This
 COMMAND_BEFORE_NON_ASCII = re.compile(r"(?P<command>\\[a-zA-Z]++)(?=[^\x00-\x7f])")
 TEXT_SYMBOL_COMMAND = re.compile(r"\\text[a-zA-Z]+")  # This matches "\textdegree".
 MAX_CONVERTED_LENGTH = 5_000  # A longer title or name is not converted, since pylatexenc is slow.
-# The text for each command that pylatexenc lacks, reads wrongly, or drops with its argument. "%s" stands for
-# the argument.
+ARGUMENT_SLOT = "%s"  # pylatexenc puts a command's argument in place of this.
+ONE_ARGUMENT = "{"  # This is pylatexenc's notation for the signature of a command with one argument.
+OUR_CATEGORY = "records"  # pylatexenc's tables hold commands in named groups, and ours go in this one.
+# The text for each command that pylatexenc lacks, reads wrongly, or drops with its argument.
 COMMAND_TEXTS = {
     **{logo: logo for logo in ("TeX", "LaTeX", "BibTeX")},
-    **dict.fromkeys(["textrm", "texttt", "textsf", "textup", "mbox", "hbox", "textnormal"], "%s"),
-    **dict.fromkeys(["mkbibquote", "enquote"], "“%s”"),
+    **dict.fromkeys(["textrm", "texttt", "textsf", "textup", "mbox", "hbox", "textnormal"], ARGUMENT_SLOT),
+    **dict.fromkeys(["mkbibquote", "enquote"], f"“{ARGUMENT_SLOT}”"),
     **dict.fromkeys(["noopsort", "href", "input", "include"], ""),
     "-": "",
     "today": "",
@@ -53,18 +55,30 @@ COMMAND_TEXTS = {
 
 def to_text_and_mathml(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
-    latex = latex.replace(PLACEHOLDER, "").replace(FORMULA_MARK, "")
-    latex = replace_formulas(latex, lambda formula: FORMULA_MARK + formula.tex + FORMULA_MARK, loose=True)
+    latex = _with_formulas_marked(latex)
 
     # URLs, DOIs and formulas are converted on their own, and leave placeholders in the text.
     non_texts = [_convert_non_text(match) for match in NON_TEXT.finditer(latex)]
     text = _to_unicode(NON_TEXT.sub(PLACEHOLDER, latex))
-    text = " ".join(text.split())
+    single_spaced_text = " ".join(text.split())
+    return _fill_placeholders(single_spaced_text, non_texts)
 
+
+def _with_formulas_marked(latex: str) -> str:
+    """Return LaTeX with `FORMULA_MARK` in place of the delimiters of each formula."""
+    # Our two special characters are removed first, so that the field's own text cannot pass for them.
+    latex = latex.replace(PLACEHOLDER, "").replace(FORMULA_MARK, "")
+    # With `loose`, a formula may have spaces inside its dollar signs, as in `$ x^2 $`.
+    return replace_formulas(latex, lambda formula: FORMULA_MARK + formula.tex + FORMULA_MARK, loose=True)
+
+
+def _fill_placeholders(text: str, fillings: list[str | Markup]) -> list[str | Markup]:
+    """Return a text in pieces, with the next of the `fillings` in place of each `PLACEHOLDER`."""
     first_text, *later_texts = text.split(PLACEHOLDER)
     pieces: list[str | Markup] = [first_text]
-    for non_text, following_text in zip(non_texts, later_texts, strict=False):
-        pieces += [non_text, following_text]
+    # Fillings are left over if pylatexenc has dropped a command whose argument held a placeholder.
+    for filling, following_text in zip(fillings, later_texts, strict=False):
+        pieces += [filling, following_text]
     return pieces
 
 
@@ -86,10 +100,10 @@ def url_in(match: re.Match[str]) -> str:
 def _convert_non_text(match: re.Match[str]) -> str | Markup:
     """Return what is shown for a match of `NON_TEXT`: a URL, a DOI, or a formula as MathML."""
     if match["href"]:
-        return ""  # The link's words follow as text.
+        return ""  # Of `\href{url}{words}`, only the words are shown, and they come after this match.
     if match["doi"]:
         return match["doi"].replace("\\", "")
-    tex = match["formula"] or match["tex"]
+    tex = match["tex_between_marks"] or match["tex_in_ensuremath"]
     if tex:
         return _typeset_formula(tex)
     return url_in(match)
@@ -98,9 +112,9 @@ def _convert_non_text(match: re.Match[str]) -> str | Markup:
 def _typeset_formula(tex: str) -> str | Markup:
     """Return an inline formula as MathML, or as its TeX without backslashes and braces if it is faulty."""
     is_display = False
-    formula = (tex, is_display)
+    formulas = ((tex, is_display),)  # The typesetter takes all formulas of a text, and here there is one.
     try:
-        [mathml] = _typesetter().typeset((formula,))
+        [mathml] = _typesetter().typeset(formulas)
     except TexError:
         return BACKSLASH_OR_BRACE.sub("", tex)
     return Markup(mathml)
@@ -108,6 +122,7 @@ def _typeset_formula(tex: str) -> str | Markup:
 
 def _to_unicode(latex: str) -> str:
     """Return LaTeX text as Unicode, or only stripped of markup if pylatexenc cannot convert it."""
+    # pylatexenc is slow, so a text that has no markup, or is very long, only loses its braces.
     if not LATEX_MARKUP.search(latex) or len(latex) > MAX_CONVERTED_LENGTH:
         return latex.replace("{", "").replace("}", "")
 
@@ -136,12 +151,12 @@ def _command_signatures() -> Any:
     specs = []
     for name, text in COMMAND_TEXTS.items():
         # \noopsort takes an argument too, which only decides BibTeX's order and is never shown.
-        takes_argument = "%s" in text or name == "noopsort"
+        takes_argument = ARGUMENT_SLOT in text or name == "noopsort"
         if takes_argument:
-            specs.append(MacroSpec(name, "{"))
+            specs.append(MacroSpec(name, ONE_ARGUMENT))
 
     signatures = get_default_latex_context_db()
-    signatures.add_context_category("records", macros=specs, prepend=True)
+    signatures.add_context_category(OUR_CATEGORY, macros=specs, prepend=True)
     return signatures
 
 
@@ -151,9 +166,10 @@ def _converter() -> Any:
     from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
     texts_by_command = _text_symbols() | COMMAND_TEXTS
+    # A command whose text is empty is discarded together with its arguments.
     specs = [MacroTextSpec(name, text, discard=not text) for name, text in texts_by_command.items()]
     conversions = get_default_latex_context_db()
-    conversions.add_context_category("records", macros=specs, prepend=True)
+    conversions.add_context_category(OUR_CATEGORY, macros=specs, prepend=True)
     return LatexNodes2Text(latex_context=conversions)
 
 

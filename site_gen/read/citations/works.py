@@ -15,6 +15,13 @@ from site_gen.read.citations.bibtex_text import DOI, URL, to_plain_text, to_text
 STYLE = Path(__file__).with_suffix(".csl")
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MIN_MONTH_LETTERS = 3  # An abbreviation of a month has at least this many letters.
+MONTH_NUMBER_BY_DIGITS = {str(number): number for number in range(1, len(MONTHS) + 1)}
+ET_AL_NAME = "others"  # BibTeX writes "et al." as one more name, as in "Berg, Eva and others".
+# works.csl gives these variables of CSL a meaning of its own.
+NAMES_VARIABLE = "author"  # It prints these names as a complete list.
+NAMES_ET_AL_VARIABLE = "editor"  # It prints these names with "et al." after them.
+PLURAL_LABEL_VARIABLE = "genre"  # It prints the language's word for "eds." if this has any value.
+SINGULAR_LABEL_VARIABLE = "medium"  # It prints the language's word for "ed." if this has any value.
 # The variables of CSL, and the fields of BibTeX and biblatex that each is made of.
 FIELDS_BY_CSL_VARIABLE = {
     "container-title": ("journal", "journaltitle", "booktitle", "booksubtitle", "howpublished"),
@@ -62,30 +69,27 @@ class Work:
     def authors(self) -> str:
         """The formatted names of the authors, or else those of the editors, followed by "(eds.)"."""
         bibtex_names = self._bibtex_names()
-        people = []
-        for name in bibtex_names:
-            if name == "others":  # "and others" is how BibTeX says "et al.".
-                continue
-            person = _parse_name(name)
-            if person:
-                people.append(person)
-        if not people:
-            return ""
-
-        # works.csl ends a list in "et al." if it is given as the variable "editor", whoever the people are.
-        csl_variable = "editor" if "others" in bibtex_names else "author"
-        names_text = self._format_with_csl({csl_variable: people})
+        names_text = self._format_names(bibtex_names)
         are_editors = not self.fields.get("author")
         if names_text and are_editors:
             return f"{names_text} ({self._editor_label(len(bibtex_names))})"
         return names_text
 
+    def _format_names(self, bibtex_names: list[str]) -> str:
+        """Return names as a phrase such as "Eva Berg and Li Wu" or "Eva Berg et al.", or "" for no names."""
+        parsed_names = [_parse_name(name) for name in bibtex_names if name != ET_AL_NAME]
+        people = [name_parts for name_parts in parsed_names if name_parts]
+        if not people:
+            return ""
+        if ET_AL_NAME in bibtex_names:
+            return self._format_with_csl({NAMES_ET_AL_VARIABLE: people})
+        return self._format_with_csl({NAMES_VARIABLE: people})
+
     def _editor_label(self, editor_count: int) -> str:
         """Return the language's word for "eds." if there are several editors, or else for "ed."."""
-        # works.csl prints these words in place of the variables "genre" and "medium".
         if editor_count > 1:
-            return self._format_with_csl({"genre": "editors"})
-        return self._format_with_csl({"medium": "editor"})
+            return self._format_with_csl({PLURAL_LABEL_VARIABLE: "editors"})
+        return self._format_with_csl({SINGULAR_LABEL_VARIABLE: "editor"})
 
     def _bibtex_names(self) -> list[str]:
         """Return the name of each author, or else of each editor, as the record spells it."""
@@ -96,11 +100,12 @@ class Work:
 
     @cached_property
     def family_names(self) -> list[str]:
-        """The family names of the authors, or else of the editors. BibTeX's "others" counts as two more."""
+        """The family names of the authors, or else of the editors."""
         family_names = []
         for name in self._bibtex_names():
-            if name == "others":
-                family_names += ["others", "others"]
+            if name == ET_AL_NAME:
+                # Prose says "Berg et al." only for three names or more, so "and others" counts as two.
+                family_names += [ET_AL_NAME, ET_AL_NAME]
                 continue
             person = _parse_name(name)
             if "non-dropping-particle" in person:  # This is a prefix such as "van".
@@ -143,10 +148,11 @@ class Work:
             distinct_texts = dict.fromkeys(text for text in texts if text)
             variables[variable] = ", ".join(distinct_texts)
 
-        # works.csl makes an ordinal of the edition's number, and adds the language's word for "edition".
+        # "2nd" becomes "2", from which works.csl makes "2nd edition" in the page's language.
         variables["edition"] = ORDINAL_NUMBER.sub(r"\g<number>", variables["edition"])
+        # A text such as "rev. ed." needs no second "edition". As a "version", it is printed as it is.
         if WORD_FOR_EDITION.search(variables["edition"]):
-            variables["version"] = variables.pop("edition")  # works.csl prints a version as it is.
+            variables["version"] = variables.pop("edition")
         return variables
 
     @property
@@ -177,15 +183,7 @@ class Work:
 
     def _url_in_field(self, field_name: str) -> str | None:
         """Return the URL that a field holds, or that the field `doi` stands for, or else None."""
-        latex = self.fields.get(field_name, "")
-        url_match = URL.search(latex)
-        # The field `url` is taken whole, since a URL may end in a bracket or a full stop.
-        is_whole_field_url = field_name == "url" and latex.startswith("http")
-        if url_match and not is_whole_field_url:
-            candidate = url_in(url_match)
-        else:
-            candidate = latex.replace("\\", "")
-
+        candidate = self._url_candidate(field_name)
         if candidate.startswith("www."):
             return f"https://{candidate}"
         if candidate.startswith(("https://", "http://")):
@@ -195,6 +193,15 @@ class Work:
             if identifier:
                 return _url_of(identifier)
         return None
+
+    def _url_candidate(self, field_name: str) -> str:
+        """Return the first URL in a field, or else the whole field, without LaTeX's backslashes."""
+        latex = self.fields.get(field_name, "")
+        whole_field = latex.replace("\\", "")
+        if field_name == "url" and latex.startswith("http"):
+            return whole_field  # The search below would cut off a bracket or full stop that ends the URL.
+        url_match = URL.search(latex)
+        return url_in(url_match) if url_match else whole_field
 
     @property
     def _title_latex(self) -> str:
@@ -219,9 +226,10 @@ class Work:
 
         eprint = to_plain_text(self.fields.get("eprint", "")).removeprefix("arXiv:")
         archive = self._archive_name(eprint)
-        if eprint and not eprint.startswith("http"):
+        is_url = eprint.startswith("http")  # Some records have a URL in this field, in place of a number.
+        if eprint and not is_url:
             identifier = f"{archive}:{eprint}"
-            yield identifier.removeprefix(":")  # The number stands alone if its archive is not known.
+            yield identifier.removeprefix(":")  # An unknown archive is "", and then the colon goes too.
 
     def _archive_name(self, eprint: str) -> str:
         """Return the archive that an eprint number belongs to, such as "arXiv", or "" if it is unknown."""
@@ -282,10 +290,8 @@ def month_number(word: str) -> int | None:
 def _parse_month(text: str) -> int | None:
     """Return the number of the month in a field such as "Sept." or "09", or None if it has no month."""
     word = text.lower().rstrip(".")
-    for number in range(1, len(MONTHS) + 1):
-        if word.lstrip("0") == str(number):
-            return number
-    return month_number(word)
+    without_leading_zeros = word.lstrip("0")
+    return MONTH_NUMBER_BY_DIGITS.get(without_leading_zeros) or month_number(word)
 
 
 def _parse_name(name: str) -> dict[str, str]:
@@ -299,7 +305,7 @@ def _parse_name(name: str) -> dict[str, str]:
         if text:
             parts[part_name] = text
 
-    if parts and "family" not in parts:  # A name that has no family name counts as one as a whole.
+    if parts and "family" not in parts:  # Callers rely on a family name, so the whole name serves as one.
         return {"family": " ".join(parts.values())}
     return parts
 
@@ -311,14 +317,7 @@ def _split_name(name: str) -> dict[str, str]:
 
     comma_separated_parts = split_tex_string(name, ",")
     if BIBLATEX_FAMILY_NAME.search(name):
-        parts = {}
-        for assignment in comma_separated_parts:
-            key, _, value = assignment.partition("=")
-            biblatex_part_name = key.strip()
-            if biblatex_part_name in CSL_NAME_PARTS:
-                parts[CSL_NAME_PARTS[biblatex_part_name]] = value
-        return parts
-
+        return _biblatex_name_parts(comma_separated_parts)
     if len(comma_separated_parts) > MAX_NAME_PARTS:  # No form of BibTeX has so many commas.
         return {"family": name}
 
@@ -328,6 +327,17 @@ def _split_name(name: str) -> dict[str, str]:
         "family": " ".join(person.prelast_names + person.last_names),  # A "prelast" name is one like "van".
         "suffix": " ".join(person.lineage_names),  # A "lineage" name is one like "Jr.".
     }
+
+
+def _biblatex_name_parts(assignments: list[str]) -> dict[str, str]:
+    """Return the parts of a name that texts such as "family=Berg" assign, keyed as in CSL."""
+    parts = {}
+    for assignment in assignments:
+        key, _, value = assignment.partition("=")
+        csl_key = CSL_NAME_PARTS.get(key.strip())
+        if csl_key:
+            parts[csl_key] = value
+    return parts
 
 
 def _url_of(match: re.Match[str]) -> str:

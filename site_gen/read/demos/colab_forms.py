@@ -58,25 +58,32 @@ class Menu:
 
 
 def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
-    """Return the slider or menu that a comment asks for, or raise `FormError` if it is mistyped.
+    """Return the slider or menu that a comment asks for, or None. Raise `FormError` if it is mistyped.
 
-    `follows_code` is false for a comment that has its line to itself. Return None for Colab's other fields,
-    for code that is commented out, and for Doxygen's `@param`.
+    `follows_code` is false for a comment that has its line to itself.
     """
-    # On a line of its own, a `# @param` further in belongs to code that is commented out.
-    match = PARAM_COMMENT.search(comment) if follows_code else PARAM_COMMENT.match(comment)
-    if not match:
-        return None
-    form_text = match["form"]
-    if OTHER_FIELD.match(form_text):
-        return None
-    mentions_slider = SLIDER_TYPE.search(form_text)
-    looks_like_form = follows_code and form_text.startswith(("[", "{"))
-    if not mentions_slider and not looks_like_form:
+    if follows_code:
+        match = PARAM_COMMENT.search(comment)
+    else:
+        # Here `@param` has to come first, since `# RATE = 0.1  # @param …` is code that is commented out.
+        match = PARAM_COMMENT.match(comment)
+    if not match or not _is_meant_as_control(match["form"], follows_code):
         return None
     if match["word"] != "param":
         raise FormError(f"'@{match['word']}' makes no control; did you mean '@param'?")
-    return _parse_form(form_text)
+    return _parse_form(match["form"])
+
+
+def _is_meant_as_control(form_text: str, follows_code: bool) -> bool:
+    """Return whether the text after `@param` is an attempt at a slider or a menu.
+
+    Colab's other fields, such as `{type:"string"}`, are not, and neither is Doxygen's `@param x The input`.
+    """
+    if OTHER_FIELD.match(form_text):
+        return False
+    if SLIDER_TYPE.search(form_text):
+        return True
+    return follows_code and form_text.startswith(("[", "{"))
 
 
 def _parse_form(form_text: str) -> Slider | Menu | None:
@@ -86,7 +93,7 @@ def _parse_form(form_text: str) -> Slider | Menu | None:
     """
     tree = parse_expression(form_text)
     if tree is None:
-        # A form is Python's syntax, but for the comma that is missing between a menu and its options.
+        # A menu with options, such as `[1, 2] {type:"raw"}`, parses once a comma is put between the two.
         tree = parse_expression(MENU_BEFORE_OPTIONS.sub(r"\g<menu>, {", form_text))
     match tree:
         case ast.Dict() as options:
@@ -108,19 +115,21 @@ def parse_expression(code: str) -> ast.expr | None:
 
 def is_literal(node: ast.expr | None) -> bool:
     """Return whether a node is a finite number, which may have a sign, or a string, True, False or None."""
-    has_sign = False
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
-        has_sign = True
-        node = node.operand
+    match node:
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd(), operand=unsigned_node):
+            return _is_finite_number(unsigned_node)
+        case ast.Constant(value=str() | None):
+            return True
+    return _is_finite_number(node)
+
+
+def _is_finite_number(node: ast.expr | None) -> bool:
+    """Return whether a node is a constant integer or finite float. True and False are integers too."""
     if not isinstance(node, ast.Constant):
         return False
-
-    value = node.value
-    if isinstance(value, float):
-        return isfinite(value)
-    if isinstance(value, int):  # True and False are integers too.
-        return True
-    return not has_sign and (value is None or isinstance(value, str))
+    if isinstance(node.value, float):
+        return isfinite(node.value)
+    return isinstance(node.value, int)
 
 
 def _options_by_name(options: ast.Dict) -> dict[str, ast.expr]:

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from glob import has_magic
 from pathlib import Path, PurePosixPath
 
@@ -31,12 +31,17 @@ def script_path(typed_path: str, folder: str) -> str:
 
     `linclass`, `linclass.py` and `demos/linclass.py` all give `demos/linclass.py`.
     """
-    path = os.path.normpath(_with_forward_slashes(typed_path)).removeprefix(f"{folder}/")
-    suffix = PurePosixPath(path).suffix.removeprefix(".")
-    has_suffix = suffix.isalpha()  # The name `05.04-features` has none.
-    if not has_suffix:
-        path += ".py"
-    return os.path.normpath(PurePosixPath(folder, path))
+    tidy_path = os.path.normpath(_with_forward_slashes(typed_path))
+    path_in_folder = tidy_path.removeprefix(f"{folder}/")
+    if not _has_file_extension(path_in_folder):
+        path_in_folder += ".py"
+    return os.path.normpath(PurePosixPath(folder, path_in_folder))
+
+
+def _has_file_extension(path: str) -> bool:
+    """Return whether a path ends in a dot and letters, as `a.ipynb` does and `05.04-features` does not."""
+    after_last_dot = PurePosixPath(path).suffix.removeprefix(".")
+    return after_last_dot.isalpha()
 
 
 def _with_forward_slashes(typed_path: str) -> str:
@@ -54,44 +59,30 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
 
     `listings` holds how each entry lists the script, keyed by the entry's key.
     """
-    entry_keys = _keys_with_owner_first(listings)
+    entry_keys = _entry_keys_with_options_first(listings)
     spec = listings[entry_keys[0]]
     path = script_path(spec.script, defaults.folder)
     _require_script(root, spec, defaults)
     name = files.key_of(path, allows_dots=True)
-    limits = _limits(spec, defaults)
 
     problems: list[Problem] = []
-    packages = tuple(_valid_requirements(spec.packages, problems))
-    shared_packages = tuple(_valid_requirements(defaults.packages, problems))
-    problems += _reads_problems(root, spec)
-
-    base_folder = defaults.base(root)
-    file = _absolute_path(root, path)
-    patterns = _input_patterns(root, spec, defaults)
-    try:
-        content = files.read_bytes(base_folder, file, LIMIT_MB_BY_SUFFIX[file.suffix], spec.script.place)
-        script = parse_script(path, content, spec.style, packages, shared_packages)
-    except Problems as error:
-        _read_inputs(base_folder, file, patterns, limits, problems)  # This adds the problems of the inputs.
-        raise Problems(problems + error.problems) from None
-    patterns += _local_package_paths(script)
-    inputs = _read_inputs(base_folder, file, patterns, limits, problems)
+    script, inputs = _read_script_and_inputs(root, spec, defaults, problems)
     problems += _name_problems(name, spec, script, inputs)
     problems += _varies_problems(spec, script)
     if problems:
         raise Problems(problems)
 
+    script_file = _absolute_path(root, path)
     demos_folder = _absolute_path(root, defaults.folder)
     readable_paths = tuple(os.path.normpath(typed_path.strip()) for typed_path in spec.reads)
     return Demo(
         name=name,
         path=path,
-        listed_path=str(file.relative_to(demos_folder)),
+        listed_path=str(script_file.relative_to(demos_folder)),
         title=parse_label(spec.title) if spec.title else None,
         script=script,
         inputs=inputs,
-        limits=limits,
+        limits=_limits(spec, defaults),
         policy=Policy(readable_paths, spec.network),
         varies=frozenset(map(str, spec.varies)),
         outputs=spec.outputs if "outputs" in spec.given else None,
@@ -100,11 +91,39 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
     )
 
 
+def _read_script_and_inputs(
+    root: Path, spec: DemoSpec, defaults: DemoDefaults, problems: list[Problem]
+) -> tuple[Script, dict[str, bytes]]:
+    """Return a demo's script and the contents of its inputs. Raise `Problems` if the script is unusable.
+
+    Mistakes in the options `packages`, `reads` and `inputs` are added to `problems`.
+    """
+    packages = tuple(_valid_requirements(spec.packages, problems))
+    shared_packages = tuple(_valid_requirements(defaults.packages, problems))
+    problems += _reads_problems(root, spec)
+
+    base_folder = defaults.base(root)
+    path = script_path(spec.script, defaults.folder)
+    file = _absolute_path(root, path)
+    patterns = _input_patterns(root, spec, defaults)
+    limits = _limits(spec, defaults)
+    try:
+        content = files.read_bytes(base_folder, file, LIMIT_MB_BY_SUFFIX[file.suffix], spec.script.place)
+        script = parse_script(path, content, spec.style, packages, shared_packages)
+    except Problems as script_error:
+        # The inputs are read all the same, so that their problems are reported along with the script's.
+        _read_inputs(base_folder, file, patterns, limits, problems)
+        raise Problems(problems + script_error.problems) from None
+
+    patterns += _local_package_paths(script)
+    return script, _read_inputs(base_folder, file, patterns, limits, problems)
+
+
 def _limits(spec: DemoSpec, defaults: DemoDefaults) -> Limits:
     """Return the limits of all demos, overridden by those that an entry gives for this demo."""
-    limit_names = vars(defaults.limits).keys()
-    overrides = {name: spec.given[name] for name in spec.given.keys() & limit_names}
-    return replace(defaults.limits, **overrides)
+    limit_names = [field.name for field in fields(Limits)]
+    given_limits = {name: spec.given[name] for name in limit_names if name in spec.given}
+    return replace(defaults.limits, **given_limits)
 
 
 def _has_options(spec: DemoSpec) -> bool:
@@ -112,7 +131,7 @@ def _has_options(spec: DemoSpec) -> bool:
     return spec.given.keys() != {"script"}
 
 
-def _keys_with_owner_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
+def _entry_keys_with_options_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
     """Return the keys of the entries that list a demo, starting with those that give options.
 
     Raise `Problems` if two entries give different options.
@@ -120,10 +139,10 @@ def _keys_with_owner_first(listings: dict[str, DemoSpec]) -> tuple[str, ...]:
     keys_with_options = [key for key, spec in listings.items() if _has_options(spec)]
     keys_without_options = [key for key in listings if key not in keys_with_options]
     if keys_with_options:
-        owner_spec, *other_specs = [listings[key] for key in keys_with_options]
-        for spec in other_specs:
-            if spec.options != owner_spec.options:
-                message = f"{owner_spec.script.place} gives this demo other options; keep them in one entry"
+        first_spec, *later_specs = [listings[key] for key in keys_with_options]
+        for spec in later_specs:
+            if spec.options != first_spec.options:
+                message = f"{first_spec.script.place} gives this demo other options; keep them in one entry"
                 raise Problems.at(spec.script.place, message)
     return (*keys_with_options, *keys_without_options)
 
@@ -137,7 +156,8 @@ def _require_script(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> None:
     if not file.is_relative_to(demos_folder):
         raise Problems.at(place, f"{spec.script} lies outside {defaults.folder}/; move it there")
 
-    if file.suffix in CONVERT_COMMANDS and file.is_file():
+    is_notebook_of_other_format = file.suffix in CONVERT_COMMANDS and file.is_file()
+    if is_notebook_of_other_format:
         message = f"{path} is no Jupyter notebook; convert it, and list {file.stem}.ipynb here:"
         command = f"{CONVERT_COMMANDS[file.suffix]} {shlex.quote(path)}"
         raise Problems.at(place, f"{message}\n{command}")
@@ -191,7 +211,7 @@ def _local_package_paths(script: Script) -> Sequence[Text]:
     Such packages count as inputs, since readers need them too.
     """
     header = script.header
-    if not header or not header.tools:
+    if not header or not header.tools:  # Only a header's `[tool]` tables can name a local package.
         return []
     place = script.place_of(header.lines.start)
     return [Text.at(place, path) for path in header.local_sources]
@@ -205,12 +225,14 @@ def local_packages_of(root: Path, demo: Demo) -> list[Path]:
 def shared_sources(root: Path, defaults: DemoDefaults) -> list[Path]:
     """Return the folder of the demos, and the paths at or below which the inputs of all demos lie."""
     demos_folder = _absolute_path(root, defaults.folder)
-    sources = [demos_folder]
-    for pattern in defaults.inputs:
-        path = _path_before_wildcard(demos_folder, pattern)
-        if path.is_relative_to(defaults.base(root)):
-            sources.append(path)
-    return sources
+    return [demos_folder, *_input_sources(defaults.base(root), demos_folder, defaults.inputs)]
+
+
+def _input_sources(base_folder: Path, folder: Path, patterns: Sequence[Text]) -> list[Path]:
+    """Return the paths at or below which inputs lie, given their patterns from `folder`."""
+    paths = [_path_before_wildcard(folder, pattern) for pattern in patterns]
+    # An input outside `base_folder` is refused, so no change there can affect a demo.
+    return [path for path in paths if path.is_relative_to(base_folder)]
 
 
 def _input_patterns(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Text]:
@@ -233,13 +255,10 @@ def _script_folder(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> Path:
 def sources_of(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Path]:
     """Return the paths at or below which a change can affect what a demo reads. Some may not exist yet."""
     script_folder = _script_folder(root, spec, defaults)
-    sources = []
-    for pattern in spec.inputs:
-        path = _path_before_wildcard(script_folder, pattern)
-        if path.is_relative_to(defaults.base(root)):
-            sources.append(path)
+    sources = _input_sources(defaults.base(root), script_folder, spec.inputs)
     for typed_path in spec.reads:
-        if not _error_in_reads_path(root, typed_path):
+        is_allowed = not _error_in_reads_path(root, typed_path)
+        if is_allowed:
             sources.append(Path(os.path.expanduser(typed_path.strip())))
     return sources
 
@@ -308,25 +327,35 @@ def _matching_files(base_folder: Path, script_folder: Path, pattern: Text) -> li
 
     search_folder = script_folder if absolute_pattern.is_relative_to(script_folder) else base_folder
     relative_pattern = absolute_pattern.relative_to(search_folder)
-    if search_folder == base_folder:
-        # Inputs are published, and hidden files such as .env and .git/config hold secrets.
-        names_hidden_file = any(part.startswith(".") for part in relative_pattern.parts)
-        if absolute_pattern == base_folder or names_hidden_file:
-            raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
+    searches_whole_dictionary = search_folder == base_folder
+    if searches_whole_dictionary and _takes_in_hidden_files(relative_pattern):
+        raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
 
+    matching_files = _files_named_by(search_folder, relative_pattern)
+    if matching_files:
+        return matching_files
+
+    nearby_folder = script_folder
+    if searches_whole_dictionary:  # A similar name is then looked for beside the path that the pattern names.
+        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
+    raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
+
+
+def _takes_in_hidden_files(relative_pattern: Path) -> bool:
+    """Return whether a pattern names its whole folder, or a hidden path such as .env or .git/config."""
+    names_whole_folder = relative_pattern == Path(".")
+    return names_whole_folder or any(part.startswith(".") for part in relative_pattern.parts)
+
+
+def _files_named_by(folder: Path, pattern: Path) -> list[Path]:
+    """Return the files that match a pattern, and those under each folder that matches it."""
     matching_files: list[Path] = []
-    for path in _expand_pattern(search_folder, relative_pattern):
+    for path in _expand_pattern(folder, pattern):
         if path.is_dir():
             matching_files += layout.files_under(path)
         else:
             matching_files.append(path)
-    if matching_files:
-        return matching_files
-
-    nearby_folder = search_folder
-    if search_folder == base_folder:
-        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
-    raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
+    return matching_files
 
 
 def _no_match_message(pattern: str, script_folder: Path, nearby_folder: Path) -> str:
@@ -344,7 +373,7 @@ def _expand_pattern(folder: Path, pattern: Path) -> Iterator[Path]:
     if os.path.lexists(folder / pattern):
         yield folder / pattern
         return
-    # Before Python 3.13, `**` cannot be part of a name.
+    # Before Python 3.13, `glob` refuses a `**` within a name, so `**.csv` becomes `*.csv`.
     parts = [part if part == "**" else part.replace("**", "*") for part in pattern.parts]
     for path in folder.glob("/".join(parts)):
         names = path.relative_to(folder).parts

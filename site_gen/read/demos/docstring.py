@@ -9,7 +9,8 @@ from site_gen.read.demos.block import Note
 
 # This matches any line that is underlined with `---`, and a usual heading such as "Purpose:" even without.
 HEADING = re.compile(
-    r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$|^(?P<usual>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",
+    r"^(?:[-=~]{3,}\n)?(?P<underlined>\S.*)\n[-=~]{3,} *$"
+    r"|^(?P<not_underlined>Purpose|Blocks|Outputs?)(?::[ ]*|[ ]*$)",
     re.M,
 )
 # This matches the "- [B-fit]:" of the line "- [B-fit]: Fits the line".
@@ -74,16 +75,19 @@ def parse_docstring(text: str) -> Docstring:
 def _split_at(pattern: re.Pattern[str], text: str) -> tuple[str, list[tuple[re.Match[str], str]]]:
     """Return the text before a pattern's first match, and each match with the text up to the next one."""
     matches = list(pattern.finditer(text))
-    opening_end, *body_ends = [*(match.start() for match in matches), len(text)]
+    if not matches:
+        return text, []
+    opening_text = text[: matches[0].start()]
+    body_ends = [next_match.start() for next_match in matches[1:]] + [len(text)]
     matches_with_bodies = []
     for match, body_end in zip(matches, body_ends, strict=True):
         matches_with_bodies.append((match, text[match.end() : body_end]))
-    return text[:opening_end], matches_with_bodies
+    return opening_text, matches_with_bodies
 
 
 def _heading_text(match: re.Match[str]) -> str:
     """Return the words of a match of `HEADING`, without a closing colon."""
-    heading = match["underlined"] or match["usual"]
+    heading = match["underlined"] or match["not_underlined"]
     return heading.strip(" :")
 
 

@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from posixpath import isabs, normpath
 from typing import Any
@@ -65,12 +65,12 @@ def _header_lines(comments: Mapping[int, str], place_of: Callable[[int], Place])
         message = f"a second '{OPENING}' header; merge it into the first"
         raise Problems.at(place_of(later_openings[0]), message)
 
-    last_line = first_line
-    while last_line in comments and comments[last_line] != CLOSING:
-        last_line += 1
-    if last_line not in comments:
-        raise Problems.at(place_of(first_line), f"this header needs a closing line '{CLOSING}'")
-    return range(first_line, last_line + 1)
+    line = first_line
+    while line in comments:
+        if comments[line] == CLOSING:
+            return range(first_line, line + 1)
+        line += 1
+    raise Problems.at(place_of(first_line), f"this header needs a closing line '{CLOSING}'")
 
 
 def _parse_header(toml: str, lines: range) -> Header:
@@ -82,7 +82,9 @@ def _parse_header(toml: str, lines: range) -> Header:
     python_versions = str(SpecifierSet(fields.get("requires-python", "")))
     requirements = sorted(str(Requirement(dependency)) for dependency in dependencies)
 
-    list(_local_sources(fields))  # This raises an error if the table of sources has the wrong shape.
+    # The sources are read once here, so that a malformed `[tool.uv.sources]` is reported as a bad header.
+    _local_sources(fields)
+
     tools = ""
     if fields.get("tool"):
         tools = tomli_w.dumps({"tool": fields["tool"]})
@@ -120,23 +122,26 @@ def with_sources_moved(tools: str, move: Callable[[str], dict[str, str]]) -> str
     `move` takes a relative path, and returns the `path` or `url` at which that package is now.
     """
     tables = tomllib.loads(tools)
-    for source in list(_local_sources(tables)):
+    for source in _local_sources(tables):
+        # The new location holds only a copy of the package, so the package is not installed in place.
         source.pop("editable", None)
         old_path = normpath(source.pop("path"))
         source.update(move(old_path))
     return tomli_w.dumps(tables)
 
 
-def _local_sources(tables: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yield each table in `[tool.uv.sources]` that has a relative `path`."""
+def _local_sources(tables: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the tables in `[tool.uv.sources]` that have a relative `path`."""
     sources_by_package = tables.get("tool", {}).get("uv", {}).get("sources", {})
+    local_sources = []
     for package_sources in sources_by_package.values():
         # uv lets a package have one source or a list of them.
         sources = package_sources if isinstance(package_sources, list) else [package_sources]
         for source in sources:
-            path = source.get("path", "/")  # A source without a path is passed over, as an absolute one is.
-            if not isabs(path):
-                yield source
+            path = source.get("path")
+            if path is not None and not isabs(path):
+                local_sources.append(source)
+    return local_sources
 
 
 def header_text(python: str, dependencies: Sequence[str], tools: str) -> str:

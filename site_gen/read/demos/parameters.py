@@ -140,25 +140,32 @@ def _parameter_on_line(form: Slider | Menu, line: int, source: str, tree: ast.Mo
 
     default = assignment.value
     if isinstance(form, Slider):
-        slider = form
-        menu_items = []
-        values = _slider_values(slider, default)
-        takes_integers = slider.is_whole and isinstance(default, int)
-    else:
-        slider = None
-        menu_items = _menu_items(form, default)
-        values = _menu_values(menu_items, default)
-        takes_integers = False
-    if len(values) < 2:
-        return None
+        values_to_run = _slider_values(form, default)
+        takes_integers = form.is_whole and isinstance(default, int)
+        return _parameter(assignment, values_to_run, slider=form, takes_integers=takes_integers)
+    menu_items = _menu_items(form, default)
+    values_to_run = _menu_values(menu_items, default)
+    return _parameter(assignment, values_to_run, menu_items=menu_items)
 
-    distinct_choices = dict.fromkeys(assignment.choice(value) for value in values)
+
+def _parameter(
+    assignment: LiteralAssignment,
+    values_to_run: Sequence[Value],
+    slider: Slider | None = None,
+    takes_integers: bool = False,
+    menu_items: Sequence[Value] = (),
+) -> Parameter | None:
+    """Return the parameter with a slider or a menu, or None if it has too few values to choose from."""
+    if len(values_to_run) < 2:
+        return None
+    # Two positions of a slider with tiny steps can be the same float, and so the same choice.
+    distinct_choices = dict.fromkeys(assignment.choice(value) for value in values_to_run)
     return Parameter(
         name=assignment.name,
         line=assignment.line_number,
         slider=slider,
         choices=tuple(distinct_choices),
-        default=assignment.choice(default),
+        default=assignment.choice(assignment.value),
         before=assignment.before_value,
         after=assignment.after_value,
         takes_integers=takes_integers,
@@ -169,14 +176,17 @@ def _parameter_on_line(form: Slider | Menu, line: int, source: str, tree: ast.Mo
 def _literal_assignment_on_line(line: int, source: str, tree: ast.Module) -> LiteralAssignment | None:
     """Return the assignment such as `RATE = 0.1` that is a line's only top-level statement, or else None."""
     # A formatter may have spread the assignment over several lines, with the comment on any of them.
-    statements = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or 0)]
+    statements = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or node.lineno)]
     match statements:
         case [ast.Assign(targets=[ast.Name(id=name)], value=value_node)]:
-            pass
-        case [ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value_node)]:
-            pass
-        case _:
-            return None
+            return _literal_assignment(name, value_node, source)
+        case [ast.AnnAssign(target=ast.Name(id=name), value=value_node)] if value_node:
+            return _literal_assignment(name, value_node, source)
+    return None
+
+
+def _literal_assignment(name: str, value_node: ast.expr, source: str) -> LiteralAssignment | None:
+    """Return the assignment of a value to a name, or None unless the value is a literal on one line."""
     is_on_one_line = value_node.lineno == value_node.end_lineno
     if not is_literal(value_node) or not is_on_one_line:
         return None
@@ -219,14 +229,15 @@ def _menu_items(menu: Menu, default: Value) -> list[Value]:
     Return no items for a raw menu that holds other code than literals.
     """
     items = list(menu.items)
-    # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 is a number.
-    may_be_quoted = not isinstance(default, str) and default not in items
-    if menu.is_raw or may_be_quoted:
-        unquoted_items = _unquoted_items(items)
-        if unquoted_items is not None:
-            items = unquoted_items
-        elif menu.is_raw:
+    if menu.is_raw:
+        literals = _unquoted_items(items)
+        if literals is None:
             return []
+        items = literals
+    elif not isinstance(default, str) and default not in items:
+        # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 means the number 8.
+        items = _unquoted_items(items) or items
+
     if default not in items:
         items.insert(0, default)
     return list(dict.fromkeys(items))
@@ -249,11 +260,16 @@ def _unquoted_items(items: list[Value]) -> list[Value] | None:
 
 def _evenly_spaced_indexes(count: int) -> list[int]:
     """Return at most `MAX_VALUES` indexes below `count`, evenly spaced from the first to the last."""
-    gap_count = MAX_VALUES - 1
     last_index = count - 1
-    # Adding half of the divisor rounds each quotient to the nearest index.
-    indexes = {(gap * last_index + gap_count // 2) // gap_count for gap in range(MAX_VALUES)}
-    return sorted(indexes)
+    last_step = MAX_VALUES - 1
+    indexes = [_rounded_quotient(step * last_index, last_step) for step in range(MAX_VALUES)]
+    return sorted(set(indexes))  # If `count` is small, several steps land on the same index.
+
+
+def _rounded_quotient(dividend: int, divisor: int) -> int:
+    """Return the integer nearest to `dividend / divisor`. Unlike a float, it is exact at any size."""
+    half_divisor = divisor // 2
+    return (dividend + half_divisor) // divisor
 
 
 def _with_default(default: Position, positions: list[Position]) -> list[Position]:

@@ -75,21 +75,23 @@ def check_asserts(tree: ast.Module, place_of: Callable[[int], Place]) -> None:
 
 def needs_ipython(tree: ast.Module) -> bool:
     """Return whether a notebook's code works only in IPython: it has a magic, `await`, `_` or the like."""
-    unassigned_names = _unassigned_names(tree)
-    uses_ipython_name = any(IPYTHON_NAME.fullmatch(name) for name in unassigned_names)
-    # `print` can stand in for a call of `display` that has no options.
-    needs_display = "display" in unassigned_names and _calls_display_with_options(tree)
+    outside_names = _names_from_outside(tree)
+    uses_ipython_name = any(IPYTHON_NAME.fullmatch(name) for name in outside_names)
+    # Plain Python can use `print` in place of `display`, but `print` does not know the options of `display`.
+    needs_display = "display" in outside_names and _calls_display_with_options(tree)
     return _has_top_level_await(tree) or needs_display or uses_ipython_name
 
 
-def _unassigned_names(tree: ast.Module) -> set[str]:
-    """Return the names that code reads and never assigns to. `_` is among them even if it is assigned."""
+def _names_from_outside(tree: ast.Module) -> set[str]:
+    """Return the names that code may expect to be defined for it, since it reads and never assigns them."""
     name_nodes = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     read_names = {node.id for node in name_nodes if isinstance(node.ctx, ast.Load)}
     assigned_names = {node.id for node in name_nodes if isinstance(node.ctx, ast.Store)}
-    # A notebook may both loop over `_` and use it for the last result.
-    assigned_names.discard("_")
-    return read_names - assigned_names
+    outside_names = read_names - assigned_names
+    # `_` counts even if it is assigned: a notebook may loop over `_`, and also read it as the last result.
+    if "_" in read_names:
+        outside_names.add("_")
+    return outside_names
 
 
 def _calls_display_with_options(tree: ast.Module) -> bool:
@@ -108,7 +110,10 @@ def _has_top_level_await(tree: ast.Module) -> bool:
 
 
 def all_statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Yield every node below this one, skipping expressions, which are most of a tree."""
+    """Yield the statements at every depth below a node, along with their parts such as `except` clauses.
+
+    This is faster than `ast.walk`, since it skips expressions, which hold no statements.
+    """
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield child

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from tokenize import detect_encoding
@@ -51,11 +51,7 @@ class Script:
     @property
     def content(self) -> bytes:
         """The source as a file, in the encoding that it declares. All its lines end in a line feed alone."""
-        # Python looks for a declaration of the encoding in the first two lines, and it is written in ASCII.
-        first_lines = self.source.split("\n", maxsplit=2)
-        ascii_lines = (line.encode("ascii", "replace") for line in first_lines)
-        encoding, _ = detect_encoding(readline=lambda: next(ascii_lines))
-        return self.source.encode(encoding)
+        return self.source.encode(_declared_encoding(self.source))
 
     @property
     def notes(self) -> list[Note]:
@@ -71,7 +67,7 @@ class Script:
         """Return some lines of `source` as the author typed them, with magics in place of their Python."""
         source_lines = self.source.split("\n")
         typed_lines = [self.typed.get(number, source_lines[number - 1]) for number in numbers]
-        # None stands for a line of Python that the typed text of an earlier line covers too.
+        # If a magic has become several lines of Python, the typed text of the added lines is None.
         return [line for line in typed_lines if line is not None]
 
     @cached_property
@@ -88,12 +84,24 @@ class Script:
         lines = self.source.split("\n")
         lines[parameter.line - 1] = choice.code
 
+        # The lines are stripped, since the last line of a block's code has lost any space at its end.
+        old_line = parameter.default.code.rstrip()
+        new_line = choice.code.rstrip()
         blocks = []
         for block in self.blocks:
             if parameter.line in block.statements:
-                block = _with_line_replaced(block, parameter.default.code.rstrip(), choice.code.rstrip())
+                block = _with_line_replaced(block, old_line, new_line)
             blocks.append(block)
         return replace(self, source="\n".join(lines), blocks=tuple(blocks))
+
+
+def _declared_encoding(source: str) -> str:
+    """Return the encoding that a line such as `# coding: latin-1` declares, or else UTF-8."""
+    first_two_lines = source.split("\n", maxsplit=2)[:2]
+    # `detect_encoding` reads bytes. The declaration itself is ASCII, so other characters do not matter.
+    byte_lines = (line.encode("ascii", errors="replace") for line in first_two_lines)
+    encoding, _ = detect_encoding(readline=lambda: next(byte_lines))
+    return encoding
 
 
 def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:
@@ -123,10 +131,7 @@ def parse_script(
     `style` and `packages` are the options of those names in the demo's entry. `shared_packages` are those of
     mkdocs.yml, which count only for a script without a header.
     """
-    try:
-        source, conversion = _as_python(path, content, style)
-    except (quarto.OptionsError, jupytext.MetadataError) as error:
-        raise Problems.at(Place(path), str(error)) from None
+    source, conversion = _as_python(path, content, style)
     places = tuple(line.place for line in conversion.lines)
     place_of = partial(_place_of, path, places)
     typed_lines = conversion.typed_lines()
@@ -135,31 +140,17 @@ def parse_script(
     allows_await = behaves_as_notebook(style, is_from_jupyter=bool(conversion.lines))
     tree = python.parse(source, place_of, allows_await=allows_await)
     source_lines = SourceLines.of(source, tree, typed_lines, conversion.front_matter)
-    header = find_header(source_lines.comments, place_of)
-    if header:
-        source_lines = source_lines.without(header.lines)
-    else:
+    header, layout = _header_and_layout(path, source_lines, style, place_of)
+    if not header:
         packages = (*shared_packages, *packages)
-
-    try:
-        layout = divide(source_lines, is_ipynb=path.endswith(".ipynb"), style=style)
-    except quarto.OptionsError as error:
-        raise Problems.at(place_of(error.line), str(error)) from None
-
     attachments = _shown_attachments(conversion.attachments, source, layout.blocks)
-    has_skipped_blocks = any(not block.runs for block in layout.blocks)
-    if has_skipped_blocks:
-        source = _with_skipped_blocks_commented_out(source, layout.blocks)
-        tree = ast.parse(source)
-    source = hidden.apply_edits(source, layout.edits)
 
+    source, tree = _script_to_run(source, tree, layout)
     python.check_asserts(tree, place_of)
     imports = dict(python.imports_among(python.all_statements(tree)))
     _refuse_marimo_notebook(path, source, imports)
 
-    uses_ipython = layout.is_notebook
-    if layout.is_gallery:  # Sphinx-Gallery runs its scripts in plain Python.
-        uses_ipython = "IPython" in imports
+    uses_ipython = _runs_in_ipython(layout, imports)
     needs_ipython = uses_ipython and _has_ipython_code(layout, tree, imports)
     parameters, warnings = find_parameters(source, tree, place_of)
     return Script(
@@ -183,6 +174,36 @@ def parse_script(
         warnings=warnings,
         saved_errors=conversion.saved_errors,
     )
+
+
+def _header_and_layout(
+    path: str, source_lines: SourceLines, style: str | None, place_of: Callable[[int], Place]
+) -> tuple[Header | None, ScriptLayout]:
+    """Return a script's header, if any, and the layout of the rest of the script, or raise `Problems`."""
+    header = find_header(source_lines.comments, place_of)
+    if header:
+        source_lines = source_lines.without(header.lines)
+    try:
+        layout = divide(source_lines, is_ipynb=path.endswith(".ipynb"), style=style)
+    except quarto.OptionsError as error:
+        raise Problems.at(place_of(error.line), str(error)) from None
+    return header, layout
+
+
+def _script_to_run(source: str, tree: ast.Module, layout: ScriptLayout) -> tuple[str, ast.Module]:
+    """Return a script's source and tree without its skipped blocks. The source also loses its hidden text."""
+    has_skipped_blocks = any(not block.runs for block in layout.blocks)
+    if has_skipped_blocks:
+        source = _with_skipped_blocks_commented_out(source, layout.blocks)
+        tree = ast.parse(source)
+    return hidden.apply_edits(source, layout.edits), tree
+
+
+def _runs_in_ipython(layout: ScriptLayout, imports: dict[str, int]) -> bool:
+    """Return whether a script is run in an IPython shell, as a notebook is."""
+    if layout.is_gallery:  # Sphinx-Gallery uses plain Python, so its scripts get a shell only if they ask.
+        return "IPython" in imports
+    return layout.is_notebook
 
 
 def _refuse_marimo_notebook(path: str, source: str, imports: dict[str, int]) -> None:
@@ -217,7 +238,7 @@ def _without_skipped_statements(block: Block) -> Block:
 
 
 def _prologue_length(tree: ast.Module) -> int:
-    """Return the last line of a script's docstring and `from __future__` imports, or 0 if it has neither."""
+    """Return how many lines a script has up to the end of its docstring and `from __future__` imports."""
     statements: list[ast.stmt] = [
         node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"
     ]
@@ -229,30 +250,44 @@ def _prologue_length(tree: ast.Module) -> int:
 
 
 def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.ConvertedScript]:
-    """Return a file's source as plain Python, and its conversion, which has no lines if none was needed."""
-    if path.endswith(".ipynb"):
-        conversion = ipynb.from_notebook(path, content)
-    else:
-        source = python.decode(path, content)
-        lines = source.split("\n")
-        jupytext_header = jupytext.header_lines(enumerate(lines, start=1))
-        front_matter = quarto.script_front_matter(lines, jupytext_header)
-        is_jupytext = bool(jupytext_header)
-        is_saved_notebook = is_jupytext or exported.PROMPT.search(source)
-        if style == "script" or not is_saved_notebook:
-            return source, magics.ConvertedScript(front_matter=front_matter)
-        conversion = magics.from_script(path, source, is_jupytext, front_matter)
+    """Return a file's source as plain Python, and the record of its conversion, or raise `Problems`."""
+    try:
+        if path.endswith(".ipynb"):
+            conversion = ipynb.from_notebook(path, content)
+            source = conversion.source()
+        else:
+            source, conversion = _convert_if_saved_notebook(path, python.decode(path, content), style)
+    except (quarto.OptionsError, jupytext.MetadataError) as error:
+        raise Problems.at(Place(path), str(error)) from None
 
     if conversion.problems:
         saved_errors = conversion.saved_errors
         raise Problems(_with_saved_error_hint(problem, saved_errors) for problem in conversion.problems)
-    return conversion.source(), conversion
+    return source, conversion
+
+
+def _convert_if_saved_notebook(
+    path: str, source: str, style: str | None
+) -> tuple[str, magics.ConvertedScript]:
+    """Return the source of a .py file as plain Python, and the record of its conversion.
+
+    Only a notebook that Jupytext or Jupyter has saved is converted. Otherwise the record has no lines.
+    """
+    lines = source.split("\n")
+    jupytext_header = jupytext.header_lines(enumerate(lines, start=1))
+    front_matter = quarto.script_front_matter(lines, jupytext_header)
+    is_jupytext = bool(jupytext_header)
+    is_saved_notebook = is_jupytext or exported.PROMPT.search(source)
+    if is_saved_notebook and style != "script":
+        conversion = magics.from_script(path, source, is_jupytext, front_matter)
+        return conversion.source(), conversion
+    return source, magics.ConvertedScript(front_matter=front_matter)
 
 
 def _with_saved_error_hint(problem: Problem, saved_errors: dict[int, str]) -> Problem:
     """Return a cell's problem, with advice if it is a syntax error that the saved output shows too."""
     saved_error = saved_errors.get(problem.place.cell)
-    # A problem's message calls these two subclasses `SyntaxError` as well.
+    # Our messages say "SyntaxError" for these two subclasses too, so the saved name is changed to match.
     if saved_error in ("IndentationError", "TabError"):
         saved_error = "SyntaxError"
     hint_lines = _hint_for_error(saved_error, problem.message)
@@ -285,8 +320,8 @@ def _shown_attachments(
     visible_attachments = {}
     for name, attachment in attachments.items():
         link = unquote(f"attachment:{name}")
-        is_only_in_hidden_text = link in all_text and link not in visible_text
-        if not is_only_in_hidden_text:
+        is_linked_nowhere = link not in all_text
+        if link in visible_text or is_linked_nowhere:
             visible_attachments[name] = attachment
     return visible_attachments
 
@@ -295,5 +330,6 @@ def _place_of(path: str, places: Sequence[Place], line: int) -> Place:
     """Return where a line of a script was typed. `places` is empty unless the script was converted."""
     if not places:
         return Place(path, line)
-    line = min(line, len(places))  # A line past the end gets the place of the last one.
+    if line > len(places):
+        return places[-1]
     return places[line - 1]

@@ -51,20 +51,23 @@ class SourceLines:
     def of(
         cls, source: str, tree: ast.Module, typed: dict[int, str | None], front_matter: quarto.Options
     ) -> "SourceLines":
-        """Return all lines of a script, with the comments and statements at the top level of its `tree`."""
+        """Return all lines of a script, with the comments and statements at the top level of its `tree`.
+
+        `typed` has what the author typed for each line that was converted to Python, keyed by line number.
+        """
         lines = dict(enumerate(source.split("\n"), start=1))
-        statements = {}
+        statements_by_last_line = {}
         code_line_numbers: set[int] = set()
         for statement in tree.body:
-            numbers = lines_of(statement)
-            statements[numbers[-1]] = statement
-            code_line_numbers.update(numbers)
+            statement_lines = lines_of(statement)
+            statements_by_last_line[statement_lines[-1]] = statement
+            code_line_numbers.update(statement_lines)
 
         comments = {}
         for number, line in lines.items():
             if line.startswith("#") and number not in code_line_numbers:
                 comments[number] = line.rstrip()
-        return cls(lines, comments, statements, typed, front_matter)
+        return cls(lines, comments, statements_by_last_line, typed, front_matter)
 
     def without(self, numbers: Iterable[int]) -> "SourceLines":
         """Return a copy that lacks the lines with these numbers."""
@@ -94,7 +97,8 @@ class SourceLines:
             if number not in self.lines:
                 continue
             line = self.typed.get(number, self.lines[number])
-            if line is not None:  # None means that the typed text of an earlier line covers this one too.
+            # If a magic has become several lines of Python, the typed text of the added lines is None.
+            if line is not None:
                 typed_lines.append(line)
         return "\n".join(typed_lines)
 
@@ -114,15 +118,11 @@ def blocks_between(
 
     `captions` are those of the docstring, keyed by the name of a block.
     """
-    setup_marker = Marker(lines=range(1, 1), name=SETUP)
-    sorted_markers = sorted(markers, key=lambda marker: marker.lines.start)
-    all_markers = [setup_marker, *sorted_markers]
-    block_ends = [marker.lines.start for marker in sorted_markers] + [source_lines.end]
-    statement_ends = list(source_lines.statements)
-
-    for number, (marker, block_end) in enumerate(zip(all_markers, block_ends, strict=True)):
-        body_lines = range(marker.lines.stop, block_end)
-        statement_lines, has_value = _statements_within(body_lines, statement_ends, source_lines)
+    statements_by_last_line = source_lines.statements
+    last_lines = sorted(statements_by_last_line)
+    for number, (marker, body_lines) in enumerate(_markers_with_bodies(markers, source_lines.end)):
+        # A statement belongs to the block in which it ends.
+        statements = [statements_by_last_line[line] for line in _numbers_within(body_lines, last_lines)]
         name = marker.name or f"block-{number}"
         tags, code = _tags_and_code(marker, source_lines.typed_text(body_lines), source_lines.front_matter)
         yield Block(
@@ -133,8 +133,8 @@ def blocks_between(
             code=code,
             is_named=bool(marker.name),
             note=marker.note,
-            statements=statement_lines,
-            has_value=has_value,
+            statements=_lines_spanned_by(statements),
+            has_value=_ends_in_displayed_value(statements, source_lines),
             may_raise="raises-exception" in tags.names,
             runs="skip-execution" not in tags.names,
             code_visibility=tags.visibility("input"),
@@ -143,25 +143,37 @@ def blocks_between(
         )
 
 
-def _statements_within(
-    body_lines: range, statement_ends: list[int], source_lines: SourceLines
-) -> tuple[range, bool]:
-    """Return the lines from a block's first statement to its last, and whether Jupyter displays the last.
+def _markers_with_bodies(markers: list[Marker], script_end: int) -> Iterator[tuple[Marker, range]]:
+    """Yield each block's marker in the script's order, with the lines between it and the next marker."""
+    # No comment starts the block `setup`, so it gets a marker on line 1 that takes up no lines.
+    setup_marker = Marker(lines=range(1, 1), name=SETUP)
+    sorted_markers = sorted(markers, key=lambda marker: marker.lines.start)
+    body_ends = [marker.lines.start for marker in sorted_markers] + [script_end]
+    for marker, body_end in zip([setup_marker, *sorted_markers], body_ends, strict=True):
+        yield marker, range(marker.lines.stop, body_end)
 
-    A statement belongs to the block in whose `body_lines` it ends. `statement_ends` has the last line of
-    each statement of the script, in order.
-    """
-    start_index = bisect_left(statement_ends, body_lines.start)
-    stop_index = bisect_left(statement_ends, body_lines.stop)
-    ends_in_block = statement_ends[start_index:stop_index]
-    if not ends_in_block:
-        return range(0), False
 
-    last_line = ends_in_block[-1]
-    first_statement = source_lines.statements[ends_in_block[0]]
-    last_statement = source_lines.statements[last_line]
-    statement_lines = range(lines_of(first_statement).start, last_line + 1)
-    return statement_lines, is_displayed_value(last_statement, source_lines.lines[last_line])
+def _numbers_within(bounds: range, sorted_numbers: list[int]) -> list[int]:
+    """Return those of the sorted numbers that lie in a range."""
+    start_index = bisect_left(sorted_numbers, bounds.start)
+    stop_index = bisect_left(sorted_numbers, bounds.stop)
+    return sorted_numbers[start_index:stop_index]
+
+
+def _lines_spanned_by(statements: list[ast.stmt]) -> range:
+    """Return the line numbers from the start of the first statement to the end of the last."""
+    if not statements:
+        return range(0)
+    return range(lines_of(statements[0]).start, lines_of(statements[-1]).stop)
+
+
+def _ends_in_displayed_value(statements: list[ast.stmt], source_lines: SourceLines) -> bool:
+    """Return whether the last of a block's statements is an expression whose value Jupyter would display."""
+    if not statements:
+        return False
+    last_statement = statements[-1]
+    last_line = lines_of(last_statement)[-1]
+    return is_displayed_value(last_statement, source_lines.lines[last_line])
 
 
 def _tags_and_code(marker: Marker, body: str, front_matter: quarto.Options) -> tuple[Tags, str]:
@@ -171,19 +183,25 @@ def _tags_and_code(marker: Marker, body: str, front_matter: quarto.Options) -> t
     code = "\n".join(lines[option_line_count:])
     code = LEADING_BLANK_LINES.sub("", code).rstrip()
     if not code:
-        return marker.tags, code  # The defaults are for code cells, and do not hide text cells.
+        # Quarto's options in the front matter are meant for code cells, and must not hide a text cell.
+        return marker.tags, code
     return marker.tags.with_quarto_options(options, front_matter), code
 
 
 def _heading(marker: Marker) -> str:
-    """Return a block's heading: the marker's words, or else words made from its tag.
-
-    The tag `B-fit_line` gives "Fit line", and `P3` gives no heading.
-    """
-    if marker.words or not marker.is_tag:
+    """Return a block's heading: the marker's words, or else words made from its tag."""
+    if marker.words:
         return marker.words
-    tag_without_prefix = TAG_PREFIX.sub(" ", marker.name or "")
-    words = " ".join(LETTERS_AND_DIGITS.findall(tag_without_prefix))
-    if not TWO_LETTERS.search(words):
+    if marker.is_tag and marker.name:
+        return _heading_from_tag(marker.name)
+    return ""
+
+
+def _heading_from_tag(tag: str) -> str:
+    """Return the words in a tag as a heading: `B-fit_line` gives "Fit line", and `P3` gives ""."""
+    tag_without_prefix = TAG_PREFIX.sub(" ", tag)
+    heading = " ".join(LETTERS_AND_DIGITS.findall(tag_without_prefix))
+    has_real_word = TWO_LETTERS.search(heading)
+    if not has_real_word:
         return ""
-    return words[0].upper() + words[1:]
+    return heading[0].upper() + heading[1:]

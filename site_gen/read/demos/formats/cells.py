@@ -7,6 +7,7 @@ one script. Magics that only set Jupyter up are dropped, and `%pip install` name
 import ast
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -81,81 +82,97 @@ class ConvertedCode:
 
         A syntax error is recorded as a problem, unless the cell `may_raise`.
         """
-        # The code below `%%time` or `%%capture` stays in the script, where checks and sliders can be found.
+        # As a call, `%%time` would hold the cell's code in a string, where no check or slider could be found.
         magic_comments, code_start = _leading_magics_as_comments(typed_lines, places)
         typed_lines, places = typed_lines[code_start:], places[code_start:]
 
+        lines = self._lines_to_run(typed_lines, places)
+        code = "\n".join(line.python for line in lines)
+        if code.strip():  # A `%%time` or `%%capture` is kept only if it has code below it.
+            self.lines += magic_comments
+
+        # The cell is parsed alone, since in the whole script an open bracket would be blamed on a later cell.
+        error = syntax_error(code)
+        if not error:
+            self.lines += lines
+            return
+        if not may_raise:
+            self.problems.append(_syntax_problem(error, lines))
+        # Inside `exec`, the error is raised when the cell runs, and the script as a whole still parses.
+        self.lines.append(ConvertedLine(f"exec({code!r})", places[0], typed="\n".join(typed_lines)))
+
+    def _lines_to_run(self, typed_lines: list[str], places: list[Place]) -> list[ConvertedLine]:
+        """Return a cell's lines as Python, without magics that only set Jupyter up or install packages."""
         lines = []
         for line in _convert_cell(typed_lines, places):
             line_to_run = self._line_to_run(line)
             if line_to_run:
                 lines.append(line_to_run)
-        code = "\n".join(line.python for line in lines)
-
-        # The cell is parsed alone, since in the whole script an open bracket would be blamed on a later cell.
-        error = syntax_error(code)
-        if error:
-            if not may_raise:
-                self.problems.append(_syntax_problem(error, lines))
-            # Inside `exec`, the error is raised when the cell runs, and the script as a whole still parses.
-            lines = [ConvertedLine(f"exec({code!r})", places[0], typed="\n".join(typed_lines))]
-
-        if code.strip():  # A `%%time` or `%%capture` with no code below it is dropped.
-            self.lines += magic_comments
-        self.lines += lines
+        return lines
 
     def _line_to_run(self, line: ConvertedLine) -> ConvertedLine | None:
         """Return a line as it runs, or None to drop a magic that only sets Jupyter up or installs packages.
 
         The packages are recorded, and so is a problem for a magic that cannot run in a build.
         """
-        magic, _, _ = magic_in(line.python).partition("\n")
-        if SETUP_MAGIC.match(magic) or self._record_pip_install(magic):
-            indent = indent_of(line.python)
-            if not indent:
-                return None
-            # An indented magic may be the only statement below an `if`.
-            return ConvertedLine(f"{indent}pass", line.place, typed=f"{indent}pass")
+        magic, _, _cell_body = magic_in(line.python).partition("\n")
+        if SETUP_MAGIC.match(magic):
+            return _stand_in_for_dropped_magic(line)
 
         quotation = magic[:MAX_QUOTED_LENGTH]
         if PIP_INSTALL.match(magic):
-            advice = "name the packages one by one, here or under 'packages' in the entry"
-            self.problems.append(Problem(line.place, f"site-gen cannot follow '{quotation}'; {advice}"))
+            try:
+                self._record_pip_install(magic)
+                return _stand_in_for_dropped_magic(line)
+            except ValueError:
+                advice = "name the packages one by one, here or under 'packages' in the entry"
+                self.problems.append(Problem(line.place, f"site-gen cannot follow '{quotation}'; {advice}"))
         elif INTERACTIVE_MAGIC.match(magic):
             advice = "remove it, or give its cell the tag skip-execution"
             self.problems.append(Problem(line.place, f"'{quotation}' needs a browser or a person; {advice}"))
         return line
 
-    def _record_pip_install(self, magic: str) -> bool:
-        """Record the packages and indexes of a magic such as `%pip install scipy`, and return True.
+    def _record_pip_install(self, magic: str) -> None:
+        """Record the packages and indexes of a magic such as `%pip install scipy`.
 
-        Return False for any other magic, and for a `pip install` with an argument that is not understood.
+        Raise `ValueError` if the command has an argument that is not understood.
         """
-        command = PIP_INSTALL.match(magic)
-        if not command or len(magic) > MAX_INSTALL_LENGTH:
-            return False
-        arguments_text = REDIRECTION_OR_COMMENT.sub(" ", magic[command.end() :])
-        arguments_text = OPTION_WITH_EQUALS_SIGN.sub(r"\g<option> ", arguments_text)
-
-        try:
-            arguments = iter(shlex.split(arguments_text))
-            for argument in arguments:
-                if argument in UV_SETTING_BY_PIP_OPTION:
-                    urls = self.indexes.setdefault(UV_SETTING_BY_PIP_OPTION[argument], [])
-                    urls.append(next(arguments))
-                elif not IGNORED_PIP_OPTION.fullmatch(argument):
-                    self.packages.append(str(Requirement(argument)))
-        except (
-            ValueError,
-            StopIteration,
-        ):  # A quote is open, a word is no package, or an option lacks its URL.
-            return False
-        return True
+        arguments = iter(_pip_arguments(magic))
+        for argument in arguments:
+            if argument in UV_SETTING_BY_PIP_OPTION:
+                url = next(arguments, None)  # An option such as `--index-url` is followed by its URL.
+                if url is None:
+                    raise ValueError(f"{argument} lacks its URL")
+                setting = UV_SETTING_BY_PIP_OPTION[argument]
+                self.indexes.setdefault(setting, []).append(url)
+            elif not IGNORED_PIP_OPTION.fullmatch(argument):
+                self.packages.append(str(Requirement(argument)))
 
 
 def indent_of(line: str) -> str:
     """Return the space with which a line starts."""
     return line.removesuffix(line.lstrip())
+
+
+def _stand_in_for_dropped_magic(line: ConvertedLine) -> ConvertedLine | None:
+    """Return `pass` for an indented magic, which may be the only statement below an `if`, or else None."""
+    indent = indent_of(line.python)
+    if not indent:
+        return None
+    return ConvertedLine(f"{indent}pass", line.place, typed=f"{indent}pass")
+
+
+def _pip_arguments(magic: str) -> list[str]:
+    """Return the words after `pip install`, with `--option=value` as two words.
+
+    Raise `ValueError` if the command is too long or leaves a quote open.
+    """
+    if len(magic) > MAX_INSTALL_LENGTH:
+        raise ValueError("the command is too long")
+    arguments_text = PIP_INSTALL.sub("", magic, count=1)
+    arguments_text = REDIRECTION_OR_COMMENT.sub(" ", arguments_text)
+    arguments_text = OPTION_WITH_EQUALS_SIGN.sub(r"\g<option> ", arguments_text)
+    return shlex.split(arguments_text)
 
 
 def _leading_magics_as_comments(
@@ -169,7 +186,8 @@ def _leading_magics_as_comments(
     for index, line in enumerate(typed_lines):
         if not line.strip():
             continue
-        if not WRAPPING_MAGICS.fullmatch(f"{line}\n"):
+        is_wrapping_magic = WRAPPING_MAGICS.fullmatch(f"{line}\n")  # The pattern needs the line break too.
+        if not is_wrapping_magic:
             return comments, index
         comments.append(ConvertedLine(f"# {line}", places[index], typed=line))
     return comments, len(typed_lines)
@@ -180,7 +198,8 @@ def _syntax_problem(error: Exception, lines: list[ConvertedLine]) -> Problem:
     # Only a `SyntaxError` has the attributes `lineno` and `msg`.
     line_number = getattr(error, "lineno", None) or 1
     reason = getattr(error, "msg", error)
-    faulty_line = lines[min(line_number, len(lines)) - 1]
+    is_past_cell_end = line_number > len(lines)
+    faulty_line = lines[-1] if is_past_cell_end else lines[line_number - 1]
     return Problem(faulty_line.place, f"SyntaxError: {reason}")
 
 
@@ -194,14 +213,21 @@ def magic_in(line: str) -> str:
         return ""
     prefix = MAGIC_PREFIX_BY_METHOD[call["method"]]
     try:
-        # With their parentheses, several arguments read as a tuple, and a single one as a string.
-        literal = ast.literal_eval(line[call.end() :])
-        arguments = [literal] if isinstance(literal, str) else list(literal)
+        arguments = _literal_arguments(line[call.end() :])
+        # `run_cell_magic` takes a name, options and a body. The other methods take no body.
         name_and_options, cell_body = arguments[:2], arguments[2:]
         first_line = prefix + " ".join(name_and_options).strip()
         return "\n".join([first_line, *cell_body])
-    except (*PARSE_ERRORS, TypeError):
+    except (*PARSE_ERRORS, TypeError):  # The arguments are not all literal strings.
         return ""
+
+
+def _literal_arguments(parenthesized_code: str) -> list[str]:
+    """Return the arguments of a call as a list: `('cd', 'data')` gives two, and `('ls')` gives one."""
+    string_or_tuple = ast.literal_eval(parenthesized_code)
+    if isinstance(string_or_tuple, str):
+        return [string_or_tuple]
+    return list(string_or_tuple)
 
 
 def _convert_cell(typed_lines: list[str], places: list[Place]) -> list[ConvertedLine]:
@@ -209,16 +235,21 @@ def _convert_cell(typed_lines: list[str], places: list[Place]) -> list[Converted
     if not places:
         return []
     cell = dedent("\n".join(typed_lines))
-    typed_lines = cell.split("\n")
-    code = cell.rstrip("\n")  # The blank lines between two cells are no part of a `%%writefile`.
-    closing_blank_lines = [""] * (len(cell) - len(code))
+    python = _with_magics_as_calls(cell)
+    return _pair_with_typed_lines(python.split("\n"), places, typed_lines=cell.split("\n"))
 
-    python_lines = typed_lines
-    if syntax_error(code):
-        python = _transform_with_ipython(code)
-        if python is not None:  # Otherwise the caller reports that the cell is no Python.
-            python_lines = python.rstrip("\n").split("\n") + closing_blank_lines
-    return _pair_with_typed_lines(python_lines, places, typed_lines)
+
+def _with_magics_as_calls(cell: str) -> str:
+    """Return a cell as Python. It stays as it is if it is Python already, or if IPython cannot convert it."""
+    # The blank lines at the end are set aside, or a magic such as `%%writefile` would take them as its body.
+    code = cell.rstrip("\n")
+    closing_line_breaks = cell.removeprefix(code)
+    if not syntax_error(code):
+        return cell
+    python = _transform_with_ipython(code)
+    if python is None:
+        return cell
+    return python.rstrip("\n") + closing_line_breaks
 
 
 def _transform_with_ipython(code: str) -> str | None:
@@ -248,20 +279,30 @@ def _pair_with_typed_lines(
         return [ConvertedLine(python, place, typed_line) for python, place, typed_line in triples]
 
     lines = []
-    matcher = SequenceMatcher(None, typed_lines, python_lines, autojunk=False)
-    for _, typed_start, typed_end, python_start, python_end in matcher.get_opcodes():
-        python_part = python_lines[python_start:python_end]
-        if not python_part:
-            continue
-        typed_texts = _join_continued_lines(typed_lines[typed_start:typed_end], max_count=len(python_part))
-        typed_index = typed_start
-        # IPython can make several lines of one magic. The added ones have None as their typed text.
-        for typed_text, python in zip_longest(typed_texts, python_part):
-            place = places[min(typed_index, len(places) - 1)]
-            lines.append(ConvertedLine(python, place, typed_text))
-            if typed_text is not None:
-                typed_index += typed_text.count("\n") + 1
+    for python, typed_text, typed_index in _pair_by_diff(python_lines, typed_lines):
+        # A line that IPython has added at the end of the cell gets the place of the last typed line.
+        place = places[typed_index] if typed_index < len(places) else places[-1]
+        lines.append(ConvertedLine(python, place, typed_text))
     return lines
+
+
+def _pair_by_diff(python_lines: list[str], typed_lines: list[str]) -> Iterator[tuple[str, str | None, int]]:
+    """Yield each line of Python, the typed text that it came from, and that text's index in `typed_lines`.
+
+    IPython can make several lines of one magic. The added ones have None as their typed text.
+    """
+    diff = SequenceMatcher(a=typed_lines, b=python_lines, autojunk=False)
+    # Each opcode names a stretch of typed lines, and the stretch of Python that stands in its place.
+    for _, typed_start, typed_end, python_start, python_end in diff.get_opcodes():
+        python_stretch = python_lines[python_start:python_end]
+        if not python_stretch:
+            continue
+        typed_texts = _join_continued_lines(typed_lines[typed_start:typed_end], max_count=len(python_stretch))
+        typed_index = typed_start
+        for python, typed_text in zip_longest(python_stretch, typed_texts):
+            yield python, typed_text, typed_index
+            if typed_text is not None:
+                typed_index += len(typed_text.split("\n"))
 
 
 def _join_continued_lines(typed_lines: list[str], max_count: int) -> list[str]:

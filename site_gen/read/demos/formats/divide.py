@@ -41,6 +41,7 @@ def divide(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> Scri
     layout = _layout_as_typed(source_lines, is_ipynb, style)
     blocks, edits = hidden.without_hidden_text(layout.blocks, source_lines.front_matter)
     layout = replace(layout, blocks=blocks, edits=tuple(edits))
+    # A notebook's title may be in its Markdown, while Sphinx-Gallery always has it in the docstring.
     if layout.is_notebook and not layout.is_gallery:
         return _with_title(layout)
     return layout
@@ -59,19 +60,16 @@ def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | Non
     Each format in turn takes its markers out of `source_lines`, so that no later one reads them again.
     """
     jupytext_header = jupytext.header_lines(source_lines.lines.items())
-    first_statement_end = min(source_lines.statements, default=0)
-    source_lines = source_lines.without([*_shebang_and_encoding_lines(source_lines), *jupytext_header])
-    if jupytext_header:
-        source_lines = jupytext.without_metadata(source_lines)
+    is_jupytext = bool(jupytext_header)
+    first_statement_end = min(source_lines.statements.keys(), default=0)
+    source_lines = _without_file_metadata(source_lines, jupytext_header)
     block_markers, source_lines = _take_markers(source_lines, percent.text_cell_markers)
 
-    # The first string is no docstring if it is a Markdown cell, or the value of a notebook's cell.
     docstring_text = ""
-    is_exported = False
-    if not is_ipynb:
+    if not is_ipynb:  # In an .ipynb file, a string at the top is the value of a cell, and no docstring.
         docstring_text, source_lines = _take_docstring(source_lines, first_statement_end)
-        is_exported = any(exported.PROMPT.fullmatch(comment) for comment in source_lines.comments.values())
-    is_from_jupyter = is_ipynb or bool(jupytext_header) or is_exported
+    is_exported = not is_ipynb and exported.has_prompts(source_lines)
+    is_from_jupyter = is_ipynb or is_jupytext or is_exported
 
     if not is_from_jupyter and style != "script":
         gallery_docstring = gallery.parse_docstring(docstring_text)
@@ -83,16 +81,35 @@ def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | Non
         exported_markers, source_lines = _take_markers(source_lines, exported.cell_markers)
         block_markers += exported_markers
     block_markers += markers.cells_and_tags(source_lines.comments, docstring_tags=docstring.captions)
-
-    # Light cells, and then titles, divide only a script that has no other markers.
-    if jupytext_header and not block_markers and style != "script":
-        block_markers, source_lines = _take_light_cell_markers(source_lines)
     if not block_markers:
-        block_markers = markers.titles(source_lines.comments)
+        allows_light_format = is_jupytext and style != "script"
+        block_markers, source_lines = _take_fallback_markers(source_lines, allows_light_format)
 
     blocks = tuple(blocks_between(block_markers, source_lines, docstring.captions))
     is_notebook = behaves_as_notebook(style, is_from_jupyter)
     return ScriptLayout(is_notebook, docstring, blocks)
+
+
+def _without_file_metadata(source_lines: SourceLines, jupytext_header: range) -> SourceLines:
+    """Return the source lines without the `#!` line, the encoding, and Jupytext's header and metadata."""
+    source_lines = source_lines.without([*_shebang_and_encoding_lines(source_lines), *jupytext_header])
+    if jupytext_header:
+        return jupytext.without_metadata(source_lines)
+    return source_lines
+
+
+def _take_fallback_markers(
+    source_lines: SourceLines, allows_light_format: bool
+) -> tuple[list[Marker], SourceLines]:
+    """Return the markers for a script that has no others, and the source lines that are left.
+
+    These are the cells of Jupytext's light format, or else titles such as `# ── Title ──`.
+    """
+    if allows_light_format:
+        light_markers, source_lines = _take_light_cell_markers(source_lines)
+        if light_markers:
+            return light_markers, source_lines
+    return markers.titles(source_lines.comments), source_lines
 
 
 def _shebang_and_encoding_lines(source_lines: SourceLines) -> list[int]:
@@ -104,14 +121,12 @@ def _gallery_layout(
     source_lines: SourceLines, text_cell_markers: list[Marker], docstring: Docstring
 ) -> ScriptLayout:
     """Return the layout of a Sphinx-Gallery script, given the markers of its `# %% [markdown]` cells."""
-    cell_markers, code_lines = _take_markers(source_lines, gallery.cell_markers)
+    gallery_markers, code_lines = _take_markers(source_lines, gallery.cell_markers)
     code_lines = code_lines.without(gallery.setting_lines(source_lines))
     tag_markers = markers.cells_and_tags(code_lines.comments, docstring_tags=())
-    block_markers = text_cell_markers + cell_markers + tag_markers
+    block_markers = text_cell_markers + gallery_markers + tag_markers
     if not block_markers:
-        # Here a title between plain rules is only a comment, and a figure goes on below it.
-        comments = {line: text for line, text in code_lines.comments.items() if BOX_DRAWING_BARS.search(text)}
-        block_markers = markers.titles(comments)
+        block_markers = _gallery_title_markers(code_lines.comments)
     blocks = list(blocks_between(block_markers, code_lines, captions={}))
 
     ignored_lines = list(gallery.ignored_lines(source_lines))
@@ -121,18 +136,32 @@ def _gallery_layout(
         for index, shortened_block in enumerate(shortened_blocks):
             blocks[index] = replace(blocks[index], shortened_code=shortened_block.code)
 
-    block_starts = [block.line for block in blocks]
-    for line in gallery.deferring_lines(source_lines):
-        index = bisect_right(block_starts, line) - 1  # This is the block that holds the line.
-        blocks[index] = replace(blocks[index], defers_figures=True)
-
     return ScriptLayout(
         is_notebook=True,
         docstring=docstring,
-        blocks=tuple(blocks),
+        blocks=_with_figures_deferred(blocks, gallery.deferring_lines(source_lines)),
         thumbnail=gallery.thumbnail_index(source_lines),
         is_gallery=True,
     )
+
+
+def _gallery_title_markers(comments: dict[int, str]) -> list[Marker]:
+    """Return a marker for each title that is drawn with box characters, as in `# ── Title ──`.
+
+    Sphinx-Gallery's scripts use `# --- Title ---` as an ordinary comment, even in the middle of a figure.
+    """
+    drawn_comments = {line: text for line, text in comments.items() if BOX_DRAWING_BARS.search(text)}
+    return markers.titles(drawn_comments)
+
+
+def _with_figures_deferred(blocks: list[Block], deferring_lines: list[int]) -> tuple[Block, ...]:
+    """Return the blocks, with `defers_figures` set for each that holds one of these line numbers."""
+    new_blocks = list(blocks)
+    block_starts = [block.line for block in blocks]
+    for line in deferring_lines:
+        index = bisect_right(block_starts, line) - 1  # This is the last block that starts by that line.
+        new_blocks[index] = replace(blocks[index], defers_figures=True)
+    return tuple(new_blocks)
 
 
 def _take_markers(source_lines: SourceLines, find_markers: MarkerFinder) -> tuple[list[Marker], SourceLines]:
@@ -154,20 +183,25 @@ def _take_light_cell_markers(source_lines: SourceLines) -> tuple[list[Marker], S
 def _take_docstring(source_lines: SourceLines, first_statement_end: int) -> tuple[str, SourceLines]:
     """Return the text of a script's docstring, or "" if it has none, and the source lines without it.
 
-    `first_statement_end` is the last line of the script's first statement, which a text cell may have taken.
+    `first_statement_end` is the number of the line on which the script's first statement ends.
     """
+    # The statement is gone from `source_lines` if it was a string that served as a Markdown cell.
     statement = source_lines.statements.get(first_statement_end)
     match statement:
-        # A statement that starts further right follows another one and a semicolon.
+        # The string has to start its line, since the one in `x = 1; "text"` is no docstring.
         case ast.Expr(value=ast.Constant(value=str(text)), col_offset=0):
-            # `cleandoc` takes quadratic time for blank lines at the start.
-            docstring_text = inspect.cleandoc(LEADING_BLANK_LINES.sub("\n", text))
-            return docstring_text, source_lines.without(lines_of(statement))
+            return _clean_docstring(text), source_lines.without(lines_of(statement))
     return "", source_lines
 
 
+def _clean_docstring(text: str) -> str:
+    """Return a docstring without its indentation, and without blank lines at either end."""
+    # Many blank lines at the start would cost `cleandoc` quadratic time, so they are first cut down to one.
+    return inspect.cleandoc(LEADING_BLANK_LINES.sub("\n", text))
+
+
 def _with_title(layout: ScriptLayout) -> ScriptLayout:
-    """Return the layout with a heading of its prose moved into its title, unless it has a title already."""
+    """Return a notebook's layout with a title, which is taken from its Markdown if the docstring has none."""
     if layout.docstring.title:
         return layout
     title, blocks = without_title(layout.blocks)

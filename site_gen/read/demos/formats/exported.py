@@ -9,6 +9,12 @@ from site_gen.read.demos.formats.blocks import Marker, SourceLines
 
 PROMPT = re.compile(r"^# In ?\[[\d *]*\]:?[ \t]*$", re.M)  # This matches `# In[1]:` and `# In[ ]:`.
 BLANK_LINES_AFTER_CODE = 2  # Jupyter's export ends each code cell with this many.
+TOP_OF_SCRIPT = 0  # This is the number before that of the first line.
+
+
+def has_prompts(source_lines: SourceLines) -> bool:
+    """Return whether a script has a comment such as `# In[1]:`."""
+    return any(PROMPT.fullmatch(comment) for comment in source_lines.comments.values())
 
 
 def cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
@@ -17,7 +23,7 @@ def cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     for line in prompt_lines:
         yield Marker(lines=range(line, line + 1))
 
-    for previous_prompt, next_prompt in pairwise([0, *prompt_lines, source_lines.end]):
+    for previous_prompt, next_prompt in pairwise([TOP_OF_SCRIPT, *prompt_lines, source_lines.end]):
         markdown_lines = _markdown_between(source_lines, previous_prompt, next_prompt)
         if markdown_lines:
             note = Note(source_lines.comment_text(markdown_lines), markdown_lines.start)
@@ -25,27 +31,36 @@ def cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 
 
 def _markdown_between(source_lines: SourceLines, previous_prompt: int, next_prompt: int) -> range:
-    """Return the lines of the Markdown comments between the prompts on two lines, or an empty range.
+    """Return the line numbers of the Markdown cells between two prompts, or an empty range.
 
-    A code cell ends in two blank lines, and the comments from there to the next prompt are Markdown cells.
-    `previous_prompt` is 0 for the top of the script, and `next_prompt` may be the script's end.
+    The prompts are given as line numbers. The top and the end of the script count as prompts too.
     """
-    markdown_start = next_prompt
-    blank_line_count = 0
-    for line in reversed(range(previous_prompt + 1, next_prompt)):
-        if blank_line_count == BLANK_LINES_AFTER_CODE:
-            break
+    comment_lines = _comments_below_code(source_lines, range(previous_prompt + 1, next_prompt))
+    if not comment_lines or previous_prompt == TOP_OF_SCRIPT:
+        return comment_lines
+
+    # Comments with only blank lines between them and a prompt are the content of that prompt's code cell.
+    lines_above_comments = range(previous_prompt + 1, comment_lines.start)
+    if all(source_lines.is_blank(line) for line in lines_above_comments):
+        return range(0)
+    return comment_lines
+
+
+def _comments_below_code(source_lines: SourceLines, lines: range) -> range:
+    """Return the comments with which some lines end, or an empty range if they are part of a code cell.
+
+    The search goes up from the last line, as far as the two blank lines that end a code cell.
+    """
+    comments_start = lines.stop
+    blank_lines_in_a_row = 0
+    for line in reversed(lines):
         if line in source_lines.comments:
-            markdown_start = line
-            blank_line_count = 0
+            comments_start = line
+            blank_lines_in_a_row = 0
         elif source_lines.is_blank(line):
-            blank_line_count += 1
+            blank_lines_in_a_row += 1
+            if blank_lines_in_a_row == BLANK_LINES_AFTER_CODE:
+                break
         elif line in source_lines.lines:
             return range(0)  # This line is code, so the comments below it are part of its cell.
-
-    # Comments that follow a prompt directly are the content of its code cell.
-    lines_after_prompt = range(previous_prompt + 1, markdown_start)
-    follows_prompt = previous_prompt > 0 and all(source_lines.is_blank(line) for line in lines_after_prompt)
-    if follows_prompt:
-        return range(0)
-    return range(markdown_start, next_prompt)
+    return range(comments_start, lines.stop)

@@ -18,7 +18,7 @@ RULE = re.compile(r"#{20}")  # A line that starts with twenty `#` opens a cell.
 SETTING = re.compile(r"\s*#\s*sphinx_gallery_(?P<name>\w+)(?:\s*=\s*(?P<value>.*))?")
 INLINE_MARKUP = re.compile(
     # This alternative matches :role:`text`, ``text`` and `text`_.
-    r"(?::(?P<role>[\w:-]{1,40}):)?(?P<backticks>``?)(?P<text>[^`]{1,200})(?P=backticks)_{0,2}"
+    r"(?::(?P<role>[\w:-]{1,40}):)?(?P<backticks>``?)(?P<in_backticks>[^`]{1,200})(?P=backticks)_{0,2}"
     r"|\*\*"  # This one matches each end of **strong text**.
     r"|(?<![\w*])\*(?P<emphasized>\w[^*`]{0,200})(?<! )\*(?!\w)"  # This one matches *text*.
     r"| ?\[[\w#*.-]{1,40}\]_(?!\w)"  # This one matches a reference to a footnote or a citation, as in [1]_.
@@ -42,6 +42,7 @@ def parse_docstring(text: str) -> Docstring | None:
     if not match:
         return None
     title = match["title"].strip()
+    # A section "Blocks" marks site-gen's own format, whose title may be underlined in the same way.
     if not title or has_blocks_section(text):
         return None
 
@@ -56,35 +57,46 @@ def parse_docstring(text: str) -> Docstring | None:
 def cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each `# %%` or rule of twenty `#`, with the comments right below it as its note."""
     comments = source_lines.comments
-    note_end = 0
+    previous_note_lines = range(0)
     for line in comments:
-        if line < note_end:
-            continue  # The line belongs to the note of the cell before.
+        if line in previous_note_lines:
+            continue
         marker = _cell_marker_on_line(comments, line)
         if not marker:
             continue
 
-        note_end = line + 1
-        while note_end in comments and not markers.CELL_MARKER.fullmatch(comments[note_end]):
-            note_end += 1
-        text = _note_text([comments[number] for number in range(line + 1, note_end)])
-        note = Note(text, line + 1, is_rst=True) if text else None
-        yield replace(marker, lines=range(line, note_end), note=note)
+        note_lines = _comments_below(comments, line)
+        text = _note_text([comments[number] for number in note_lines])
+        note = Note(text, note_lines.start, is_rst=True) if text else None
+        yield replace(marker, lines=range(line, note_lines.stop), note=note)
+        previous_note_lines = note_lines
+
+
+def _comments_below(comments: dict[int, str], marker_line: int) -> range:
+    """Return the line numbers of the comments right below a marker, up to the next `# %%` or other line."""
+    end = marker_line + 1
+    while end in comments and not markers.CELL_MARKER.fullmatch(comments[end]):
+        end += 1
+    return range(marker_line + 1, end)
 
 
 def _cell_marker_on_line(comments: dict[int, str], line: int) -> Marker | None:
-    """Return the marker for a `# %%` or a rule of twenty `#`, with its lines not yet set, or else None."""
+    """Return a marker if the comment on a line is a `# %%` or a rule of twenty `#`, or else None.
+
+    The marker's `lines` are empty, and are for the caller to fill in.
+    """
     if not RULE.match(comments[line]):
         return markers.parse_cell_marker(comments[line])
     next_comment = comments.get(line + 1, "")
     if markers.parse_tag_marker(next_comment):
         return None  # A rule above a `# [tag]` is part of that marker.
-    return Marker(markers.NO_LINES)
+    return Marker(lines=markers.NO_LINES)
 
 
 def _note_text(comments: list[str]) -> str:
     """Return the reStructuredText in the comments below a marker, without Sphinx-Gallery's settings."""
-    # A rule that closes a box would show as text. In a note of two lines, it underlines a heading.
+    # Below two or more lines, a last rule of `#` only closes a box, and is dropped. Below a single line, it
+    # stays as the underline of a heading.
     if len(comments) > 2 and RULE.match(comments[-1]):
         comments = comments[:-1]
     lines = [comment.removeprefix("#") for comment in comments if not SETTING.fullmatch(comment)]
@@ -102,7 +114,7 @@ def ignored_lines(source_lines: SourceLines) -> Iterator[int]:
     for number in setting_lines(source_lines):
         setting = source_lines.lines[number]
         if "start_ignore" in setting:
-            if start is None:
+            if start is None:  # Of several `start_ignore` in a row, the first one counts.
                 start = number
         elif "end_ignore" in setting and start is not None:
             yield from range(start, number)
@@ -136,18 +148,22 @@ def shown_name(role: str, text: str) -> str:
     if has_explicit_words:
         return words.strip()
 
-    # Sphinx would show the title of the page or section. That is unknown here, so its name stands in.
+    # For these two roles, Sphinx shows a page's or section's title. We lack it, and show the name as words.
     if role == "doc":
         _, _, page_name = text.rpartition("/")
         return page_name.replace("_", " ")
     if role == "ref":
         label = EXAMPLE_LABEL_AFFIX.sub("", text)
         return WORD_SEPARATOR.sub(" ", label)
+    return _shown_target(text)
 
-    if text.startswith("~"):
-        _, _, last_name = text.rpartition(".")
-        return last_name.lstrip("~")
-    return TARGET_PREFIX.sub("", text)
+
+def _shown_target(target: str) -> str:
+    """Return what Sphinx shows for the target of a link: "C" for `~a.b.C`, and "a.b" for `!a.b` or `.a.b`."""
+    if target.startswith("~"):
+        _, _, last_name = target.rpartition(".")
+        return last_name.lstrip("~")  # The `~` is still there if the target has no dot.
+    return TARGET_PREFIX.sub("", target)
 
 
 def _plain_text(line: str) -> str:
@@ -159,10 +175,13 @@ def _plain_text(line: str) -> str:
 
 
 def _text_of_markup(markup: re.Match[str]) -> str:
-    """Return the plain text for a match of `INLINE_MARKUP`, which is "" for `**` and for a footnote."""
-    role = markup["role"] or ""
-    text = markup["text"] or markup["emphasized"] or ""
-    if role == "math":
+    """Return the plain text for a match of `INLINE_MARKUP`."""
+    text = markup["in_backticks"] or markup["emphasized"]
+    if not text:
+        return ""  # The match is a `**` or a reference to a footnote.
+    if markup["role"] == "math":
         return f"${text}$"
     is_literal = markup["backticks"] == "``"
-    return text if is_literal else shown_name(role, text)
+    if is_literal:
+        return text
+    return shown_name(role=markup["role"] or "", text=text)
