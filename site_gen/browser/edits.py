@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 from itertools import pairwise
-from tokenize import detect_encoding
 from typing import NamedTuple
 
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.block import Block, is_displayed_value, lines_of
+from site_gen.read.demos.encoding import encode_source
 from site_gen.render.results.manifest import Manifest
 from site_gen.run.job import Job
 from site_gen.run.result import Failure
@@ -80,8 +80,7 @@ class EditedScript:
     def job(self, inputs: dict[str, bytes]) -> Job:
         """Return the job that runs this script with these input files."""
         source = "\n".join(self.lines) + "\n"
-        script = source.encode(_declared_encoding(source), errors="backslashreplace")
-        job = replace(self.manifest.job, script=script, inputs=inputs)
+        job = replace(self.manifest.job, script=encode_source(source), inputs=inputs)
         return job.with_blocks(self.blocks)
 
     def with_places_in_blocks(self, failure: Failure) -> Failure:
@@ -171,13 +170,6 @@ def _block_bounds(blocks: Sequence[Block], line_count: int) -> list[tuple[int, i
     """Return for each block the start and end of its slice in the list of the script's lines."""
     start_indexes = [block.line - 1 for block in blocks]
     return list(pairwise([*start_indexes, line_count]))
-
-
-def _declared_encoding(source: str) -> str:
-    """Return the encoding that a comment such as `# coding: latin-1` declares, or else UTF-8."""
-    encoded_lines = iter(source.encode().splitlines(keepends=True))
-    encoding, _ = detect_encoding(readline=lambda: next(encoded_lines))
-    return encoding
 
 
 def _as_syntax_error(problem: Problem, editor_lines: list[str]) -> SyntaxError:

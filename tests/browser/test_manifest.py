@@ -117,14 +117,6 @@ def test_a_value_keeps_the_line_numbers_and_an_edit_moves_later_blocks(book):
     assert edited.block_lines == (1, 3, 7) and edited.script.split(b"\n")[7] == b"print(x)"
 
 
-@pytest.mark.parametrize("first_line", ["", "#!/usr/bin/env python"])
-def test_an_edited_script_keeps_its_declared_encoding(book, first_line):
-    book.demo("a", "")
-    book.put("demos/a.py", f"{first_line}\n# coding: latin-1\n# %% A\nprint('é')\n".encode("latin-1"))
-    script = EditedScript.of(manifest_of(book), {}, {}).job({}).script
-    assert "print('é')".encode("latin-1") in script
-
-
 def test_code_that_a_gallery_hides_is_a_marker_in_the_editor(book):
     hidden = "# sphinx_gallery_start_ignore\ny = 2\n# sphinx_gallery_end_ignore"
     book.demo("a", f'"""\nTitle\n=====\n"""\n# %%\n# Words.\n\nx = 1\n{hidden}\nprint(x + y)')

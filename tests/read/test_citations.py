@@ -83,6 +83,8 @@ def test_names(typed, reads):
         ("year={in press}, pages={e12--e13}", "pp. e12–e13, in press"),
         ("date={2021-02-03}, eprint={2101.00001}, eprinttype={arxiv}", "February 3, 2021, arXiv:2101.00001"),
         ("journal={arXiv:2101.00001}, eprint={2101.00001}", "arXiv:2101.00001"),
+        ("eprint={ABC123}, year=2020", "2020, ABC123"),
+        (r"howpublished={\noopsort{$a$}See $b$}", "See b"),
         ("crossref={whole}, pages=7", "Workshop, p. 7, 2020"),
     ],
 )

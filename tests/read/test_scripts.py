@@ -110,6 +110,12 @@ def test_a_script_is_decoded_as_python_does(encoded):
     ]
 
 
+@pytest.mark.parametrize("first_line", ["", "#!/usr/bin/env python"])
+def test_a_script_runs_in_the_encoding_of_its_second_line(first_line):
+    encoded = f"{first_line}\n# coding: latin-1\nprint('é')\n".encode("latin-1")
+    assert parse_script("a.py", encoded).content == encoded
+
+
 @pytest.mark.parametrize(
     ("source", "expected"),
     [

@@ -327,7 +327,7 @@ class Converter:
         if node.name not in conditionals.switches and not tests_tex_mode:
             return None
         rest_of_source = source[node.start :]
-        resolved_source = conditionals.resolve_conditionals(rest_of_source, mode=IN_TEXT, count=1)
+        resolved_source = conditionals.resolve_conditionals(rest_of_source, IN_TEXT, count=1)
         if resolved_source == rest_of_source:  # The conditional has no \fi.
             return None
         return resolved_source

@@ -10,9 +10,11 @@ from site_gen.tex.delimiters import replace_formulas
 from site_gen.tex.plain_text import plain_math
 from site_gen.tex.typesetter import TexError, Typesetter
 
-# These two are noncharacters of Unicode, which no real text has.
-PLACEHOLDER = "\ufdd0"  # This keeps the place of a URL, a DOI or a formula while the text is converted.
-FORMULA_MARK = "\ufdd1"  # This stands before and after each formula, so that `NON_TEXT` finds it.
+# This noncharacter of Unicode stands before and after each formula, so that `NON_TEXT` finds it.
+FORMULA_MARK = "\ufdd1"
+# A character of Unicode's private use plane keeps the place of a URL, DOI or formula during the conversion.
+PLACEHOLDER_CODE_POINTS = range(0xF0000, 0x100000)
+PLACEHOLDER = re.compile("([\U000f0000-\U000fffff])")
 
 DOI = r"\b10\.\d+/[^\s{}]*[^\s{}.,;)]"  # This matches "10.1000/xyz123", without any punctuation after it.
 # This matches "\url{https://a.org}", "\href{https://a.org}" and a bare "https://a.org".
@@ -57,29 +59,27 @@ def to_text_and_mathml(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
     latex = _with_formulas_marked(latex)
 
-    # URLs, DOIs and formulas are converted on their own, and leave placeholders in the text.
-    non_texts = [_convert_non_text(match) for match in NON_TEXT.finditer(latex)]
-    text = _to_unicode(NON_TEXT.sub(PLACEHOLDER, latex))
-    single_spaced_text = " ".join(text.split())
-    return _fill_placeholders(single_spaced_text, non_texts)
+    # URLs, DOIs and formulas are converted on their own, and leave placeholders in the text. Each gets
+    # another one, since a command such as \noopsort disappears with the placeholders in its argument.
+    filling_by_placeholder: dict[str, str | Markup] = {}
+
+    def new_placeholder(match: re.Match[str]) -> str:
+        placeholder = chr(PLACEHOLDER_CODE_POINTS[len(filling_by_placeholder)])
+        filling_by_placeholder[placeholder] = _convert_non_text(match)
+        return placeholder
+
+    latex = NON_TEXT.sub(new_placeholder, latex, count=len(PLACEHOLDER_CODE_POINTS))
+    words = _to_unicode(latex).split()
+    texts_and_placeholders = PLACEHOLDER.split(" ".join(words))
+    return [filling_by_placeholder.get(piece, piece) for piece in texts_and_placeholders]
 
 
 def _with_formulas_marked(latex: str) -> str:
     """Return LaTeX with `FORMULA_MARK` in place of the delimiters of each formula."""
-    # Our two special characters are removed first, so that the field's own text cannot pass for them.
-    latex = latex.replace(PLACEHOLDER, "").replace(FORMULA_MARK, "")
+    # Our special characters are removed first, so that the field's own text cannot pass for them.
+    latex = PLACEHOLDER.sub("", latex).replace(FORMULA_MARK, "")
     # With `loose`, a formula may have spaces inside its dollar signs, as in `$ x^2 $`.
     return replace_formulas(latex, lambda formula: FORMULA_MARK + formula.tex + FORMULA_MARK, loose=True)
-
-
-def _fill_placeholders(text: str, fillings: list[str | Markup]) -> list[str | Markup]:
-    """Return a text in pieces, with the next of the `fillings` in place of each `PLACEHOLDER`."""
-    first_text, *later_texts = text.split(PLACEHOLDER)
-    pieces: list[str | Markup] = [first_text]
-    # Fillings are left over if pylatexenc has dropped a command whose argument held a placeholder.
-    for filling, following_text in zip(fillings, later_texts, strict=False):
-        pieces += [filling, following_text]
-    return pieces
 
 
 def to_plain_text(latex: str) -> str:

@@ -133,7 +133,7 @@ class Work:
         other_details = " ".join(variables.values()).casefold()
         identifiers = []
         for identifier in self._identifiers():
-            _archive, _, number = identifier.partition(":")
+            number = identifier.split(":", maxsplit=1)[-1]  # Not every identifier names its archive.
             if number.casefold() not in other_details:
                 identifiers.append(identifier)
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
-from tokenize import detect_encoding
 from urllib.parse import unquote
 
 from site_gen.cache import hash_of
@@ -13,6 +12,7 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read.demos import python
 from site_gen.read.demos.block import SKIPPED_LINE_PREFIX, Block, Note, lines_of
 from site_gen.read.demos.docstring import Docstring
+from site_gen.read.demos.encoding import encode_source
 from site_gen.read.demos.formats import exported, hidden, ipynb, jupytext, magics, quarto
 from site_gen.read.demos.formats.blocks import SourceLines
 from site_gen.read.demos.formats.divide import ScriptLayout, behaves_as_notebook, divide
@@ -51,7 +51,7 @@ class Script:
     @property
     def content(self) -> bytes:
         """The source as a file, in the encoding that it declares. All its lines end in a line feed alone."""
-        return self.source.encode(_declared_encoding(self.source))
+        return encode_source(self.source)
 
     @property
     def notes(self) -> list[Note]:
@@ -93,15 +93,6 @@ class Script:
                 block = _with_line_replaced(block, old_line, new_line)
             blocks.append(block)
         return replace(self, source="\n".join(lines), blocks=tuple(blocks))
-
-
-def _declared_encoding(source: str) -> str:
-    """Return the encoding that a line such as `# coding: latin-1` declares, or else UTF-8."""
-    first_two_lines = source.split("\n", maxsplit=2)[:2]
-    # `detect_encoding` reads bytes. The declaration itself is ASCII, so other characters do not matter.
-    byte_lines = (line.encode("ascii", errors="replace") for line in first_two_lines)
-    encoding, _ = detect_encoding(readline=lambda: next(byte_lines))
-    return encoding
 
 
 def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:

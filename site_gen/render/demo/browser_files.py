@@ -17,7 +17,7 @@ PACKAGE_FOLDER = Path(__file__).parent.parent.parent
 # `site_gen/browser/` needs these files of ours. A test checks that none is missing.
 BROWSER_SOURCE_PATTERNS = """
     browser/*.py addresses.py cache.py items.py limits.py problems.py
-    read/demos/block.py read/demos/formats/cells.py
+    read/demos/block.py read/demos/encoding.py read/demos/formats/cells.py
     run/asserts.py run/checks.py run/job.py run/result.py run/variation.py run/output/*.py
     run/process/scratch.py run/worker/audit_hook.py run/worker/blocks.py run/worker/execution.py
     run/worker/imports.py run/worker/landlock.py run/worker/protocol.py run/worker/recording/*.py
