@@ -6,8 +6,10 @@ from functools import partial
 from markupsafe import Markup
 
 from site_gen import addresses
+from site_gen.read.citations.works import Work
 from site_gen.read.files import nfc
 from site_gen.read.model import Claim, Dictionary, Entry
+from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
 from site_gen.render.keys import Keys
 from site_gen.render.model import Page, Settings
@@ -45,23 +47,26 @@ def entry_pages(dictionary: Dictionary) -> Pages:
     """Yield the page of each entry, and a list of backlinks for each entry that has too many to show."""
     for key in dictionary.entries:
         make_page = partial(_entry_page, key)
-        page_key = partial(Keys.of_entry_page, key=key)
-        yield addresses.entry(key), Recipe(make_page, page_key)
+        get_page_key = partial(Keys.of_entry_page, key=key)
+        yield addresses.entry(key), Recipe(make_page, get_page_key)
 
     for key, linking_keys in dictionary.backlinks.items():
-        if len(linking_keys) > MAX_BACKLINKS_ON_ENTRY_PAGE and key in dictionary.entries:
+        if key not in dictionary.entries:  # Entries can also link to a draft, which has no page.
+            continue
+        if len(linking_keys) > MAX_BACKLINKS_ON_ENTRY_PAGE:
             make_page = partial(_backlinks_page, key)
-            page_key = partial(Keys.of_backlinks, key=key)
-            yield addresses.backlinks(key), Recipe(make_page, page_key)
+            get_page_key = partial(Keys.of_backlinks, key=key)
+            yield addresses.backlinks(key), Recipe(make_page, get_page_key)
 
 
 def entry_files(dictionary: Dictionary) -> Files:
     """Yield the entries' Markdown, the redirects from their former keys, their figures and their macros."""
     for key, entry in dictionary.entries.items():
         markdown_recipe = Recipe(partial(_entry_markdown, key), partial(Keys.of_entry, key=key))
+        # The page of an untranslated entry links to the original's Markdown, so it needs none of its own.
         if key not in dictionary.untranslated_keys:
             yield addresses.markdown(key), markdown_recipe
-        for former_key in map(nfc, entry.former_keys):
+        for former_key in map(nfc, entry.former_keys):  # Links that use a former key keep working.
             yield addresses.entry(former_key), Recipe(partial(_redirect_page, key))
             yield addresses.markdown(former_key), markdown_recipe
 
@@ -84,18 +89,26 @@ def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context
     showcase = context.showcases[support.demo]
     html = prose.html(claim.text)
     markdown = as_markdown(claim.text, context.text)
-    page_has_cards = prose.value_sources is not None
+    markdown_in_one_line = " ".join(markdown.split())
     return CheckedClaim(
         source=claim,
         html=html,
-        markdown=" ".join(markdown.split()),
+        markdown=markdown_in_one_line,
         check=support.check.name,
         demo=support.demo,
         section=showcase.sections[support.block],
         anchor=showcase.check_anchors[support.check.name],
         support=support,
-        card=str(prose.parts.check_id(support)) if page_has_cards else "",
+        card=_check_card_id(support, prose),
     )
+
+
+def _check_card_id(support: Support, prose_writer: PageProse) -> str:
+    """Return the HTML id of the card that shows a check, or "" on a page that has no cards for evidence."""
+    if prose_writer.value_sources is None:  # Only a page that has such cards collects its values' sources.
+        return ""
+    macros = prose_writer.parts
+    return str(macros.check_id(support))
 
 
 def _entry_page(key: str, context: Context) -> Page:
@@ -103,24 +116,19 @@ def _entry_page(key: str, context: Context) -> Page:
     term = context.terms[key]
     entry = term.entry
     figures = EntryFigures(context)
-    inline_supports = context.evidence.inline_supports(entry)
-    # As `prose` renders the texts, it collects the works, entries and values that they refer to.
-    prose = replace(
-        context.page_prose(), supports=inline_supports, value_sources={}, demo_picture=figures.demo_picture
-    )
+    prose_writer = _prose_writer_for(entry, figures, context)
 
-    main_figure = figures.main(entry)
-    # A figure that would end the description follows it instead, so that the text copies as it was written.
-    if main_figure and end_of_opening(entry.description) < len(entry.description.tokens):
-        figure_inside, figure_below = main_figure, Markup()
-    else:
-        figure_inside, figure_below = Markup(), main_figure
-    abstract = prose.html(entry.abstract)
-    description = prose.html(entry.description, after_opening=figure_inside)
-    claims = listed_claims(entry, prose, context)
+    figure_inside, figure_below = _place_main_figure(figures.main_figure(entry), entry.description)
+    abstract = prose_writer.html(entry.abstract)
+    description = prose_writer.html(entry.description, after_opening=figure_inside)
+    claims = listed_claims(entry, prose_writer, context)
+    # An entry without claims lists the checks of its demos instead.
+    checks = [] if entry.claims else context.evidence.passed_checks(entry)
 
     used_by = term.used_by[:MAX_BACKLINKS_ON_ENTRY_PAGE]
-    cards = _cards(prose, claims, [*term.see_also, *used_by], context)
+    cards = _cards(prose_writer, claims, [*term.see_also, *used_by], context)
+    has_claims_in_prose = bool(prose_writer.supports)
+    has_formula = "<math" in description
     html = context.templates.render(
         "entry.html",
         term=term,
@@ -129,11 +137,11 @@ def _entry_page(key: str, context: Context) -> Page:
         figure=figure_below,
         figures=figures,
         claims=claims,
-        has_marks=bool(inline_supports),
-        checks=[] if entry.claims else context.evidence.passed_checks(entry),
-        references=prose.numbering.cited_works,
+        has_marks=has_claims_in_prose,
+        checks=checks,
+        references=prose_writer.numbering.cited_works,
         used_by=used_by,
-        links_to_symbols=bool(context.dictionary.symbols) and "<math" in description,
+        links_to_symbols=bool(context.dictionary.symbols) and has_formula,
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.outdated_keys,
         source_url=source_link(entry, context.dictionary, context.settings),
@@ -144,35 +152,49 @@ def _entry_page(key: str, context: Context) -> Page:
     return Page(term.name.plain, term.summary.plain, html)
 
 
+def _prose_writer_for(entry: Entry, figures: EntryFigures, context: Context) -> PageProse:
+    """Return the HTML writer for an entry's page, which marks claims and shows the demos' pictures."""
+    return replace(
+        context.page_prose(),
+        supports=context.evidence.inline_supports(entry),
+        value_sources={},  # The writer collects here the quoted values that need a card.
+        demo_picture=figures.demo_picture,
+    )
+
+
+def _place_main_figure(figure: Markup, description: Prose) -> tuple[Markup, Markup]:
+    """Return the HTML to insert after a description's opening paragraph, and that to put below its end.
+
+    One of the two is the figure, and the other is empty.
+    """
+    if figure and end_of_opening(description) < len(description.tokens):
+        return figure, Markup()
+    # No text follows the opening, so the figure stays outside, where copying the description leaves it out.
+    return Markup(), figure
+
+
 def _cards(
-    prose: PageProse, claims: list[CheckedClaim], related_terms: list[Term], context: Context
+    prose_writer: PageProse, claims: list[CheckedClaim], related_terms: list[Term], context: Context
 ) -> Markup:
     """Return the HTML of the cards that appear when a reader points at a link, a claim or a value.
 
-    `prose` must have rendered all texts of the page, since it knows only the links and values in those.
+    `prose_writer` must have written all texts of the page, since it collects their links and values.
     """
     related_keys = [term.key for term in related_terms]
-    link_cards = context.hover_cards([*prose.linked_keys, *related_keys])
+    link_cards = context.hover_cards([*prose_writer.linked_keys, *related_keys])
 
-    supports = list(prose.supports.values())
+    supports = list(prose_writer.supports.values())
     supports += [claim.support for claim in claims]
-    return link_cards + evidence_cards(supports, prose.value_sources or (), context)
+    quoted_values = prose_writer.value_sources or {}
+    return link_cards + evidence_cards(supports, quoted_values, context)
 
 
 def _entry_markdown(key: str, context: Context) -> str:
     """Return the Markdown version of an entry."""
     term = context.terms[key]
     entry = term.entry
-    numbering = Numbering(context.text)
-    for prose in entry.texts():
-        numbering.add(prose)
-
-    claim_marks = {}
-    for token_id, support in context.evidence.inline_supports(entry).items():
-        # The macro escapes its URL for HTML, which Markdown does not need.
-        url = context.templates.inline.check_url(support).unescape()
-        claim_marks[token_id] = f" [✓]({url})"
-
+    cited_works = _cited_works(entry, context)
+    claim_marks = _markdown_claim_marks(entry, context)
     return context.templates.render(
         "entry.md.jinja",
         term=term,
@@ -180,9 +202,26 @@ def _entry_markdown(key: str, context: Context) -> str:
         abstract=as_markdown(entry.abstract, context.text, claim_marks),
         description=as_markdown(entry.description, context.text, claim_marks),
         claims=listed_claims(entry, context.page_prose(), context),
-        references=numbering.cited_works,
+        references=cited_works,
         has_macros=bool(context.dictionary.macros),
     )
+
+
+def _cited_works(entry: Entry, context: Context) -> list[Work]:
+    """Return the works that an entry cites, in the order of their first citations."""
+    numbering = Numbering(context.text)
+    for prose in entry.texts():
+        numbering.add(prose)
+    return numbering.cited_works
+
+
+def _markdown_claim_marks(entry: Entry, context: Context) -> dict[int, str]:
+    """Return the ✓ that links each claim in the prose to its check, keyed by the `id()` of its token."""
+    claim_marks = {}
+    for token_id, support in context.evidence.inline_supports(entry).items():
+        html_escaped_url = context.templates.inline.check_url(support)
+        claim_marks[token_id] = f" [✓]({html_escaped_url.unescape()})"
+    return claim_marks
 
 
 def _backlinks_page(key: str, context: Context) -> Page:
@@ -190,7 +229,7 @@ def _backlinks_page(key: str, context: Context) -> Page:
     term = context.terms[key]
     title = context.templates.words.backlinks(term.name.plain)
     html = context.templates.render("backlinks.html", term=term)
-    return Page(title, "", html)
+    return Page(title, description="", html=html)
 
 
 def _redirect_page(key: str, context: Context) -> str:

@@ -40,38 +40,39 @@ class EntryFigures:
     # Each pair is a demo and a parameter.
     _parameters_with_control: set[tuple[str, str]] = field(default_factory=set)
 
-    def main(self, entry: Entry) -> Markup:
-        """Return the HTML of the main picture of an entry's first demo, or none if the page omits it."""
+    def main_figure(self, entry: Entry) -> Markup:
+        """Return the HTML of the main picture of an entry's first demo, or "" if the page omits it."""
         showcase = illustrating_demo(entry, self.context)
         if not showcase or not showcase.main_picture:
             return Markup()
         picture = showcase.main_picture
-        self.shown.add(picture.address)
+        self._note_figure(picture.address)
         self._note_controls(showcase, showcase.position_of(picture))
         figure_macros = self.context.templates.macros("parts/figure.html")
         return Markup(figure_macros.main(showcase))
 
     def demo_picture(self, address: str, alt_text: str, is_figure: bool) -> Markup | None:
-        """Return the HTML of a demo's picture in the prose, which changes with the demo's parameters.
+        """Return the HTML of an image in the prose if it changes with a demo's parameters, or else None.
 
-        Return None for any other picture. `is_figure` says that the picture has a paragraph of its own, in
-        which case it also gets the controls that change it.
+        `is_figure` says that the image has a paragraph of its own. It then gets controls too.
         """
         if is_figure:
-            self.shown.add(address)
+            self._note_figure(address)
         showcase = self.context.showcases.owner_of(address)
         if not showcase or not showcase.parameters:
             return None
         picture = showcase.artifact_at.get(address)
-        position = showcase.position_of(picture)
-        if position not in showcase.slots.pictures:
+        position_in_demo = showcase.position_of(picture)
+        is_redrawn_by_other_runs = position_in_demo in showcase.slots.pictures
+        if not is_redrawn_by_other_runs:
             return None
 
         if not is_figure:
             run_macros = self.context.templates.macros("parts/run.html")
-            return Markup(run_macros.inline_picture(showcase, position, alt_text))
-        self._note_controls(showcase, position)
+            return Markup(run_macros.inline_picture(showcase, position_in_demo, alt_text))
+        self._note_controls(showcase, position_in_demo)
         control_macros = self.context.templates.macros("parts/controls.html")
+        # The prose names one file, so only another run's file of the same name may replace the picture.
         return Markup(control_macros.figure(showcase, picture, alt_text, same_file=True))
 
     def without_control(self, showcase: Showcase) -> list[Parameter]:
@@ -81,6 +82,10 @@ class EntryFigures:
             for parameter in showcase.parameters
             if (showcase.name, parameter.name) not in self._parameters_with_control
         ]
+
+    def _note_figure(self, address: str) -> None:
+        """Record that the page shows the picture at an address as a figure."""
+        self.shown.add(address)
 
     def _note_controls(self, showcase: Showcase, position: Position | None) -> None:
         """Record that the page has a control for each parameter that changes the picture at `position`."""

@@ -8,12 +8,13 @@ from markupsafe import Markup
 from site_gen.analysis.assignments import Assignment, assignment_of
 from site_gen.analysis.conditions import Conditions
 from site_gen.items import variable_of
+from site_gen.read.demos.block import Block
 from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.highlighting import highlight_python, highlighted_with_literals
 from site_gen.render.prose.evidence import Support, ValueSource
 
-_conditions_in = lru_cache(maxsize=32)(Conditions)
+_analyse_script = lru_cache(maxsize=32)(Conditions)
 
 
 def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], context: Context) -> Markup:
@@ -34,7 +35,7 @@ def _check_card(support: Support, context: Context) -> Markup:
 def _value_card(source: ValueSource, context: Context) -> Markup:
     """Return the card of a quoted value, which shows the code that assigned it if we have that."""
     macros = context.templates.inline
-    assignment = _assignment_of(source, context)
+    assignment = _assignment_behind(source, context)
     if not assignment:
         return Markup(macros.value_card(source, code=None))
     parameters = context.showcases[source.demo].parameters
@@ -47,35 +48,42 @@ def _condition_of(support: Support, context: Context) -> str:
     script = context.dictionary.demos[support.demo].script
     if script.blocks[support.block].code_visibility == "removed":
         return ""
-    condition = _conditions_in(script.content).condition_of(support.check)
-    # Not every node of a syntax tree has a line, and no block has a line 0.
-    line_numbers = [getattr(node, "lineno", 0) for node in condition.parts]
+    condition = _analyse_script(script.content).condition_of(support.check)
+    # Some nodes of a syntax tree, such as operators, have no line number.
+    line_numbers = [node.lineno for node in condition.parts if hasattr(node, "lineno")]
     if _has_removed_code(script, line_numbers):
         return ""
     return condition.source
 
 
-def _assignment_of(source: ValueSource, context: Context) -> Assignment | None:
+def _assignment_behind(source: ValueSource, context: Context) -> Assignment | None:
     """Return the statements behind a quoted value, or None if they are unknown or their code is removed."""
     script = context.dictionary.demos[source.demo].script
     result = context.evidence.results[source.demo]
     if result.blocks[source.block].raised:
         return None  # We do not know which of the block's lines ran.
-    executed_lines = script.blocks[source.block].statements
-    if result.exit_line and result.exit_line in executed_lines:  # The script has exited inside this block.
-        executed_lines = range(executed_lines.start, result.exit_line + 1)
+    executed_lines = _executed_lines(script.blocks[source.block], result.exit_line)
 
     variable = variable_of(source.variable)  # A quoted item such as `w[0]` gets the assignment of `w`.
-    variables_of_script = _conditions_in(script.content).variables
+    variables_of_script = _analyse_script(script.content).variables
     assignment = assignment_of(variable, executed_lines, variables_of_script)
     if assignment and _has_removed_code(script, assignment.lines):
         return None
     return assignment
 
 
+def _executed_lines(block: Block, exit_line: int | None) -> range:
+    """Return the numbers of a block's lines, up to `exit_line` if the script exited inside the block."""
+    block_lines = block.statements
+    if exit_line and exit_line in block_lines:
+        return range(block_lines.start, exit_line + 1)
+    return block_lines
+
+
 def _has_removed_code(script: Script, line_numbers: list[int]) -> bool:
     """Return whether any of these lines is in a block whose code the author has removed from the site."""
     for block in script.blocks:
-        if block.code_visibility == "removed" and any(line in block.statements for line in line_numbers):
+        block_lines = block.statements
+        if block.code_visibility == "removed" and any(line in block_lines for line in line_numbers):
             return True
     return False

@@ -1,6 +1,7 @@
 """The dictionary for programs: `terms.json`, `llms.txt` and `feed.xml`."""
 
 import json
+from datetime import datetime
 from operator import itemgetter
 
 from site_gen import addresses
@@ -14,16 +15,22 @@ from site_gen.render.recipe import Files, Recipe
 
 def feeds(dictionary: Dictionary) -> Files:
     """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
-    yield addresses.TERMS, Recipe(_terms_json, lambda keys: [keys.of_own_texts(), keys.of_paths()])
-    yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), Keys.of_names)
-    yield addresses.LLMS, Recipe(_llms_txt, Keys.of_summaries)
+    yield addresses.TERMS, Recipe(_terms_json, key=lambda keys: [keys.of_own_texts(), keys.of_paths()])
+    # No edit changes the schema, so it needs only `of_names`, which every file depends on.
+    yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), key=Keys.of_names)
+    yield addresses.LLMS, Recipe(_llms_txt, key=Keys.of_summaries)
 
-    if not dictionary.history.head:
-        return
-    entries = dictionary.own_entries.values()
-    commit_times = [dictionary.history.time_of(entry.place.path) for entry in entries]
+    commit_times = _commit_times(dictionary)
     if any(commit_times):
-        yield addresses.FEED, Recipe(_atom_feed, lambda keys: [keys.of_summaries(), commit_times])
+        yield addresses.FEED, Recipe(_atom_feed, key=lambda keys: [keys.of_summaries(), commit_times])
+
+
+def _commit_times(dictionary: Dictionary) -> list[datetime | None]:
+    """Return the time of each entry's last commit, which is None for an entry that was never committed."""
+    history = dictionary.history
+    if not history.head:  # Git knows no dates outside a repository, and only wrong ones in a shallow clone.
+        return []
+    return [history.time_of(entry.place.path) for entry in dictionary.own_entries.values()]
 
 
 def _llms_txt(context: Context) -> str:

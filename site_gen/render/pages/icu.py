@@ -48,7 +48,10 @@ class Collator:
     """The order of one language, in which numbers sort by their value. It lasts as long as the process."""
 
     def __init__(self, language: str, letters_only: bool = False) -> None:
-        """With `letters_only`, case and accents make no difference."""
+        """Open a collator that sorts numbers by their value, so that "L2" comes before "L10".
+
+        With `letters_only`, it ignores case and accents, which ICU calls the primary strength.
+        """
         self._handle = _call_with_status("ucol_open", language.encode())
         _call_with_status("ucol_setAttribute", self._handle, UCOL_NUMERIC_COLLATION, UCOL_ON)
         if letters_only:
@@ -131,7 +134,7 @@ def _call_with_status(name: str, *arguments: object) -> Any:
 @cache
 def _icu_function(name: str) -> Any:
     """Return one of ICU's C functions, ready to be called with the types in `SIGNATURES`."""
-    # A symbol is also searched in the libraries that this extension module is linked to, which include ICU.
+    # icu4py's compiled module `messageformat` is linked to ICU, so ICU's functions can be found through it.
     library = ctypes.CDLL(messageformat.__file__)
     major_version = icu4py.icu_version_info[0]
     function = library[f"{name}_{major_version}"]  # ICU's symbols end in its major version.

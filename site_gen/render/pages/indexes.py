@@ -53,6 +53,7 @@ def index_pages(dictionary: Dictionary) -> Pages:
     yield addresses.TOPICS, Recipe(_topics_page, Keys.of_summaries)
     yield addresses.GALLERY, Recipe(_gallery_page, Keys.of_gallery)
     yield addresses.PATHS, Recipe(_paths_page)
+    # The browser fills in the search results, so the page needs only `of_names`, which every page depends on.
     yield addresses.SEARCH, Recipe(_search_page, Keys.of_names)
     for path_index, path_id in enumerate(dictionary.paths):
         yield addresses.path(path_id), Recipe(partial(_path_page, path_index))
@@ -64,12 +65,11 @@ def _home_page(context: Context) -> Page:
     claims = _featured_claims(featured_term.entry, context) if featured_term else []
     topic_groups = _group_by_topic(context.terms) if _has_topics(context.dictionary) else []
 
-    # This converter has slots, so that the values in the summary follow the run that the page shows.
-    text = ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
+    live_converter = _converter_with_live_values(context)
     summary = None
     if featured_term:
-        terms_with_slots = Terms(text, context.terms.alphabet)
-        summary = terms_with_slots[featured_term.key].summary
+        live_terms = Terms(live_converter, context.terms.alphabet)
+        summary = live_terms[featured_term.key].summary
 
     check_count = sum(len(result.checks) for result in context.evidence.results.values())
     html = context.templates.render(
@@ -77,12 +77,17 @@ def _home_page(context: Context) -> Page:
         summary=summary,
         featured=featured_term,
         claims=claims,
-        line=text.line,
+        line=live_converter.line,
         topics=[(topic, terms) for topic, terms in topic_groups if topic],
         routes=context.terms.routes,
         checks=check_count,
     )
-    return Page(context.settings.name, context.settings.description or "", html)
+    return Page(context.settings.name, description=context.settings.description or "", html=html)
+
+
+def _converter_with_live_values(context: Context) -> ProseText:
+    """Return a converter of prose whose quoted values change when the reader changes a demo's parameter."""
+    return ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
 
 
 def _featured_claims(entry: Entry, context: Context) -> list[CheckedClaim]:
@@ -101,7 +106,7 @@ def _featured_term(context: Context) -> Term | None:
     """
     if context.settings.featured:
         key = context.dictionary.names[context.settings.featured]
-        if key in context.terms:
+        if key in context.terms:  # The setting may name a draft, which is not among the terms.
             return context.terms[key]
 
     entries = context.dictionary.entries
@@ -116,7 +121,7 @@ def _featured_term(context: Context) -> Term | None:
 def _index_page(context: Context, title: str, template: str, **variables: object) -> Page:
     """Return a page that has no description, and whose content is a template rendered with `variables`."""
     html = context.templates.render(template, **variables)
-    return Page(title, "", html)
+    return Page(title, description="", html=html)
 
 
 def _a_to_z_page(context: Context) -> Page:
@@ -188,17 +193,17 @@ def _gallery_page(context: Context) -> Page:
 def _path_page(path_index: int, context: Context) -> Page:
     """Return the page of the learning path at this index."""
     route = context.terms.routes[path_index]
-    prose = context.page_prose()
-    introduction = prose.html(route.source.introduction)
-    cards = context.hover_cards(prose.linked_keys)
+    prose_writer = context.page_prose()
+    introduction_html = prose_writer.html(route.source.introduction)
+    cards = context.hover_cards(prose_writer.linked_keys)
     html = context.templates.render(
         "path.html",
         route=route,
-        introduction=introduction,
-        references=prose.numbering.cited_works,
+        introduction=introduction_html,
+        references=prose_writer.numbering.cited_works,
         previews=cards,
     )
-    return Page(route.title.plain, route.introduction.plain, html)
+    return Page(route.title.plain, description=route.introduction.plain, html=html)
 
 
 def _group_by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:
@@ -230,8 +235,8 @@ def _distinct_labels(term: Term) -> list[Label]:
 
 def _group_by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
     """Return each topic with its terms, in alphabetical order. Terms without one come last, under None."""
-    terms_by_anchor: dict[str | None, list[Term]] = {anchor: [] for anchor in terms.topic_anchors.values()}
-    terms_by_anchor[None] = []
+    anchors_in_order = [*terms.topic_anchors.values(), None]
+    terms_by_anchor: dict[str | None, list[Term]] = {anchor: [] for anchor in anchors_in_order}
     for term in terms.values():
         anchor = term.topic.anchor if term.topic else None
         terms_by_anchor[anchor].append(term)

@@ -41,10 +41,12 @@ def search_index(dictionary: Dictionary) -> Files:
 
 
 def _key_of_texts(keys: Keys) -> object:
+    """Return a value that changes whenever the file of the pages' texts has to be made again."""
     return [keys.of_texts(), keys.of_other_pages()]
 
 
 def _key_of_names(keys: Keys) -> object:
+    """Return a value that changes whenever the file of names and summaries has to be made again."""
     return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages()]
 
 
@@ -116,7 +118,7 @@ def _texts_json(context: Context) -> str:
 def _entry_text(key: str, context: Context) -> str:
     """Return an entry's description and listed claims as plain text."""
     if context.original and key in context.dictionary.untranslated_keys:
-        # The original converts each description only once, however many languages show it.
+        # An untranslated entry has the original's text, which the original's terms have cached.
         return _entry_text(key, context.original)
     term = context.terms[key]
     claims = [context.text.plain(claim.text) for claim in term.entry.listed_claims]
@@ -151,17 +153,20 @@ def _demo_page(name: str, context: Context) -> OtherPage:
 
 def _is_searched(document: DocsFile, dictionary: Dictionary) -> bool:
     """Return whether a file of docs/ belongs in the search index of this dictionary's language."""
-    if not document.markdown or not document.is_searched:
+    is_page = bool(document.markdown)
+    is_excluded_by_author = not document.is_searched
+    if not is_page or is_excluded_by_author:
         return False
     if document.address in (addresses.HOME, addresses.NOT_FOUND):
         return False
+    # A page in a folder such as docs/de/ belongs in the search index of that translation.
     translation_folders = tuple(f"{code}/" for code in dictionary.translations)
     return not document.address.startswith(translation_folders)
 
 
 def _document_page(document: DocsFile, context: Context) -> OtherPage:
     """Return the search record of a page in docs/: its heading, its first paragraph, and the others."""
-    url = f"../{document.url}"
+    url = f"../{document.url}"  # Like all URLs in the index, this starts one folder below the site's root.
     paragraphs = list(_plain_paragraphs(document.markdown or "", context))
     if not paragraphs:
         return OtherPage("page", url, title=document.source)
@@ -176,21 +181,17 @@ def _plain_paragraphs(markdown: str, context: Context) -> Iterator[str]:
     """Yield each heading and paragraph of a page in docs/ as plain text."""
     body = FRONT_MATTER.sub("", markdown)
     for token in syntax.PROSE.parse(body):
-        if token.children:
+        if token.children:  # Only the token that holds the words of a block has children.
             yield _plain_text(token.children, context)
 
 
 def _plain_text(tokens: list[Token], context: Context) -> str:
     """Return the words that a page in docs/ shows for some inline tokens. Formulas are left out."""
-    names = context.dictionary.names
     words = []
     for token in tokens:
-        is_valid_link = token.type == "term" and not names.error_in(token.content)
-        if is_valid_link and context.text.shows_name(token):
-            key = names[token.content]
-            words.append(context.terms[key].name.plain)
-        elif is_valid_link:
-            words.append(_plain_text(token.children or [], context))
+        is_link_to_known_entry = token.type == "term" and not context.dictionary.names.error_in(token.content)
+        if is_link_to_known_entry:
+            words.append(_words_of_link(token, context))
         elif token.type in VERBATIM_TOKEN_TYPES:
             words.append(token.markup)
         elif token.type in ("softbreak", "math"):
@@ -198,3 +199,11 @@ def _plain_text(tokens: list[Token], context: Context) -> str:
         else:
             words.append(token.content)
     return "".join(words)
+
+
+def _words_of_link(link: Token, context: Context) -> str:
+    """Return what a link shows: the entry's name for `[[gd]]`, and "descent" for `[[gd|descent]]`."""
+    if context.text.shows_name(link):
+        key = context.dictionary.names[link.content]
+        return context.terms[key].name.plain
+    return _plain_text(link.children or [], context)

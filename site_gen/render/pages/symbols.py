@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import count, groupby, takewhile
 
 from markupsafe import Markup
 
@@ -23,6 +23,7 @@ CLAUSE_END = re.compile(r"[.,;:](?:\s|$)")
 PARENTHESES = re.compile(r" \([^()]*\)?")  # This matches " (or average)", even if a formula has cut it short.
 TEX_COMMAND = re.compile(r"\\(?P<name>\w+) ?")  # This matches `\nabla `.
 MAX_SHORT_WORD_LENGTH = 3
+MIN_WORDS_IN_NAME = 2
 MAX_WORDS_IN_NAME = 8  # A clause of more words is a description.
 
 
@@ -52,16 +53,15 @@ def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
 def _spellings(row: Symbol, characters: str, dictionary: Dictionary) -> list[str]:
     """Return the distinct ways in which a reader may type a symbol that shows as `characters`."""
     typesetter = dictionary.language_of(row.symbol).typesetter
-    authors_tex = " ".join(formula.token.content for formula in row.symbol.find("math"))
-    spellings = []
-    for spelling in (characters, authors_tex, typesetter.without_macros(authors_tex), _usual_tex(characters)):
-        if spelling and spelling not in spellings:
-            spellings.append(spelling)
-    return spellings
+    formulas = row.symbol.find("math")
+    authors_tex = " ".join(formula.token.content for formula in formulas)
+    spellings = [characters, authors_tex, typesetter.without_macros(authors_tex), _usual_tex(characters)]
+    distinct_spellings = dict.fromkeys(spellings)
+    return [spelling for spelling in distinct_spellings if spelling]
 
 
 def _usual_tex(characters: str) -> str:
-    """Return the TeX that a reader would write for these characters, whatever the author wrote."""
+    r"""Return the usual TeX for characters, such as `\nabla f` for "∇f". Those without TeX are left out."""
     return "".join(as_math_latex(char) or "" for char in characters)
 
 
@@ -77,35 +77,34 @@ def _symbol_names(characters: str, meaning: list[Piece]) -> list[str]:
 
 def _name_at_start(meaning: list[Piece]) -> str | None:
     """Return the first clause of a symbol's meaning if it reads as a name, such as "The real numbers"."""
-    pieces_before_formula = takewhile(lambda piece: not isinstance(piece, Markup), meaning)
+    pieces_before_formula = takewhile(_is_plain_text, meaning)
     text = PARENTHESES.sub("", as_plain(pieces_before_formula))
     first_clause = CLAUSE_END.split(text)[0]
 
     words = first_clause.split()
-    if not 1 < len(words) <= MAX_WORDS_IN_NAME:
+    if not MIN_WORDS_IN_NAME <= len(words) <= MAX_WORDS_IN_NAME:
         return None
-    # Words that end in a short one, such as "The set of", are only the start of a name.
+    # A clause that ends in a short word, such as "The set of", is only the start of a name.
     if len(words[-1]) <= MAX_SHORT_WORD_LENGTH:
         return None
     return first_clause
 
 
+def _is_plain_text(piece: Piece) -> bool:
+    """Return whether a piece of prose is plain text, as opposed to the MathML of a formula."""
+    return not isinstance(piece, Markup)
+
+
 def _names_of_main_sign(characters: str) -> list[str]:
-    """Return the names of a symbol's only operator, or else of its only other sign outside ASCII.
+    """Return the names of a symbol's main sign, such as ["element of", "in"] for "x∈A".
 
-    "x∈A" gives ["element of", "in"], from Unicode and from TeX. A letter such as λ has only TeX's name.
+    An operator has a name from Unicode and one from TeX. A letter such as λ has only the one from TeX.
     """
-    # In Unicode's categories, L is a letter, S a symbol, and Sm a mathematical operator.
-    non_ascii = {char for char in characters if not char.isascii()}
-    signs = {char for char in non_ascii if unicodedata.category(char).startswith(("L", "S"))}
-    operators = {char for char in signs if unicodedata.category(char) == "Sm"}
-    main_signs = operators or signs
-    if len(main_signs) != 1:
+    sign = _main_sign(characters)
+    if not sign:
         return []
-
-    [sign] = main_signs
     names = []
-    if sign in operators:
+    if _is_operator(sign):
         names.append(unicodedata.name(sign).lower())
     command = TEX_COMMAND.fullmatch(_usual_tex(sign))
     if command:
@@ -113,25 +112,45 @@ def _names_of_main_sign(characters: str) -> list[str]:
     return names
 
 
+def _main_sign(characters: str) -> str | None:
+    """Return the one sign that stands out in a symbol, or None if there is none or there are several.
+
+    Only characters outside ASCII count, and an operator such as ∈ outranks a letter such as λ.
+    """
+    non_ascii = {char for char in characters if not char.isascii()}
+    # In Unicode's categories, L is a letter and S a symbol.
+    signs = {char for char in non_ascii if unicodedata.category(char).startswith(("L", "S"))}
+    operators = {sign for sign in signs if _is_operator(sign)}
+    candidates = operators or signs
+    return candidates.pop() if len(candidates) == 1 else None
+
+
+def _is_operator(char: str) -> bool:
+    """Return whether a character is in Unicode's category of mathematical symbols, as ∈ and ∑ are."""
+    return unicodedata.category(char) == "Sm"
+
+
 def _symbols_page(context: Context) -> Page:
     """Return the page of symbols, on which consecutive symbols of one topic form a group."""
-    prose = context.page_prose()
-    groups: list[tuple[Label | None, list[object]]] = []
-    current_topic = None
-    current_rows: list[object] = []
-    for number, row in enumerate(context.dictionary.symbols, start=1):
-        topic = Label.of(context.text.pieces(row.topic)) if row.topic else None
-        if not groups or topic != current_topic:
-            current_topic = topic
-            current_rows = []
-            groups.append((current_topic, current_rows))
-        symbol = Label.of(context.text.pieces(row.symbol))
-        current_rows.append((number, symbol, prose.html(row.meaning)))
+
+    def topic_of(row: Symbol) -> Label | None:
+        return Label.of(context.text.pieces(row.topic)) if row.topic else None
+
+    prose_writer = context.page_prose()
+    symbol_numbers = count(1)
+    groups = []
+    for topic, rows in groupby(context.dictionary.symbols, key=topic_of):
+        members = []
+        for row in rows:
+            symbol = Label.of(context.text.pieces(row.symbol))
+            meaning = prose_writer.html(row.meaning)
+            members.append((next(symbol_numbers), symbol, meaning))
+        groups.append((topic, members))
 
     html = context.templates.render(
         "symbols.html",
         topics=groups,
-        references=prose.numbering.cited_works,
-        previews=context.hover_cards(prose.linked_keys),
+        references=prose_writer.numbering.cited_works,
+        previews=context.hover_cards(prose_writer.linked_keys),
     )
-    return Page(context.templates.words.symbols(), "", html)
+    return Page(title=context.templates.words.symbols(), description="", html=html)

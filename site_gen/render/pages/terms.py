@@ -46,11 +46,13 @@ class Term:
         self.key = entry.key
         self.entry = entry
         self._terms = terms
-        self._text = terms.text
+        self._text_converter = terms.text
 
     @cached_property
     def name(self) -> Label:
-        return self._terms.name_label(self.entry.name, self._text.name(self.key))
+        """The entry's name, as HTML and as plain text."""
+        cached_pieces = self._text_converter.name(self.key)
+        return self._terms.name_label(self.entry.name, cached_pieces)
 
     @property
     def sort_text(self) -> str:
@@ -65,13 +67,14 @@ class Term:
     @cached_property
     def summary(self) -> Label:
         """The one sentence that stands for this entry in previews, indexes and feeds."""
-        source_text = self.entry.abstract or self.entry.description
-        pieces = summary_of(self.entry, self._text)
-        return self._terms.label(source_text, pieces)
+        pieces = summary_of(self.entry, self._text_converter)
+        # The label names the language of the text that the summary stands for.
+        summarized_text = self.entry.abstract or self.entry.description
+        return self._terms.label(summarized_text, pieces)
 
     @cached_property
     def plain_description(self) -> str:
-        return self._text.plain(self.entry.description)
+        return self._text_converter.plain(self.entry.description)
 
     @cached_property
     def synonyms(self) -> list[Label]:
@@ -83,6 +86,7 @@ class Term:
         if not self.entry.topic:
             return None
         label = self._terms.name_label(self.entry.topic)
+        # A topic that only a draft has is missing from the index, and so has no anchor.
         anchor = self._terms.topic_anchors.get(label.plain.lower(), "")
         return Topic(label.html, label.plain, anchor)
 
@@ -95,7 +99,7 @@ class Term:
     @cached_property
     def used_by(self) -> list["Term"]:
         """The terms that link to this entry, in alphabetical order."""
-        linking_keys = self._text.dictionary.backlinks.get(self.key, ())
+        linking_keys = self._text_converter.dictionary.backlinks.get(self.key, ())
         return self._terms.in_order(self._terms[key] for key in linking_keys)
 
     @cached_property
@@ -132,10 +136,10 @@ class Stop:
 class Terms(Mapping[str, Term]):
     """The terms by their keys, in alphabetical order. A term is made only when it is asked for."""
 
-    def __init__(self, text: ProseText, alphabet: Alphabet) -> None:
-        self.text = text
+    def __init__(self, text_converter: ProseText, alphabet: Alphabet) -> None:
+        self.text = text_converter
         self.alphabet = alphabet
-        self._dictionary = text.dictionary
+        self._dictionary = text_converter.dictionary
         self._term_by_key: dict[str, Term] = {}
 
     def __getitem__(self, key: str) -> Term:
@@ -196,14 +200,9 @@ class Terms(Mapping[str, Term]):
     @cached_property
     def topic_anchors(self) -> dict[str, str]:
         """The HTML id of each topic, keyed by its name in lower case, in alphabetical order."""
-        # Many entries share a topic, which is converted to plain text only once.
-        entries = self._dictionary.entries.values()
-        topic_by_source = {entry.topic.text: entry.topic for entry in entries if entry.topic}
-        names = {self.text.plain(topic).lower() for topic in topic_by_source.values()}
-
         anchor_by_name = {}
         anchor_counts = Counter[str]()
-        for name in sorted(names, key=self.alphabet.key):
+        for name in sorted(self._topic_names(), key=self.alphabet.key):
             anchor = _topic_anchor(name)
             anchor_counts[anchor] += 1
             if anchor_counts[anchor] > 1:  # Topics such as C and C# would otherwise share an id.
@@ -211,9 +210,16 @@ class Terms(Mapping[str, Term]):
             anchor_by_name[name] = anchor
         return anchor_by_name
 
+    def _topic_names(self) -> set[str]:
+        """Return the names of the entries' topics, as plain text in lower case."""
+        entries = self._dictionary.entries.values()
+        # Many entries share a topic, so dropping the repeats first saves converting it for each of them.
+        topic_by_markdown = {entry.topic.text: entry.topic for entry in entries if entry.topic}
+        return {self.text.plain(topic).lower() for topic in topic_by_markdown.values()}
+
     @cached_property
     def routes(self) -> list[Route]:
-        """The learning paths, as templates see them."""
+        """A `Route` for each learning path, which holds its title, introduction and terms for templates."""
         routes = []
         for path in self._dictionary.paths.values():
             introduction = self.label(path.introduction) if path.introduction else Label.of([])

@@ -19,7 +19,12 @@ from site_gen.render.pages.entries import listed_claims
 from site_gen.render.paper.latex_notation import Latex
 from site_gen.render.paper.paper import Paper
 from site_gen.render.paper.prose import write_prose
-from site_gen.render.paper.typst_compiler import PdfCache, document_as_pdf, picture_as_pdf, typst_version
+from site_gen.render.paper.typst_compiler import (
+    PdfCache,
+    document_as_pdf,
+    hash_of_typst_and_fonts,
+    picture_as_pdf,
+)
 from site_gen.render.paper.typst_notation import Typst, literal
 from site_gen.render.recipe import Files, Recipe
 from site_gen.tex.from_unicode import is_of_another_script, spellings_beyond_latin_1
@@ -32,27 +37,28 @@ def paper_files(dictionary: Dictionary) -> Files:
     """Yield the book, and each entry's PDF, LaTeX source and, if it may have pictures, LaTeX archive."""
     yield addresses.BOOK, Recipe(_book_pdf)
     for key, entry in dictionary.own_entries.items():
-        paper_key = partial(_paper_key, key)
+        get_file_key = partial(_paper_file_key, key)
+        pdf_recipe = Recipe(partial(_entry_pdf, key), get_file_key)
+        tex_recipe = Recipe(partial(_entry_tex, key), get_file_key)
         former_keys = [nfc(former_key) for former_key in entry.former_keys]
         for file_stem in [key, *former_keys]:  # Links to the files under an entry's former keys keep working.
-            yield addresses.pdf(file_stem), Recipe(partial(_entry_pdf, key), paper_key)
-            yield addresses.tex(file_stem), Recipe(partial(_entry_tex, key), paper_key)
-        if entry.has_pictures or entry.demos:  # Only a demo's run tells whether it has a picture.
-            yield addresses.tex_archive(key), Recipe(partial(_entry_tex_archive, key), paper_key)
+            yield addresses.pdf(file_stem), pdf_recipe
+            yield addresses.tex(file_stem), tex_recipe
+
+        # An entry may show its demo's picture, and we do not know here whether the demo draws one.
+        if entry.has_pictures or entry.demos:
+            yield addresses.tex_archive(key), Recipe(partial(_entry_tex_archive, key), get_file_key)
 
 
-def _paper_key(entry_key: str, keys: Keys) -> object:
-    """Return what an entry's PDF and LaTeX are made from, by which a build tells whether they have changed.
-
-    That is the key of the entry's page, the entry's figures, and Typst with its fonts.
-    """
+def _paper_file_key(entry_key: str, keys: Keys) -> object:
+    """Return a value that changes whenever an entry's PDF and LaTeX have to be made again."""
     dictionary = keys.dictionary
-    figures = []
+    figure_contents = []
     for prose in dictionary.entries[entry_key].texts():
         for image in prose.find("image"):
-            path = figure_path(image) or ""
-            figures.append(dictionary.figures.get(path))
-    return keys.of_entry(entry_key), hash_of(*figures), typst_version()
+            path = figure_path(image)  # This is None for a picture outside figures/, such as a demo's.
+            figure_contents.append(dictionary.figures.get(path) if path else None)
+    return keys.of_entry(entry_key), hash_of(*figure_contents), hash_of_typst_and_fonts()
 
 
 def _book_pdf(context: Context) -> bytes:
@@ -101,20 +107,23 @@ def _entry_tex(key: str, context: Context) -> str:
 
 
 def _latex_document(key: str, paper: Paper) -> str:
-    """Return an entry as a whole LaTeX document, and collect its pictures in `paper`.
-
-    The preamble depends on the characters of the body.
-    """
+    """Return an entry as a whole LaTeX document, and collect its pictures in `paper`."""
     body = _render("entry.tex.jinja", paper, term=paper.context.terms[key])
     # After an empty line, TeX would leave too much room above a formula.
     body = EMPTY_LINES_ABOVE_FORMULA.sub("\n", body)
+    return _latex_preamble(body, paper) + body
 
-    spellings = spellings_beyond_latin_1(body)  # The preamble has to declare these characters of the body.
-    needs_lualatex = any(is_of_another_script(char) for char in spellings)
-    preamble = _render(
-        "preamble.tex.jinja", paper, spellings=spellings, needs_lualatex=needs_lualatex, code_of=ord
+
+def _latex_preamble(body: str, paper: Paper) -> str:
+    """Return the preamble that lets TeX typeset all characters of `body`.
+
+    It declares the LaTeX for each character beyond Latin-1. A script such as Chinese needs LuaLaTeX instead.
+    """
+    latex_by_character = spellings_beyond_latin_1(body)
+    needs_lualatex = any(is_of_another_script(char) for char in latex_by_character)
+    return _render(
+        "preamble.tex.jinja", paper, spellings=latex_by_character, needs_lualatex=needs_lualatex, code_of=ord
     )
-    return preamble + body
 
 
 def _entry_tex_archive(key: str, context: Context) -> bytes:
@@ -132,12 +141,16 @@ def _entry_tex_archive(key: str, context: Context) -> bytes:
                 files[picture.name_for_latex] = picture.content
         return zipped(files)
 
-    address = context.language.folder + addresses.tex_archive(key)
-    return PdfCache(context.dictionary.root).get_or_make(address, source, pictures, make_archive)
+    cache = PdfCache(context.dictionary.root)
+    address_with_language = context.language.folder + addresses.tex_archive(key)
+    return cache.get_or_make(address_with_language, source, pictures, make_archive)
 
 
 def _prune_pdf_cache(original: Dictionary) -> None:
-    """Delete the cached files of entries and languages that the dictionary no longer has."""
+    """Delete the cached files of entries and languages that the dictionary no longer has.
+
+    `original` is the dictionary in its original language, which holds all the translations.
+    """
     addresses_to_keep = set(_addresses_to_keep_cached(original))
     cache = PdfCache(original.root)
     cache.store.keep_only(lambda address: address in addresses_to_keep)

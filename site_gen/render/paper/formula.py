@@ -51,6 +51,8 @@ TEXT_ALIGN = re.compile(r"text-align: ?(?P<side>left|right)")
 TEXT_COLOR = re.compile(r"(?<!-)color: ?#(?P<hex>\w{6})")
 # This matches a thickness of zero in any unit, such as `0` or `0px`.
 ZERO_THICKNESS = re.compile(r"0\D*")
+FULL_WIDTH = "100%"  # A table that is as wide as the page has the style `width: 100%`.
+MIN_CELLS_IN_EQUATION_ROW = 3  # These are the margin, one cell of content, and the equation's number.
 
 
 @dataclass(frozen=True)
@@ -63,18 +65,17 @@ class FormulaWriter:
     def inline(self, mathml: str) -> str:
         r"""Convert a formula that stands in a line of text. One that is only an `\eqref` becomes a link."""
         root = _parse_mathml(mathml)
-        link = root.find("mtext/a")
-        has_single_child = len(root) == 1
-        if link is None or not has_single_child:
-            return self.notation.fill_template("math", self._convert_row(root))
-        equation_id = link.get("href", "").removeprefix("#")
-        equation_number = self.notation.text(link.text or "")
-        return self.notation.fill_template("jump", self.anchor(equation_id), equation_number)
+        link = root.find("mtext/a")  # An `\eqref` is `<mtext><a href="#loss">(1)</a></mtext>`.
+        if link is not None and len(root) == 1:
+            equation_id = link.get("href", "").removeprefix("#")
+            equation_number = self.notation.text(link.text or "")
+            return self.notation.fill_template("jump", self.anchor(equation_id), equation_number)
+        return self.notation.fill_template("math", self._convert_row(root))
 
     def display(self, mathml: str) -> str:
         """Convert a formula that stands on lines of its own."""
         root = _parse_mathml(mathml)
-        if len(root) == 1 and _can_number_lines(root[0]):
+        if len(root) == 1 and _is_equation_table(root[0]):
             [table] = root
             lines = [self._convert_line(row) for row in table]
         else:
@@ -105,14 +106,21 @@ class FormulaWriter:
     def _convert_element(self, element: Element) -> str:
         """Convert an element together with its size, colour and spacing."""
         code = self._convert_by_tag(element)
+        if element.tag != "mtable":  # `_convert_matrix` has applied a table's math style already.
+            code = self._with_math_style(code, element)
+        return self._with_color_and_spaces(code, css=element.get("style", ""))
 
+    def _with_math_style(self, code: str, element: Element) -> str:
+        r"""Return an element's `code` in the style that its attributes ask for, such as `\scriptstyle`."""
         math_style = STYLE_OF_SCRIPTLEVEL.get(element.get("scriptlevel", ""))
         if not math_style:
             math_style = STYLE_OF_DISPLAYSTYLE.get(element.get("displaystyle", ""))
-        if math_style and element.tag != "mtable":  # `_convert_matrix` reads a table's `displaystyle` itself.
-            code = self.notation.fill_template(math_style, code)
+        if not math_style:
+            return code
+        return self.notation.fill_template(math_style, code)
 
-        css = element.get("style", "")
+    def _with_color_and_spaces(self, code: str, css: str) -> str:
+        """Return `code` with the colour, and the spaces on its left and right, that `css` declares."""
         if color := TEXT_COLOR.search(css):
             code = self.notation.fill_template("color", color["hex"].upper(), code)
         if left_space := LEFT_SPACE.search(css):
@@ -151,6 +159,7 @@ class FormulaWriter:
             return self.notation.fill_template("mtext", self._convert_text_in_formula(element))
         if element.tag == "mspace":
             return self._space(element.get("width"))
+        # An invisible operator, such as the one in `sin x`, leaves only the spaces on its two sides.
         if element.tag == "mo" and element.text in INVISIBLE_OPERATORS:
             return self._space(element.get("lspace")) + self._space(element.get("rspace"))
         if not element.text:
@@ -172,9 +181,10 @@ class FormulaWriter:
         return self.notation.fill_template(element.tag, base_code, *script_codes)
 
     def _convert_base(self, element: Element) -> str:
-        """Convert the base of a subscript, superscript or root, grouping it where needed."""
+        """Convert the base of a subscript, superscript or root, as a group unless it is one character."""
         code = self._convert_element(element)
-        if element.text in LARGE_OPERATORS:  # Its scripts have to stay beside it, and not go above and below.
+        # Without "nolimits", a large operator such as ∑ could move its scripts above and below itself.
+        if element.text in LARGE_OPERATORS:
             return self.notation.fill_template("nolimits", code)
         is_one_character = len(element.text or "") == 1
         if is_one_character:
@@ -184,19 +194,17 @@ class FormulaWriter:
     def _convert_stacked(self, element: Element) -> str:
         """Convert an element with an accent, limits or other material above or below it."""
         base, *scripts = element
-        base_code = self._convert_element(base)
+        code = self._convert_element(base)
         if accent_name := _accent_name(element):
-            return self.notation.fill_template("accent", accent_name, base_code)
+            return self.notation.fill_template("accent", accent_name, code)
 
         script_codes = [self._convert_element(script) for script in scripts]
         if base.text in LARGE_OPERATORS:
-            limits_must_be_stacked = base.get("movablelimits") == "false" or base.text in INTEGRALS
-            if limits_must_be_stacked:
-                base_code = self.notation.fill_template("limits", base_code)
-            return self.notation.fill_template(SCRIPT_FORM_FOR_LIMITS[element.tag], base_code, *script_codes)
+            if _needs_limits_command(base):
+                code = self.notation.fill_template("limits", code)
+            return self.notation.fill_template(SCRIPT_FORM_FOR_LIMITS[element.tag], code, *script_codes)
 
         # `munderover` has its lower script first and its upper script last.
-        code = base_code
         if element.tag in ("munder", "munderover"):
             code = self.notation.fill_template("munder", script_codes[0], code)
         if element.tag in ("mover", "munderover"):
@@ -223,7 +231,7 @@ class FormulaWriter:
 
     def _convert_matrix(self, table: Element) -> str:
         """Convert a table inside a formula, and fill up its shorter rows with empty cells."""
-        has_number_column = _can_number_lines(table)
+        has_number_column = _is_equation_table(table)
         rows = []
         for row in table:
             cells = [self._convert_cell(cell) for cell in row]
@@ -253,6 +261,7 @@ class FormulaWriter:
                 parts[-1] += self._convert_element(element)
 
         code = self.notation.fenced(_bracket_character(opening), parts, _bracket_character(closing), bars)
+        # The MathML may ask for a thin space outside a bracket, which Typst needs and TeX adds by itself.
         if opening.get("lspace") == THIN_SPACE:
             code = self.notation.fill_template("beside_fence") + code
         if closing.get("rspace") == THIN_SPACE:
@@ -297,14 +306,24 @@ def _accent_name(element: Element) -> str | None:
     return names.get(mark.text or "")
 
 
-def _can_number_lines(element: Element) -> bool:
-    """Return whether an element is the table of a page-wide environment such as `align`."""
-    is_page_wide_table = element.tag == "mtable" and "100%" in element.get("style", "")
+def _needs_limits_command(operator: Element) -> bool:
+    r"""Return whether a large operator needs `\limits` to have its limits above and below it."""
+    if operator.text in INTEGRALS:  # By default, an integral has its limits beside it.
+        return True
+    # Any other operator moves its limits to its side within a line of text, which this attribute forbids.
+    return operator.get("movablelimits") == "false"
+
+
+def _is_equation_table(element: Element) -> bool:
+    """Return whether an element is the page-wide table of an environment such as `align` or `gather`.
+
+    Each row of such a table has a cell for the margin, then its content, and a cell for its equation number.
+    """
+    is_page_wide_table = element.tag == "mtable" and FULL_WIDTH in element.get("style", "")
     if not is_page_wide_table:
         return False
-    # Each row of such a table has a margin and a number beside its content.
     fewest_cells = min((len(row) for row in element), default=0)
-    return fewest_cells > 2
+    return fewest_cells >= MIN_CELLS_IN_EQUATION_ROW
 
 
 def _is_stretchy(element: Element) -> bool:

@@ -22,7 +22,10 @@ SPACES_AND_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f]+")
 LETTER_WITH_ACCENTS = re.compile("[a-zA-Z][\u0300-\u036f]+")
 # This matches a character of a URL that LaTeX needs a backslash for, such as the `#` in `a.html#b`.
 SPECIAL_IN_URL = re.compile("[%#&]")
+URL_PUNCTUATION = "%#&/:?=@+,;!*'()[]"  # These characters have a meaning in a URL, so they are not encoded.
+LINE_BREAK = r"\\"
 COLUMN_LETTERS = {"left": "l", "center": "c", "right": "r"}
+NO_COLUMN_GAP = "@{}"  # In a column specification, this removes the padding at its position.
 SPACING_COMMANDS = {
     "normal": "",
     "relation": r"\mathrel",
@@ -114,29 +117,31 @@ class Latex(Notation):
         words = unicodedata.normalize("NFC", words)
         words = SPACES_AND_CONTROLS.sub(" ", words)
         latex = "".join(ESCAPES.get(char, char) for char in words)
-        # An accent is still a character of its own if Unicode has no letter that includes it.
+        # NFC cannot join every letter with its accent. The pairs that remain, such as x̂, become commands.
         latex = LETTER_WITH_ACCENTS.sub(lambda letter: as_latex(letter.group()), latex)
+        # An empty group keeps apart what TeX would read together, such as the two hyphens in `-{}-`.
         return NEEDS_EMPTY_GROUP.sub("{}", latex)
 
-    def code_block(self, words: str) -> str:
+    def code_block(self, program: str) -> str:
         """Return code in a small typewriter font, with its line breaks and all its spaces."""
         lines = []
-        for line in words.expandtabs(4).split("\n"):
+        for line in program.expandtabs(4).split("\n"):
             escaped_words = [self.text(word) for word in line.split(" ")]
             with_fixed_spaces = r"\ ".join(escaped_words)  # TeX would merge several plain spaces into one.
-            lines.append(r"\mbox{}" + with_fixed_spaces)  # The box lets TeX end a line that is empty.
-        body = "\\\\\n".join(lines)
+            # TeX refuses a line break after an empty line, so each line starts with an invisible box.
+            lines.append(r"\mbox{}" + with_fixed_spaces)
+        body = f"{LINE_BREAK}\n".join(lines)
         return f"\\begin{{flushleft}}\\small\\ttfamily\n{body}\n\\end{{flushleft}}\n\n"
 
     def link(self, url: str, content: str) -> str:
         r"""Return an `\href`, whose URL is percent-encoded and then escaped for LaTeX."""
-        encoded_url = quote(url, safe="%#&/:?=@+,;!*'()[]")
+        encoded_url = quote(url, safe=URL_PUNCTUATION)
         # `quote` never encodes a tilde, which is special in TeX.
         encoded_url = encoded_url.replace("~", "%7E")
-        escaped_url = SPECIAL_IN_URL.sub(r"\\\g<0>", encoded_url)
+        escaped_url = SPECIAL_IN_URL.sub(lambda special: "\\" + special.group(), encoded_url)
         return rf"\href{{{escaped_url}}}{{{content}}}"
 
-    def picture(self, picture: PaperPicture, words: str) -> str:
+    def picture(self, picture: PaperPicture, alt_text: str) -> str:
         r"""Return a call of our preamble's `\entrypicture`, which takes no alternative text."""
         return rf"\entrypicture{{{picture.name_for_latex}}}"
 
@@ -169,25 +174,31 @@ class Latex(Notation):
 
     def symbol(self, leaf: Element) -> str:
         """Return the LaTeX for a MathML identifier, number or operator, with its size, font and spacing."""
+        latex = self._symbol_without_spacing(leaf)
+        spacing_class = spacing_class_of(leaf)
+        if not spacing_class:
+            return latex
+        if spacing_class == "normal" and leaf.text in ("|", "‖"):  # A bar has this class in TeX already.
+            return latex
+        return SPACING_COMMANDS[spacing_class] + "{" + latex + "}"
+
+    def _symbol_without_spacing(self, leaf: Element) -> str:
+        """Return the LaTeX for a MathML identifier, number or operator, with its size and font."""
         text = leaf.text or ""
         latex = "".join(self._math_character(char) for char in text if char != COMBINING_SLASH)
         if COMBINING_SLASH in text:
             latex = rf"\not {latex}"
 
         size_command = BRACKET_SIZES.get(leaf.get("minsize", ""))
-        has_only_latin_letters = text.isascii() and text.isalpha()
-        is_upright = len(text) > 1 or leaf.get("mathvariant")  # MathML slants only a single letter.
         if text in BRACKETS and size_command:
-            latex = size_command + latex
-        elif has_only_latin_letters and is_upright:
-            latex = rf"\mathrm{{{latex}}}"
+            return size_command + latex
 
-        spacing_class = spacing_class_of(leaf)
-        # TeX puts no space around a bar anyway.
-        is_plain_bar = spacing_class == "normal" and text in ("|", "‖")
-        if not spacing_class or is_plain_bar:
-            return latex
-        return SPACING_COMMANDS[spacing_class] + "{" + latex + "}"
+        has_only_latin_letters = text.isascii() and text.isalpha()
+        # MathML slants only a single letter, and math-core sets `mathvariant` only to make that upright too.
+        is_upright = len(text) > 1 or leaf.get("mathvariant")
+        if has_only_latin_letters and is_upright:
+            return rf"\mathrm{{{latex}}}"
+        return latex
 
     def _math_character(self, char: str) -> str:
         """Return the LaTeX for one character in a formula. One that math mode lacks is written as text."""
@@ -205,17 +216,17 @@ class Latex(Notation):
         return rf"\left{_delimiter(opening)}{content}\right{_delimiter(closing)}"
 
     def matrix(self, rows: Rows, is_display: bool) -> str:
-        """Return an `array`, with the rules that the cells' styles ask for."""
-        # The braces keep a cell's first `[` or `*` from being read as an option of the `\\` before it.
-        cell_start = r"\displaystyle{}" if is_display else "{}"
+        """Return an `array`, which has a rule wherever the CSS of its cells has a border."""
+        math_style = r"\displaystyle" if is_display else ""
         lines = []
         for row in rows:
             rule = r"\hline " if "border-top" in row[0].style else ""
-            cells = " & ".join(cell_start + cell.content for cell in row)
+            # Without the `{}`, TeX would read a first `[` or `*` as an option of the previous row's `\\`.
+            cells = " & ".join(math_style + "{}" + cell.content for cell in row)
             lines.append(rule + cells)
-        body = r" \\ ".join(lines)
+        body = f" {LINE_BREAK} ".join(lines)
 
-        columns = "@{}" + _matrix_columns(rows[0], is_display) + "@{}"  # `@{}` removes the outer padding.
+        columns = NO_COLUMN_GAP + _matrix_columns(rows[0], is_display) + NO_COLUMN_GAP
         return r"\begin{array}{" + columns + "}" + body + r"\end{array}"
 
     def display(self, lines: Sequence[Line]) -> str:
@@ -226,7 +237,7 @@ class Latex(Notation):
             environment = "gather*"
         else:
             environment = "equation*"
-        body = " \\\\\n".join(self._displayed_line(line) for line in lines)
+        body = f" {LINE_BREAK}\n".join(self._displayed_line(line) for line in lines)
         if not body:
             body = "{}"  # TeX allows no empty line inside a formula.
         return "\n" + _environment(environment, body + "\n")
@@ -237,7 +248,8 @@ class Latex(Notation):
         may_be_too_wide = len(line.cells) == 1 and line.cells[0].length > FORMULA_LENGTH
         if may_be_too_wide:
             tex = rf"\fitted{{{tex}}}"  # Our preamble's `\fitted` shrinks a formula to the width of the page.
-        if tex.startswith(("[", "*")):  # The line break before would take this for an option.
+        # Without `{}` between them, TeX would read a `[` or `*` as an option of the previous line's `\\`.
+        if tex.startswith(("[", "*")):
             tex = "{}" + tex
         if line.number:
             anchor = self.form("anchor", line.anchor) if line.anchor else ""
@@ -264,6 +276,7 @@ def _table_columns(header: Sequence[Cell], widths: list[int]) -> str:
     columns = ""
     for cell, weight in zip(header, weights, strict=True):
         share = weight / sum(weights)
+        # LaTeX adds a padding of `\tabcolsep` on both sides, which has to fit into the column's share.
         column_width = rf"\dimexpr{share:.3f}\linewidth-2\tabcolsep"
         # `p{…}` is a column that wraps, and `>{…}` puts a command at the start of each of its cells.
         columns += ">{" + ALIGNMENT_COMMANDS[cell.align] + "}p{" + column_width + "}"
@@ -277,8 +290,9 @@ def _matrix_columns(first_row: Sequence[Cell], is_display: bool) -> str:
         columns += COLUMN_LETTERS[cell.align]
         if "border-right" in cell.style:
             columns += "|"
+        # In `aligned`, the `a` of `a &= b` is a right-aligned cell in display style, with no gap after it.
         if cell.align == "right" and is_display:
-            columns += "@{}"  # This removes the gap after the column, as at the `&` of `aligned`.
+            columns += NO_COLUMN_GAP
     return columns
 
 

@@ -40,7 +40,8 @@ Rows = Sequence[Sequence[Cell]]
 class Notation(ABC):
     """A typesetting language, whose methods each return source code in that language.
 
-    Arguments called `words` or `url` are plain text. Content in other arguments is source code already.
+    Arguments called `words`, `program`, `alt_text` or `url` are plain text. Content in other arguments is
+    source code already.
     """
 
     # The %-format strings, keyed by the construct that they write. `%.0s` takes a part and writes nothing.
@@ -49,7 +50,7 @@ class Notation(ABC):
     def fill_template(self, name: str, *parts: object) -> str:
         r"""Return the format string called `name`, filled in with `parts`.
 
-        In LaTeX, `form("mfrac", "a", "b")` gives `\frac{a}{b}`.
+        In LaTeX, `fill_template("mfrac", "a", "b")` gives `\frac{a}{b}`.
         """
         return self.forms[name] % parts
 
@@ -58,7 +59,7 @@ class Notation(ABC):
         """Return plain text, escaped so that none of it is read as markup."""
 
     @abstractmethod
-    def code_block(self, words: str) -> str:
+    def code_block(self, program: str) -> str:
         """Return lines of code as a paragraph in a typewriter font."""
 
     @abstractmethod
@@ -66,8 +67,8 @@ class Notation(ABC):
         """Return `content` as a link to a URL."""
 
     @abstractmethod
-    def picture(self, picture: PaperPicture, words: str) -> str:
-        """Return the code that includes a picture. `words` is its alternative text."""
+    def picture(self, picture: PaperPicture, alt_text: str) -> str:
+        """Return the code that includes a picture."""
 
     @abstractmethod
     def listing(self, items: Sequence[str], start: int | None) -> str:
@@ -97,7 +98,8 @@ class Notation(ABC):
 def spacing_class_of(operator: Element) -> str | None:
     """Return the TeX spacing class, such as "relation", that an operator's attributes ask for.
 
-    None means that the operator is to be spaced as usual.
+    The class "normal" is that of a letter, which has no space around it, as the plus in `a{+}b`. None means
+    that the operator keeps its usual spacing.
     """
     left_space = operator.get("lspace")
     right_space = operator.get("rspace")
@@ -110,6 +112,6 @@ def spacing_class_of(operator: Element) -> str | None:
     if operator.text == ":" and has_space_only_after:
         return "punctuation"
     has_no_space = left_space == "0" and right_space == "0"
-    if operator.text in NORMALLY_SPACED_OPERATORS and has_no_space:  # "normal" is spaced like a letter.
+    if operator.text in NORMALLY_SPACED_OPERATORS and has_no_space:
         return "normal"
     return None

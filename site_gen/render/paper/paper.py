@@ -81,20 +81,21 @@ class Paper:
         In the book, a link to an entry stays in the book.
         """
         url_parts = urlsplit(href)
-        is_relative = not url_parts.scheme and not href.startswith("/")
-        if self.is_book and is_relative:
+        if self.is_book and _is_relative(href):
             entry_key = self._entry_at(url_parts.path)
             if entry_key:
                 anchor = self.part(entry_key).anchor(unquote(url_parts.fragment))
                 return self.notation.fill_template("jump", anchor, content)
+        return self.notation.link(self._url_from_document(href), content)
 
+    def _url_from_document(self, href: str) -> str:
+        """Return the URL that leads from this document to where `href` leads from a page in `terms/`."""
         if site_url := self.context.settings.url:
-            url = urljoin(f"{site_url}terms/", href)
-        elif self.is_book and is_relative:  # The book lies one folder above the entries.
-            url = f"terms/{href}".removeprefix("terms/../")
-        else:
-            url = href
-        return self.notation.link(url, content)
+            return urljoin(f"{site_url}terms/", href)
+        if self.is_book and _is_relative(href):
+            # The book lies one folder above `terms/`.
+            return href.removeprefix("../") if href.startswith("../") else f"terms/{href}"
+        return href
 
     def _entry_at(self, path: str) -> str | None:
         """Return the key of the book's entry that a path from an entry's page leads to, or None."""
@@ -115,17 +116,17 @@ class Part:
     """Writes the texts of one entry, which share the numbers of references, figures and footnotes."""
 
     def __init__(self, paper: Paper, key: str) -> None:
-        """`key` is the entry's key. The book's list of symbols is a part too, whose key names no entry."""
+        """`key` is the entry's key, or "" for the book's list of symbols, which is a part too."""
         self.paper = paper
         self.key = key
-        self.text = paper.context.text
-        self.numbering = Numbering(self.text)
+        self.text_converter = paper.context.text
+        self.numbering = Numbering(self.text_converter)
         self.footnote_numbers = count(1)
-        self.cited = self.numbering.cited_works
+        self.cited = self.numbering.cited_works  # This list of works grows as the texts are written.
 
-        # The check that supports each claim in the entry's prose, keyed by the `id()` of the claim's token.
-        entry = self.text.dictionary.entries.get(key)
-        self.supports = self.text.evidence.inline_supports(entry) if entry else {}
+        entry = paper.context.dictionary.entries.get(key)
+        # Each claim in the entry's prose has its check here, keyed by the `id()` of the claim's token.
+        self.supports = paper.context.evidence.inline_supports(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
         """Return the document-wide name of a place in this entry, such as `gd:reference-1`.
@@ -143,20 +144,27 @@ class Part:
 
     def name(self, key: str) -> str:
         """Return an entry's name in the document's notation."""
-        return self.blocks(self.text.dictionary.entry(key).name)
+        entry = self.paper.context.dictionary.entry(key)
+        return self.blocks(prose=entry.name)
 
     def title(self, work: Work) -> str:
         """Return the title of a cited work, with its formulas, in the document's notation."""
         notation = self.paper.notation
         formula_writer = FormulaWriter(notation, self.anchor)
         code = ""
-        for index, html in enumerate(MATHML_ELEMENT.split(work.title_html)):
-            is_formula = index % 2 == 1  # The pieces are text and formulas in turn.
+        texts_and_formulas_in_turn = MATHML_ELEMENT.split(work.title_html)
+        for index, html in enumerate(texts_and_formulas_in_turn):
+            is_formula = index % 2 == 1
             if is_formula:
                 code += formula_writer.inline(html)
             else:
                 code += notation.text(unescape(html))
         return code
+
+
+def _is_relative(href: str) -> bool:
+    """Return whether a link starts from its page's folder, as `gd.html` and `../index.html` do."""
+    return not urlsplit(href).scheme and not href.startswith("/")
 
 
 def _encode_for_anchor(name: str) -> str:

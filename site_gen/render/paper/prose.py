@@ -19,6 +19,10 @@ from site_gen.render.prose.text import as_plain
 PANEL_ROW_WIDTH = 0.99  # The panels of one row share this fraction of the line's width.
 # These types of node have no room for a formula on lines of its own. "s" is a strikethrough.
 INLINE_ONLY_CONTAINERS = ("table", "heading", "box_title", "image", "link", "term", "citation", "s")
+# Every notation has a template with the name of each of these types of node, which wraps the node's content.
+TYPES_WITH_TEMPLATE = ("em", "strong", "heading", "blockquote", "box")
+# These types of node hold the words themselves, so a strikethrough around them is applied to each of them.
+STRIKABLE_TYPES = ("text", "math", "code_inline")
 
 
 def write_prose(part: Part, prose: Prose) -> str:
@@ -36,12 +40,12 @@ class ProseWriter:
         self.paper = part.paper
         self.prose = prose
         self.notation = part.paper.notation
-        self.form = self.notation.fill_template
-        self.mathml_by_token_id = part.text.formulas(prose)
+        self.fill_template = self.notation.fill_template
+        self.mathml_by_token_id = part.text_converter.formulas(prose)
         self.formula_writer = FormulaWriter(self.notation, part.anchor)
         self.root = Node(prose.tokens)
 
-        # These three know a footnote by the id that the parser gave it.
+        # The keys and members below are the ids that the parser gave the footnotes.
         self.footnotes = _footnotes_by_id(self.root)
         self.number_of_footnote: dict[int, int] = {}
         self.written_nested_footnotes: set[int] = set()
@@ -56,41 +60,36 @@ class ProseWriter:
             children = list(group)
             if are_panels and len(children) > 1:
                 panels = "".join(self._convert_figure(child, form_name="panel") for child in children)
-                code += self.form("panels", panels)
+                code += self.fill_template("panels", panels)
             else:
                 code += "".join(self._convert_node(child) for child in children)
         return code
 
     def _convert_node(self, node: Node) -> str:
-        """Convert a node by the method that is named after its type, or else convert its children."""
-        if node.type in (
-            "em",
-            "strong",
-            "heading",
-            "blockquote",
-            "box",
-        ):  # Each of these has a form of its name.
-            return self.form(node.type, self._convert_children(node))
+        """Convert a node by the template or method named after its type, or else convert its children."""
+        if node.type in TYPES_WITH_TEMPLATE:
+            return self.fill_template(node.type, self._convert_children(node))
         convert = getattr(self, node.type, self._convert_children)
         code = convert(node)
-        if node.type in ("text", "math", "code_inline"):
-            return self._with_strikethrough(node, code)
+        if node.type in STRIKABLE_TYPES:
+            return self._struck_if_marked(node, code)
         return code
 
-    def _with_strikethrough(self, node: Node, code: str) -> str:
+    def _struck_if_marked(self, node: Node, code: str) -> str:
         """Return a node's `code`, struck through if the node stands inside `~~…~~`.
 
-        LaTeX cannot strike through a link or a footnote, so each run of words is struck by itself.
+        We strike each run of words and not the whole `~~…~~`, which may hold a link or a footnote that LaTeX
+        cannot strike through.
         """
         if _is_within(node, "s"):  # markdown-it names a strikethrough after HTML's `<s>`.
-            return self.form("s", code)
+            return self.fill_template("s", code)
         return code
 
     def paragraph(self, node: Node) -> str:
         """Convert a paragraph. One that holds only pictures becomes a figure."""
         if _is_figure(node):
             return self._convert_figure(node, form_name="figure")
-        return self.form("paragraph", self._convert_children(node))
+        return self.fill_template("paragraph", self._convert_children(node))
 
     def text(self, node: Node) -> str:
         """Convert plain words, without the spaces that touch a displayed formula."""
@@ -105,19 +104,19 @@ class ProseWriter:
 
     def hardbreak(self, node: Node) -> str:
         """Convert a forced line break, or a horizontal rule."""
-        return self.form(node.type)
+        return self.fill_template(node.type)
 
     hr = hardbreak
 
     def code_inline(self, node: Node) -> str:
-        return self.form("typewriter", self.notation.text(node.content))
+        return self.fill_template("typewriter", self.notation.text(node.content))
 
     def code_block(self, node: Node) -> str:
         return self.notation.code_block(node.content.removesuffix("\n"))
 
     fence = code_block
 
-    def bullet_list(self, node: Node) -> str:
+    def _convert_list(self, node: Node) -> str:
         """Convert a list with bullets, or one with numbers."""
         first_number = None
         if node.type == "ordered_list":
@@ -125,27 +124,25 @@ class ProseWriter:
         items = [self._convert_children(item) for item in node.children]
         return self.notation.listing(items, first_number)
 
-    ordered_list = bullet_list
+    bullet_list = ordered_list = _convert_list
 
     def panels(self, node: Node) -> str:
-        """Convert a figure with panels to rows of them, and its caption."""
-        panel_width = (
-            f"{PANEL_ROW_WIDTH / node.meta['columns']:.2f}"  # This is a fraction of the line's width.
-        )
+        """Convert a figure that consists of panels to rows of panels above the figure's caption."""
+        share_of_line = PANEL_ROW_WIDTH / node.meta["columns"]
         body = ""
         for child in node.children:
             if child.type == "panel":
                 content = self._convert_children(child).strip()
-                body += self.form("column", panel_width, content)
+                body += self.fill_template("column", f"{share_of_line:.2f}", content)
             elif child.type != "caption":
                 body += self._convert_node(child)
-        return self.form("figure", self._label_anchor(node) + body, self._convert_caption(node))
+        return self.fill_template("figure", self._label_anchor(node) + body, self._convert_caption(node))
 
     def captioned(self, node: Node) -> str:
         """Convert a table with a caption, which stands above so that the table can break across pages."""
         table = "".join(self._convert_node(child) for child in node.children if child.type != "caption")
         caption = self._label_anchor(node) + self._convert_caption(node)
-        return self.form("table_caption", caption) + table
+        return self.fill_template("table_caption", caption) + table
 
     def _convert_caption(self, node: Node) -> str:
         """Convert the caption among the children of a figure or table, together with its number."""
@@ -157,7 +154,7 @@ class ProseWriter:
 
     def _caption_start(self, node: Node) -> str:
         """Return the words before a caption that give its figure's or table's number, if it has one."""
-        words = self.part.text.caption_start(_first_token(node))
+        words = self.part.text_converter.caption_start(_first_token(node))
         return self.notation.text(words)
 
     def _label_anchor(self, node: Node) -> str:
@@ -165,11 +162,11 @@ class ProseWriter:
         numbered_item = node.meta.get("numbered")
         if not numbered_item:
             return ""
-        return self.form("anchor", self.part.anchor(numbered_item.label))
+        return self.fill_template("anchor", self.part.anchor(numbered_item.label))
 
     def _convert_csv_table(self, image: Node) -> str:
         """Convert an image that names a demo's CSV file to a table, followed by a link to the whole file."""
-        file = self.part.text.table_file(_first_token(image))
+        file = self.part.text_converter.table_file(_first_token(image))
         if not file:
             return ""
         table = file.entry_table
@@ -181,37 +178,39 @@ class ProseWriter:
 
         link_words = self.paper.context.templates.words.whole_file(file.name, table.is_cut)
         link = self.paper.link_to(file.address, self.notation.text(link_words))
-        return table_code + self.form("paragraph", self.form("quiet", link))
+        return table_code + self.fill_template("paragraph", self.fill_template("quiet", link))
 
     def _convert_csv_row(self, texts: list[str], alignments: list[str], is_header: bool) -> list[Cell]:
         """Convert one row of a CSV file to cells. Those of the header are bold."""
         cells = []
+        # The rows of a CSV file may differ in length, and only the columns that have an alignment are shown.
         for text, align in zip(texts, alignments, strict=False):
             content = self.notation.text(text)
             if is_header:
-                content = self.form("strong", content)
+                content = self.fill_template("strong", content)
             cells.append(Cell(content, align, length=len(text)))
         return cells
 
     def cross_reference(self, node: Node) -> str:
         """Convert a reference to a numbered figure or table to its name and number, linked to it."""
         target = node.meta["numbered"]
-        name = self.notation.text(self.part.text.numbered_name(target))
+        name = self.notation.text(self.part.text_converter.numbered_name(target))
         if _is_within_link(node):
             return name
-        return self.form("jump", self.part.anchor(target.label), name)
+        return self.fill_template("jump", self.part.anchor(target.label), name)
 
     def mention(self, node: Node) -> str:
-        """Convert an `@key` to the work's authors and its number. An unknown key stays as it was typed."""
-        authors = self.part.text.authors_of_mention(_first_token(node))
+        """Convert an `@key` to authors and a number, as in `Bishop [1]`. An unknown key stays as typed."""
+        authors = self.part.text_converter.authors_of_mention(_first_token(node))
         if not authors:
             return self.notation.text(node.markup)
-        return self.notation.text(f"{authors} [") + self._convert_citation(node) + self.notation.text("]")
+        citation = self._convert_citation(node)
+        return self.notation.text(f"{authors} [") + citation + self.notation.text("]")
 
     def table(self, node: Node) -> str:
         """Convert a Markdown table, with an anchor before it."""
         anchor_name = self.part.numbering.table_anchor(_first_token(node))
-        anchor = self.form("anchor", self.part.anchor(anchor_name))
+        anchor = self.fill_template("anchor", self.part.anchor(anchor_name))
         rows = []
         for head_or_body in node.children:
             for row in head_or_body.children:
@@ -222,7 +221,7 @@ class ProseWriter:
         """Convert one cell of a Markdown table. Those of the header are bold."""
         content = self._convert_children(cell)
         if cell.type == "th":
-            content = self.form("strong", content)
+            content = self.fill_template("strong", content)
         # markdown-it gives the cells of an aligned column a style such as `text-align:right`.
         style = str(cell.attrs.get("style", "text-align:left"))
         align = style.removeprefix("text-align:")
@@ -237,10 +236,11 @@ class ProseWriter:
 
     def value(self, node: Node) -> str:
         """Convert a `{{ demo.variable }}` to its value, linked to the same number on the demo's page."""
-        evidence = self.part.text.evidence
-        value_text = self.notation.text(evidence.fill_values_in_text(node.markup))
-        code = self._with_strikethrough(node, value_text)
-        source = evidence.source_of(node.markup)
+        evidence = self.part.text_converter.evidence
+        placeholder = node.markup
+        value_text = self.notation.text(evidence.fill_values_in_text(placeholder))
+        code = self._struck_if_marked(node, value_text)
+        source = evidence.source_of(placeholder)
         if not source or _is_within_link(node):
             return code
         return self.paper.link_to(addresses.demo(source.demo), code, anchor=value_anchor(source.variable))
@@ -253,23 +253,27 @@ class ProseWriter:
             return words
         showcase = self.paper.context.showcases[support.demo]
         anchor = showcase.check_anchors[support.check.name]
-        check_mark = self.paper.link_to(addresses.demo(support.demo), self.form("passed"), anchor)
+        check_mark = self.paper.link_to(addresses.demo(support.demo), self.fill_template("passed"), anchor)
         return words + check_mark
 
     def box_title(self, node: Node) -> str:
         """Convert a box's title: the name of its kind, such as "Note", or its author's title, or both."""
-        title_of_kind = self.paper.context.templates.inline.box_title
-        prefix = self.notation.text(words_before_title(node.meta, title_of_kind))
-        return self.form("box_title", prefix + self._convert_children(node))
+        macros = self.paper.context.templates.inline
+        kind_words = words_before_title(box=node.meta, title_of_kind=macros.box_title)
+        authors_title = self._convert_children(node)
+        return self.fill_template("box_title", self.notation.text(kind_words) + authors_title)
 
     def term(self, node: Node) -> str:
         """Convert a `[[link]]` to an entry. A link to a draft becomes plain text."""
-        text = self.part.text.for_language_of(self.prose)
-        dictionary = text.dictionary
-        key = dictionary.names[node.content]
-        if text.shows_name(_first_token(node)):
+        converter = self.part.text_converter.for_language_of(self.prose)
+        dictionary = converter.dictionary
+        link_target = node.content
+        key = dictionary.names[link_target]
+
+        # `[[gd]]` shows the entry's name, whereas `[[gd|descent]]` shows its own words.
+        if converter.shows_name(_first_token(node)):
             entry_name = self.part.blocks(dictionary.entry(key).name)
-            words = self._with_strikethrough(node, entry_name)
+            words = self._struck_if_marked(node, entry_name)
         else:
             words = self._convert_children(node)
 
@@ -279,13 +283,14 @@ class ProseWriter:
 
     def link(self, node: Node) -> str:
         """Convert a Markdown link. One that leads nowhere becomes plain text."""
-        href = self.part.text.links.href(str(node.attrs["href"]), self.prose)
+        link_target = str(node.attrs["href"])
+        href = self.paper.context.links.href(link_target, self.prose)
         words = self._convert_children(node)
         if not href:
             return words
         if href.startswith("#"):
             anchor_name = unquote(href.removeprefix("#"))
-            return self.form("jump", self.part.anchor(anchor_name), words)
+            return self.fill_template("jump", self.part.anchor(anchor_name), words)
         return self.paper.link(href, words)
 
     def citations(self, node: Node) -> str:
@@ -295,11 +300,12 @@ class ProseWriter:
         return self.notation.text("[") + citations + self.notation.text("]")
 
     def _convert_citation(self, node: Node) -> str:
-        """Convert one citation to the number of its work, followed by its locator, such as a page."""
+        """Convert one citation to the number of its work, followed by its locator, such as `2, p. 5`."""
+        work_key = node.content
         locator = self._convert_children(node)
-        number, _ = self.part.numbering.reference(node.content)
+        number, _work = self.part.numbering.reference(work_key)
         anchor = self.part.anchor(f"reference-{number}")
-        link = self.form("jump", anchor, self.notation.text(str(number)))
+        link = self.fill_template("jump", anchor, self.notation.text(str(number)))
         if not locator:
             return link
         return link + self.notation.text(", ") + locator
@@ -307,18 +313,21 @@ class ProseWriter:
     def footnote_ref(self, node: Node) -> str:
         """Convert a footnote's first use to the footnote, and a later use to its number."""
         footnote_id = node.meta["id"]
-        if _is_within(node, "footnote"):  # LaTeX would lose a footnote's footnote.
+        # LaTeX drops a footnote that stands inside another one, so such a footnote is written in parentheses.
+        if _is_within(node, "footnote"):
             return self._convert_nested_footnote(footnote_id)
 
-        is_first_use = footnote_id not in self.number_of_footnote
-        if is_first_use:
-            self.number_of_footnote[footnote_id] = next(self.part.footnote_numbers)
-        number = self.number_of_footnote[footnote_id]
-        anchor = self.part.anchor(f"footnote-{number}")
-        if not is_first_use:
-            return self.form("footnote_again", number, anchor)
+        if footnote_id in self.number_of_footnote:
+            number = self.number_of_footnote[footnote_id]
+            return self.fill_template("footnote_again", number, self._footnote_anchor(number))
+
+        number = next(self.part.footnote_numbers)
+        self.number_of_footnote[footnote_id] = number
         content = self._convert_children(self.footnotes[footnote_id]).strip()
-        return self.form("footnote", number, content, anchor)
+        return self.fill_template("footnote", number, content, self._footnote_anchor(number))
+
+    def _footnote_anchor(self, number: int) -> str:
+        return self.part.anchor(f"footnote-{number}")
 
     def _convert_nested_footnote(self, footnote_id: int) -> str:
         """Return a nested footnote's text in parentheses, or an empty string if it was written before."""
@@ -336,7 +345,9 @@ class ProseWriter:
         """Convert an image to a picture, or to a table if it names a demo's CSV file."""
         if is_table(_first_token(node)):
             return self._convert_csv_table(node)
-        reference = next(image for image in self.prose.find("image") if image.token is node.token)
+        # Unlike the node, the prose's own reference to the image knows where the image stands in its file.
+        image_references = self.prose.find("image")
+        reference = next(image for image in image_references if image.token is node.token)
         address = self.paper.context.links.picture(reference)
         alt_text = self._plain_text(node)
         return self.paper.picture(address, alt_text, self.prose.place_of(reference))
@@ -349,20 +360,19 @@ class ProseWriter:
         inline = paragraph.children[0]  # A paragraph's only child holds its content.
         images = [node for node in inline.children if node.type == "image"]
         space = self.notation.text(" ")
-        anchor_name = self.part.numbering.figure_anchor(_first_token(inline))
-        figure_anchor = self.form("anchor", self.part.anchor(anchor_name))
 
-        caption = self._caption_start(paragraph)
-        image_captions = [self._convert_children(image) for image in images]
-        caption += space.join(text for text in image_captions if text)
-
-        anchors = self._label_anchor(paragraph) + figure_anchor
+        alt_texts = [self._convert_children(image) for image in images]
+        caption = self._caption_start(paragraph) + space.join(text for text in alt_texts if text)
         pictures = space.join(self.image(image) for image in images)
-        return self.form(form_name, anchors + pictures, caption)
+
+        # A cross-reference leads to the anchor of the label, and a Markdown link to that of the HTML id.
+        html_id = self.part.numbering.figure_anchor(_first_token(inline))
+        anchors = self._label_anchor(paragraph) + self.fill_template("anchor", self.part.anchor(html_id))
+        return self.fill_template(form_name, anchors + pictures, caption)
 
     def _plain_text(self, node: Node) -> str:
         """Return the text of a node without any markup."""
-        pieces = self.part.text.flatten(node.to_tokens(), self.mathml_by_token_id)
+        pieces = self.part.text_converter.flatten(node.to_tokens(), self.mathml_by_token_id)
         return as_plain(pieces)
 
 
@@ -390,11 +400,11 @@ def _is_figure(node: Node) -> bool:
 
 
 def _is_panel(node: Node) -> bool:
-    """Return whether a node is a figure whose caption marks it as one panel of several."""
+    """Return whether a node is one panel of several, which is a figure such as `![(a) Before](a.svg)`."""
     if not _is_figure(node):
         return False
-    markdown = node.children[0].content
-    return bool(PANEL_CAPTION_START.match(markdown))
+    inline = node.children[0]  # A paragraph's only child holds its Markdown.
+    return bool(PANEL_CAPTION_START.match(inline.content))
 
 
 def _is_within(node: Node, *types: str) -> bool:

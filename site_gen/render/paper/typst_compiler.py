@@ -27,7 +27,7 @@ class PdfCache:
     ) -> bytes:
         """Return the cached file, or call `make` if the source, pictures, Typst or fonts have changed."""
         picture_contents = [picture.content for picture in pictures]
-        key = hash_of(typst_version(), source, *picture_contents)
+        key = hash_of(hash_of_typst_and_fonts(), source, *picture_contents)
         return self.store.get_or_make(address, key, make)
 
 
@@ -86,11 +86,9 @@ def _letter_without_font(source: str) -> str | None:
 
 
 def _fonts_can_draw(text: str) -> bool:
-    """Return whether the installed fonts have all letters of a text.
-
-    Typst normally draws a box for a letter that they lack, and raises an error only under the PDF/A standard.
-    """
+    """Return whether the installed fonts have all letters of a text."""
     try:
+        # Typst normally draws a box for a missing letter. Under the standard PDF/A-2b it raises an error.
         _compile(f"#{literal(text)}", standard="a-2b")
     except typst.TypstError:
         return False
@@ -104,7 +102,7 @@ def _fonts() -> typst.Fonts:
 
 
 @cache
-def typst_version() -> str:
+def hash_of_typst_and_fonts() -> str:
     """Return a hash of Typst's version and the available font families."""
     font_families = sorted(_fonts().families())
     return hash_of(version("typst"), font_families)

@@ -102,8 +102,8 @@ class Typst(Notation):
         one_line = PLAIN_WHITESPACE.sub(" ", words)
         return "#" + literal(one_line)
 
-    def code_block(self, words: str) -> str:
-        return f"#raw(block: true, {literal(words)})\n\n"
+    def code_block(self, program: str) -> str:
+        return f"#raw(block: true, {literal(program)})\n\n"
 
     def link(self, url: str, content: str) -> str:
         """Return `content` as a link, or without the link if the URL is too long for Typst."""
@@ -111,8 +111,9 @@ class Typst(Notation):
             return content
         return f"#link({literal(url)})[{content}]"
 
-    def picture(self, picture: PaperPicture, words: str) -> str:
-        return f'#picture("{picture.name}", {literal(words)})'
+    def picture(self, picture: PaperPicture, alt_text: str) -> str:
+        """Return a call of our `picture` in style.typ."""
+        return f'#picture("{picture.name}", {literal(alt_text)})'
 
     def listing(self, items: Sequence[str], start: int | None) -> str:
         """Return a list with bullets or, if `start` is given, with numbers from there on."""
