@@ -104,7 +104,7 @@ class Latex(Notation):
         **{f"{size}style": rf"{{\{size}style %s}}" for size in ("display", "text", "script", "scriptscript")},
     }
 
-    def form(self, name: str, *parts: object) -> str:
+    def fill_template(self, name: str, *parts: object) -> str:
         r"""Return a filled-in format string, but a short command such as `\quad` for a space that has one."""
         if name in ("space", "negative_space"):
             [length] = parts
@@ -204,7 +204,7 @@ class Latex(Notation):
         """Return the LaTeX for one character in a formula. One that math mode lacks is written as text."""
         latex = as_math_latex(char)
         if latex is None:
-            return self.form("mtext", self.text(char))
+            return self.fill_template("mtext", self.text(char))
         return latex
 
     def fenced(self, opening: str, parts: Sequence[str], closing: str, bars: Sequence[str]) -> str:
@@ -252,7 +252,7 @@ class Latex(Notation):
         if tex.startswith(("[", "*")):
             tex = "{}" + tex
         if line.number:
-            anchor = self.form("anchor", line.anchor) if line.anchor else ""
+            anchor = self.fill_template("anchor", line.anchor) if line.anchor else ""
             tex += rf" \tag*{{{anchor}{line.number}}}"
         return tex
 
