@@ -66,52 +66,64 @@ class _PictureSource(NamedTuple):
 
 
 def outdated_files(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[OutdatedFile]:
-    """Yield each file that a picture is made from, and that its entry's demo writes with other content."""
+    """Yield each of the book's data files and images of which a demo now writes a different version."""
     for folder in dictionary.latex_records:
         book_files = picture_files(dictionary, folder)
         for book_file in book_files:
             matches = _best_matches(book_file, book_files, dictionary, results)
-            new_contents = [match.content for match in matches if match.content is not None]
-            if not new_contents:
+            new_content = _new_content(book_file, matches)
+            if new_content is None:
                 continue
-            is_current = any(content_hash(content) == book_file.imported_hash for content in new_contents)
-            if is_current:
-                continue
-
             refusal = _refusal_if_ambiguous(book_file, matches, book_files)
             if not refusal:
                 refusal = _refusal_if_read_by_demo(book_file, dictionary)
-            yield OutdatedFile(book_file, new_contents[0], refusal)
+            yield OutdatedFile(book_file, new_content, refusal)
+
+
+def _new_content(book_file: BookFile, matches: list[DemoFile]) -> bytes | None:
+    """Return what the demos write in place of a book's file, or None if that is unknown or unchanged."""
+    known_contents = [match.content for match in matches if match.content is not None]
+    if not known_contents:
+        return None
+    is_unchanged = any(content_hash(content) == book_file.imported_hash for content in known_contents)
+    return None if is_unchanged else known_contents[0]
 
 
 def picture_files(dictionary: Dictionary, folder: str) -> list[BookFile]:
     """Return the files that one language's pictures are made from, and that a demo could write.
 
-    `folder` is that of the language's entries, such as `entries` or `translations/de`. An input of the
-    entry's own demo is left out, since a picture of it shows raw data and no result.
+    `folder` is that of the language's entries, such as `entries` or `translations/de`.
     """
     record = dictionary.latex_records[folder]
     if not record.drawn_from or not record.imports:
         return []
     language_code = basename(folder)
     dictionary_in_language = dictionary.translations.get(language_code, dictionary)
-    book_folder = record.imports[0].home(dictionary.root)
+    entries_with_demos = [entry for entry in dictionary_in_language.entries.values() if entry.demos]
+    book_files = _files_pictured_in(entries_with_demos, folder, record, dictionary.root)
+    return [file for file in book_files if not _is_raw_data(file, dictionary)]
 
+
+def _files_pictured_in(entries: list[Entry], folder: str, record: ImportRecord, root: Path) -> list[BookFile]:
+    """Return each file that the entries' pictures are made from, with those pictures' places and demos."""
+    # The book's folder is that of the first LaTeX file that was imported.
+    book_folder = record.imports[0].home(root)
     file_by_path: dict[str, BookFile] = {}
-    for entry in dictionary_in_language.entries.values():
-        if not entry.demos:
-            continue
+    for entry in entries:
         for place, path, imported_hash in _picture_sources(entry, folder, record):
             if path not in file_by_path:
-                path_in_book = os.path.relpath(dictionary.root / path, book_folder)
+                path_in_book = os.path.relpath(root / path, book_folder)
                 file_by_path[path] = BookFile(path, _path_parts(path_in_book), imported_hash)
             file_by_path[path].places.append(place)
             file_by_path[path].demos.update(entry.demos)
-    return [file for file in file_by_path.values() if not _is_raw_data(file, dictionary)]
+    return list(file_by_path.values())
 
 
 def _picture_sources(entry: Entry, folder: str, record: ImportRecord) -> Iterator[_PictureSource]:
-    """Yield each file that the import in `record` has made one of an entry's pictures from."""
+    """Yield the data files and images from which the LaTeX import has made an entry's pictures.
+
+    `folder` is that of the language's entries, and `record` is the import's record in that folder.
+    """
     for prose in entry.texts():
         for image in prose.find("image"):
             picture_path = f"{folder}/figures/{figure_path(image)}"
@@ -121,7 +133,7 @@ def _picture_sources(entry: Entry, folder: str, record: ImportRecord) -> Iterato
 
 
 def _is_raw_data(file: BookFile, dictionary: Dictionary) -> bool:
-    """Return whether a file is an input of a demo whose entry shows it."""
+    """Return whether one of the demos that belong to a file's pictures takes that file as an input."""
     real_path = (dictionary.root / file.path).resolve()
     demos = (dictionary.demos[name] for name in file.demos)
     return any(real_path in _input_files(demo, dictionary.root) for demo in demos)
@@ -165,42 +177,53 @@ def _refusal_if_ambiguous(
 
     `matches` are the written files whose paths fit `book_file` best.
     """
-    first_match = matches[0]
-    matches_differ = any(match.content != first_match.content for match in matches)
-    closest_files = _closest_book_files(first_match, all_book_files)
-    shorter_path_length = min(len(book_file.parts), len(first_match.parts))
-    folders_differ = _match_length(book_file, first_match) < shorter_path_length
-
-    if matches_differ:
-        alternatives = " or ".join(f"{match.path} of the demo {match.demo}" for match in matches)
-        reason = f"{book_file.path} could be {alternatives}"
-    elif len(closest_files) > 1:
-        alternatives = " or ".join(file.path for file in closest_files)
-        reason = f"the demo's {first_match.path} could be {alternatives}"
-    elif folders_differ:
-        reason = f"the demo's {first_match.path} is in another folder than {book_file.path}"
-    else:
+    reason = _reason_for_ambiguity(book_file, matches, all_book_files)
+    if not reason:
         return ""
     path_in_book = "/".join(book_file.parts)
     return f"{reason}, so write the right file as {path_in_book}, and any other under another name"
+
+
+def _reason_for_ambiguity(
+    book_file: BookFile, matches: list[DemoFile], all_book_files: list[BookFile]
+) -> str:
+    """Return why the written files in `matches` do not clearly stand for `book_file`, or "" if they do."""
+    first_match = matches[0]
+    if any(match.content != first_match.content for match in matches):
+        alternatives = " or ".join(f"{match.path} of the demo {match.demo}" for match in matches)
+        return f"{book_file.path} could be {alternatives}"
+
+    closest_files = _closest_book_files(first_match, all_book_files)
+    if len(closest_files) > 1:
+        alternatives = " or ".join(file.path for file in closest_files)
+        return f"the demo's {first_match.path} could be {alternatives}"
+
+    # The shorter path has to match in full: b/c.csv fits a/b/c.csv, but x/c.csv does not.
+    shorter_path_length = min(len(book_file.parts), len(first_match.parts))
+    if _match_length(book_file, first_match) < shorter_path_length:
+        return f"the demo's {first_match.path} is in another folder than {book_file.path}"
+    return ""
 
 
 def _refusal_if_read_by_demo(file: BookFile, dictionary: Dictionary) -> str:
     """Return a message that forbids replacing the file if any demo reads it, or else ""."""
     real_path = (dictionary.root / file.path).resolve()
     for demo in dictionary.demos.values():
-        private_paths = (Path(path).resolve() for path in demo.policy.paths())
-        is_private_data = any(real_path.is_relative_to(path) for path in private_paths)
-        if is_private_data or real_path in _input_files(demo, dictionary.root):
+        paths_in_reads_option = (Path(path).resolve() for path in demo.policy.paths())
+        is_covered_by_reads = any(real_path.is_relative_to(path) for path in paths_in_reads_option)
+        if is_covered_by_reads or real_path in _input_files(demo, dictionary.root):
             return f"the demo {demo.name} reads {file.path}, so replace it yourself, or rename one of the two"
     return ""
 
 
 def _written_files(demo: Demo, result: Result | None) -> list[DemoFile]:
-    """Return the files that a demo wrote, or none if it did not run to its end."""
+    """Return the files that a demo wrote, or none if it did not run to its end.
+
+    A file that is held back, or that varies between runs, cannot be compared and so has the content None.
+    """
     if not result or result.failure:
         return []
-    # If several blocks write a file, the last one decides. None stands for content that cannot be compared.
+    # If several blocks write a file, the last one decides.
     content_by_path: dict[str, bytes | None] = {}
     for block, block_result in zip(demo.script.blocks, result.blocks, strict=True):
         for path in block_result.held_back:

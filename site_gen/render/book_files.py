@@ -26,7 +26,7 @@ class BookQuotation(NamedTuple):
 
 
 def outdated_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:
-    """Yield a problem for each demovalues.sty that lacks a number as the demos give it."""
+    """Yield a problem for each demovalues.sty in which a demo's value is missing or out of date."""
     for file, definition_by_name in value_definitions(dictionary, results).items():
         current_lines = []
         if file.is_file():
@@ -43,10 +43,13 @@ def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[BookQuotation]
     quotations: dict[Path, list[BookQuotation]] = defaultdict(list)
     for record in dictionary.latex_records.values():
         for book_import in record.imports:
-            if book_import.quotations is None or not book_import.is_present(dictionary.root):
+            formulas = book_import.quotations
+            if formulas is None:  # The book does not load demovalues.sty.
                 continue
-            file = book_import.home(dictionary.root) / DEMOVALUES
-            quotations[file] += _quotations_in(book_import.quotations)
+            book_exists = book_import.is_present(dictionary.root)
+            if book_exists:
+                book_folder = book_import.home(dictionary.root)
+                quotations[book_folder / DEMOVALUES] += _quotations_in(formulas)
     return quotations
 
 
@@ -89,33 +92,37 @@ def _definitions_for(quotations: list[BookQuotation], results: Mapping[str, Resu
         name = value_name(reference)
         definition = _definition(variable.value, formula, reference)
         earlier_definition = definition_by_name.get(name, "")
-        # Of two spellings, the longer is the one with parentheses.
-        if len(definition) >= len(earlier_definition):
-            definition_by_name[name] = definition
+        # Two definitions of one value differ only in parentheses, so the longer one suits every formula.
+        definition_by_name[name] = max(definition, earlier_definition, key=len)
     return definition_by_name
 
 
 def _definition(value: Quotable, formula: str, reference: re.Match[str]) -> str:
     r"""Return the line of demovalues.sty that defines a value: `\demovalues@set{KEY}{IN TEXT}{IN MATH}`.
 
-    `reference` is where `formula` quotes the value, which decides whether it needs parentheses.
+    `reference` is where `formula` quotes the value.
     """
     value_format = format_spec_of(reference)
     plain_text = quoting.format_as_text(value, value_format)
     tex_in_text = as_literal(plain_text)
     is_number = not isinstance(value, str) and quoting.NUMBER.fullmatch(plain_text.strip())
     if is_number:
+        # The TeX around a number decides whether it needs parentheses.
         tex_before = formula[: reference.start()]
         tex_after = formula[reference.end() :]
         tex_in_math = quoting.format_as_tex(value, value_format, tex_before, tex_after)
     else:
         tex_in_math = r"\text{" + tex_in_text + "}"
 
-    key = f"{reference['demo']}.{reference['variable']}:{value_format}"
-    # TeX would take % for the start of a comment, and # for a macro's parameter.
-    escaped_key = key.replace("%", r"\%").replace("#", r"\#")
-    arguments = (escaped_key, tex_in_text, tex_in_math)
+    arguments = (_key_in_tex(reference), tex_in_text, tex_in_math)
     return r"\demovalues@set" + "".join("{" + argument + "}" for argument in arguments)
+
+
+def _key_in_tex(reference: re.Match[str]) -> str:
+    """Return the key under which demovalues.sty defines a quoted value: `demo.variable:format`."""
+    key = f"{reference['demo']}.{reference['variable']}:{format_spec_of(reference)}"
+    # TeX would take % for the start of a comment, and # for a macro's parameter.
+    return key.replace("%", r"\%").replace("#", r"\#")
 
 
 def outdated_pictures(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[Problem]:

@@ -25,6 +25,8 @@ from site_gen.render.prose.text import ProseText
 from site_gen.render.templating import Templates
 from site_gen.run.runner import Runs
 
+FIGURES_FOLDER = addresses.figure(path="")  # The address of each file of figures/ starts with this.
+
 
 class Context:
     """The dictionary, results, links and templates from which one language's pages are made.
@@ -49,16 +51,21 @@ class Context:
         self.original = original
         self.variants = runs.variants
 
-        def site_words() -> Any:
-            """Return the macros of the site's words. The templates load only when this is first called."""
+        def load_word_macros() -> Any:
+            """Return the macros of `parts/words.txt`. The templates load only when this is first called."""
             return self.templates.words
 
         self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
-        self.text = ProseText(dictionary, self.evidence, links, site_words)
+        self.text = ProseText(dictionary, self.evidence, links, load_word_macros)
         self.terms = Terms(self.text, alphabet(language.tag))
+        # A translation shows many of the original's texts, so it shares the original's hashes.
         self.hashes: ContentHashes = original.hashes if original else ContentHashes(dictionary.demos, runs)
         self.keys = Keys(dictionary, settings, language, self.evidence, self.hashes)
-        self.showcases = Showcases(self.terms, site_words, runs.variants)
+        self.showcases = Showcases(self.terms, load_word_macros, runs.variants)
+
+    @property
+    def is_translation(self) -> bool:
+        return self.original is not None
 
     @cached_property
     def templates(self) -> Templates:
@@ -68,7 +75,7 @@ class Context:
             "site": self.settings,
             "terms": self.terms,
             "showcases": self.showcases,
-            "browser_offer": partial(browser_offer, site=self.settings),
+            "browser_offer": partial(browser_offer, settings=self.settings),
             "untranslated": self.dictionary.untranslated_keys,
             "original": original_language,
             "original_lang": self.text.original_lang,
@@ -90,8 +97,8 @@ class Context:
         showcase = self.showcases.owner_of(address)
         if showcase:
             return showcase.artifact_at[address].content
-        figures_folder = addresses.figure("")
-        return self.dictionary.figures[address.removeprefix(figures_folder)]
+        path_in_figures = address.removeprefix(FIGURES_FOLDER)
+        return self.dictionary.figures[path_in_figures]
 
     def page_prose(self) -> PageProse:
         """Return a new HTML writer for one page, whose references and figures are numbered from 1."""

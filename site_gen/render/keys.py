@@ -31,23 +31,26 @@ class ContentHashes:
     def __init__(self, demos: Mapping[str, Demo], runs: Runs) -> None:
         self._demos = demos
         self._runs = runs
-        self._text_hashes: dict[tuple[str, str], str] = {}
+        self._hash_by_text_and_file: dict[tuple[str, str], str] = {}
         self.of_run = cache(self._hash_run)
 
     def of_text(self, prose: Prose | None) -> str | None:
-        """Return a hash of a text, of the file that decides its language, and of the runs that it quotes."""
+        """Return a hash of a text, of its file's path, and of the runs that it quotes.
+
+        The path counts because it tells which language the text is in.
+        """
         if prose is None:
             return None
         text_and_file = prose.text, prose.text.place.path
-        if text_and_file not in self._text_hashes:
+        if text_and_file not in self._hash_by_text_and_file:
             run_hashes = [self.of_run(name) for name in _quoted_demos(prose)]
-            self._text_hashes[text_and_file] = hash_of([text_and_file, run_hashes])
-        return self._text_hashes[text_and_file]
+            self._hash_by_text_and_file[text_and_file] = hash_of([text_and_file, run_hashes])
+        return self._hash_by_text_and_file[text_and_file]
 
     def _hash_run(self, name: str) -> str | None:
-        """Return a hash of a demo's script and of its runs, or None if it has not run to its end.
+        """Return a hash of a demo's script, its runs, and the options that decide how a page shows them.
 
-        A run's id stands for its inputs and its environment too.
+        Return None if the demo has not run to its end. A run's id also covers its inputs and its environment.
         """
         default_run = self._runs.results.get(name)
         if default_run is None or default_run.failure is not None:
@@ -75,7 +78,7 @@ class Keys:
         self._evidence = evidence
         self._text_hash = hashes.of_text
         self._run_hash = hashes.of_run
-        # Many pages show the same summary, and an entry has several files.
+        # These two hashes are cached, because the keys of several pages and files need each of them.
         self._summary_hash = cache(self._hash_summary)
         self._entry_hash = cache(self._hash_entry)
 
@@ -92,21 +95,21 @@ class Keys:
         return self._entry_hash(key)
 
     def of_entry_page(self, key: str) -> object:
-        """Return the key of an entry's page, which adds the link to the entry's source.
-
-        That link names a line of LaTeX, which often moves. So it is kept out of the key of the PDF.
-        """
+        """Return the key of an entry's HTML page. The argument `key` names the entry."""
         entry = self.dictionary.entries[key]
+        # The entry's hash leaves this URL out, so that its PDF is not made again whenever its LaTeX moves.
         source_url = source_link(entry, self.dictionary, self._settings)
         return self._entry_hash(key), source_url
 
     def of_backlinks(self, key: str) -> object:
-        """Return the key of the list of the entries that link to this one."""
+        """Return the key of the page that lists the links to an entry. The argument `key` names the entry."""
         return sorted(self.dictionary.backlinks.get(key, ()))
 
     def of_demo(self, name: str) -> object:
         """Return the key of a demo's pages and downloads."""
-        return [self._demo(name), self._uses_of(name), self._demo_paths_hash]
+        uses_in_prose = self._uses_of(name)
+        # The paths of all demos count, because one notebook can link to another by its path.
+        return [self._demo(name), uses_in_prose, self._demo_paths_hash]
 
     def of_gallery(self) -> object:
         """Return the key of the page that shows every demo."""
@@ -136,7 +139,7 @@ class Keys:
         return [len(backlinks.get(key, ())) for key in self.dictionary.entries]
 
     def of_other_pages(self) -> object:
-        """Return the key of a file that has the words of the demos' pages and of the pages in docs/."""
+        """Return the part of the search index's key that covers the demos' pages and the pages in docs/."""
         demo_words: list[object] = []
         for demo in self.dictionary.demos.values():
             demo_words.append((demo.script.docstring, self._text_hash(demo.title), demo.entries))
@@ -147,14 +150,14 @@ class Keys:
 
     @cached_property
     def _demo_paths_hash(self) -> str:
-        """A hash of the paths of all demos, by which one notebook can link to another."""
+        """A hash of the file paths of all demos."""
         return hash_of([demo.path for demo in self.dictionary.demos.values()])
 
     def _configuration(self) -> object:
-        """Return the settings, in which the files of docs/ count only by their addresses."""
+        """Return the settings and the logo's content, but not the Markdown of the pages in docs/."""
         settings = self._settings
         documents = tuple(replace(document, markdown=None) for document in settings.documents)
-        # The `repr` of a logo leaves out its content.
+        # A key is hashed by its `repr`, and the `repr` of the settings leaves out the logo's content.
         logo_content = settings.pdf_logo.content if settings.pdf_logo else None
         return replace(settings, documents=documents), logo_content
 
@@ -194,7 +197,7 @@ class Keys:
         return hash_of(parts)
 
     def _texts(self, entry: Entry) -> object:
-        """Return what stands in an entry's file, apart from its names."""
+        """Return the part of a key that covers an entry's file: its path, prose, claims and `see_also`."""
         abstract = self._text_hash(entry.abstract)
         description = self._text_hash(entry.description)
         claims = [(self._text_hash(claim.text), claim.check) for claim in entry.listed_claims]
@@ -239,10 +242,11 @@ class Keys:
         """Return a hash of the texts that an entry's summary is taken from."""
         entry = self.dictionary.entry(key)
         texts = [entry.abstract or entry.description]
-        # An entry that only says "See [[other]]." takes its summary from the other entry.
+        # An entry that only says "See [[other]]." takes a sentence from the other's summary or description.
         other_entry = referred_entry(entry, self.dictionary)
         if other_entry:
-            texts += [other_entry.abstract or other_entry.description, other_entry.description]
+            source_of_other_summary = other_entry.abstract or other_entry.description
+            texts += [source_of_other_summary, other_entry.description]
         return hash_of([self._text_hash(text) for text in texts])
 
     def _demos_shown(self, entry: Entry) -> object:
@@ -258,7 +262,7 @@ class Keys:
         return self._run_hash(name), self._text_hash(demo.title), demo.entries
 
     def _uses_of(self, name: str) -> object:
-        """Return the values and tables that the texts quote of a demo, and the checks that they name."""
+        """Return which of a demo's values, tables and checks the dictionary's prose refers to."""
         evidence = self._evidence
         cited_checks = [(claim.cited_words, support.check) for claim, support in evidence.claims_on(name)]
         return [
@@ -273,6 +277,8 @@ def _quoted_demos(prose: Prose) -> Iterator[str]:
     """Yield the name of the demo behind each `{{ demo.variable }}` and each CSV table in a text."""
     for quoted_value in VALUE.finditer(prose.text):
         yield quoted_value["demo"]
+    # A table is written as an image, such as `![](gd-files/loss.csv)`. Only a text that names such a folder
+    # is searched for one.
     may_have_table = f"-{addresses.OUTPUT_FOLDER}/" in prose.text
     if may_have_table:
         for image in prose.find("image"):

@@ -32,9 +32,10 @@ def language_links(site: Site, address: str) -> LanguageLinks:
         return NO_LANGUAGE_LINKS
 
     relative_root = "../" * address.count("/")
-    public_root = site.original.settings.url or relative_root
+    # Search engines want whole URLs in `hreflang` links, so those use the site's public URL if it has one.
+    hreflang_root = site.original.settings.url or relative_root
     macros = site.context_of(address).templates.macros("parts/languages.html")
-    alternates = macros.alternates(_language_targets(site, address, public_root))
+    alternates = macros.alternates(_language_targets(site, address, hreflang_root))
     switcher = macros.switcher(_language_targets(site, address, relative_root))
     return LanguageLinks(str(alternates), str(switcher))
 
@@ -49,6 +50,8 @@ def _language_targets(site: Site, address: str, root_url: str) -> list[_Language
     for folder, context in site.contexts.items():
         target_address = address_by_context.get(context, folder + addresses.HOME)
         url = addresses.url(target_address, root_url)
-        is_same_page = context in address_by_context and not site.original_of(target_address)
+        has_page = context in address_by_context
+        is_untranslated_entry = site.original_of(target_address) is not None
+        is_same_page = has_page and not is_untranslated_entry
         targets.append(_LanguageTarget(context.language, url, is_same_page))
     return targets

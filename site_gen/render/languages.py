@@ -167,7 +167,7 @@ def _compile_and_check_catalog(locale: "Locale | None", path: str, source: str) 
 
 def _compile_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
     """Return the finished translations of a .po file as a .mo file. `path` is for error messages."""
-    from babel.messages import Catalog, mofile, pofile
+    from babel.messages import mofile, pofile
 
     try:
         catalog = pofile.read_po(io.StringIO(source), locale=locale, abort_invalid=True)
@@ -175,8 +175,18 @@ def _compile_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
         place = Place(path, error.lineno + 1)  # Babel counts this line from 0.
         raise Problems.at(place, f"this is no line of a catalog: {error}") from None
     _add_plurals_for_millions(catalog)
+    finished_catalog = _finished_translations(catalog, locale, path)
 
-    fixed_date = datetime.fromtimestamp(0, UTC)  # By default Babel stores the current time.
+    mo_file = io.BytesIO()
+    mofile.write_mo(mo_file, finished_catalog)
+    return mo_file.getvalue()
+
+
+def _finished_translations(catalog: "Catalog", locale: "Locale | None", path: str) -> "Catalog":
+    """Return a new catalog with only the finished messages, or raise a problem if one has a mistake."""
+    from babel.messages import Catalog
+
+    fixed_date = datetime.fromtimestamp(0, UTC)  # Babel would store the time, which differs in each build.
     finished_catalog = Catalog(locale=locale, creation_date=fixed_date)
     finished_catalog.mime_headers = [("Plural-Forms", catalog.plural_forms)]
     for message in catalog:
@@ -186,26 +196,24 @@ def _compile_catalog(locale: "Locale | None", path: str, source: str) -> bytes:
         if mistakes:
             raise Problems.at(Place(path, message.lineno or 1), f"bad translation: {mistakes[0]}")
         finished_catalog[message.id] = message
-
-    mo_file = io.BytesIO()
-    mofile.write_mo(mo_file, finished_catalog)
-    return mo_file.getvalue()
+    return finished_catalog
 
 
 def _add_plurals_for_millions(catalog: "Catalog") -> None:
-    """Let the ordinary plural also serve for millions, in each message that has no form for them.
+    """Copy the ordinary plural into the form for millions, in each message that leaves that form empty.
 
-    Babel gives the Romance languages a third form for millions, so a file with no rule may have only two.
+    Babel expects this third form in the Romance languages, but a .po file may give only the usual two.
     """
     has_three_forms = catalog.num_plurals == 3
     has_form_for_millions = has_three_forms and "1000000" in catalog.plural_expr
     if not has_form_for_millions:
         return
     for message in catalog:
-        if message.pluralizable and message.string:
-            singular = message.string[0]
-            plural = message.string[1]
-            plural_for_millions = message.string[2]
+        translated_forms = message.string
+        if message.pluralizable and translated_forms:
+            singular = translated_forms[0]
+            plural = translated_forms[1]
+            plural_for_millions = translated_forms[2]
             if not plural_for_millions:
                 message.string = (singular, plural, plural)
 
@@ -213,6 +221,9 @@ def _add_plurals_for_millions(catalog: "Catalog") -> None:
 def _is_finished(message: "Message") -> bool:
     """Return whether a message is translated in all its forms, and is not marked as fuzzy."""
     is_header = not message.id
-    if is_header or not message.string or message.fuzzy:
+    translation = message.string
+    if is_header or not translation or message.fuzzy:
         return False
-    return all(message.string)  # A message with plurals has one string for each form.
+    # A message with plurals has one string for each form, and any other has a single string.
+    translated_forms = [translation] if isinstance(translation, str) else translation
+    return all(translated_forms)

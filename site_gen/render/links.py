@@ -40,7 +40,11 @@ class Links:
         self.unfinished_demo_folders = self.demo_folders
         self.document_urls = _document_urls(settings.documents)
 
-    def add_results(self, finished_demos: Collection[str], new_addresses: Collection[str]) -> None:
+    @property
+    def is_translation(self) -> bool:
+        return self.original is not None
+
+    def record_finished_demos(self, finished_demos: Collection[str], new_addresses: Collection[str]) -> None:
         """Note that the demos with these names have finished, and which addresses their runs have added."""
         unfinished_demos = self.dictionary.demos.keys() - finished_demos
         self.unfinished_demo_folders = addresses.folders_of_all(unfinished_demos)
@@ -49,10 +53,11 @@ class Links:
     def url(self, address: str, root: str | None = "../") -> str:
         """Return the URL of an address, falling back to the original language if this one lacks it.
 
-        `root` is the URL of this language's folder.
+        `root` is the URL of this language's folder. None, as for a site with no public URL, adds no prefix.
         """
-        if self.original and address not in self.addresses:
-            root = self._original_root(root or "")
+        root = root or ""
+        if self.is_translation and address not in self.addresses:
+            root = self._original_root(root)
         return addresses.url(address, root)
 
     def href(self, link_target: str, prose: Prose) -> str | None:
@@ -63,7 +68,8 @@ class Links:
         url = self._url_unless_draft(address)
         if url is None:
             return None
-        query_and_fragment = link_target[len(urlsplit(link_target).path) :]
+        path_length = len(urlsplit(link_target).path)
+        query_and_fragment = link_target[path_length:]
         return url + query_and_fragment
 
     def url_if_published(self, address: str) -> str | None:
@@ -77,13 +83,18 @@ class Links:
         if self._is_draft(address):
             return None
         is_generated = address in self.addresses
-        if not is_generated:
-            if address in self.document_urls:
-                return f"../{self.document_urls[address]}"
-            # The original's files lie one folder above those of a translation.
-            if self.original and address in self.original.document_urls:
-                return f"../../{self.original.document_urls[address]}"
-        return self.url(address)
+        if is_generated:
+            return self.url(address)
+        return self._url_of_document(address) or self.url(address)
+
+    def _url_of_document(self, address: str) -> str | None:
+        """Return the URL of a file of docs/ from a page one folder deep, or None if there is no such file."""
+        if address in self.document_urls:
+            return f"../{self.document_urls[address]}"
+        # A translation falls back to the original language's files, which lie one folder further up.
+        if self.original and address in self.original.document_urls:
+            return f"../../{self.original.document_urls[address]}"
+        return None
 
     def has_address(self, address: str) -> bool:
         """Return whether this language has a generated or hand-written file at the address."""
@@ -95,6 +106,7 @@ class Links:
         address = addresses.resolve_link(source)
         if address.startswith(self.demo_folders):
             return address
+        # The path is None only for an image outside figures/, which reading the dictionary has reported.
         path_in_figures = figure_path(image) or ""
         return addresses.figure(path_in_figures)
 
@@ -112,13 +124,14 @@ class Links:
         for prose in self.dictionary.texts("image"):
             for image in prose.find("image"):
                 address = self.picture(image)
+                # The pictures in figures/ were checked when they were read, which leaves those of the demos.
                 if address.startswith(self.demo_folders):
                     yield from self._broken_link_problems(address, image, prose)
 
     def _featured_entry_problems(self) -> Iterator[Problem]:
         """Yield a problem if the option `featured` names no entry. Only the original language reports it."""
         featured_entry = self.settings.featured
-        if not featured_entry or self.original:
+        if not featured_entry or self.is_translation:
             return
         message = self.dictionary.names.error_in(featured_entry)
         if message:
@@ -131,6 +144,7 @@ class Links:
             is_introduction = document.address == addresses.HOME and document.markdown is not None
             if is_introduction:  # The text of docs/index.md goes at the top of our own home page.
                 continue
+            # A link may name docs/guide.md as `guide.html`, even if its address is `guide/index.html`.
             spellings = (document.address, _with_html_suffix(document.source))
             is_taken = any(spelling.casefold() in taken_addresses for spelling in spellings)
             if is_taken or document.address.startswith(self.demo_folders):
@@ -160,7 +174,9 @@ class Links:
             all_addresses += self.original.addresses
 
         folder, file_name = posixpath.split(missing_address)
-        endings = (f"/{file_name}", _with_html_suffix(file_name))
+        # A link to `guide.md` may mean the page that is made of it, `guide.html`.
+        page_name = _with_html_suffix(file_name)
+        endings = (f"/{file_name}", page_name)
         addresses_with_same_name = sorted(address for address in all_addresses if address.endswith(endings))
         if addresses_with_same_name:
             return addresses_with_same_name
@@ -174,6 +190,7 @@ class Links:
         first_folder, _, address_in_folder = address.partition("/")
         if first_folder in self.translations:
             return self.translations[first_folder].has_address(address_in_folder)
+        # The sitemap is added only when the site is published, so no language lists its address.
         if self.has_address(address) or address == addresses.SITEMAP:
             return True
         return self.original is not None and self.original._exists(address)
@@ -187,22 +204,20 @@ class Links:
         return address in (addresses.entry(key), addresses.markdown(key))
 
     def _original_root(self, root: str) -> str:
-        """Return the URL of the original language's folder, given the URL `root` of a translation's.
-
-        `../` gives `../../`, and the translation's public URL gives the original's. Any other stays as it is.
-        """
+        """Return the URL of the original language's folder, given the URL `root` of this translation's."""
         is_relative = "://" not in root
-        if is_relative:
+        if is_relative:  # A translation's folder, such as `de/`, lies directly inside the original's.
             return f"{root}../"
-        if self.original and root == self.settings.url:
+        is_public_url = root == self.settings.url
+        if is_public_url and self.original:
             return str(self.original.settings.url)
-        return root
+        return root  # Any other URL, such as Colab's, is the same for all languages.
 
 
 def _document_urls(documents: Iterable[DocsFile]) -> dict[str, str]:
     """Return the URL of each file of docs/, keyed by each address with which a link may name it.
 
-    A link to docs/guide.md may name `guide.html`, even where MkDocs makes it `guide/index.html`.
+    If MkDocs makes docs/guide.md into `guide/index.html`, a link may also name it `guide.html` or `guide`.
     """
     urls = {}
     for document in documents:

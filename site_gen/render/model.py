@@ -60,10 +60,11 @@ class Settings:
         if not self.sources_url:
             return None
         url = urljoin(self.sources_url, quote(path))
-        # `sources_url` is like `https://github.com/me/book/blob/HEAD/dictionary/`, and `..` can lead out of
-        # it.
-        repository_url, branch_path, _folder = self.sources_url.partition("/blob/HEAD/")
-        is_in_repository = url.startswith(repository_url + branch_path)
+        # A path with `..` may leave the repository, whose files lie below
+        # `https://github.com/me/book/blob/HEAD/`.
+        repository_url, blob_head, _dictionary_folder = self.sources_url.partition("/blob/HEAD/")
+        repository_files_url = repository_url + blob_head
+        is_in_repository = url.startswith(repository_files_url)
         return url if is_in_repository else None
 
     @property

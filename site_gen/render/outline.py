@@ -41,7 +41,9 @@ class Outline:
 def outlines(dictionary: Dictionary, settings: Settings) -> list[Outline]:
     """Return the outline of the original language, and then that of each translation."""
     if not settings.author:
-        settings = replace(settings, author=dictionary.credit.names or None)
+        cited_authors = dictionary.credit.names
+        settings = replace(settings, author=cited_authors or None)
+    # The original language's pages lie at the site's root, and each translation's in a folder below it.
     original_language = Language(settings.language, folder="", root=dictionary.root)
     original = _outline(dictionary, settings, original_language, original_links=None)
 

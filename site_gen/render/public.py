@@ -38,7 +38,7 @@ def runs_with_offered_files(dictionary: Dictionary, runs: Runs) -> Runs:
 
 
 def public_problems(dictionary: Dictionary, runs: Runs) -> list[Problem]:
-    """Return the problems of some runs, without the messages of a demo that hides data or output."""
+    """Return the problems of the runs. Those of a demo that hides data or output get a neutral message."""
     secret_problems: set[Problem] = set()
     for name, result in runs.results.items():
         demo = dictionary.demos[name]
@@ -72,9 +72,11 @@ def held_back_warnings(demo: Demo, result: Result) -> Iterator[Problem]:
     """Yield a warning that names the files which are held back only because the demo has `reads`."""
     if demo.outputs is not None:  # The author has chosen which files to offer.
         return
+    privacy = privacy_of(demo)
     private_paths: list[str] = []
     for block in result.blocks:
-        private_paths += [path for path in block.held_back if not privacy_of(demo).offers(path, result)]
+        # `held_back` also lists files that the demo would offer if no tag removed their block's output.
+        private_paths += [path for path in block.held_back if not privacy.offers(path, result)]
     if not private_paths:
         return
 

@@ -40,15 +40,15 @@ def safe_svg(content: bytes) -> bytes:
     try:
         sanitizer.parse(_decode_if_declared(content))
     except (expat.ExpatError, ValueError, LookupError):
-        # A browser runs what comes before an error, and may read on where we cannot. So a broken file is
-        # cut off at its error, unless it has no markup at all.
-        sanitizer.has_removed_something = b"<" in content
+        # A browser may run markup that we cannot parse, so it gets only the part before the error.
+        has_markup = b"<" in content
+        sanitizer.is_original_unsafe = has_markup
         sanitizer.close_open_elements()
 
-    if not sanitizer.has_removed_something:
-        return content
-    safe_copy = "".join(sanitizer.output).encode()
-    return safe_copy or EMPTY_SVG
+    if sanitizer.is_original_unsafe:
+        safe_copy = "".join(sanitizer.output).encode()
+        return safe_copy or EMPTY_SVG
+    return content
 
 
 class _Sanitizer:
@@ -60,7 +60,7 @@ class _Sanitizer:
     def __init__(self) -> None:
         self.output: list[str] = []
         self.open_tags: list[str] = []
-        self.has_removed_something = False  # If this is true, the copy has to replace the original.
+        self.is_original_unsafe = False  # If this is true, `output` is published in place of the original.
         self.skipped_depth: int | None = None  # The element at this depth is being left out.
         self.pending_css: list[str] = []  # The text so far of the `style` element that is open.
 
@@ -86,41 +86,41 @@ class _Sanitizer:
         return bool(self.open_tags) and _local_name(self.open_tags[-1]) == "style"
 
     def check_processing_instruction(self, target: str, _data: str) -> None:
-        """Have the copy replace a file with `<?xml-stylesheet ...?>`, which loads another file."""
+        """Mark the original as unsafe if it has `<?xml-stylesheet ...?>`, which loads another file."""
         if target == "xml-stylesheet":
-            self.has_removed_something = True
+            self.is_original_unsafe = True
 
     def check_entity_declaration(
         self, _name: str, is_parameter_entity: bool, value: str | None, *_location: str | None
     ) -> None:
-        """Have the copy replace a file that declares a parameter entity or an external one.
+        """Mark the original as unsafe if it declares a parameter entity or an external one.
 
         Browsers and expat read these entities differently, so they could hide anything.
         """
         is_external_entity = value is None
         if is_parameter_entity or is_external_entity:
-            self.has_removed_something = True
+            self.is_original_unsafe = True
 
     def check_doctype(
         self, _name: str, _system_id: str | None, public_id: str | None, _has_internal_subset: bool
     ) -> None:
-        """Have the copy replace a file whose doctype has another public identifier than SVG's."""
+        """Mark the original as unsafe if its doctype declares it to be something other than SVG."""
         if public_id and not public_id.startswith("-//W3C//DTD SVG "):
-            self.has_removed_something = True
+            self.is_original_unsafe = True
 
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         """Copy a start tag with its safe attributes, or begin to skip an unsafe element and all inside it."""
         is_unsafe = self.is_in_style or _is_unsafe_element(tag, attributes)  # A `style` may hold only text.
         if is_unsafe and not self.is_skipping:
             self.skipped_depth = len(self.open_tags)
-            self.has_removed_something = True
+            self.is_original_unsafe = True
         self.open_tags.append(tag)
         if self.is_skipping:
             return
 
         safe_attributes = _safe_attributes(tag, attributes)
         if safe_attributes != attributes:
-            self.has_removed_something = True
+            self.is_original_unsafe = True
         self.output.append(_start_tag(tag, safe_attributes))
 
     def copy_text(self, text: str) -> None:
@@ -134,19 +134,26 @@ class _Sanitizer:
             self.output.append(escaped_text)
 
     def end_element(self, tag: str) -> None:
-        """Copy an end tag, after the sanitized CSS of a `style`. Skipping stops with the unsafe element."""
+        """Copy an end tag, unless it belongs to an unsafe element or to one inside that."""
         self.open_tags.pop()
         if self.is_skipping:
-            if len(self.open_tags) == self.skipped_depth:
+            ends_unsafe_element = len(self.open_tags) == self.skipped_depth
+            if ends_unsafe_element:
                 self.skipped_depth = None
             return
 
+        if self.pending_css:
+            self.copy_pending_css()
+        self.output.append(f"</{tag}>")
+
+    def copy_pending_css(self) -> None:
+        """Copy the sanitized text of the `style` element that has just ended."""
         css = "".join(self.pending_css)
         self.pending_css = []
         safe_css = _safe_css(css)
         if safe_css != css:
-            self.has_removed_something = True
-        self.output.append(f"{safe_css}</{tag}>")
+            self.is_original_unsafe = True
+        self.output.append(safe_css)
 
     def close_open_elements(self) -> None:
         """End every element that is still open, so that the copy of a broken file is well-formed."""
@@ -155,7 +162,10 @@ class _Sanitizer:
 
 
 def _decode_if_declared(content: bytes) -> bytes | str:
-    """Return XML as text if it declares its encoding, since expat knows few encodings, or else unchanged."""
+    """Return XML decoded with the encoding that it declares, or the bytes if it declares none that fits.
+
+    Expat itself knows only a few encodings.
+    """
     declaration = ENCODING_DECLARATION.match(content)
     if declaration:
         encoding = declaration["encoding"].decode()
@@ -224,12 +234,18 @@ def _is_harmless_url(url: str, allowed_schemes: tuple[str, ...]) -> bool:
 
 
 def _safe_css(css: str) -> str:
-    """Return CSS without imports and external URLs, or an empty string if escapes hide one."""
-    safe_css = CSS_RESOURCE.sub(_safe_css_resource, css)
-    # An escape can hide a URL, and leaving one out can join the rest into another.
-    unescaped_css = CSS_ESCAPE.sub(_unescape_css_character, safe_css)
-    hides_url = CSS_RESOURCE.sub(_safe_css_resource, unescaped_css) != unescaped_css
-    return "" if hides_url else safe_css
+    """Return CSS without imports and external URLs, or an empty string if it disguises one."""
+    cleaned_css = _without_unsafe_resources(css)
+    # A URL can survive that if it is spelled with escapes, as in `\75rl(…)`, or if it has only formed where
+    # an import was cut out.
+    unescaped_css = CSS_ESCAPE.sub(_unescape_css_character, cleaned_css)
+    has_disguised_url = _without_unsafe_resources(unescaped_css) != unescaped_css
+    return "" if has_disguised_url else cleaned_css
+
+
+def _without_unsafe_resources(css: str) -> str:
+    """Return CSS without the imports and external URLs that are spelled out in it."""
+    return CSS_RESOURCE.sub(_safe_css_resource, css)
 
 
 def _safe_css_resource(resource: re.Match[str]) -> str:
@@ -240,7 +256,8 @@ def _safe_css_resource(resource: re.Match[str]) -> str:
     is_import = text.startswith("@")
     if is_import:
         return ""
-    if text.endswith("("):  # The closing parenthesis of `image-set(` follows, and needs its partner.
+    # A match such as `image-set(` leaves its `)` behind, so the replacement has to keep the `(`.
+    if text.endswith("("):
         return "none("
     return "none"
 

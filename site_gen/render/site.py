@@ -22,6 +22,10 @@ from site_gen.render.safe_svg import is_svg, safe_svg
 from site_gen.run.environment.interpreter import installation_hash
 from site_gen.run.runner import Runs
 
+HOVER_CARDS_START = '<div class="previews"'  # A page's hidden hover cards start with this, and stand last.
+# Each note that calls a page untranslated ends its `class` in this way, as in `class="quiet untranslated"`.
+LANGUAGE_NOTE_CLASS = ' untranslated"'
+
 
 class Site:
     """All pages and files of all languages, each as a function that makes it, keyed by address."""
@@ -31,7 +35,6 @@ class Site:
         self.files: dict[str, Callable[[], str | bytes]] = {}
         self.contexts: dict[str, Context] = {}  # The keys are the languages' folders.
         self._recipes: dict[str, Recipe[Any]] = {}
-        # We do not know what a dictionary's own templates show, so no key could cover it.
         self._has_own_templates = any(layout.paths_under(dictionary.root / layout.TEMPLATES))
 
         runs = public_runs(dictionary, runs)
@@ -40,26 +43,35 @@ class Site:
 
     def _add_language(self, outline: Outline, runs: Runs) -> None:
         """Add one language's pages and files: those of its outline, and those that the runs have given."""
-        folder = outline.language.folder
         original = self.contexts.get("")  # The original language is added first, and has no folder.
         context = Context(
             outline.dictionary, outline.settings, outline.language, outline.links, runs, original
         )
-        self.contexts[folder] = context
+        self.contexts[outline.language.folder] = context
 
         files_of_runs = dict(_files_of_runs(context))
-        context.links.add_results(context.evidence.results, files_of_runs)
+        context.links.record_finished_demos(
+            context.evidence.results.keys(), new_addresses=files_of_runs.keys()
+        )
+        self._add_files(outline.files | files_of_runs, context)
+        self._add_pages(outline.pages, context)
 
-        all_files = outline.files | files_of_runs
-        for address, recipe in all_files.items():
+    def _add_files(self, recipes: dict[str, Recipe[str | bytes]], context: Context) -> None:
+        """Add one language's files, whose recipes are keyed by their addresses within its folder."""
+        for local_address, recipe in recipes.items():
+            address = context.language.folder + local_address
             if is_svg(address):
-                self.files[folder + address] = partial(_make_sanitized_svg, recipe, context)
+                self.files[address] = partial(_make_sanitized_svg, recipe, context)
             else:
-                self.files[folder + address] = partial(recipe.make, context)
-            self._recipes[folder + address] = recipe
-        for address, page_recipe in outline.pages.items():
-            self.pages[folder + address] = partial(_make_page, page_recipe, context)
-            self._recipes[folder + address] = page_recipe
+                self.files[address] = partial(recipe.make, context)
+            self._recipes[address] = recipe
+
+    def _add_pages(self, recipes: dict[str, Recipe[Page]], context: Context) -> None:
+        """Add one language's pages, whose recipes are keyed by their addresses within its folder."""
+        for local_address, recipe in recipes.items():
+            address = context.language.folder + local_address
+            self.pages[address] = partial(_make_page, recipe, context)
+            self._recipes[address] = recipe
 
     @property
     def original(self) -> Context:
@@ -68,11 +80,13 @@ class Site:
 
     def key_of(self, address: str) -> str | None:
         """Return a hash of all that the content at an address is made from, or None if that is not known."""
-        recipe = self._recipes.get(address)
-        if not recipe or not recipe.key or self._has_own_templates:
+        if self._has_own_templates:  # A dictionary's own templates could show anything on any page.
             return None
-        context = self.context_of(address)
-        own_key = recipe.key(context.keys)
+        recipe = self._recipes.get(address)
+        if not recipe or not recipe.key:
+            return None
+        compute_key = recipe.key
+        own_key = compute_key(self.context_of(address).keys)
         return hash_of([self._shared_key, own_key])
 
     @cached_property
@@ -88,7 +102,7 @@ class Site:
         return self.contexts.get(f"{first_folder}/", self.original)
 
     def original_of(self, address: str) -> str | None:
-        """Return the address of the original's page if this is that of an untranslated entry, or else None.
+        """Return the address that an untranslated entry's page has in the original. Other pages give None.
 
         For example, `de/terms/gd.html` gives `terms/gd.html` while `gd` has no German text.
         """
@@ -132,30 +146,31 @@ def _files_of_runs(context: Context) -> Files:
     """Yield those files of a language whose addresses are known only after the demos have run."""
     yield from variant_parts(context)
     yield from browser_files(context)
-    is_translation = context.original is not None
-    if not is_translation:  # A translation links to the original's copies of these.
+    if not context.is_translation:  # A translation links to the original's copies of these.
         yield from demo_files(context)
         yield from variant_files(context)
 
 
 def _make_page(recipe: Recipe[Page], context: Context) -> Page:
-    """Return a page. In a translation, a note at its top says so if it shows any untranslated prose."""
+    """Return a page, with a note at its top if it is in a translation and shows untranslated prose."""
     page = recipe.make(context)
-    if not context.original or not _needs_language_note(page.html, context):
-        return page
-    note = context.templates.render("parts/untranslated.html")
-    return replace(page, html=note + page.html)
+    if context.is_translation and _needs_language_note(page.html, context):
+        note = context.templates.render("parts/untranslated.html")
+        return replace(page, html=note + page.html)
+    return page
 
 
 def _needs_language_note(html: str, context: Context) -> bool:
     """Return whether a translation's page shows prose in the original's language, and does not say so yet."""
-    visible_html, _, _ = html.partition('<div class="previews"')  # The hover cards stand last.
-    has_note = ' untranslated"' in visible_html
+    visible_html, _, _hover_cards = html.partition(HOVER_CARDS_START)
+    has_note = LANGUAGE_NOTE_CLASS in visible_html
     if has_note:
         return False
-    # Untranslated prose has the attributes `original_lang`. So has a mere name, which needs no note.
-    html_without_names = visible_html.replace(context.text.original_name, "")
-    return context.text.original_lang in html_without_names
+    untranslated_prose_attributes = context.text.original_lang
+    untranslated_name_attributes = context.text.original_name
+    # An untranslated name needs no note. Its attributes include those of prose, so they are removed first.
+    remaining_html = visible_html.replace(untranslated_name_attributes, "")
+    return untranslated_prose_attributes in remaining_html
 
 
 def _make_sanitized_svg(recipe: Recipe[str | bytes], context: Context) -> bytes:

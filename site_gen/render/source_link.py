@@ -6,14 +6,20 @@ from site_gen.render.model import Settings
 
 
 def source_link(entry: Entry, dictionary: Dictionary, settings: Settings) -> str | None:
-    """Return the web address of an entry's LaTeX if the repository has that, or else that of its file."""
-    original = dictionary.original or dictionary
-    latex_origin = origin_of(entry.place.path, original.latex_origins)
-    # LaTeX that has a git repository of its own is missing from the web view of the dictionary's.
-    if latex_origin and not latex_origin.is_in_own_repository:
-        latex_url = settings.source_url(latex_origin.path)
-        if latex_url and latex_origin.is_current:
-            return f"{latex_url}#L{latex_origin.lines.start}"
-        if latex_url:  # The LaTeX has changed since its import, so its line numbers may be wrong.
-            return latex_url
-    return settings.source_url(entry.place.path)
+    """Return the web address of the LaTeX that an entry was imported from, or else of its YAML file."""
+    return _latex_url(entry, dictionary, settings) or settings.source_url(entry.place.path)
+
+
+def _latex_url(entry: Entry, dictionary: Dictionary, settings: Settings) -> str | None:
+    """Return the web address of an entry's LaTeX, or None if the dictionary's repository lacks that."""
+    original_dictionary = dictionary.original or dictionary
+    origin = origin_of(entry.place.path, original_dictionary.latex_origins)
+    if not origin:
+        return None
+    if origin.is_in_own_repository:  # The LaTeX belongs to another git repository than the dictionary.
+        return None
+    file_url = settings.source_url(origin.path)
+    # The line number is reliable only while the LaTeX is as it was imported.
+    if file_url and origin.is_current:
+        return f"{file_url}#L{origin.lines.start}"
+    return file_url

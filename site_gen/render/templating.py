@@ -7,7 +7,7 @@ import shlex
 import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -35,7 +35,8 @@ class Templates:
         """`root` is the dictionary's folder, and `url` is the function that gives an address's URL."""
         dictionary_loader = FolderLoader(root / layout.TEMPLATES)
         our_loader = FolderLoader(TEMPLATES)
-        # `{% extends "site-gen/entry.html" %}` lets an override change one block.
+        # Our templates are also found under a prefix, so that a dictionary's `entry.html` can extend ours
+        # with `{% extends "site-gen/entry.html" %}`.
         prefix_loader = jinja2.PrefixLoader({"site-gen": jinja2.FileSystemLoader(TEMPLATES)})
         loader = jinja2.ChoiceLoader([dictionary_loader, our_loader, prefix_loader])
 
@@ -60,23 +61,25 @@ class Templates:
         """An object with the macros for what stands inside prose, such as links, claims and values."""
         evidence_macros = vars(self.macros("parts/evidence.html"))
         prose_macros = vars(self.macros("parts/prose.html"))
-        macros = SimpleNamespace(**(evidence_macros | prose_macros))
-        # A link and its hover card are rendered once, however many pages have them.
-        macros.term = cache(macros.term)
-        macros.preview = cache(macros.preview)
+        inline = SimpleNamespace(**(evidence_macros | prose_macros))
+        inline.box_title = self.macros("parts/boxes.txt").title
 
-        def links_to_terms(terms: Iterable[Any]) -> Markup:
-            links = [macros.term(term.key, term.name.html) for term in terms]
-            return Markup(", ".join(links))
-
-        macros.terms = links_to_terms
-        macros.box_title = self.macros("parts/boxes.txt").title
-        return macros
+        # The link to a term and its hover card are cached, since many pages have the same ones.
+        inline.term = cache(inline.term)
+        inline.preview = cache(inline.preview)
+        inline.terms = partial(_links_to_terms, inline.term)
+        return inline
 
     @cached_property
     def words(self) -> Any:
         """The macros of `parts/words.txt`, which give titles and other words that stand in no markup."""
         return self.macros("parts/words.txt")
+
+
+def _links_to_terms(render_link: Callable[[str, Markup], Markup], terms: Iterable[Any]) -> Markup:
+    """Return a link to each term, with commas between them."""
+    links = [render_link(term.key, term.name.html) for term in terms]
+    return Markup(", ".join(links))
 
 
 def _python_literal(text: str) -> str:
@@ -85,15 +88,15 @@ def _python_literal(text: str) -> str:
 
 
 def compiled_templates(environment_name: str) -> jinja2.BytecodeCache:
-    """Return the disk cache for the bytecode of the named Jinja environment, which all dictionaries share.
-
-    Each environment needs its own prefix, because Jinja's key leaves out settings such as autoescaping.
-    """
+    """Return the disk cache for the bytecode of the named Jinja environment. All dictionaries share it."""
     # Compiled templates depend on Jinja's version, and on the settings in `PageEnvironment`'s module.
     settings_hash = stat_hash(inspect.getfile(PageEnvironment))
     disk_cache = DiskCache(user_cache() / "templates", cache_version=jinja2.__version__ + settings_hash)
-    # This class of Jinja's takes any object with `get` and `set`, so no memcached is involved.
-    return jinja2.MemcachedBytecodeCache(disk_cache, prefix=f"{environment_name}/")
+
+    # Each environment needs its own prefix, because Jinja's key leaves out settings such as autoescaping.
+    prefix = f"{environment_name}/"
+    # Despite its name, `MemcachedBytecodeCache` works with any object that has `get` and `set`.
+    return jinja2.MemcachedBytecodeCache(disk_cache, prefix=prefix)
 
 
 class FolderLoader(jinja2.FileSystemLoader):
@@ -125,15 +128,22 @@ def template_errors_as_problems(root: Path, other_template_folders: Collection[P
     except Exception as error:
         template_frame = _innermost_frame_in(error, [root / layout.TEMPLATES, *other_template_folders])
         if template_frame and not isinstance(error, SiteGenError):
-            place = Place(os.path.relpath(template_frame.filename, root), template_frame.lineno or 1)
-            reason = getattr(error, "message", None) or error  # Jinja's `message` leaves out the place.
-            raise Problems.at(place, f"{type(error).__name__}: {reason}") from None
+            raise _error_at_template_line(error, template_frame, root) from None
         if isinstance(error, jinja2.TemplateNotFound):
             raise SiteGenError(f"a page asks for the template {error.name}, which does not exist") from None
-        problems = _old_copy_problems(error, root)
+        problems = _problems_of_outdated_parts(error, root)
         if problems:
             raise Problems(problems) from None
         raise
+
+
+def _error_at_template_line(error: Exception, template_frame: traceback.FrameSummary, root: Path) -> Problems:
+    """Return an exception that reports `error` at the line of the template that caused it."""
+    path = os.path.relpath(template_frame.filename, root)
+    line = template_frame.lineno or 1  # A frame's line may be unknown.
+    # A Jinja error's `message` is its text without the place, which the problem names anyway.
+    reason = getattr(error, "message", None) or error
+    return Problems.at(Place(path, line), f"{type(error).__name__}: {reason}")
 
 
 def _innermost_frame_in(error: Exception, folders: list[Path]) -> traceback.FrameSummary | None:
@@ -145,10 +155,10 @@ def _innermost_frame_in(error: Exception, folders: list[Path]) -> traceback.Fram
     return None
 
 
-def _old_copy_problems(error: Exception, root: Path) -> list[Problem]:
-    """Return a problem for each file of the dictionary's `templates/parts/`, if one may have caused an error.
+def _problems_of_outdated_parts(error: Exception, root: Path) -> list[Problem]:
+    """Return a problem for each file in the dictionary's `templates/parts/`, if `error` may be about a macro.
 
-    Our own templates and code call the macros of `parts/`, which a copy from an older version may lack.
+    Such a file may be a copy from an older site-gen, and lack a macro that we now call.
     """
     may_be_about_a_macro = isinstance(error, jinja2.UndefinedError | AttributeError | TypeError)
     if not may_be_about_a_macro:

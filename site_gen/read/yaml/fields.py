@@ -1,7 +1,7 @@
 """The kinds of field in a YAML file. Each reads a value, and describes it to editors in JSON Schema."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -81,14 +81,18 @@ class Spec:
             raise Problems.at(place, f"{subject} needs the lines {lines}")
 
         raw_values = {name: value for name, value in data.items() if not cls._is_absent(name, value)}
-        missing_field_problems = []
-        for name in required_names:
-            if name not in raw_values:
-                missing_field_problems.append(Problem(place, f"'{name}' is missing; add a line '{name}: …'"))
+        missing_names = [name for name in required_names if name not in raw_values]
+        problems = [Problem(place, f"'{name}' is missing; add a line '{name}: …'") for name in missing_names]
 
-        values = _read_all(cls._read_field, raw_values.items(), missing_field_problems)
-        value_by_name = dict(zip(raw_values, values, strict=True))
-        return cls(**value_by_name)
+        values: dict[str, object] = {}
+        for field_name, raw_value in raw_values.items():
+            try:
+                values[field_name] = cls._read_field(field_name, raw_value)
+            except Problems as error:
+                problems += error.problems
+        if problems:
+            raise Problems(problems)
+        return cls(**values)
 
     @classmethod
     def _is_absent(cls, name: Text, value: Data) -> bool:
@@ -106,13 +110,8 @@ class Spec:
         if _means_null(name, value):
             message = f"is missing, since YAML reads {value} as no value; for that text, write '{value}'"
             raise _field_error(name, message)
-
-        comment_place = value.comment if isinstance(value, Text) and value else None
-        if comment_place and name in PROSE_FIELDS:
-            message = (
-                f"YAML drops all from ' #' on; {QUOTING_ADVICE}, or move a comment above the line '{name}:'"
-            )
-            raise Problems.at(comment_place, message)
+        if name in PROSE_FIELDS:
+            _reject_prose_cut_by_comment(name, value)
         return cls.fields[name].field_type.read(value, name)
 
     @classmethod
@@ -164,24 +163,37 @@ def list_of(
             return (item_type.read(value, name),)
         if is_required and not value:
             raise _field_error(name, "is empty; list at least one")
+        return _read_items(item_type, value, name)
 
-        # Each item gets the field's name at the item's own line, so that an error points there.
-        items_and_names = []
-        for item in value:
-            place = _place_of_first_text(item) or name.place
-            items_and_names.append((item, Text.at(place, name)))
-        return tuple(_read_all(read_item, items_and_names))
-
-    def read_item(item: Data, name: Text) -> Value:
-        """Return one converted item, or raise `Problems`."""
-        if isinstance(item, list):
-            raise _field_error(name, "has a list inside its list; leave out the inner brackets")
-        if item == "":
-            raise _field_error(name, "has an empty item; remove it")
-        return item_type.read(item, name)
-
-    schema = _with_json_type(item_type.schema, "array") | {"items": item_type.schema}
+    item_or_list_schema = _with_json_type(item_type.schema, "array")
+    schema = item_or_list_schema | {"items": item_type.schema}
     return Field(FieldType(read_list, schema), description, default=(), is_required=is_required)
+
+
+def _read_items(item_type: FieldType[Value], items: list[Data], name: Text) -> tuple[Value, ...]:
+    """Return the converted items of the list in the field `name`, or raise the problems of all of them."""
+    values = []
+    problems: list[Problem] = []
+    for item in items:
+        # An error is reported at the place of the field's name, so the name is moved to the item's line.
+        item_place = _place_of_first_text(item) or name.place
+        name_at_item = Text.at(item_place, name)
+        try:
+            values.append(_read_item(item_type, item, name_at_item))
+        except Problems as error:
+            problems += error.problems
+    if problems:
+        raise Problems(problems)
+    return tuple(values)
+
+
+def _read_item(item_type: FieldType[Value], item: Data, name: Text) -> Value:
+    """Return one converted item of the list in the field `name`, or raise `Problems`."""
+    if isinstance(item, list):
+        raise _field_error(name, "has a list inside its list; leave out the inner brackets")
+    if item == "":
+        raise _field_error(name, "has an empty item; remove it")
+    return item_type.read(item, name)
 
 
 def flag(description: str) -> Field[bool]:
@@ -222,6 +234,16 @@ def _means_null(field_name: Text, value: Data) -> bool:
     if field_name == "name":  # A dictionary may well define the term "null".
         return False
     return is_null(value)
+
+
+def _reject_prose_cut_by_comment(name: Text, value: Data) -> None:
+    """Raise `Problems` if a YAML comment has cut a field's text short, as in `description: the # of rows`."""
+    if not isinstance(value, Text) or not value.comment_place:
+        return
+    if value == "":  # The field has only a comment, and `_read_text` reports it as empty.
+        return
+    message = f"YAML drops all from ' #' on; {QUOTING_ADVICE}, or move a comment above the line '{name}:'"
+    raise Problems.at(value.comment_place, message)
 
 
 def _read_text(value: Data, name: Text) -> Text:
@@ -273,24 +295,3 @@ def _place_of_first_text(value: Data) -> Place | None:
         return None
     first_item_or_key = next(iter(value))
     return _place_of_first_text(first_item_or_key)
-
-
-def _read_all(
-    read: Callable[..., Value],
-    argument_pairs: Iterable[tuple[object, object]],
-    earlier_problems: Iterable[Problem] = (),
-) -> list[Value]:
-    """Call `read` with each pair of arguments, and return the results.
-
-    If a call raises `Problems` or there are `earlier_problems`, all of them are raised together at the end.
-    """
-    values = []
-    problems = list(earlier_problems)
-    for arguments in argument_pairs:
-        try:
-            values.append(read(*arguments))
-        except Problems as error:
-            problems += error.problems
-    if problems:
-        raise Problems(problems)
-    return values

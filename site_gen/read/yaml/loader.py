@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import yaml
 
@@ -29,6 +30,8 @@ SYNTAX_AT_START_OF_VALUE = re.compile(r"""(?::|^\s*-)\s+(?P<character>[\[{*&!@`%
 # This matches up to the `#` of a comment on the same line, or of an indented one below.
 COMMENT_AFTER_VALUE = re.compile(r"[ \t]+#|\s*\n(?P<indent> +)#")
 HASH_BEFORE_WORD = re.compile(r" #[^\s#]")  # This matches ` #1`, which is more likely text than a comment.
+# With these words PyYAML describes a quote, a field's name or a bracket that was left unfinished.
+WORDS_FOR_UNFINISHED_SYNTAX = ("end of stream", "simple key", "flow")
 
 # The following patterns are for the source of a text in double quotes.
 # This matches `\\`, `\\(`, `\u00e9`, `\xE9`, `\theta`, `\"`, `$` and `$$`.
@@ -47,6 +50,10 @@ DELIBERATE_ESCAPE = re.compile(
 RARE_ESCAPE_IN_WORD = re.compile(r"\\[abefv][a-zA-Z]|\\r[a-z]")
 ENDS_WITH_DRIVE = re.compile(r"\W[A-Z]:\Z")  # This matches ` C:`, after which a Windows path goes on.
 TEX_ROW_END = r"\\\\"  # This is TeX's `\\`, with each backslash escaped.
+# These are TeX's `\(` and `\[`, and its `\)` and `\]`, with each backslash escaped.
+OPENING_MATH_BRACKETS = (r"\\(", r"\\[")
+CLOSING_MATH_BRACKETS = (r"\\)", r"\\]")
+MATH_DELIMITERS = ("$", "$$", *OPENING_MATH_BRACKETS, *CLOSING_MATH_BRACKETS)
 LOOK_BACK_LENGTH = 80  # Only this many characters before an escape are examined.
 
 
@@ -61,7 +68,8 @@ def load(path: str, source: str) -> Data:
     try:
         data = reader.read_document()
     except yaml.MarkedYAMLError as error:
-        reader.problems.append(_explain_syntax_error(error, path, source))
+        syntax_problem = _explain_syntax_error(error, path, source)
+        raise Problems([*reader.problems, syntax_problem]) from None
     except yaml.reader.ReaderError as error:
         # PyYAML's C parser gives this position in bytes.
         line_number = source.encode().count(b"\n", 0, error.position) + 1
@@ -78,6 +86,13 @@ def is_null(data: Data | None) -> bool:
     return isinstance(data, Text) and data.typed in ("null", "~")
 
 
+class _AnchoredValue(NamedTuple):
+    """A value that has an `&anchor`, so that an alias can repeat it."""
+
+    data: Data
+    size: int  # Each alias adds this to the reader's `expanded_size`.
+
+
 class _Reader:
     """A builder of `Data` from PyYAML's events, whose own loaders expand aliases without limit."""
 
@@ -85,9 +100,9 @@ class _Reader:
         self.path = path
         self.source = source
         self.events: Iterator[yaml.Event] = yaml.parse(source, Loader=yaml.CSafeLoader)
-        # Each `&anchor` has its value here, and what an alias of it adds to `expanded_size`.
-        self.anchors: dict[str, tuple[Data, int]] = {}
-        self.expanded_size = 0  # The characters and values read so far, with each alias expanded.
+        self.value_by_anchor: dict[str, _AnchoredValue] = {}
+        # This counts the characters and values read so far, as if each alias were written out in full.
+        self.expanded_size = 0
         self.problems: list[Problem] = []
 
     def read_document(self) -> Data:
@@ -100,7 +115,8 @@ class _Reader:
             document = self.read_node(event, depth=0)
             if not document:  # An empty document, as after a closing `---`, does no harm.
                 continue
-            if data and document is not data:
+            is_alias_of_first_document = document is data
+            if data and not is_alias_of_first_document:
                 raise Problems.at(self.place_of(event), "a second document begins here; remove the ---")
             data = document
         return data
@@ -120,24 +136,32 @@ class _Reader:
             raise Problems.at(self.place_of(event), f"YAML reads a leading ! as a tag; {QUOTING_ADVICE}")
 
         size_before = self.expanded_size
+        data = self.read_scalar_or_collection(event, depth)
+        if event.anchor:
+            # Each alias of this value will count its size again, so that `read_alias` can enforce `MAX_SIZE`.
+            size = self.expanded_size - size_before
+            self.value_by_anchor[event.anchor] = _AnchoredValue(data, size)
+        return data
+
+    def read_scalar_or_collection(self, event: yaml.NodeEvent, depth: int) -> Data:
+        """Return the text, list or mapping that starts with this event, and count it in `expanded_size`."""
         data: Data
         if isinstance(event, yaml.ScalarEvent):
             data = self.read_scalar(event)
+            self.expanded_size += len(data)
         elif isinstance(event, yaml.SequenceStartEvent):
             data = self.read_list(event, depth + 1)
         else:
             data = self.read_mapping(depth + 1)
-        self.expanded_size += 1  # Even an empty value counts.
-
-        if event.anchor:
-            self.anchors[event.anchor] = (data, self.expanded_size - size_before)
+        # The value itself counts too, so that a great many empty values also reach `MAX_SIZE`.
+        self.expanded_size += 1
         return data
 
     def read_alias(self, event: yaml.AliasEvent) -> Data:
         """Return the value that `*name` repeats, or raise `Problems` if there is none or it is too much."""
-        if event.anchor not in self.anchors:
+        if event.anchor not in self.value_by_anchor:
             raise Problems.at(self.place_of(event), f"YAML reads a leading * as an alias; {QUOTING_ADVICE}")
-        data, size = self.anchors[event.anchor]
+        data, size = self.value_by_anchor[event.anchor]
         self.expanded_size += size
         if self.expanded_size > MAX_SIZE:
             raise Problems.at(self.place_of(event), f"aliases expand to over {MAX_SIZE:,} characters")
@@ -171,9 +195,10 @@ class _Reader:
 
             is_unquoted = isinstance(value_event, yaml.ScalarEvent) and not value_event.style
             if isinstance(value, Text) and is_unquoted:
-                value.comment = self.comment_after(name_event, value_event)
+                # In a field of prose, `Spec` reports such a comment, since its `#` may be meant as text.
+                value.comment_place = self.place_of_comment_after(name_event, value_event)
 
-            if not isinstance(name, Text):
+            if not isinstance(name, Text):  # YAML has read the name as a list or mapping, as in `[a]: b`.
                 message = f"YAML reads a leading bracket or brace; {QUOTING_ADVICE}"
                 raise Problems.at(self.place_of(name_event), message)
             if name in fields:
@@ -186,7 +211,6 @@ class _Reader:
         assert event.start_mark and event.end_mark
         start, end = event.start_mark.index, event.end_mark.index
         text = Text.at(self.place_of(event), event.value, typed=self.source[start:end])
-        self.expanded_size += len(text)
 
         is_double_quoted = event.style == '"'
         is_unquoted = not event.style
@@ -197,15 +221,17 @@ class _Reader:
             self.problems.append(Problem(Place(self.path, event.end_mark.line + 1), message))
         return text
 
-    def comment_after(self, name_event: yaml.Event, value_event: yaml.Event) -> Place | None:
-        """Return the place of a comment on the last line of a field's value or indented below it, or None."""
+    def place_of_comment_after(self, name_event: yaml.Event, value_event: yaml.Event) -> Place | None:
+        """Return the place of a comment that stands where a field's value could have gone on, or None.
+
+        A value can go on in its last line, or in a line below that is indented more than the field's name.
+        """
         assert name_event.start_mark and value_event.end_mark
         comment = COMMENT_AFTER_VALUE.match(self.source, value_event.end_mark.index)
         if not comment:
             return None
-        # A line that is indented no further than the field's name could not have continued the value.
-        indent = comment["indent"]
-        if indent and len(indent) <= name_event.start_mark.column:
+        is_on_own_line = comment["indent"] is not None
+        if is_on_own_line and len(comment["indent"]) <= name_event.start_mark.column:
             return None
 
         last_line_of_value = value_event.end_mark.line + 1
@@ -239,7 +265,8 @@ def _items_ending_in_formula(unquoted_items: list[Text]) -> set[int]:
     line = ", ".join(unquoted_items)
     indexes = set()
     for formula in find_formulas(line):
-        has_inner_comma = "," in formula.tex[1:]
+        # A leading comma does not count, since it comes from currencies such as `US$, CA$`.
+        has_inner_comma = "," in formula.tex.removeprefix(",")
         if has_inner_comma:
             item_index = line.count(",", 0, formula.start)
             indexes.add(item_index)
@@ -267,20 +294,25 @@ def _problems_with_escapes(text: Text) -> Iterator[Problem]:
     author_knows_escapes = bool(DELIBERATE_ESCAPE.search(text.typed))
     for match in ESCAPE_OR_DOLLAR.finditer(text.typed):
         characters = match.group()
-        if characters == "$" and in_math:
-            in_math = False
-        elif characters == "$":
-            in_math = bool(formula_at(text.typed, match.start()))  # A price opens no formula.
-        elif characters == "$$":
-            in_math = not in_math
-        elif characters in (r"\\(", r"\\["):
-            in_math = True
-        elif characters in (r"\\)", r"\\]"):
-            in_math = False
+        if characters in MATH_DELIMITERS:
+            in_math = _is_in_math_after(match, was_in_math=in_math)
         elif characters.startswith("\\") and _is_literal_backslash(match, in_math, author_knows_escapes):
             line_number = text.place.line + text.typed.count("\n", 0, match.start())
             message = f"in double quotes YAML garbles {characters}; {QUOTING_ADVICE}"
             yield Problem(Place(text.place.path, line_number), message)
+
+
+def _is_in_math_after(delimiter: re.Match[str], was_in_math: bool) -> bool:
+    """Return whether the text that follows one of the `MATH_DELIMITERS` is inside a formula."""
+    characters = delimiter.group()
+    if characters in OPENING_MATH_BRACKETS:
+        return True
+    if characters in CLOSING_MATH_BRACKETS or was_in_math:
+        return False
+    if characters == "$$":
+        return True
+    # A single dollar sign may belong to a price, which opens no formula.
+    return bool(formula_at(delimiter.string, delimiter.start()))
 
 
 def _is_literal_backslash(match: re.Match[str], in_math: bool, author_knows_escapes: bool) -> bool:
@@ -290,40 +322,53 @@ def _is_literal_backslash(match: re.Match[str], in_math: bool, author_knows_esca
     the same text has an escape that is clearly deliberate.
     """
     escape = match.group()
-    if ESCAPE_THAT_IS_NEVER_TEX.match(escape):
+    if ESCAPE_THAT_IS_NEVER_TEX.match(escape) or _is_meant_as_line_break(match, in_math):
         return False
-    if escape.startswith(r"\n"):
-        is_line_break = not in_math or _starts_line_of_formula(match)
-        if is_line_break:
-            return False
-
-    command_name = escape.removeprefix("\\")
-    if len(command_name) > 1 and command_name in _tex_commands():
+    if _is_known_tex_command(escape):
         return True
-    if in_math:  # Here any other word can be a macro of the dictionary.
-        may_be_white_space = escape.startswith((r"\n", r"\t", r"\_", "\\ ")) or escape == r"\r"
-        is_deliberate_white_space = author_knows_escapes and may_be_white_space
+
+    if in_math:
+        # In a formula, an unknown command is most likely a macro of the dictionary.
+        is_deliberate_white_space = author_knows_escapes and _may_be_white_space(escape)
         return not is_deliberate_white_space
     if author_knows_escapes:
         return False
+    starts_windows_path = ENDS_WITH_DRIVE.search(_text_before(match))
+    return bool(starts_windows_path or RARE_ESCAPE_IN_WORD.match(escape))
 
-    follows_drive = ENDS_WITH_DRIVE.search(_text_before(match))
-    return bool(follows_drive or RARE_ESCAPE_IN_WORD.match(escape))
 
-
-def _starts_line_of_formula(escape: re.Match[str]) -> bool:
-    r"""Return whether a `\n` follows `$$` or the end of a row, in a text that lays its formulas out in lines.
-
-    Such a line may well start with "u" or "e", which is then no `\nu` or `\ne`.
-    """
+def _is_meant_as_line_break(escape: re.Match[str], in_math: bool) -> bool:
+    r"""Return whether an escape starts with a `\n` that means a line break, and no command such as `\nu`."""
+    if not escape.group().startswith(r"\n"):
+        return False
+    if not in_math:
+        return True
+    # A text that has `\n$$` lays its formulas out in lines, which break after `$$` and after each row.
     follows_dollars_or_row = _text_before(escape).endswith(("$$", TEX_ROW_END))
     return follows_dollars_or_row and bool(DOLLARS_ON_NEW_LINE.search(escape.string))
 
 
+def _is_known_tex_command(escape: str) -> bool:
+    r"""Return whether an escape with the letters after it spells a TeX command, such as `\theta`."""
+    name = escape.removeprefix("\\")
+    # A name of one character proves nothing, since YAML's own `\r` and `\_` are TeX commands too.
+    return len(name) > 1 and name in _tex_commands()
+
+
+def _may_be_white_space(escape: str) -> bool:
+    r"""Return whether an escape starts with YAML's line break, tab, no-break space (`\_`) or space.
+
+    A carriage return counts only if no letters follow it, as in `\r\n`.
+    """
+    return escape.startswith((r"\n", r"\t", r"\_", "\\ ")) or escape == r"\r"
+
+
 def _text_before(escape: re.Match[str]) -> str:
-    """Return the last characters before an escape, with the lines that end in a backslash joined."""
+    """Return up to `LOOK_BACK_LENGTH` characters of the source that come before an escape."""
     start = max(escape.start() - LOOK_BACK_LENGTH, 0)
-    return ESCAPED_LINE_BREAK.sub("", escape.string[start : escape.start()])
+    source_before = escape.string[start : escape.start()]
+    # YAML joins a line that ends in a backslash to the next, so that break is no part of the text.
+    return ESCAPED_LINE_BREAK.sub("", source_before)
 
 
 @cache
@@ -335,18 +380,18 @@ def _tex_commands() -> frozenset[str]:
     for module in (latex2text, latexwalker):
         macros = module.get_default_latex_context_db().iter_macro_specs()
         names |= {macro.macroname for macro in macros}
-    return names - {"ng", "th"}  # These commands for rare letters are more likely an escape and a variable.
+    # `\ng` and `\th` are rare letters in TeX. They more likely mean `\n` or `\t`, and then a variable.
+    return names - {"ng", "th"}
 
 
 def _explain_syntax_error(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:
     """Return a problem that explains a YAML error by the typing mistake that usually causes it."""
     description = f"{error.context} {error.problem}"
-    # YAML takes a first line such as `name:mean` for the start of a text, and objects only to the next field.
-    if "mapping values" in description:
-        up_to_first_field = FIRST_FIELD_WITHOUT_SPACE.match(source)
-        if up_to_first_field:
-            line_number = up_to_first_field.group().count("\n") + 1
-            return Problem(Place(path, line_number), "add a space after the colon")
+    # If the first field lacks its space, as in `name:mean`, PyYAML blames the next field's "mapping values".
+    up_to_field_without_space = FIRST_FIELD_WITHOUT_SPACE.match(source)
+    if up_to_field_without_space and "mapping values" in description:
+        line_number = up_to_field_without_space.group().count("\n") + 1
+        return Problem(Place(path, line_number), "add a space after the colon")
 
     line_index = _index_of_faulty_line(error, description)
     lines = source.split("\n")
@@ -359,10 +404,9 @@ def _explain_syntax_error(error: yaml.MarkedYAMLError, path: str, source: str) -
 
 def _index_of_faulty_line(error: yaml.MarkedYAMLError, description: str) -> int:
     """Return the line, counted from 0, that most likely holds the mistake behind one of PyYAML's errors."""
-    # With these words PyYAML describes a quote, a field's name or a bracket that was left unfinished.
-    is_unfinished = any(words in description for words in ("end of stream", "simple key", "flow"))
-    # The mistake in something unfinished is where it starts, and not where the parser gave up.
+    is_unfinished = any(words in description for words in WORDS_FOR_UNFINISHED_SYNTAX)
     if is_unfinished and error.context_mark:
+        # `context_mark` is where the unfinished part starts, and `problem_mark` is where the parser gave up.
         return error.context_mark.line
     if error.problem_mark:
         return error.problem_mark.line
@@ -382,7 +426,7 @@ def _message_for_line_start(line: str) -> str | None:
 
 def _message_for_description(line: str, description: str) -> str | None:
     """Return the message for the usual cause of the error that PyYAML describes in this way, or None."""
-    if "escape" in description or "hexdecimal" in description:  # That is how the parser spells it.
+    if "escape" in description or "hexdecimal" in description:  # PyYAML misspells "hexadecimal".
         return f"in double quotes YAML reads a backslash as an escape; {QUOTING_ADVICE}"
     if "mapping values" in description:
         return f"YAML reads ': ' as the start of a field; check the indent, or {QUOTING_ADVICE}"

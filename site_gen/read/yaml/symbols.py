@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.prose.parsed import Prose, parse_label
 from site_gen.read.yaml import loader, specs
+from site_gen.read.yaml.text import Text
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Symbol:
         yield self.meaning
 
 
-def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
-    """Return the symbols in symbols.yaml. The unused argument is one that `Folder.parse_file` passes."""
+def parse_symbols(path: str, source: str, _argument: None) -> tuple[Symbol, ...]:
+    """Return the symbols in symbols.yaml. `Folder.parse_file` passes `_argument` to every parser."""
     topics = loader.load(path, source) or []
     if not _is_list_of_mappings(topics):
         raise Problems.at(Place(path), "this file is a list of topics; start each with '- topic: …'")
@@ -34,18 +35,28 @@ def parse_symbols(path: str, source: str, _: None) -> tuple[Symbol, ...]:
     problems: list[Problem] = []
     for topic_fields in topics:
         assert isinstance(topic_fields, dict)
-        first_field_name = next(iter(topic_fields))
         try:
-            spec = specs.SymbolTopicSpec.read(topic_fields, first_field_name.place)
+            topic_spec = _read_topic(topic_fields)
         except Problems as error:
             problems += error.problems
-            continue
-        topic = parse_label(spec.topic) if spec.topic else None
-        for row in spec.symbols:
-            symbols.append(Symbol(topic, parse_label(row.symbol), Prose(row.meaning)))
+        else:
+            symbols += _symbols_in(topic_spec)
     if problems:
         raise Problems(problems)
     return tuple(symbols)
+
+
+def _read_topic(fields: dict[Text, loader.Data]) -> specs.SymbolTopicSpec:
+    """Return the validated fields of one topic, or raise `Problems`."""
+    # A mapping has no place of its own, so a missing field is reported at the first field's name.
+    first_field_name = next(iter(fields))
+    return specs.SymbolTopicSpec.read(fields, first_field_name.place)
+
+
+def _symbols_in(topic_spec: specs.SymbolTopicSpec) -> list[Symbol]:
+    """Return the symbols that are listed under one topic."""
+    topic = parse_label(topic_spec.topic) if topic_spec.topic else None
+    return [Symbol(topic, parse_label(row.symbol), Prose(row.meaning)) for row in topic_spec.symbols]
 
 
 def _is_list_of_mappings(data: loader.Data) -> bool:

@@ -17,7 +17,8 @@ class Text(str):
 
     place: Place
     typed: str  # The text as it stands in the file, with its quotes, indents and line breaks.
-    comment: Place | None = None  # A YAML comment starts here, where the unquoted text could have gone on.
+    # A YAML comment starts here, where the unquoted text could have gone on.
+    comment_place: Place | None = None
 
     @classmethod
     def at(cls, place: Place, value: str, typed: str | None = None) -> "Text":
@@ -37,9 +38,11 @@ class Text(str):
         if next_word_index == len(word_offsets):  # No word follows the offset.
             return self.place
 
+        line_of_word = self.place.line + word_lines[next_word_index]
         line_breaks_until_word = self.count("\n", offset, word_offsets[next_word_index])
-        lines_below_start = max(word_lines[next_word_index] - line_breaks_until_word, 0)
-        return Place(self.place.path, self.place.line + lines_below_start)
+        # A line break that was typed as `\n` takes no line, so subtracting it could lead above the text.
+        line = max(line_of_word - line_breaks_until_word, self.place.line)
+        return Place(self.place.path, line)
 
 
 @lru_cache(maxsize=1)  # A text's places are asked for one after the other.
@@ -48,14 +51,7 @@ def _locate_words(text: str, source: str) -> tuple[list[int], list[int]]:
 
     `source` is the text as it was typed in the YAML file.
     """
-    if source.startswith('"'):
-        # The n of an escaped line break would otherwise join the next word.
-        source = ESCAPED_BACKSLASH_OR_LINE_BREAK.sub(" ", source)
-    lines_by_word: dict[str, deque[int]] = defaultdict(deque)
-    for line_number, line in enumerate(source.split("\n")):
-        for word in WORD.findall(line):
-            lines_by_word[word].append(line_number)
-
+    lines_by_word = _lines_by_word(source)
     word_offsets = []
     word_lines = []
     line_number = 0
@@ -67,3 +63,16 @@ def _locate_words(text: str, source: str) -> tuple[list[int], list[int]]:
         word_offsets.append(match.start())
         word_lines.append(line_number)
     return word_offsets, word_lines
+
+
+def _lines_by_word(source: str) -> defaultdict[str, deque[int]]:
+    """Return the line of each occurrence of each word in a text's YAML source. Lines count from 0."""
+    is_double_quoted = source.startswith('"')
+    if is_double_quoted:
+        # Escapes become spaces, so that `one\ntwo` has the word "two" and not "ntwo".
+        source = ESCAPED_BACKSLASH_OR_LINE_BREAK.sub(" ", source)
+    lines_by_word: defaultdict[str, deque[int]] = defaultdict(deque)
+    for line_number, line in enumerate(source.split("\n")):
+        for word in WORD.findall(line):
+            lines_by_word[word].append(line_number)
+    return lines_by_word

@@ -7,8 +7,8 @@ from markupsafe import Markup
 from site_gen.read.demos.block import SETUP
 from site_gen.render.demo.highlighting import highlighted_with_literals
 from site_gen.render.demo.showcase import Showcase
+from site_gen.render.results import printed
 from site_gen.render.results.block_results import BlockResults, results_by_block
-from site_gen.render.results.printed import table_width
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,15 @@ class BlockView:
     code: Markup
     results: BlockResults
     is_setup: bool
-    has_later_code: bool  # Whether any block after the demo's first has code.
+    demo_has_code_after_first_block: bool
     is_in_notebook: bool
 
     @property
     def is_shown(self) -> bool:
         """Whether the page has anything to show for this block."""
-        is_empty = self.results.is_empty and self.results.section.is_empty
-        return not is_empty
+        has_results = not self.results.is_empty
+        has_code_or_text = not self.results.section.is_empty
+        return has_results or has_code_or_text
 
     @property
     def table_width(self) -> int:
@@ -33,18 +34,18 @@ class BlockView:
         width = 0
         for item in self.results.section.output_items:
             if item.kind in ("printed", "text"):
-                width = max(width, table_width(item.text))
+                width = max(width, printed.table_width(item.text))
         return width
 
     @property
     def is_folded_setup(self) -> bool:
-        """Whether this is the block `setup`, and it only prepares for the code below it."""
-        has_output = bool(self.results.section.output_items) or self.results.has_control
-        return self.is_setup and self.has_later_code and not has_output
+        """Whether this is the first block, `setup`, and is folded because it only prepares for later code."""
+        has_output_or_control = bool(self.results.section.output_items) or self.results.has_control
+        return self.is_setup and self.demo_has_code_after_first_block and not has_output_or_control
 
     @property
     def has_setup_heading(self) -> bool:
-        """Whether this is the block `setup` of a plain script, shown unfolded and so with a heading."""
+        """Whether this is the block `setup` and has a heading. It has none in a notebook, or if folded."""
         return self.is_setup and not self.is_in_notebook and not self.is_folded_setup
 
     @property
@@ -55,7 +56,7 @@ class BlockView:
 
     @property
     def is_output_folded(self) -> bool:
-        """Whether the output is folded. A tag asks for that, but output with a control stays in sight."""
+        """Whether the output is folded because a tag asks for that. Output with a control is never folded."""
         section = self.results.section
         has_fold_tag = section.block.output_visibility == "folded"
         return has_fold_tag and bool(section.output_items) and not self.results.has_control
@@ -64,7 +65,7 @@ class BlockView:
 def block_views(showcase: Showcase) -> list[BlockView]:
     """Return the view of each of a demo's blocks."""
     sections_after_first = showcase.sections[1:]
-    has_later_code = any(section.block.code for section in sections_after_first)
+    demo_has_code_after_first_block = any(section.block.code for section in sections_after_first)
     views = []
     for results in results_by_block(showcase, showcase.slots):
         block = results.section.block
@@ -73,7 +74,7 @@ def block_views(showcase: Showcase) -> list[BlockView]:
             code=highlighted_with_literals(code, showcase.name, showcase.parameters),
             results=results,
             is_setup=results.number == 0 and block.name == SETUP,
-            has_later_code=has_later_code,
+            demo_has_code_after_first_block=demo_has_code_after_first_block,
             is_in_notebook=showcase.demo.script.is_notebook,
         )
         views.append(view)

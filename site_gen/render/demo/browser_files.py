@@ -40,11 +40,12 @@ def browser_files(context: Context) -> Files:
     for name in runnable_demos:
         page_key = partial(Keys.of_demo, name=name)
         yield addresses.manifest(name), Recipe(partial(manifest_file, name), page_key)
-    yield addresses.BROWSER_SETTINGS, Recipe(_settings_json, Keys.of_names)
 
-    is_translation = context.original is not None
-    if not is_translation:  # All languages share one archive.
-        yield addresses.BROWSER_PYTHON, Recipe(_python_archive, Keys.of_names)
+    # The other two files depend only on what every key covers anyway, such as the settings and our own code.
+    empty_key = Keys.of_names
+    yield addresses.BROWSER_SETTINGS, Recipe(_settings_json, empty_key)
+    if not context.is_translation:  # All languages share one archive.
+        yield addresses.BROWSER_PYTHON, Recipe(_python_archive, empty_key)
 
 
 def _python_archive(_: Context) -> bytes:

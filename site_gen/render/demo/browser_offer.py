@@ -19,9 +19,10 @@ class BrowserOffer:
     megabytes: int
 
 
-def browser_offer(showcase: Showcase, site: Settings) -> BrowserOffer | None:
+def browser_offer(showcase: Showcase, settings: Settings) -> BrowserOffer | None:
     """Return the offer to run a demo in the browser, or None if the page makes none."""
-    if not site.pyodide or not showcase.could_run_in_browser:
+    pyodide_url = settings.pyodide
+    if not pyodide_url or not showcase.could_run_in_browser:
         return None
 
     package_names = set()
@@ -29,4 +30,4 @@ def browser_offer(showcase: Showcase, site: Settings) -> BrowserOffer | None:
         name, _, _version = pin.partition("==")
         package_names.add(name)
     package_megabytes = sum(PACKAGE_MB.get(name, 0) for name in package_names)
-    return BrowserOffer(host=urlsplit(site.pyodide).hostname, megabytes=PYODIDE_MB + package_megabytes)
+    return BrowserOffer(host=urlsplit(pyodide_url).hostname, megabytes=PYODIDE_MB + package_megabytes)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from site_gen import addresses
 from site_gen.read.demos.block import Block
@@ -35,7 +36,8 @@ class Control:
         choices = []
         for choice in self.offered(runs_in_browser):
             fields = {"label": choice.label, "literal": parameter.literal(choice)}
-            if choice in parameter.other_choices:
+            has_built_variant = choice in parameter.other_choices
+            if has_built_variant:
                 fields["url"] = addresses.url(addresses.variant(demo, choice.id), root)
             choices.append(fields)
 
@@ -50,10 +52,12 @@ class Control:
         return settings
 
     def offered(self, runs_in_browser: bool) -> tuple[Choice, ...]:
-        """Return the control's choices. A browser can also run the menu items that a build leaves out."""
-        if runs_in_browser and self.parameter.menu:
-            return self.parameter.menu
-        return self.parameter.choices
+        """Return the choices that the build has run, or the whole menu if a browser can run the rest."""
+        whole_menu = self.parameter.menu
+        built_choices = self.parameter.choices
+        if runs_in_browser and whole_menu:
+            return whole_menu
+        return built_choices
 
     @property
     def default_index(self) -> int:
@@ -69,12 +73,7 @@ class Control:
 def control_for(
     parameter: Parameter, sections: Sequence[Section], variants: Mapping[Choice, Sequence[Section]]
 ) -> Control:
-    """Return a parameter's control, given the sections of the default run and those of each variant.
-
-    A control stands below the first figure that it changes, or else below the first other output. If it only
-    adds or removes outputs, it stands at the end of the first such block, or else of the block that assigns
-    it.
-    """
+    """Return a parameter's control, given the sections of the default run and those of each variant."""
     variants_of_parameter = [variants[choice] for choice in parameter.other_choices]
     changed_items: set[Position] = set()
     missing_figures: set[Position] = set()
@@ -83,17 +82,30 @@ def control_for(
         missing_figures.update(_missing_figures(sections, variant))
 
     blocks = [section.block for section in sections]
-    assigning_block = index_of_block_at(parameter.line, blocks)
-    label = _comment_above(parameter, blocks[assigning_block].code)
-
-    if changed_items:
-        position = _first_figure_or_item(changed_items, sections)
-    else:
-        section_number = _first_section_with_other_item_count(sections, variants_of_parameter)
-        if section_number is None:
-            section_number = assigning_block
-        position = section_number, len(sections[section_number].output_items)
+    assignment_index = index_of_block_at(parameter.line, blocks)
+    label = _comment_above(parameter, blocks[assignment_index].code)
+    position = _position_of_control(changed_items, sections, variants_of_parameter, assignment_index)
     return Control(parameter, label, changes=sorted(changed_items | missing_figures), position=position)
+
+
+def _position_of_control(
+    changed_items: set[Position],
+    sections: Sequence[Section],
+    variants: list[Sequence[Section]],
+    assignment_index: int,
+) -> Position:
+    """Return where a control stands on its page, which is as near as possible to what it changes.
+
+    `assignment_index` is the index of the section whose code assigns the control's parameter.
+    """
+    if changed_items:
+        return _first_figure_or_item(changed_items, sections)
+
+    section_number = _first_section_with_other_item_count(sections, variants)
+    if section_number is None:  # No variant adds or removes an output, so the control stays with its code.
+        section_number = assignment_index
+    end_of_section = len(sections[section_number].output_items)
+    return section_number, end_of_section
 
 
 def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
@@ -109,33 +121,37 @@ def _first_figure_or_item(positions: set[Position], sections: Sequence[Section])
     return min(positions)
 
 
-def _changed_items(sections: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
+def _changed_items(default_run: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each item of the default run that a variant shows with another content."""
-    for section_number, (section, variant_section) in enumerate(zip(sections, variant, strict=True)):
-        if section.varies:  # The output of such a block may differ between any two runs.
+    section_pairs = zip(default_run, variant, strict=True)
+    for section_number, (default_section, variant_section) in enumerate(section_pairs):
+        if default_section.varies:  # The output of such a block may differ between any two runs.
             continue
-        for index, variant_index in variant_section.counterparts.items():
-            if variant_section.output_items[variant_index].content != section.output_items[index].content:
-                yield section_number, index
+        for default_index, variant_index in variant_section.counterparts.items():
+            default_item = default_section.output_items[default_index]
+            variant_item = variant_section.output_items[variant_index]
+            if variant_item.content != default_item.content:
+                yield section_number, default_index
 
 
-def _missing_figures(sections: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
+def _missing_figures(default_run: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each figure that a variant does not draw, although it runs the figure's block."""
-    for section_number, (section, variant_section) in enumerate(zip(sections, variant, strict=True)):
+    section_pairs = zip(default_run, variant, strict=True)
+    for section_number, (default_section, variant_section) in enumerate(section_pairs):
         if not variant_section.is_reached:
             continue
-        for index, item in enumerate(section.output_items):
-            if not item.is_figure:
-                continue
-            variant_index = variant_section.counterparts.get(index)
-            if variant_index is None:
-                yield section_number, index
-                continue
-            is_saved_under_other_name = (
-                variant_section.output_items[variant_index].file_name != item.file_name
-            )
-            if is_saved_under_other_name:
-                yield section_number, index
+        for default_index, item in enumerate(default_section.output_items):
+            if item.is_figure and not _draws_figure(variant_section, default_index, item.file_name):
+                yield section_number, default_index
+
+
+def _draws_figure(variant_section: Section, default_index: int, file_name: str | None) -> bool:
+    """Return whether a variant's section also draws the figure that the default run has at an index."""
+    variant_index = variant_section.counterparts.get(default_index)
+    if variant_index is None:
+        return False
+    # Prose refers to a figure by its file name, so a figure under another name does not count.
+    return variant_section.output_items[variant_index].file_name == file_name
 
 
 def _first_section_with_other_item_count(
@@ -152,11 +168,10 @@ def _first_section_with_other_item_count(
 def _comment_above(parameter: Parameter, code: str) -> str:
     """Return the words of the comment lines directly above a parameter's assignment in a block's code."""
     assignment = parameter.default.code.rstrip()
-    # With a line break before both, the assignment is found only at the start of a line.
-    code_above, _, _ = f"\n{code}".partition(f"\n{assignment}")
+    lines_above = list(takewhile(lambda line: not line.startswith(assignment), code.split("\n")))
 
     comments: list[str] = []
-    for line in reversed(code_above.split("\n")):
+    for line in reversed(lines_above):
         if not DESCRIPTIVE_COMMENT.match(line):
             break
         words = COMMENT_PREFIX.sub("", line)
