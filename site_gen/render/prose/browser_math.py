@@ -18,9 +18,10 @@ NEGATIVE_THIN_SPACE = "margin-left:-0.16666667em;"  # This is the style of the e
 OPENING_BRACKETS = set("([{|‖⟨⌊⌈")
 CLOSING_BRACKETS = set(")]}|‖⟩⌋⌉")
 BRACKETS = OPENING_BRACKETS | CLOSING_BRACKETS
-BARS = set("|‖")
+BRACKETS_OTHER_THAN_BARS = BRACKETS - set("|‖")
 BIG_SIZE = "1.2em"  # This is the size of a bracket after `\big`.
 TALL_TAGS = {"mfrac", "mtable", "munder", "munderover", "msqrt", "mroot", "mpadded", "mspace"}
+ROW_TAGS = ("math", "mrow", "mtd", "msqrt")  # These elements set their children side by side.
 LARGE_OPERATORS = set("∑∏∐∫∬∭∮⋀⋁⋂⋃⨀⨁⨂⨄⨆")
 # In Unicode, one of these follows a script letter to choose between its two styles.
 CHANCERY_SELECTOR = "\ufe00"
@@ -33,12 +34,17 @@ STRETCHING_MARKS = "⏞⏜⎴←→↔"  # These marks have to stretch over thei
 SPACING_FORMS = {COMBINING_HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
 # This matches Unicode's name of a letter that math sets slanted, such as "MATHEMATICAL ITALIC SMALL X".
 SLANTED_LETTER_NAME = re.compile("ITALIC|SCRIPT|^(LATIN|GREEK)")
+# The top of a slanted letter lies this many em to the right of its middle, in the math font.
+SHIFT_OF_F_AND_J = 0.17
+SHIFT_OF_TALL_LETTER = 0.11
+SHIFT_OF_SHORT_LETTER = 0.07
+TALL_LOWER_CASE_LETTERS = "bdhβδζθξψ"
 OPENING_PUNCTUATION = tuple("([“‘„«¿¡")
 # This matches an inline formula and the suffix or punctuation after it, as in `<math>…</math>th,`.
 # With one `<` at its start, the search can skip all text between tags.
 INLINE_FORMULA = re.compile(
-    r'<(?:span class="inline-math.*?</span>'  # An entry's name has been wrapped already.
-    r"|(?P<math>math>.*?</math>)(?P<after>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}"
+    r'<(?:(?P<already_wrapped>span class="inline-math.*?</span>)'  # An entry's name comes with its spans.
+    r"|math>.*?</math>(?P<punctuation>(?:[’']?[a-z]{1,3}\b)?[-.,;:!?)\]”’»…。，、；：）]{0,4}"
     r'(?:<a class="passed"[^>]*></a>)?))'  # A claim's mark stays with the formula too.
 )
 LONG_FORMULA_LENGTH = 20  # A formula of this many characters may be wider than a phone.
@@ -51,24 +57,27 @@ def wrap_inline_formulas(html: str) -> str:
     """
     parts = []
     cursor = 0
-    for match in INLINE_FORMULA.finditer(html):
-        is_already_wrapped = not match["math"]
-        if is_already_wrapped:
+    for formula in INLINE_FORMULA.finditer(html):
+        if formula["already_wrapped"]:
             continue
-        has_punctuation_before = html.endswith(OPENING_PUNCTUATION, cursor, match.start())
-        mathml = match.group().removesuffix(match["after"])
-        is_long = len(as_text(mathml)) >= LONG_FORMULA_LENGTH
-        needs_span = is_long or has_punctuation_before or bool(match["after"])
-        if not needs_span:
-            continue
-
-        start = match.start() - 1 if has_punctuation_before else match.start()
-        attributes = 'class="inline-math long" tabindex="0"' if is_long else 'class="inline-math"'
+        mathml = formula.group().removesuffix(formula["punctuation"])
+        start, end = formula.span()
+        if html.endswith(OPENING_PUNCTUATION, cursor, start):
+            start -= 1  # The opening bracket or quotation mark stays with the formula too.
         parts.append(html[cursor:start])
-        parts.append(f"<span {attributes}>{html[start : match.end()]}</span>")
-        cursor = match.end()
+        parts.append(_in_span_if_needed(mathml, with_punctuation=html[start:end]))
+        cursor = end
     parts.append(html[cursor:])
     return "".join(parts)
+
+
+def _in_span_if_needed(mathml: str, with_punctuation: str) -> str:
+    """Return a formula with the punctuation that touches it, in a span if it is long or has any."""
+    if len(as_text(mathml)) >= LONG_FORMULA_LENGTH:
+        return f'<span class="inline-math long" tabindex="0">{with_punctuation}</span>'
+    if with_punctuation != mathml:
+        return f'<span class="inline-math">{with_punctuation}</span>'
+    return mathml
 
 
 @lru_cache(maxsize=100_000)
@@ -95,13 +104,14 @@ def adjust_for_browsers(mathml: str) -> str:
 
 
 def _stop_brackets_from_stretching(row: Element) -> None:
-    """Fix the size of the brackets at both ends of a row.
+    """Keep the brackets at both ends of a row at their normal size.
 
     Chromium would otherwise keep the room that its largest brackets need.
     """
-    default_spacing = {"lspace": "0", "rspace": "0"}
+    no_spacing = {"lspace": "0", "rspace": "0"}
     for bracket in (row[0], row[-1]):
-        bracket.attrib = default_spacing | bracket.attrib
+        # As in TeX, a bracket has no space beside it, unless its own attributes ask for some.
+        bracket.attrib = no_spacing | bracket.attrib
         bracket.set("stretchy", "false")
 
 
@@ -118,21 +128,26 @@ def _place_accent(element: Element) -> None:
     """Restyle an `<mover>` or `<munder>` in place, so that its accent sits on its base as in TeX."""
     base, accent = element
     mark = accent.text or ""
-    base_text = "".join(base.itertext()).rstrip(CHANCERY_SELECTOR + ROUNDHAND_SELECTOR)
-    is_on_one_letter = len(base_text) == 1
-    is_narrow = is_on_one_letter or accent.get("stretchy") == "false"
+    letter = _only_letter_in(base)
+    is_narrow = letter is not None or accent.get("stretchy") == "false"
 
     if mark == COMBINING_LINE:
-        element.set("class", "ruled")
-    elif element.tag == "mover" and is_narrow:
-        if mark in STRETCHING_MARKS:
-            return
+        element.set("class", "ruled")  # The stylesheet draws an overline or underline as a border.
+    elif element.tag == "mover" and is_narrow and mark not in STRETCHING_MARKS:
         _give_accent_fixed_width(accent, mark)
-        shift = _accent_shift(base_text, base) if is_on_one_letter else 0
+        shift = _accent_shift(letter, base) if letter else 0
         if shift:
             accent.set("style", f"--skew:{shift}em")
     elif mark == "~":
         accent.set("class", "wide-tilde")
+
+
+def _only_letter_in(element: Element) -> str | None:
+    """Return an element's text if that is a single character, or else None."""
+    text = "".join(element.itertext())
+    # These invisible characters only choose the style of the script letter before them.
+    visible_text = text.rstrip(CHANCERY_SELECTOR + ROUNDHAND_SELECTOR)
+    return visible_text if len(visible_text) == 1 else None
 
 
 def _give_accent_fixed_width(accent: Element, mark: str) -> None:
@@ -142,6 +157,7 @@ def _give_accent_fixed_width(accent: Element, mark: str) -> None:
         css_class = "arrow"
     else:
         accent.text = SPACING_FORMS.get(mark, mark)
+        # The stylesheet widens the accent of `\widehat{x}` a little, so that it still differs from `\hat{x}`.
         is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
         css_class = "wide-accent" if is_wide else "accent"
     accent.set("stretchy", "false")
@@ -156,8 +172,8 @@ def _size_bracket(bracket: Element) -> None:
         else:
             # The font's bracket is just under 1.2em, so that size would get the next, much larger one.
             bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
-    if bracket.text in BRACKETS and bracket.text not in BARS:
-        bracket.set("class", "sized")
+    if bracket.text in BRACKETS_OTHER_THAN_BARS:
+        bracket.set("class", "sized")  # The stylesheet trims the space on both sides of such a bracket.
 
 
 def _accent_shift(letter: str, base: Element) -> float:
@@ -165,16 +181,23 @@ def _accent_shift(letter: str, base: Element) -> float:
 
     `base` is the element that holds the letter. An upright letter gives 0.
     """
-    is_upright = any(element.get("mathvariant") or element.tag == "mtext" for element in base.iter())
-    unicode_name = unicodedata.name(letter, "")
-    if is_upright or not SLANTED_LETTER_NAME.search(unicode_name):
+    if not _is_slanted(letter, base):
         return 0
-
     plain_letter = unicodedata.normalize("NFKC", letter)  # This turns 𝑓 into f.
     if plain_letter in "fj":
-        return 0.17
-    is_tall = plain_letter.isupper() or plain_letter in "bdhβδζθξψ"
-    return 0.11 if is_tall else 0.07
+        return SHIFT_OF_F_AND_J
+    if plain_letter.isupper() or plain_letter in TALL_LOWER_CASE_LETTERS:
+        return SHIFT_OF_TALL_LETTER
+    return SHIFT_OF_SHORT_LETTER
+
+
+def _is_slanted(letter: str, base: Element) -> bool:
+    """Return whether a letter is set slanted. `base` is the element that holds it."""
+    # `\mathrm` gives an element a `mathvariant`, and `\text` gives an `<mtext>`. Both set a letter upright.
+    if any(element.get("mathvariant") or element.tag == "mtext" for element in base.iter()):
+        return False
+    unicode_name = unicodedata.name(letter, "")
+    return bool(SLANTED_LETTER_NAME.search(unicode_name))
 
 
 def _has_brackets_around_one_line(row: Element) -> bool:
@@ -187,6 +210,7 @@ def _has_brackets_around_one_line(row: Element) -> bool:
 
 def _is_tall(element: Element) -> bool:
     """Return whether an element makes its formula more than one line high."""
+    # An element without children, such as a space, is tall only if it has been given a height.
     has_children_or_height = len(element) > 0 or bool(element.get("height"))
     if element.tag in TALL_TAGS and has_children_or_height:
         return True
@@ -195,10 +219,10 @@ def _is_tall(element: Element) -> bool:
 
 
 def _remove_harmful_negative_spaces(row: Element) -> None:
-    r"""Remove each `\!` among an element's children that would make its neighbours overlap."""
-    if row.tag not in ("math", "mrow", "mtd", "msqrt"):
+    r"""Remove each `\!` among a row's children that would make its neighbours overlap, or that ends it."""
+    if row.tag not in ROW_TAGS:
         return
-    new_children: list[Element] = []
+    kept_children: list[Element] = []
     negative_spaces: list[Element] = []  # These wait for the element that follows them.
     previous_child = Element("mspace")  # This empty element stands for the start of the row.
     for child in row:
@@ -206,12 +230,12 @@ def _remove_harmful_negative_spaces(row: Element) -> None:
             negative_spaces.append(child)
             continue
         if negative_spaces and _may_move_closer(previous_child, child):
-            new_children += negative_spaces
-        new_children.append(child)
+            kept_children += negative_spaces
+        kept_children.append(child)
         negative_spaces = []
         previous_child = child
-    if new_children:
-        row[:] = new_children
+    if kept_children:  # A row that holds nothing but `\!` is left as it is.
+        row[:] = kept_children
 
 
 def _may_move_closer(left: Element, right: Element) -> bool:
@@ -225,8 +249,10 @@ def _has_space(element: Element, side: str) -> bool:
     if element.tag == "mspace":
         return "width" in element.attrib
     is_operator = element.tag == "mo"
-    if not is_operator or element.get(side) == "0" or element.text in BRACKETS:
+    if not is_operator:
+        return False
+    if element.get(side) == "0" or element.text in BRACKETS:
         return False
     if element.text in (",", ";"):
-        return side == "rspace"
-    return True
+        return side == "rspace"  # Punctuation has space only after it.
+    return True  # An operator such as `=` has space on both sides.

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 UNSPACED_SCRIPTS = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uff66-\uff9f\U00020000-\U0003ffff"
 )
-COMBINING_MARK = "ʰ"  # This letter stands in for each combining mark, which `\w` does not match.
+STAND_IN_FOR_MARK = "ʰ"  # This letter stands in for each combining mark, which `\w` does not match.
 LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"  # This matches a letter or digit of any other script.
 # This matches one word, number or comparison sign, which a claim may not cut in two.
 WORD = re.compile(
     rf"""
     # One character counts as a word, with a prefix that means "non-".
-    [非不无無未]?[{UNSPACED_SCRIPTS}]{COMBINING_MARK}*
+    [非不无無未]?[{UNSPACED_SCRIPTS}]{STAND_IN_FOR_MARK}*
     | (?:(?<!{LETTER})(?<![)\]])[-−+]?\.?(?=\d)|(?<!\S)[-−](?={LETTER}))?  # A sign belongs to what follows.
       {LETTER}+ (?:(?:[-‐‑'’]|(?<=\d)[.,/](?=\d)|(?<=\d[eE])\+){LETTER}+)*  # non-convex, isn't, 0.55, 1e+9
     | [<>=!~]=
@@ -78,12 +78,19 @@ def _whole_word_offsets(check_name: str, words: str) -> Iterator[int]:
 
 def _offsets_inside_words(text: str) -> set[int]:
     """Return the offsets that lie between two characters of one word: "ab cd" gives {1, 4}."""
+    offsets: set[int] = set()
+    for word in WORD.finditer(_with_marks_as_letters(text)):
+        offsets.update(range(word.start() + 1, word.end()))
+    return offsets
+
+
+def _with_marks_as_letters(text: str) -> str:
+    r"""Return text with a letter in place of each combining mark, such as an accent.
+
+    `\w` matches no such mark, so a word would otherwise end at it.
+    """
     characters = []
     for character in text:
         is_combining_mark = unicodedata.category(character).startswith("M")
-        characters.append(COMBINING_MARK if is_combining_mark else character)
-
-    offsets: set[int] = set()
-    for word in WORD.finditer("".join(characters)):
-        offsets.update(range(word.start() + 1, word.end()))
-    return offsets
+        characters.append(STAND_IN_FOR_MARK if is_combining_mark else character)
+    return "".join(characters)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from markdown_it.token import Token
+
 from site_gen import addresses
 from site_gen.items import variable_of
 from site_gen.problems import Problem, suggestion
@@ -21,6 +23,7 @@ from site_gen.run.checks import Check
 from site_gen.run.result import Quotable, Result
 
 PENDING_VALUE = "…"  # A preview shows this for a value whose demo is still running.
+PENDING_VALUE_AS_TEX = r"{\dots}"
 # In right-to-left text, a value stands between these characters, or else -3.5 would read 3.5-.
 ISOLATED_VALUE = "\N{FIRST STRONG ISOLATE}{}\N{POP DIRECTIONAL ISOLATE}"
 MAX_CHECKS_IN_MESSAGE = 20
@@ -46,29 +49,40 @@ class ValueSource:
 
 
 def quotations(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
-    """Yield each match of `{{ demo.variable }}` in a text, after the value or formula that holds it."""
+    """Yield a pair for each `{{ demo.variable }}` in a text: the reference that holds it, and its match."""
     for reference in prose.inline_references:
         if reference.token.type in ("value", "math"):
-            for quotation in VALUE.finditer(reference.token.markup):
-                yield reference, quotation
+            for value_match in VALUE.finditer(reference.token.markup):
+                yield reference, value_match
 
 
-def format_spec_of(quotation: re.Match[str]) -> str:
+def format_spec_of(value_match: re.Match[str]) -> str:
     """Return the format specification of a quoted value: `{{ gd.loss:.2f }}` gives ".2f", and none ""."""
-    format_spec = quotation["format"] or ""
+    format_spec = value_match["format"] or ""
     return format_spec.strip()
 
 
-def quotation_for(value: re.Match[str], is_in_formula: bool) -> Quotation:
+def quotation_for(value_match: re.Match[str], is_in_formula: bool) -> Quotation:
     """Return the `Quotation` for a match of `{{ demo.variable }}`.
 
     For a value in a formula, the pattern must have been matched against that formula's TeX.
     """
     tex_around = None
     if is_in_formula:
-        tex = value.string
-        tex_around = (tex[: value.start()], tex[value.end() :])
-    return Quotation(value["variable"], format_spec_of(value), tex_around)
+        tex = value_match.string
+        tex_around = (tex[: value_match.start()], tex[value_match.end() :])
+    return Quotation(value_match["variable"], format_spec_of(value_match), tex_around)
+
+
+def _quotations_in(token: Token) -> Iterator[tuple[str, Quotation]]:
+    """Yield the demo's name and the `Quotation` for each `{{ demo.variable }}` in a value or a formula."""
+    if token.type == "value":
+        for value_match in VALUE.finditer(token.markup):
+            yield value_match["demo"], quotation_for(value_match, is_in_formula=False)
+    elif token.type == "math":
+        tex = token.content
+        for value_match in VALUE.finditer(tex):
+            yield value_match["demo"], quotation_for(value_match, is_in_formula=True)
 
 
 class Evidence:
@@ -95,10 +109,11 @@ class Evidence:
         if not self.results:
             return
         for prose in self.dictionary.texts(with_reference="value"):
-            if "{{" not in prose.text:
+            if "{{" not in prose.text:  # A text without a value need not be parsed.
                 continue
-            is_in_this_language = self.dictionary.language_of(prose) is self.dictionary
-            if is_in_this_language:
+            # A text that a translation takes from the original is checked with the original.
+            owning_dictionary = self.dictionary.language_of(prose)
+            if owning_dictionary is self.dictionary:
                 yield from self._value_problems(prose)
 
     def quotations_of(self, demo: str) -> list[Quotation]:
@@ -148,14 +163,8 @@ class Evidence:
         by_demo: dict[str, dict[Quotation, None]] = {}
         for prose in self.dictionary.texts(with_reference="value"):
             for reference in prose.inline_references:
-                token = reference.token
-                if token.type not in ("math", "value"):
-                    continue
-                is_in_formula = token.type == "math"
-                tex_or_markup = token.content if is_in_formula else token.markup
-                for match in VALUE.finditer(tex_or_markup):
-                    quotation = quotation_for(match, is_in_formula)
-                    demo_quotations = by_demo.setdefault(match["demo"], {})
+                for demo, quotation in _quotations_in(reference.token):
+                    demo_quotations = by_demo.setdefault(demo, {})
                     demo_quotations[quotation] = None
         return by_demo
 
@@ -170,11 +179,11 @@ class Evidence:
         """
         problems = []
         quoted_demos = set()
-        for reference, quotation in quotations(prose):
-            quoted_demos.add(quotation["demo"])
-            if quotation["demo"] not in self.results:
+        for reference, value_match in quotations(prose):
+            quoted_demos.add(value_match["demo"])
+            if value_match["demo"] not in self.results:
                 continue
-            message = self._value_error(quotation)
+            message = self._value_error(value_match)
             if message:
                 problems.append(Problem(prose.place_of(reference), message))
         if problems:
@@ -216,7 +225,7 @@ class Evidence:
     def _is_hidden(self, support: Support) -> bool:
         """Return whether a check is in a block whose output is removed."""
         block = self.results[support.demo].blocks[support.block]
-        return bool(block.hidden_checks)
+        return bool(block.hidden_checks)  # Either all checks of a block are hidden, or none is.
 
     def claims_on(self, demo: str) -> Iterator[tuple[Claim, Support]]:
         """Yield each claim that cites one check of a demo, with that check."""
@@ -233,7 +242,10 @@ class Evidence:
                     yield claim, support
 
     def named_checks(self, demo: str) -> list[Check]:
-        """Return the checks of a demo that a claim cites, or that an entry without claims lists."""
+        """Return the checks of a demo whose names appear on an entry's page.
+
+        An entry shows the checks that its claims cite. If it has no claims, it lists all that passed.
+        """
         supports = [support for _claim, support in self.claims_on(demo)]
         for key in self.dictionary.demos[demo].entries:
             entry = self.dictionary.entries.get(key)
@@ -254,27 +266,28 @@ class Evidence:
 
     def source_of(self, markup: str) -> ValueSource | None:
         """Return where a `{{ demo.variable }}` was computed, or None if its demo has not finished."""
-        [quotation] = VALUE.finditer(markup)
-        demo, variable = quotation["demo"], quotation["variable"]
+        [value_match] = VALUE.finditer(markup)
+        demo, variable = value_match["demo"], value_match["variable"]
         result = self.results.get(demo)
         if not result:
             return None
         return ValueSource(demo, result.values[variable].block, variable)
 
     def fill_values_in_text(
-        self, text: str, escape: Callable[[str], str] = str, isolates: bool = True
+        self, text: str, escape: Callable[[str], str] = str, isolates_direction: bool = True
     ) -> str:
         """Return text with each `{{ demo.variable }}` replaced by its formatted and escaped value.
 
-        Pass `isolates=False` if an HTML element around the value keeps its direction.
+        In right-to-left text, -3.5 would read 3.5-, so invisible characters isolate each value's direction.
+        Pass `isolates_direction=False` if an HTML element around the value does that already.
         """
 
-        def format_value(quotation: re.Match[str]) -> str:
-            value = self._value_of(quotation)
+        def format_value(value_match: re.Match[str]) -> str:
+            value = self._value_of(value_match)
             if value is None:
                 return PENDING_VALUE
-            value_text = escape(quoting.format_as_text(value, format_spec_of(quotation)))
-            if isolates and self.is_right_to_left:
+            value_text = escape(quoting.format_as_text(value, format_spec_of(value_match)))
+            if isolates_direction and self.is_right_to_left:
                 return ISOLATED_VALUE.format(value_text)
             return value_text
 
@@ -288,43 +301,47 @@ class Evidence:
         if "{{" not in tex:
             return tex
 
-        def format_value(quotation: re.Match[str]) -> str:
-            value = self._value_of(quotation)
+        def format_value(value_match: re.Match[str]) -> str:
+            value = self._value_of(value_match)
             if value is None:
-                value_tex = r"{\dots}"
+                value_tex = PENDING_VALUE_AS_TEX
             else:
-                tex_before = tex[: quotation.start()]
-                tex_after = tex[quotation.end() :]
-                value_tex = quoting.format_as_tex(value, format_spec_of(quotation), tex_before, tex_after)
-            wrapper = wrappers.get(quotation.start(), "%s")
+                tex_before = tex[: value_match.start()]
+                tex_after = tex[value_match.end() :]
+                value_tex = quoting.format_as_tex(value, format_spec_of(value_match), tex_before, tex_after)
+            wrapper = wrappers.get(value_match.start(), "%s")
             return wrapper % value_tex
 
         return VALUE.sub(format_value, tex)
 
-    def _value_of(self, quotation: re.Match[str]) -> Quotable | None:
+    def _value_of(self, value_match: re.Match[str]) -> Quotable | None:
         """Return the value of a `{{ demo.variable }}`, or None if its demo has not finished."""
-        result = self.results.get(quotation["demo"])
+        result = self.results.get(value_match["demo"])
         if not result:
             return None
-        return result.values[quotation["variable"]].value
+        return result.values[value_match["variable"]].value
 
-    def _value_error(self, quotation: re.Match[str]) -> str | None:
+    def _value_error(self, value_match: re.Match[str]) -> str | None:
         """Return the message that says why a value cannot be quoted, or None if it can."""
-        demo, variable = quotation["demo"], quotation["variable"]
+        demo, variable = value_match["demo"], value_match["variable"]
         values = self.results[demo].values
-        if variable in values:
-            message = quoting.format_error(values[variable].value, format_spec_of(quotation))
-            return f"{demo}.{variable}: {message}" if message else None
+        if variable not in values:
+            return self._missing_value_message(demo, variable)
+        message = quoting.format_error(values[variable].value, format_spec_of(value_match))
+        return f"{demo}.{variable}: {message}" if message else None
 
-        is_item_or_attribute = variable_of(variable) != variable  # An example is `w[0]`.
+    def _missing_value_message(self, demo: str, expression: str) -> str:
+        """Return the error message for a quoted expression, such as `loss` or `w[0]`, that a demo lacks."""
+        is_item_or_attribute = variable_of(expression) != expression  # The variable of `w[0]` is `w`.
         if is_item_or_attribute:
             advice = "check the name, and that it leads to one number or short string when the demo ends"
-            return f"the demo {demo} has no value {variable}; {advice}"
+            return f"the demo {demo} has no value {expression}; {advice}"
 
+        # A similar name is suggested only for a plain name, and not for a computation such as `a + b`.
+        names_to_suggest = list(self.results[demo].values) if expression.isidentifier() else []
         advice = "assign it at the script's top level, and of an array quote one item, as in w[0]"
-        names_to_suggest = list(values) if variable.isidentifier() else []
-        fix = suggestion(variable, names_to_suggest, advice)
-        return f"the demo {demo} ends with no number or short string called '{variable}'{fix}"
+        message = f"the demo {demo} ends with no number or short string called '{expression}'"
+        return message + suggestion(expression, names_to_suggest, otherwise=advice)
 
     def _all_checks(self, entry: Entry) -> Iterator[Support]:
         """Yield all checks of an entry's demos, including the hidden ones."""
@@ -351,21 +368,23 @@ class Evidence:
 
     def _no_match_message(self, entry: Entry, claim: Claim) -> str:
         """Return the error message for a claim whose words match no check of the entry's demos."""
-        supports = list(self._all_checks(entry))
-        for support in supports:
+        typed_words = claim.check
+        all_checks = list(self._all_checks(entry))
+        for support in all_checks:
             negated_words = with_negation(support.check.name, claim.cited_words)
             if negated_words:
                 advice = f"if the claim says that too, write '{negated_words}' as its check"
-                return f"the check says '{negated_words}', which is the opposite of '{claim.check}'; {advice}"
+                return f"the check says '{negated_words}', which is the opposite of '{typed_words}'; {advice}"
 
-        if supports:
-            # The checks whose names have the words, if only as part of a longer word, are listed first.
-            near_matches = [support for support in supports if claim.check in support.check.name]
-            others = [support for support in supports if claim.check not in support.check.name]
-            advice = f"quote whole words of one of these:{self._format_check_list(near_matches + others)}"
-        else:
-            advice = "print '[ok] name', with ok in lower case"
-        return f"no check of this entry's demos has the words '{claim.check}' in its name; {advice}"
+        message = f"no check of this entry's demos has the words '{typed_words}' in its name"
+        if not all_checks:
+            return f"{message}; print '[ok] name', with ok in lower case"
+
+        # The checks whose names have the words, if only as part of a longer word, are listed first.
+        near_matches = [support for support in all_checks if typed_words in support.check.name]
+        others = [support for support in all_checks if typed_words not in support.check.name]
+        check_list = self._format_check_list(near_matches + others)
+        return f"{message}; quote whole words of one of these:{check_list}"
 
     def _format_check_list(self, supports: list[Support]) -> str:
         """Return the first checks as lines `[ok] name` for an error message, each after a line break."""

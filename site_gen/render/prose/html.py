@@ -62,25 +62,12 @@ class PageProse:
     def html(self, prose: Prose | None, after_opening: str = "") -> Markup:
         """Return a text as HTML, and record the works, entries and values that it refers to.
 
-        The HTML `after_opening` is inserted after the opening paragraph.
+        `after_opening` is HTML, such as a figure, to insert after the text's opening paragraph.
         """
         if not prose:
             return Markup()
         self.numbering.add(prose)
-
-        page_in_language_of_prose = replace(self, text=self.text.for_language_of(prose))
-        has_value_cards = self.value_sources is not None
-        # markdown-it passes `env` to each method of `_Renderer`.
-        env = {
-            "page": page_in_language_of_prose,
-            "prose": prose,
-            "formulas": self.text.formulas(prose, marks_values=has_value_cards),
-            "image_addresses": {
-                id(image.token): self.text.links.picture(image) for image in prose.find("image")
-            },
-            "box_title": self.parts.box_title,
-            "docId": next(self.text_numbers),  # The id keeps the footnotes of two texts apart.
-        }
+        env = self._renderer_env(prose)
 
         tokens = list(prose.tokens)
         if after_opening:
@@ -90,11 +77,27 @@ class PageProse:
         html = Markup(wrap_inline_formulas(html))
         return self.text.with_language(html, prose, tag="div")
 
+    def _renderer_env(self, prose: Prose) -> dict[str, Any]:
+        """Return the `env` that markdown-it passes to each method of `_Renderer` while it renders a text."""
+        page_in_language_of_prose = replace(self, text=self.text.for_language_of(prose))
+        # A value inside a formula can be tied to its card only if a colour shows where it is.
+        has_value_cards = self.value_sources is not None
+        return {
+            "page": page_in_language_of_prose,
+            "prose": prose,
+            "formulas": self.text.formulas(prose, colours_values=has_value_cards),
+            "image_addresses": {
+                id(image.token): self.text.links.picture(image) for image in prose.find("image")
+            },
+            "box_title": self.parts.box_title,
+            "docId": next(self.text_numbers),  # The id keeps the footnotes of two texts apart.
+        }
+
     def card_for(self, source: ValueSource | None) -> str | None:
         """Note that a value needs a card and return the card's id, or return None if it can have none."""
         if self.value_sources is None or source is None:
             return None
-        self.value_sources[source] = None
+        self.value_sources[source] = None  # This dict serves as an ordered set.
         return str(self.parts.value_id(source))
 
 
@@ -111,7 +114,7 @@ def end_of_opening(prose: Prose) -> int:
             continue
         if token.type == "paragraph_close":
             has_passed_paragraph = True
-        starts_block = token.nesting >= 0
+        starts_block = token.nesting >= 0  # Only a token that closes a block has a negative `nesting`.
         if has_passed_paragraph and starts_block and not _continues_sentence(tokens, index):
             return index
     return len(tokens)
@@ -140,16 +143,14 @@ class _Renderer(RendererHTML):
         """Render a formula. One that only refers to an equation becomes an ordinary link."""
         token = tokens[index]
         mathml = env["formulas"][id(token)]
-        content = mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
-        only_link = EQUATION_LINK.fullmatch(content)
-        if only_link:
-            return only_link.group()
+        if link := _link_alone_in(mathml):
+            return link
 
-        mathml = EQUATION_LINK.sub(r"\g<text>", str(mathml))  # Screen readers reach no link inside math.
+        mathml = _without_links(mathml)
         mathml = adjust_for_browsers(mathml)
-        mathml = Markup(with_value_slots(mathml, token.content, partial(_card_attributes, env)))
+        mathml = with_value_slots(mathml, tex=token.content, card_attributes=partial(_card_attributes, env))
         if token.meta["display"]:
-            return _display_formula(str(mathml), env["page"])
+            return _display_formula(mathml, env["page"])
         return str(mathml)
 
     def value(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -157,11 +158,14 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         evidence = page.text.evidence
         markup = tokens[index].markup
-        text = QuotedText(evidence.fill_values_in_text(markup, isolates=False))
-        text.source = None if env.get("in_link") else evidence.source_of(markup)  # Links cannot nest.
-        text.card = page.card_for(text.source)
-        text.slot = slot_of(markup)
-        return str(page.parts.value(text))
+        # The value gets an element of its own, which keeps its direction in right-to-left text.
+        value_text = evidence.fill_values_in_text(markup, isolates_direction=False)
+
+        quoted_text = QuotedText(value_text)
+        quoted_text.source = None if env.get("in_link") else evidence.source_of(markup)  # Links cannot nest.
+        quoted_text.card = page.card_for(quoted_text.source)
+        quoted_text.slot = slot_of(markup)
+        return str(page.parts.value(quoted_text))
 
     def claim(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render a claim's statement, with a link to its check if the page has that check."""
@@ -183,7 +187,7 @@ class _Renderer(RendererHTML):
 
         if key in page.text.dictionary.drafts:
             return str(link_text)
-        page.linked_keys[key] = None
+        page.linked_keys[key] = None  # This dict serves as an ordered set.
         return str(page.parts.term(key, link_text))
 
     def link_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -198,9 +202,9 @@ class _Renderer(RendererHTML):
         return self.renderToken([adapted_token], 0, options, env)
 
     def link_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-        """Render the end tag of an ordinary link, unless `link_open` has left out its start tag."""
-        has_start_tag = env.pop("in_link")
-        return "</a>" if has_start_tag else ""
+        """Render the end tag of an ordinary link. A link to a draft is plain text, and has none."""
+        was_in_link = env.pop("in_link")  # `link_open` sets this to False for a link to a draft.
+        return "</a>" if was_in_link else ""
 
     def citations(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render `[@a, p. 2; @b]` as "[1, p. 2; 2]", with links to the list of references."""
@@ -248,7 +252,8 @@ class _Renderer(RendererHTML):
 
     def panels_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the start tag of a figure with panels, and the anchor for its label."""
-        return self.captioned_open(tokens, index, options, env)
+        start_tag = self.renderToken(tokens, index, options, env)
+        return start_tag + _label_anchor(tokens[index])
 
     def caption_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the start tag of a caption, and words such as "Table 1: " if it has a number."""
@@ -328,6 +333,18 @@ class _Renderer(RendererHTML):
 def _heading_tag(heading: Token) -> str:
     """Return a heading's tag, with h2 in place of h1, since the page has its one h1 already."""
     return "h2" if heading.tag == "h1" else heading.tag
+
+
+def _link_alone_in(mathml: Markup) -> str | None:
+    r"""Return the link to an equation if a formula holds nothing else, as `$\eqref{loss}$` does, or None."""
+    content = mathml.removeprefix("<math><mtext>").removesuffix("</mtext></math>")
+    link = EQUATION_LINK.fullmatch(content)
+    return link.group() if link else None
+
+
+def _without_links(mathml: Markup) -> str:
+    """Return MathML with only the text of each link, since screen readers reach no link inside math."""
+    return EQUATION_LINK.sub(r"\g<text>", str(mathml))
 
 
 def _display_formula(mathml: str, page: PageProse) -> str:

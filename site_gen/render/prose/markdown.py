@@ -49,7 +49,7 @@ def as_markdown(prose: Prose | None, text: ProseText, claim_marks: Mapping[int, 
     for reference in prose.inline_references:
         token = reference.token
         if reference.start == reference.end:
-            continue  # We could not find where the reference was typed.
+            continue  # An empty span means that the parser could not find the reference in the typed text.
         if token.type == "claim":
             mark = claim_marks.get(id(token), "")
             replacements += _claim_replacements(reference, prose, mark)
@@ -87,20 +87,16 @@ def _claim_replacements(claim: InlineReference, prose: Prose, mark: str) -> list
 
 def _table_replacements(image: InlineReference, prose: Prose, text: ProseText) -> list[_MarkdownReplacement]:
     """Return the replacements that turn `![Caption](file.csv)` into a table, with `: Caption` below it."""
-    # The span of an image's reference is only its URL.
+    # `image` spans only the URL, so the brackets are searched for on both sides of it.
     image_start = prose.text.rindex("![", 0, image.start)
     caption_start = image_start + len("![")
     caption_end = prose.text.rindex("](", image_start, image.start)
     image_end = prose.text.index(")", image.end) + len(")")
 
-    # The table may stand in a box or a list, so each new line needs the same `>` and the same indent.
-    line_start = prose.text.rfind("\n", 0, image_start) + 1
-    line_prefix = prose.text[line_start:image_start]
-    line_break = "\n" + LIST_MARKER_CHARACTER.sub(" ", line_prefix)
-
+    line_break = _line_break_at(prose.text, image_start)
     table = ""
     download_link = ""
-    csv_file = text.table_file(image.token)
+    csv_file = text.table_file(image.token)  # This is None until the demo has finished.
     if csv_file:
         table = line_break.join(_pipe_table(csv_file))
         file_name = escaped_for_markdown(str(csv_file.name))
@@ -109,6 +105,16 @@ def _table_replacements(image: InlineReference, prose: Prose, text: ProseText) -
         _MarkdownReplacement(image_start, caption_start, f"{table}{line_break}{line_break}: "),
         _MarkdownReplacement(caption_end, image_end, download_link),
     ]
+
+
+def _line_break_at(markdown: str, offset: int) -> str:
+    """Return a line break with the `>` and the indent that continue the box or list at an offset.
+
+    If the line starts with "> 1. " before the offset, the new line starts with ">" and four spaces.
+    """
+    line_start = markdown.rfind("\n", 0, offset) + 1
+    line_prefix = markdown[line_start:offset]
+    return "\n" + LIST_MARKER_CHARACTER.sub(" ", line_prefix)
 
 
 def _pipe_table(csv_file: Artifact) -> list[str]:
@@ -128,9 +134,9 @@ def _number_insertions(prose: Prose, text: ProseText) -> list[_MarkdownReplaceme
     insertions = []
     for label in prose.find("label"):
         name = text.numbered_name(label.token.meta["numbered"])
-        labels_figure = label.token.meta["label"].startswith("fig")
-        follows_picture = labels_figure and prose.text[: label.start].endswith(")")
-        # The label of a picture has to follow it directly, so there the name comes after the label.
+        is_figure_label = label.token.meta["label"].startswith("fig")
+        # In `![Loss](loss.png){#fig-loss}`, the label has to touch the `)`, so the name goes after the label.
+        follows_picture = is_figure_label and prose.text[: label.start].endswith(")")
         if follows_picture:
             insertions.append(_MarkdownReplacement(label.end, label.end, f" ({name})"))
         else:
@@ -170,7 +176,7 @@ def escaped_for_jupyter(words: str) -> str:
 def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) -> str:
     """Return the Markdown that replaces one inline reference.
 
-    For an image or ordinary link, that is the URL.
+    The reference of an image or ordinary link spans only its URL, so it is replaced by a URL.
     """
     token = reference.token
     source = prose.text[reference.start : reference.end]
@@ -186,25 +192,27 @@ def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) 
         href = text.links.href(str(token.attrs["href"]), prose)
         return href or "#"  # A link to a draft has no URL.
     if token.type == "term":
-        link = LINK.match(token.markup)
-        if link:
-            link_words = link["words"] or token.content
-            return _link_to_entry(token, link_words, text)
+        return _link_to_entry(token, text)
     return text.evidence.fill_values_in_text(source, escape=escaped_for_markdown)
 
 
-def _link_to_entry(token: Token, link_words: str, text: ProseText) -> str:
-    """Return a `[[link]]` as an ordinary link to the entry's Markdown file. A link to a draft is only text.
-
-    `link_words` is what the link shows, unless it shows the entry's name.
-    """
+def _link_to_entry(token: Token, text: ProseText) -> str:
+    """Return a `[[link]]` as an ordinary link to an entry's Markdown file. A link to a draft is only text."""
     key = text.dictionary.names[token.content]
     if text.shows_name(token):
         link_text = label_as_markdown(text.dictionary.entry(key).name, text)
     else:
-        link_text = text.evidence.fill_values_in_text(link_words, escape=escaped_for_markdown)
+        link_text = text.evidence.fill_values_in_text(_typed_words(token), escape=escaped_for_markdown)
 
     if key in text.dictionary.drafts:
         return link_text
     url = text.links.url(addresses.markdown(key))
     return f"[{link_text}]({url})"
+
+
+def _typed_words(link: Token) -> str:
+    """Return the words of `[[target|words]]` as they were typed, or else the target of `[[target]]`."""
+    match = LINK.match(link.markup)
+    if match and match["words"]:
+        return match["words"]
+    return link.content

@@ -67,8 +67,8 @@ NUMBER_PARTS = re.compile(
 MATHML_SIGNS = {"": "", "+": '<mo lspace="0" rspace="0">+</mo>', "-": '<mo lspace="0" rspace="0">−</mo>'}
 # This matches the format specifications that `Fraction` accepts in Python 3.13, such as `>+10,.2f`.
 FRACTION_FORMAT = re.compile(
-    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<z>z?)(?P<alternate>#?)"
-    r"(?P<zero>(?(align)|0(?=\d)))?(?P<width>0|[1-9]\d*)?(?P<grouping>[,_]?)"
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ]?)(?P<no_negative_zero>z?)(?P<alternate>#?)"
+    r"(?P<zero_padding>(?(align)|0(?=\d)))?(?P<width>0|[1-9]\d*)?(?P<grouping>[,_]?)"
     r"(?:(?:\.(?P<precision>\d+))?(?P<type>[eEfFgG%]))?"
 )
 DEFAULT_PRECISION = 6  # Python uses this where a format gives none.
@@ -85,10 +85,11 @@ class _UnsignedNumber(NamedTuple):
 
 def format_error(value: Quotable, format_spec: str) -> str | None:
     """Return the reason why prose cannot quote a value with this format, or None if it can."""
-    number = _underlying_value(value)
-    if not _is_finite(number):
-        return f"it is {number}, which prose may not quote; fix the computation"
-    if number is None and format_spec:
+    plain_value = _underlying_value(value)
+    if not _is_finite(plain_value):
+        return f"it is {plain_value}, which prose may not quote; fix the computation"
+    only_demo_can_format = isinstance(value, CustomValue) and value.number is None
+    if format_spec and only_demo_can_format:
         return (
             f"its class has its own way to apply the format '{format_spec}', "
             "which works only while the demo runs; "
@@ -98,12 +99,12 @@ def format_error(value: Quotable, format_spec: str) -> str | None:
     if format_spec.endswith("n"):
         return "the format 'n' depends on the locale; write d or g in its place, or ,d to group the digits"
     if not _can_format(value, format_spec):
-        return f"the format '{format_spec}' does not fit {number!r}; try one such as .3f or .1%"
+        return f"the format '{format_spec}' does not fit {plain_value!r}; try one such as .3f or .1%"
     return None
 
 
 def _underlying_value(value: Quotable) -> object:
-    """Return the number behind a value of a demo's own class, or None if it has none. Return others as is."""
+    """Return the plain number or string behind a value, or None for a `CustomValue` that has no number."""
     return value.number if isinstance(value, CustomValue) else value
 
 
@@ -149,12 +150,12 @@ def _format_fraction(value: Fraction, format_spec: str) -> str:
         raise ValueError(f"'{format_spec}' is no format for a fraction")
     if options["type"]:
         number = _round_fraction(abs(value), options)
-    elif options["z"] or options["zero"]:
+    elif options["no_negative_zero"] or options["zero_padding"]:
         raise ValueError(f"'{format_spec}' needs a type, such as f")
     else:
         number = _as_ratio(abs(value), options)
 
-    hides_negative_zero = number.rounds_to_zero and options["z"]
+    hides_negative_zero = number.rounds_to_zero and options["no_negative_zero"]
     if value < 0 and not hides_negative_zero:
         sign = "-"
     elif options["sign"] in ("+", " "):
@@ -167,7 +168,7 @@ def _format_fraction(value: Fraction, format_spec: str) -> str:
 def _as_ratio(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNumber:
     """Return a fraction as "3/4". An integer has no denominator, unless the format has the option `#`."""
     ending = ""
-    if magnitude.denominator > 1 or options["alternate"]:
+    if magnitude.denominator > 1 or options["alternate"]:  # "alternate" is Python's name for the option `#`.
         ending = "/" + format(magnitude.denominator, options["grouping"])
     return _UnsignedNumber(magnitude.numerator, ending, rounds_to_zero=False)
 
@@ -179,7 +180,8 @@ def _pad_number(sign: str, number: _UnsignedNumber, options: re.Match[str]) -> s
     width = int(options["width"] or 0)
 
     integer_format = options["grouping"]
-    if options["zero"]:
+    if options["zero_padding"]:
+        # The integer part gets the width that the sign and the ending leave, and at least one digit.
         integer_width = max(width - len(sign) - len(number.ending), 1)
         integer_format = f"0{integer_width}{integer_format}"
     digits = format(number.integer_part, integer_format) + number.ending
@@ -190,7 +192,7 @@ def _pad_number(sign: str, number: _UnsignedNumber, options: re.Match[str]) -> s
 
 
 def _round_fraction(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNumber:
-    """Return a fraction that is not negative in decimal digits, for a format of the type e, f, g or %."""
+    """Return the magnitude of a fraction in decimal digits, for a format of the type e, f, g or %."""
     format_type = options["type"].lower()
     precision = int(options["precision"] or DEFAULT_PRECISION)
     if format_type == "f":
@@ -201,15 +203,22 @@ def _round_fraction(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNum
         mantissa, decimal_places, suffix = _split_off_exponent(magnitude, options["type"], precision)
 
     scale = 10**decimal_places
-    integer_part, decimal_part = divmod(round(mantissa * scale), scale)
+    scaled_mantissa = round(mantissa * scale)  # 3.14159 with two decimal places gives 314.
+    integer_part, decimal_part = divmod(scaled_mantissa, scale)
+    decimals = _point_and_decimals(decimal_part, decimal_places, options)
+    return _UnsignedNumber(integer_part, decimals + suffix, rounds_to_zero=scaled_mantissa == 0)
+
+
+def _point_and_decimals(decimal_part: int, decimal_places: int, options: re.Match[str]) -> str:
+    """Return the decimal point and the digits after it: 50 with three places gives ".050"."""
     decimals = "."
     if decimal_places:
         decimals += str(decimal_part).zfill(decimal_places)
-    if not options["alternate"]:  # The option `#` keeps final zeros and a final point.
-        if format_type == "g":
-            decimals = decimals.rstrip("0")
-        decimals = decimals.rstrip(".")
-    return _UnsignedNumber(integer_part, decimals + suffix, rounds_to_zero=integer_part == decimal_part == 0)
+    if options["alternate"]:  # The option `#` keeps final zeros and a final point.
+        return decimals
+    if options["type"] in ("g", "G"):
+        decimals = decimals.rstrip("0")
+    return decimals.rstrip(".")
 
 
 def _split_off_exponent(magnitude: Fraction, format_type: str, precision: int) -> tuple[Fraction, int, str]:
@@ -218,11 +227,13 @@ def _split_off_exponent(magnitude: Fraction, format_type: str, precision: int) -
     1234 with `.2e` gives 1.234, 2 and "e+03". The type g has no exponent for a number of moderate size.
     """
     is_general = format_type in ("g", "G")
+    # The precision of g counts all digits, while that of e counts only those after the point.
     significant_digits = max(precision, 1) if is_general else precision + 1
     rounded_value = Context(prec=significant_digits).divide(magnitude.numerator, magnitude.denominator)
     exponent = rounded_value.adjusted()  # This is the power of ten of the first digit.
     if is_general and SMALLEST_FIXED_EXPONENT <= exponent < significant_digits:
-        return magnitude, significant_digits - 1 - exponent, ""
+        decimal_places = significant_digits - 1 - exponent
+        return magnitude, decimal_places, ""
 
     mantissa = magnitude / Fraction(10) ** exponent
     letter = "e" if format_type.islower() else "E"
@@ -235,14 +246,21 @@ def format_as_tex(value: Quotable, format_spec: str, before: str, after: str) ->
     `before` and `after` are the TeX around the value.
     """
     text = _text_for_formula(value, format_spec, before, after)
-    is_hexadecimal = format_spec.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
-    if isinstance(value, str) or is_hexadecimal or not NUMBER.fullmatch(text.strip()):
+    if not _is_set_as_number(value, format_spec, text):
         return _text_as_tex(text)
 
     tex = _number_as_tex(text.strip())
-    if _needs_parentheses(tex, before[-LOOK_BACK_LENGTH:], after):
+    if _needs_parentheses(tex, before, after):
         tex = f"({tex})"
-    return "{" + tex + "}"
+    return "{" + tex + "}"  # The braces keep the value together, as in `x^{12}`.
+
+
+def _is_set_as_number(value: Quotable, format_spec: str, formatted_value: str) -> bool:
+    """Return whether a formula shows a value as a number, and not as literal text."""
+    is_hexadecimal = format_spec.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
+    if isinstance(value, str) or is_hexadecimal:
+        return False
+    return bool(NUMBER.fullmatch(formatted_value.strip()))
 
 
 def _text_as_tex(text: str) -> str:
@@ -262,15 +280,13 @@ def _number_as_tex(number: str) -> str:
 
 def format_as_mathml(value: Quotable, format_spec: str, before: str, after: str) -> str:
     """Return the MathML of what `format_as_tex` gives, for a run in a browser, which has no typesetter."""
-    tex = format_as_tex(value, format_spec, before, after)
     text = _text_for_formula(value, format_spec, before, after)
-    number = NUMBER_PARTS.fullmatch(text.strip())
-    if tex.startswith(r"\text") or not number:
+    number_parts = NUMBER_PARTS.fullmatch(text.strip())
+    if not number_parts or not _is_set_as_number(value, format_spec, text):
         return f"<mtext>{escape(text)}</mtext>"
 
-    mathml = _number_as_mathml(number)
-    has_parentheses = tex.startswith("{(")
-    if has_parentheses:
+    mathml = _number_as_mathml(number_parts)
+    if _needs_parentheses(_number_as_tex(text.strip()), before, after):
         return f'<mo stretchy="false">(</mo>{mathml}<mo stretchy="false">)</mo>'
     return mathml
 
@@ -299,7 +315,8 @@ def _text_for_formula(value: Quotable, format_spec: str, before: str, after: str
     if not isinstance(_underlying_value(value), complex):
         return text
 
-    text = text.strip("() ").replace("-", "\N{MINUS SIGN}")
+    text = text.strip("() ")  # Python puts its own parentheses around some complex numbers.
+    text = text.replace("-", "\N{MINUS SIGN}")  # The number is set as text, where "-" would be a hyphen.
     starts_expression = ENDS_WHERE_EXPRESSION_STARTS.search(before[-LOOK_BACK_LENGTH:])
     if starts_expression and STARTS_WHERE_EXPRESSION_ENDS.match(after):
         return text
@@ -308,17 +325,16 @@ def _text_for_formula(value: Quotable, format_spec: str, before: str, after: str
 
 def _needs_parentheses(number: str, before: str, after: str) -> bool:
     """Return whether the TeX of a number could be misread between the TeX before it and after it."""
+    before = before[-LOOK_BACK_LENGTH:]  # Only the end matters, and a short text is quicker to search.
     is_signed = number.startswith(("+", "-"))
     is_compound = "\\" in number  # A fraction, a power of ten and a percentage each have a command.
-    starts_expression = ENDS_WHERE_EXPRESSION_STARTS.search(before)
-    if is_signed and not starts_expression:
+    continues_expression = not ENDS_WHERE_EXPRESSION_STARTS.search(before)
+    if is_signed and continues_expression:
         return True  # `x -3` would be a subtraction.
     if (is_signed or is_compound) and STARTS_WITH_POWER_OR_FACTORIAL.match(after):
         return True  # `-3^2` would square only the 3.
     if r"\times" in number and ENDS_WITH_DIVISION.search(before):
         return True  # `1 / 2\times 10^5` would divide only by the 2.
-
-    # Digits that touch would read as one number.
-    if not starts_expression and ENDS_WITH_NUMBER.search(before):
-        return True
-    return bool(STARTS_WITH_DIGIT.match(after))
+    if continues_expression and ENDS_WITH_NUMBER.search(before):
+        return True  # `2 3` would read as 23.
+    return bool(STARTS_WITH_DIGIT.match(after))  # A digit after the number would join it too.

@@ -61,24 +61,34 @@ def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
 
     For an entry that only says "See [[other]].", that sentence comes from the other entry.
     """
-    target = referred_entry(entry, text.dictionary)
-    if not target:
+    other_entry = referred_entry(entry, text.dictionary)
+    if not other_entry:
         return _own_summary(entry, text)
+    return _truncate(_borrowed_summary(entry, other_entry, text))
 
-    target_summary = _own_summary(target, text)
-    target_sentences = _split_into_sentences(text.running_text(target.description))
-    sentence = _first_sentence_with_name(entry, chain([target_summary], target_sentences), text)
-    if sentence:
-        return _truncate(sentence)
-    if _has_name(target_summary, target, text):
-        return _truncate(target_summary)
-    return _truncate([*text.name(target.key), ": ", *target_summary])
+
+def _borrowed_summary(entry: Entry, other_entry: Entry, text: ProseText) -> list[Piece]:
+    """Return the first sentence that names `entry` in the summary or the description of `other_entry`.
+
+    If none does, return the summary of `other_entry`.
+    """
+    other_summary = _own_summary(other_entry, text)
+    other_sentences = _split_into_sentences(text.running_text(other_entry.description))
+    sentence_about_entry = _first_sentence_with_name(entry, chain([other_summary], other_sentences), text)
+    if sentence_about_entry:
+        return sentence_about_entry
+
+    # The summary is about another term, so it has to say which.
+    if _has_name(other_summary, other_entry, text):
+        return other_summary
+    return [*text.name(other_entry.key), ": ", *other_summary]
 
 
 def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
     """Return the entry `other` for an entry that says only "See [[other]].", or else None.
 
-    It is None too if the entry has an abstract of its own, or if `other` is a draft.
+    Of several links, the first counts. The result is None too if the entry has an abstract of its own, or
+    if `other` is a draft.
     """
     if entry.abstract or not ONLY_LINKS.fullmatch(entry.description.text.strip()):
         return None
@@ -98,22 +108,28 @@ def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
 def _defining_sentence(entry: Entry, text: ProseText) -> list[Piece]:
     """Return the sentence near the start of an entry's description that most likely defines the term."""
     all_sentences = _split_into_sentences(text.running_text(entry.description))
-    sentences = islice(all_sentences, SENTENCES_SEARCHED)
-    first_sentence = next(sentences, None)
+    first_sentence = next(all_sentences, None)
+    later_sentences = islice(all_sentences, SENTENCES_SEARCHED - 1)
     if not first_sentence:  # The description has only headings, figures or boxes.
         first_sentence = text.pieces(entry.description)
     language = _language_of(entry.description, text)
 
-    states_assumption = _opens_with(ASSUMPTION_OPENERS.get(language), first_sentence)
-    if states_assumption or _opens_with(WORDS_FOR_GIVEN.get(language), first_sentence):
-        return _best_statement(entry, [first_sentence, *sentences], language, text)
-
+    if _may_be_assumption(first_sentence, language):
+        return _best_statement(entry, [first_sentence, *later_sentences], language, text)
     if language not in DEFINITION_PATTERNS:
         return first_sentence
+    # A definition usually opens with an article, as in "The sum of some numbers.", or it names the term.
     if _opens_with(ARTICLES[language], first_sentence) or _has_name(first_sentence, entry, text):
         return first_sentence
-    later_definition = _first_sentence_with_name(entry, sentences, text, DEFINITION_PATTERNS[language])
+    later_definition = _first_sentence_with_name(entry, later_sentences, text, DEFINITION_PATTERNS[language])
     return later_definition or first_sentence
+
+
+def _may_be_assumption(sentence: list[Piece], language: str) -> bool:
+    """Return whether a sentence opens with a word such as "Let", "Suppose" or "Given" in its language."""
+    if _opens_with(ASSUMPTION_OPENERS.get(language), sentence):
+        return True
+    return _opens_with(WORDS_FOR_GIVEN.get(language), sentence)
 
 
 def _best_statement(
@@ -138,12 +154,16 @@ def _has_name(sentence: list[Piece], entry: Entry, text: ProseText) -> bool:
 def _first_sentence_with_name(
     entry: Entry, sentences: Iterable[list[Piece]], text: ProseText, pattern: str = "NAME"
 ) -> list[Piece] | None:
-    """Return the first sentence that matches `pattern`, in which NAME is any name of the entry, or None."""
+    """Return the first sentence that has one of the entry's names, or None.
+
+    `pattern` can require words around the name, for which it writes NAME, as in "is called NAME".
+    """
     names = _casefolded_names(entry, text)
     for sentence in sentences:
-        plain_sentence = as_plain(sentence).casefold()
+        casefolded_sentence = as_plain(sentence).casefold()
         for name in names:
-            if re.search(pattern, plain_sentence.replace(name, "NAME")):
+            sentence_with_placeholder = casefolded_sentence.replace(name, "NAME")
+            if re.search(pattern, sentence_with_placeholder):
                 return sentence
     return None
 
@@ -211,6 +231,7 @@ def _truncate(sentence: list[Piece]) -> list[Piece]:
             characters_left -= len(plain_text)
             continue
 
+        # This piece is too long. A formula is left out whole, and text is cut at the last space that fits.
         words_that_fit = ""
         if not is_formula:
             words_that_fit, *_cut_word = piece[:characters_left].rsplit(" ", maxsplit=1)

@@ -40,8 +40,8 @@ CITATION_WITH_ITS_SPACES = re.compile(
 # This matches the tags `<a …>` and `</a>`, and ` display="block"` or ` id="…"` inside a tag.
 LINK_TAG_OR_BLOCK_ATTRIBUTE = re.compile(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)')
 
-# This matches the colour that `ProseText._value_colours` gives a value. Its last byte is the value's number.
-VALUE_MARK = re.compile(r'style="color:#0102(?P<number>[0-9a-f]{2});"', re.I)
+# This matches the colour that `ProseText._value_colours` gives a value. Its last byte is the value's index.
+VALUE_COLOUR = re.compile(r'style="color:#0102(?P<index_in_hex>[0-9a-f]{2});"', re.I)
 
 SLOT_ATTRIBUTES = Markup('data-demo="{}" data-swap="{}"')
 
@@ -61,8 +61,8 @@ class ProseText:
     ) -> None:
         """Prepare a converter for one language of a dictionary.
 
-        `words` returns the macros of `words.txt`. With `has_slots`, each quoted value stands in an element
-        whose content follows the run that the page shows.
+        `words` returns the Jinja macros of `words.txt`, which write words such as "Figure 1". With
+        `has_slots`, each quoted value stands in an element whose content follows the run that the page shows.
         """
         self.dictionary = dictionary
         self.evidence = evidence
@@ -85,12 +85,13 @@ class ProseText:
         if links.original:
             language_tag = links.original.settings.language.replace("_", "-")
             self.original_lang = Markup(' lang="{}" dir="auto"').format(language_tag)
-        # An element gets these instead if it holds only a name, which is not prose.
+        # An untranslated name also gets `data-name`, since a page needs no note about a mere name.
         self.original_name = Markup(" data-name") + self.original_lang
 
     def is_untranslated(self, prose: Prose) -> bool:
         """Return whether our dictionary is a translation that has taken `prose` from the original."""
-        return self.dictionary.language_of(prose) is not self.dictionary
+        owning_dictionary = self.dictionary.language_of(prose)
+        return owning_dictionary is not self.dictionary
 
     def for_language_of(self, prose: Prose) -> "ProseText":
         """Return the converter for a text's language, so that links in an untranslated text stay in it."""
@@ -105,10 +106,11 @@ class ProseText:
         return html
 
     def with_language_of_name(self, html: Markup, name: Prose) -> Markup:
-        """Return `html`, which renders a name or topic, in a span with `lang` if that is untranslated."""
+        """Return the `html` of a name or topic. An untranslated one gets a span that names its language."""
         if not self.is_untranslated(name):
             return html
-        return Markup("<span{attributes}>{html}</span>").format(attributes=self.original_name, html=html)
+        language_attributes = self.original_name
+        return Markup("<span{attributes}>{html}</span>").format(attributes=language_attributes, html=html)
 
     def _name_as_line(self, key: str) -> Markup:
         """Return the name of the entry with this key as one line of HTML."""
@@ -118,15 +120,17 @@ class ProseText:
 
     def with_original_lang(self, html: Markup, tag: str = "span") -> Markup:
         """Return `html` in an element that names the original's language. Only a translation needs one."""
-        if not self._original_converter:
+        is_translation = self._original_converter is not None
+        if not is_translation:
             return html
         element = Markup("<{tag}{attributes}>{html}</{tag}>")
         return element.format(tag=tag, attributes=self.original_lang, html=html)
 
-    def formulas(self, prose: Prose, marks_values: bool = False) -> dict[int, Markup]:
+    def formulas(self, prose: Prose, colours_values: bool = False) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token.
 
-        With `marks_values`, the element of each quoted value matches `VALUE_MARK`.
+        With `colours_values`, each quoted value gets a colour of its own, by which `with_value_slots` finds
+        it in the MathML.
         """
         typesetter = self.dictionary.language_of(prose).typesetter
         # An excerpt's equations have the numbers that they get in the whole text.
@@ -136,27 +140,25 @@ class ProseText:
 
         formulas = []
         for token in tokens:
-            colours = self._value_colours(token, typesetter) if marks_values else {}
-            tex = self.evidence.fill_values_in_tex(token.content, wrappers=colours)
+            colour_commands = self._value_colours(token, typesetter) if colours_values else {}
+            tex = self.evidence.fill_values_in_tex(token.content, wrappers=colour_commands)
             formulas.append((tex, token.meta["display"]))
         all_mathml = typesetter.typeset(tuple(formulas))
         return {id(token): Markup(mathml) for token, mathml in zip(tokens, all_mathml, strict=True)}
 
     def _value_colours(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
-        r"""Return a %-format that gives each value of a formula its own colour, keyed by the value's offset.
+        """Return a %-format that gives each value of a formula its own colour, keyed by the value's offset.
 
         A colour is the only attribute that TeX can give a part of a formula, so it is how we find the value
         in the MathML. A value that TeX cannot colour, such as a length, is left out.
         """
         wrapper_by_offset = {}
-        for number, value in enumerate(VALUE.finditer(formula.content)):
-            wrapper_in_math = rf"{{\color[RGB]{{1,2,{number}}}%s}}"
-            wrapper_in_text = f"${wrapper_in_math}$"  # Inside `\text`, a colour needs dollar signs.
-            for wrapper in (wrapper_in_math, wrapper_in_text):
-                tex = self.evidence.fill_values_in_tex(formula.content, wrappers={value.start(): wrapper})
-                error = typesetter.error_in(0, (tex, formula.meta["display"]))
-                if not error:
-                    wrapper_by_offset[value.start()] = wrapper
+        for value_index, value_match in enumerate(VALUE.finditer(formula.content)):
+            offset = value_match.start()
+            for wrapper in _colour_wrappers(value_index):
+                tex = self.evidence.fill_values_in_tex(formula.content, wrappers={offset: wrapper})
+                if _can_typeset(tex, formula.meta["display"], typesetter):
+                    wrapper_by_offset[offset] = wrapper
                     break
         return wrapper_by_offset
 
@@ -174,12 +176,12 @@ class ProseText:
     def pieces(self, prose: Prose) -> list[Piece]:
         """Return prose as a flat list of text and MathML."""
         converter = self.for_language_of(prose)
-        formulas = self._formulas_in_line(prose)
+        formulas = self._formulas_with_slots(prose)
         return list(converter.flatten(prose.tokens, formulas))
 
-    def _formulas_in_line(self, prose: Prose) -> dict[int, Markup]:
+    def _formulas_with_slots(self, prose: Prose) -> dict[int, Markup]:
         """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`."""
-        formulas = self.formulas(prose, marks_values=self.has_slots)
+        formulas = self.formulas(prose, colours_values=self.has_slots)
         if self.has_slots:
             for reference in prose.enclosing_text.find("math"):
                 token = reference.token
@@ -189,18 +191,9 @@ class ProseText:
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
         """Return the pieces of prose without its headings, figures, captioned tables and boxes."""
-        tokens = []
-        open_boxes_and_tables = 0
-        is_heading_text = False
-        for token in prose.tokens:
-            if token.type.startswith(("box_", "captioned_")):
-                open_boxes_and_tables += token.nesting  # This is 1 for an opening and -1 for a closing.
-            if not is_heading_text and open_boxes_and_tables == 0 and not is_figure(token):
-                tokens.append(token)
-            is_heading_text = token.type == "heading_open"  # A heading's text is the one token after this.
-
+        tokens = _tokens_of_running_text(prose)
         converter = self.for_language_of(prose)
-        return converter.flatten(tokens, self._formulas_in_line(prose))
+        return converter.flatten(tokens, self._formulas_with_slots(prose))
 
     def shows_name(self, link: Token) -> bool:
         """Return whether a `[[link]]` shows its entry's name rather than the words that were typed."""
@@ -239,11 +232,12 @@ class ProseText:
         if token.type == "cross_reference":
             return self.numbered_name(token.meta["numbered"])
         if token.type in ("caption_open", "paragraph_open"):
+            # A figure is a paragraph too, so either token may start with words such as "Figure 1: ".
             return f" {self.caption_start(token)}"
 
         ends_line = token.block or token.type in ("softbreak", "hardbreak")
         if ends_line:
-            return f"{token.content} "
+            return f"{token.content} "  # The space keeps the words of two lines or blocks apart.
         return token.content
 
     def _table_text(self, image: Token) -> str:
@@ -298,39 +292,70 @@ class ProseText:
         return replace(self.dictionary.works[key], language=self.links.settings.language)
 
 
+def _colour_wrappers(value_index: int) -> tuple[str, str]:
+    r"""Return two %-formats that colour a formula's value: one for math, and one for inside `\text`."""
+    rgb = f"1,2,{value_index}"  # `VALUE_COLOUR` knows the colour by its red and green. Its blue is the index.
+    wrapper_in_math = r"{\color[RGB]{" + rgb + "}%s}"
+    wrapper_in_text = f"${wrapper_in_math}$"
+    return wrapper_in_math, wrapper_in_text
+
+
+def _can_typeset(tex: str, is_display: bool, typesetter: Typesetter) -> bool:
+    """Return whether a formula, taken alone, has no error."""
+    error = typesetter.error_in(0, (tex, is_display))  # The index 0 only labels the error.
+    return not error
+
+
+def _tokens_of_running_text(prose: Prose) -> list[Token]:
+    """Return a text's tokens without the content of its headings, figures, captioned tables and boxes."""
+    tokens = []
+    open_boxes_and_tables = 0
+    previous_type = None
+    for token in prose.tokens:
+        if token.type.startswith(("box_", "captioned_")):
+            open_boxes_and_tables += token.nesting  # This is 1 for an opening and -1 for a closing.
+        is_heading_text = previous_type == "heading_open"
+        is_left_out = is_heading_text or open_boxes_and_tables > 0 or is_figure(token)
+        if not is_left_out:
+            tokens.append(token)
+        previous_type = token.type
+    return tokens
+
+
 def slot_of(markup: str) -> Markup:
     """Return the attributes that make an element the slot of a `{{ demo.variable }}` outside formulas."""
-    [value] = VALUE.finditer(markup)
-    return _slot_attributes(value, is_in_formula=False)
+    [value_match] = VALUE.finditer(markup)
+    return _slot_attributes(value_match, is_in_formula=False)
 
 
-def _slot_attributes(value: re.Match[str], is_in_formula: bool) -> Markup:
+def _slot_attributes(value_match: re.Match[str], is_in_formula: bool) -> Markup:
     """Return the attributes by which the page's script replaces a quoted value with that of another run."""
-    quotation = quotation_for(value, is_in_formula)
-    return SLOT_ATTRIBUTES.format(value["demo"], quotation.slot)
+    quotation = quotation_for(value_match, is_in_formula)
+    return SLOT_ATTRIBUTES.format(value_match["demo"], quotation.slot)
 
 
 def with_value_slots(mathml: str, tex: str, card_attributes: Callable[[str], str] | None = None) -> str:
     """Return a formula's MathML in which each quoted value is a slot.
 
-    `ProseText.formulas` has marked the values of `tex` with a colour, which the slot's attributes replace.
-    `card_attributes` returns the attributes that tie a typed `{{ demo.variable }}` to its card.
+    `ProseText.formulas` has given each value of `tex` a colour that holds the value's index. The slot's
+    attributes replace that colour. `card_attributes` returns the attributes that tie a typed
+    `{{ demo.variable }}` to its card.
     """
-    values = list(VALUE.finditer(tex))
-    if not values:
+    value_matches = list(VALUE.finditer(tex))
+    if not value_matches:
         return mathml
 
     def attributes_for_colour(colour: re.Match[str]) -> str:
         """Return the attributes that take the place of a value's colour."""
-        value_index = int(colour["number"], base=16)
-        if value_index >= len(values):  # No value has this colour, so the author has used it herself.
+        value_index = int(colour["index_in_hex"], base=16)
+        if value_index >= len(value_matches):  # No value has this colour, so the author has used it herself.
             return colour.group()
-        value = values[value_index]
-        slot = _slot_attributes(value, is_in_formula=True)
-        card = card_attributes(value.group()) if card_attributes else ""
+        value_match = value_matches[value_index]
+        slot = _slot_attributes(value_match, is_in_formula=True)
+        card = card_attributes(value_match.group()) if card_attributes else ""
         return f'class="value"{card} {slot}'
 
-    return VALUE_MARK.sub(attributes_for_colour, mathml)
+    return VALUE_COLOUR.sub(attributes_for_colour, mathml)
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:

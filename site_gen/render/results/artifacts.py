@@ -16,7 +16,7 @@ from site_gen.run.worker.protocol import PICTURES
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 12
 PREVIEW_CELL_LENGTH = 60
-EXTRA_ROWS = 2  # One more row is read for the header, and one to tell whether the table is cut.
+HEADER_AND_ONE_MORE_ROW = 2  # Both are read besides the rows shown. The last tells whether the table is cut.
 ENTRY_ROWS = 50  # An entry shows at most this many rows of a file.
 PREVIEW_BYTES = 100_000
 SOUNDS = {".wav": "audio/wav", ".mp3": "audio/mpeg", ".ogg": "audio/ogg", ".flac": "audio/flac"}
@@ -42,7 +42,7 @@ class Table:
     @cached_property
     def alignments(self) -> list[str]:
         """The side to which each column is aligned: "right" if it has only numerals, and otherwise "left"."""
-        rows = self.rows or [self.header]
+        rows = self.rows or [self.header]  # The header counts only in a table that has no other rows.
         alignments = []
         for column in zip(*rows, strict=False):
             is_numeric = all(_is_numeral(cell) or _is_missing(cell) for cell in column)
@@ -64,9 +64,10 @@ class Artifact:
 
     @property
     def exact_address(self) -> str:
-        """The address of an input's unchanged bytes.
+        """The address from which a demo's input can be downloaded byte for byte.
 
-        An SVG that sanitizing changes gets a `.bin` copy, which browsers only download.
+        The site sanitizes each SVG. If that changes one, the original is published as a `.bin` file, which
+        browsers download and do not show.
         """
         is_changed_by_sanitizing = is_svg(self.address) and safe_svg(self.content) != self.content
         if is_changed_by_sanitizing:
@@ -95,7 +96,7 @@ class Artifact:
         """A preview of a CSV or TSV file, or None for an empty file or any other kind."""
         if self.suffix not in (".csv", ".tsv"):
             return None
-        rows = self._first_rows(PREVIEW_ROWS + EXTRA_ROWS)
+        rows = self._first_rows(PREVIEW_ROWS + HEADER_AND_ONE_MORE_ROW)
         if not rows:
             return None
 
@@ -108,7 +109,7 @@ class Artifact:
     @cached_property
     def entry_table(self) -> Table:
         """The table that an entry shows of a CSV or TSV file. A first row without a number is its header."""
-        rows = self._first_rows(ENTRY_ROWS + EXTRA_ROWS)
+        rows = self._first_rows(ENTRY_ROWS + HEADER_AND_ONE_MORE_ROW)
         column_count = max(map(len, rows), default=0)
         for row in rows:
             missing_count = column_count - len(row)
@@ -141,7 +142,7 @@ def _guess_delimiter(text: str) -> str:
     has_decimal_commas = DECIMAL_COMMA.search(text[:DECIMAL_COMMA_SAMPLE])
     delimiters = ["\t", ";", ","] if has_decimal_commas else ["\t", ",", ";"]
     for delimiter in delimiters:
-        rows = _parse_first_rows(text, delimiter, PREVIEW_ROWS + EXTRA_ROWS)
+        rows = _parse_first_rows(text, delimiter, PREVIEW_ROWS + HEADER_AND_ONE_MORE_ROW)
         row_lengths = {len(row) for row in rows}
         rows_are_equally_long = len(row_lengths) == 1
         splits_nothing = row_lengths == {1}
@@ -163,7 +164,10 @@ def _shorten_row(row: list[str]) -> list[str]:
 
 
 def _has_header(rows: list[list[str]]) -> bool:
-    """Return whether the first row is a header: it has no numeral, and a word of it stands above one."""
+    """Return whether the first row is a header.
+
+    A header has no numerals itself, and it gives a title to at least one column that has some.
+    """
     if _has_numeral(rows[0]):
         return False
     for top_cell, *cells_below in zip(*rows, strict=False):

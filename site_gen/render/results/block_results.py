@@ -77,26 +77,26 @@ def _anchors_of_hidden_checks(run: RunView, section: Section) -> list[str]:
 
 
 def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[OutputGroup]:
-    """Return a section's items, divided into groups at the places of its controls."""
+    """Return a section's items in groups: one above each place that has controls, and one for the rest."""
     section = run.sections[section_number]
     parameters_below_item = _parameters_below_items(section_number, slots)
+    slot_prefix = f"outputs-{section_number}"
 
-    groups: list[OutputGroup] = []
+    groups = []
     start = 0
-    for default_index, parameters in sorted(parameters_below_item.items()):
+    for group_number, (default_index, parameters) in enumerate(sorted(parameters_below_item.items())):
         index_in_this_run = section.counterparts.get(default_index)
-        lacks_output = index_in_this_run is None
-        end = len(section.output_items)
-        if index_in_this_run is not None:
-            end = max(start, index_in_this_run + 1)  # This run may show its items in another order.
-        slot = f"outputs-{section_number}-{len(groups)}"
-        groups.append(OutputGroup(slot, section.output_items[start:end], parameters, lacks_output))
+        if index_in_this_run is None:  # This run lacks the item, so the controls stand below all its items.
+            end = len(section.output_items)
+        else:
+            end = max(start, index_in_this_run + 1)  # An earlier group may have taken the item already.
+        slot = f"{slot_prefix}-{group_number}"
+        items = section.output_items[start:end]
+        groups.append(OutputGroup(slot, items, parameters, lacks_output=index_in_this_run is None))
         start = end
 
     remaining_items = section.output_items[start:]
-    groups.append(
-        OutputGroup(f"outputs-{section_number}", remaining_items, parameters=[], lacks_output=False)
-    )
+    groups.append(OutputGroup(slot_prefix, remaining_items, parameters=[], lacks_output=False))
     return groups
 
 
@@ -120,8 +120,9 @@ def _quoted_values(run: RunView, slots: Slots) -> defaultdict[int, list[QuotedVa
 
     values_by_block = defaultdict[int, list[QuotedValue]](list)
     for variable, quotations in quotations_by_variable.items():
-        value = run.final_value(variable, slots.last_lines[variable])
-        if value is None:
+        last_assigning_line = slots.last_lines[variable]
+        value = run.final_value(variable, last_assigning_line)
+        if value is None:  # This run did not get as far as the variable's final value.
             continue
         assigning_block = run.result.values[variable].block
         values_by_block[assigning_block].append(_quoted_value(run, variable, value, quotations))
@@ -130,15 +131,19 @@ def _quoted_values(run: RunView, slots: Slots) -> defaultdict[int, list[QuotedVa
 
 def _quoted_value(run: RunView, variable: str, value: Quotable, quotations: list[Quotation]) -> QuotedValue:
     """Return a variable's value in each format that quotes it, and whether it differs from the default."""
-    exact_text = f"{value:.8g}" if isinstance(value, float) else str(value)
+    precise_text = f"{value:.8g}" if isinstance(value, float) else str(value)
+    texts = _formatted_texts(value, quotations) or [precise_text]
+
+    default_values = run.default_run.result.values
+    reads_as_default = variable in default_values and str(default_values[variable].value) == str(value)
+    return QuotedValue(variable, texts, precise_text, is_changed=not reads_as_default)
+
+
+def _formatted_texts(value: Quotable, quotations: list[Quotation]) -> list[str]:
+    """Return a value in each of the quotations' formats that fits it, without repetitions."""
     texts = []
     for quotation in quotations:
         text = quotation.text(value)
         if text and text not in texts:
             texts.append(text)
-    if not texts:
-        texts = [exact_text]
-
-    in_default_run = run.default_run.result.values.get(variable)
-    is_changed = in_default_run is None or str(in_default_run.value) != str(value)
-    return QuotedValue(variable, texts, exact_text, is_changed)
+    return texts

@@ -17,7 +17,10 @@ Item = TypeVar("Item")
 
 
 def output_counterparts(default: Sequence[OutputItem], variant: Sequence[OutputItem]) -> dict[int, int]:
-    """Return the index of each output's counterpart in a variant's block, keyed by the output's index."""
+    """Return the index of each output's counterpart in a variant's block, keyed by the output's index.
+
+    Outputs are paired by their file names, or else by the lines of the script that made them.
+    """
     return _pair_indexes(default, variant, keys=[_kind_and_file_name, attrgetter("origin")])
 
 
@@ -30,17 +33,17 @@ def check_counterparts(default: Sequence[Check], variant: Sequence[Check]) -> di
 def outcome_of_claim(cited_words: str, checks: Sequence[Check], counterpart: Check | None) -> bool | None:
     """Return whether a claim holds in a run with these checks, or None if the run did not check it.
 
-    Only a check with the cited words can support the claim. The `counterpart` of the check that the claim
-    cites in the default run can refute it under any name.
+    `counterpart` is this run's version of the check that the claim cites in the default run. Its name may
+    have changed. If it fails, it refutes the claim, but it supports the claim only if it has the cited words.
     """
-    cited_checks = [check for check in checks if is_cited(check.name, cited_words)]
-    if counterpart is None:
-        if len(cited_checks) != 1:
+    checks_with_words = [check for check in checks if is_cited(check.name, cited_words)]
+    if counterpart is None:  # The words alone then have to single out one check.
+        if len(checks_with_words) != 1:
             return None
-        return cited_checks[0].passed
+        return checks_with_words[0].passed
     if not counterpart.passed:
         return False
-    if counterpart in cited_checks:
+    if counterpart in checks_with_words:
         return True
     return None
 

@@ -36,10 +36,11 @@ class PageEnvironment(jinja2.Environment):
             extensions=["jinja2.ext.i18n"],
         )
         self.install_gettext_translations(catalog, newstyle=True)  # type: ignore[attr-defined]
-        self.globals.update(at=addresses, _=_translator(catalog))
+        self.globals["at"] = addresses  # A template writes `at.entry(key)` for the address of an entry.
+        self.globals["_"] = _translator(catalog)
 
-        # Jinja would work out a plain filter of a constant once, and keep it for all languages.
-        # It does not do so for a filter that asks for the context.
+        # A URL depends on the language, but Jinja would compute `"index.html" | url` only once, when it
+        # compiles a template. Asking for the context, which we do not need, prevents that.
         @jinja2.pass_context
         def url_filter(_context: object, *arguments: object) -> str:
             return url(*arguments)
@@ -76,6 +77,7 @@ def _translator(catalog: gettext.NullTranslations) -> Callable[..., str]:
             return Markup(translation) % values  # `Markup` escapes the values that it is filled with.
         return translation % values
 
+    # A message without values always gives the same text, so it can be cached.
     format_message_cached = cache(format_message)
 
     @jinja2.pass_eval_context

@@ -41,6 +41,9 @@ NOTEBOOK_ONLY_TYPE = re.compile(
 DEFAULT_REPR = re.compile(r"<[\w.]+(?: object)?(?: at \w+)?>")
 # This matches the random id that a pandas `Styler` gives its table, such as `T_3fa9c`.
 STYLER_ID = re.compile(r"\bT_[0-9a-f]{5}")
+# These keys of a bundle say something about its output, and are no form of it.
+METADATA_KEYS = {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
+SCRIPT_HASH_LENGTH = 12  # The address of Plotly's script has this many characters of its hash.
 # A map would ask Plotly's servers for its outlines and tiles, which the policy forbids.
 PLOTLY_PAGE = """<!doctype html><html lang="und"><meta charset="utf-8"><title>Plotly</title>
 <meta http-equiv="Content-Security-Policy"
@@ -70,7 +73,7 @@ class OutputItem:
     def is_incomplete(self) -> bool:
         """Whether all or part of the output needs a running notebook or another host."""
         if self.kind in ("html", "markdown"):
-            return bool(REMOVED_CONTENT.search(self.text))
+            return _loses_content_in_sanitizing(self.text)
         return self.kind == "unavailable"
 
     @property
@@ -80,6 +83,7 @@ class OutputItem:
     @property
     def file_name(self) -> str | None:
         """The path from the script to the item's file, or None if the demo wrote no file for it."""
+        # A figure's saved file comes first, since the page may show another picture, as it does for a PDF.
         file = self.saved_as or self.artifact
         return file.name if file else None
 
@@ -108,13 +112,13 @@ def richest_mime_type(bundle: Mapping[str, object]) -> str | None:
     """Return the richest MIME type in a bundle that a page can show, or None.
 
     HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
-    HTML that needs a script gives way to a picture.
+    HTML that would lose a part in sanitizing, such as a script, is skipped if the bundle has a picture.
     """
     mime_types = [mime_type for mime_type in KIND_OF_MIME_TYPE if mime_type in bundle]
 
     html = str(bundle.get("text/html", ""))
     has_picture = any(mime_type in PICTURE_SUFFIXES for mime_type in mime_types)
-    picture_is_better = has_picture and REMOVED_CONTENT.search(html)
+    picture_is_better = has_picture and _loses_content_in_sanitizing(html)
     if "<input" in html or picture_is_better:
         mime_types.remove("text/html")
 
@@ -123,6 +127,11 @@ def richest_mime_type(bundle: Mapping[str, object]) -> str | None:
     if mime_types == ["text/plain"] and _text_is_placeholder(bundle):
         return None
     return mime_types[0]
+
+
+def _loses_content_in_sanitizing(html: str) -> bool:
+    """Return whether HTML has something that a page removes, such as a script or another host's picture."""
+    return bool(REMOVED_CONTENT.search(html))
 
 
 def _text_is_placeholder(bundle: Mapping[str, object]) -> bool:
@@ -136,20 +145,21 @@ def _text_is_placeholder(bundle: Mapping[str, object]) -> bool:
 
 
 class Outputs:
-    """The files and displays of one run, with their addresses.
-
-    The addresses of files start with `files_at`, and those of displays with `shown_at`. `published` has the
-    artifacts of another run, which are reused where this run's are the same.
-    """
+    """The files and displays of one run, with their addresses."""
 
     def __init__(
         self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
     ) -> None:
+        """Give each file of a run its address, and note which display shows it.
+
+        The addresses of files start with `files_at`, and those of displays with `shown_at`. `published` has
+        the artifacts of another run, which are reused where this run's are the same.
+        """
         self._published_artifacts = {(artifact.name, artifact.content): artifact for artifact in published}
-        self._shown_at = shown_at
+        self._display_address_prefix = shown_at
         self._display_numbers = count(1)
         self.files: dict[str, Artifact] = {}
-        # The display of each saved figure, keyed by path. If several have one path, the file holds the last.
+        # This maps the path of each saved figure to the display that was last saved there.
         self.figure_in_file: dict[str | bytes, Output] = {}
         self.plotly_scripts: list[Artifact] = []
 
@@ -166,7 +176,7 @@ class Outputs:
             self.figure_in_file[path] = output
         script = output.data.get(PLOTLY_SCRIPT)
         if isinstance(script, bytes):
-            address = addresses.plotly_script(hash_of(script)[:12])
+            address = addresses.plotly_script(hash_of(script)[:SCRIPT_HASH_LENGTH])
             self.plotly_scripts.append(Artifact(name=None, address=address, content=script))
 
     def items_of(self, block: BlockResult) -> Iterator[OutputItem]:
@@ -181,21 +191,28 @@ class Outputs:
 
         The same picture in another format, such as `loss.svg` beside `loss.png`, is only a link.
         """
-        # Figures are compared without their folders, since one figure's formats may lie in several.
-        offered_figure_paths = [path for path in self.files if path in self.figure_in_file]
-        figure_stems = {PurePosixPath(path).stem for path in offered_figure_paths}
-        pictures_without_suffix = set()
+        displayed_figure_stems = self._stems_of_displayed_figures()
+        shown_addresses_without_suffix = set()
         for path in block.files:
             file = self.files[path]
-            without_suffix = PurePosixPath(file.address).with_suffix("")
-            is_shown_already = (
-                without_suffix.name in figure_stems or without_suffix in pictures_without_suffix
-            )
-            if file.is_picture and not is_shown_already:
-                pictures_without_suffix.add(without_suffix)
-                yield OutputItem("picture", artifact=file, saved_as=file)
-            elif file.name not in self.figure_in_file:
+            if file.is_picture:
+                address = PurePosixPath(file.address)
+                repeats_display = address.stem in displayed_figure_stems
+                repeats_earlier_file = address.with_suffix("") in shown_addresses_without_suffix
+                if not repeats_display and not repeats_earlier_file:
+                    shown_addresses_without_suffix.add(address.with_suffix(""))
+                    yield OutputItem("picture", artifact=file, saved_as=file)
+                    continue
+            belongs_to_display = file.name in self.figure_in_file
+            if not belongs_to_display:
                 yield OutputItem("file", artifact=file)
+
+    def _stems_of_displayed_figures(self) -> set[str]:
+        """Return the stem of each file whose figure a display shows, such as "loss" for `png/loss.png`.
+
+        The folder is left out, since one figure's formats may lie in several.
+        """
+        return {PurePosixPath(path).stem for path in self.files if path in self.figure_in_file}
 
     def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
         """Return the published artifact with this name and content, or else a new one at `address`.
@@ -209,35 +226,42 @@ class Outputs:
     def _next_display_address(self, suffix: str) -> str:
         """Return the next numbered address for a display that has no file of its own."""
         number = next(self._display_numbers)
-        return f"{self._shown_at}{number}{suffix}"
+        return f"{self._display_address_prefix}{number}{suffix}"
 
     def _item_for(self, output: Output) -> OutputItem | None:
         """Return the item that a page shows for one output, or None if the output holds nothing to show."""
-        file = self._file_with_figure(output)
-        if file and file.is_picture:
-            return OutputItem("picture", output, artifact=file, saved_as=file)
+        saved_file = self._saved_file_of(output)
+        if saved_file and saved_file.is_picture:
+            return OutputItem("picture", output, artifact=saved_file, saved_as=saved_file)
 
         mime_type = richest_mime_type(output.data)
-        if not mime_type:
-            content_types = output.data.keys() - {SAVED_AS, DESCRIPTION, PLOTLY_SCRIPT}
-            return OutputItem("unavailable", output) if content_types else None
+        if mime_type:
+            return self._item_of_type(mime_type, output, saved_file)
 
+        unshowable_types = output.data.keys() - METADATA_KEYS
+        return OutputItem("unavailable", output) if unshowable_types else None
+
+    def _item_of_type(self, mime_type: str, output: Output, saved_file: Artifact | None) -> OutputItem:
+        """Return the item that shows an output in one of its MIME types.
+
+        `saved_file` is the file, such as a PDF, in which the demo saved the output's figure.
+        """
         data = output.data[mime_type]
         if mime_type in SOUND_SUFFIXES:
             content = data if isinstance(data, bytes) else base64.b64decode(data)
             address = self._next_display_address(SOUND_SUFFIXES[mime_type])
             sound = self._artifact(name=None, address=address, content=content)
             return OutputItem("sound", output, artifact=sound)
-        if isinstance(data, bytes):
-            address = self._next_display_address(PICTURE_SUFFIXES.get(mime_type, ""))
+        if isinstance(data, bytes):  # Apart from sounds, only pictures come as bytes.
+            address = self._next_display_address(suffix=PICTURE_SUFFIXES.get(mime_type, ""))
             picture = self._artifact(name=None, address=address, content=data)
-            return OutputItem("picture", output, artifact=picture, saved_as=file)
+            return OutputItem("picture", output, artifact=picture, saved_as=saved_file)
         if mime_type == PLOTLY and self.plotly_scripts:
-            return self._as_iframe(output, json.loads(data))
+            return self._as_iframe(output, figure=json.loads(data))
         kind = "printed" if output.is_printed else KIND_OF_MIME_TYPE[mime_type]
         return OutputItem(kind, output, text=data)
 
-    def _file_with_figure(self, output: Output) -> Artifact | None:
+    def _saved_file_of(self, output: Output) -> Artifact | None:
         """Return the offered file that holds a displayed figure, or None if there is none."""
         path = output.data.get(SAVED_AS)
         if not path:
@@ -253,15 +277,14 @@ class Outputs:
         The figure fills the iframe, since it would be cut off at a fixed size.
         """
         layout = figure.get("layout") or {}
-        height = layout.get("height")
-        if not isinstance(height, int | float):
-            height = None
+        requested_height = layout.get("height")
+        iframe_height = requested_height if isinstance(requested_height, int | float) else None
         figure["layout"] = layout | {"width": None, "height": None, "autosize": True}
 
         figure_json = json.dumps(figure, separators=(",", ":"))
         figure_json = figure_json.replace("<", "\\u003c")  # A `</script>` in a label would end the script.
-        # The page lies two folders deep.
-        script_url = addresses.url(self.plotly_scripts[0].address, "../../")
+        # The iframe's page lies two folders below the site's root.
+        script_url = addresses.url(self.plotly_scripts[0].address, root="../../")
         page = PLOTLY_PAGE % (script_url, figure_json)
         artifact = Artifact(name=None, address=self._next_display_address(".html"), content=page.encode())
-        return OutputItem("plotly", output, artifact=artifact, height=height)
+        return OutputItem("plotly", output, artifact=artifact, height=iframe_height)

@@ -35,19 +35,13 @@ class Folded(NamedTuple):
 
 def fold_long_text(printed: str) -> Folded:
     """Return printed text divided into a head, a middle to fold away, and a tail. Short text is all head."""
-    screen = in_color(printed)
-    text = ColoredText(screen.replace("\0", "�"), screen.styles)
+    text = _as_shown(printed)
     lines = text.splitlines(keepends=True)
-    is_short = _count_fitting_lines(lines[:MOST_UNFOLDED_LINES]) == len(lines)
-    if is_short:
+    all_lines_fit = _count_fitting_lines(lines[:MOST_UNFOLDED_LINES]) == len(lines)
+    if all_lines_fit:
         return Folded(head=_split_at_checks(text), middle=[], tail=[], middle_length=0)
 
-    head_count = _count_fitting_lines(lines[:HEAD_LINES])
-    head_lines = lines[:head_count]
-    later_lines = lines[head_count:]
-    tail_count = _count_fitting_lines(reversed(later_lines[-TAIL_LINES:]))
-    middle_lines = later_lines[: len(later_lines) - tail_count]
-
+    head_lines, middle_lines = _head_and_middle(lines)
     # The parts are cut from `text` by character, since the lines are plain strings without its colours.
     middle_start = sum(map(len, head_lines))
     middle_end = middle_start + sum(map(len, middle_lines))
@@ -59,11 +53,27 @@ def fold_long_text(printed: str) -> Folded:
     )
 
 
+def _as_shown(printed: str) -> ColoredText:
+    """Return printed text as a terminal would show it, with � for each NUL, which HTML does not allow."""
+    text = in_color(printed)
+    return ColoredText(text.replace("\0", "�"), text.styles)
+
+
+def _head_and_middle(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Return the lines of a long text's head, and the lines that lie between its head and its tail."""
+    head_count = _count_fitting_lines(lines[:HEAD_LINES])
+    lines_after_head = lines[head_count:]
+    tail_count = _count_fitting_lines(reversed(lines_after_head[-TAIL_LINES:]))
+    tail_start = len(lines) - tail_count
+    return lines[:head_count], lines[head_count:tail_start]
+
+
 def table_width(printed: str) -> int:
     """Return the length of the longest line in those parts of printed text that look like tables, or 0."""
-    parts = fold_long_text(printed)
+    # A page shows each part of folded text in a box of its own, so each part may or may not be a table.
+    folded = fold_long_text(printed)
     width = 0
-    for part in (parts.head, parts.middle, parts.tail):
+    for part in (folded.head, folded.middle, folded.tail):
         text_without_checks = "".join(lines for lines, check in part if not check)
         if has_columns(text_without_checks):
             for line in text_without_checks.expandtabs().splitlines():
@@ -86,7 +96,7 @@ def _count_fitting_lines(lines: Iterable[str]) -> int:
 
 
 def _split_at_checks(text: ColoredText) -> list[Lines]:
-    """Return a text in pieces: each line that reports a check, with that check, and the lines in between."""
+    """Return a text as `(line, check)` for each line that reports a check, and `(lines, None)` in between."""
     pieces: list[Lines] = []
     ordinary_start = 0  # The ordinary lines since the last check start at this character.
     line_start = 0
@@ -100,4 +110,5 @@ def _split_at_checks(text: ColoredText) -> list[Lines]:
             ordinary_start = line_end
         line_start = line_end
     pieces.append((text.part(ordinary_start, len(text)), None))
+    # A piece is empty where no ordinary lines stand before or after a check.
     return [(lines, check) for lines, check in pieces if lines]

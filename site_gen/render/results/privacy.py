@@ -79,7 +79,7 @@ class Privacy:
         return True
 
     def with_offered_files(self, result: Result) -> Result:
-        """Return a result in which the files that the demo does not offer are held back."""
+        """Return a result with the content of only those files that readers may download."""
         private_files = {}
         for block in result.blocks:
             for path, content in block.files.items():
@@ -93,7 +93,10 @@ class Privacy:
 
 
 def _without_private_files(block: BlockResult, private_files: dict[str, bytes]) -> BlockResult:
-    """Return a block's result that has only the paths of the private files, in `held_back`."""
+    """Return a block's result without its private files. Only their paths remain, in `held_back`.
+
+    A figure that was saved in such a file is still shown, since its picture moves into the output.
+    """
     outputs = tuple(_with_embedded_picture(output, private_files) for output in block.outputs)
     offered_files = {path: content for path, content in block.files.items() if path not in private_files}
     private_paths = tuple(path for path in block.files if path in private_files)
@@ -103,7 +106,8 @@ def _without_private_files(block: BlockResult, private_files: dict[str, bytes]) 
 def _with_output_removed(block: BlockResult, shown_files: set[str | bytes]) -> BlockResult:
     """Return a block's result with only what the page needs for other blocks and for claims.
 
-    That is Plotly's script, the `shown_files` that other blocks display, and the checks, now hidden.
+    Other blocks need Plotly's script and the `shown_files`, which they display. Claims need the checks, which
+    become hidden ones. Of all other files only the paths remain, in `held_back`.
     """
     plotly_scripts = []
     for output in block.outputs:
@@ -141,7 +145,9 @@ def _with_embedded_picture(output: Output, private_files: dict[str, bytes]) -> O
 
     A page shows a figure even if its file is not offered.
     """
-    path = str(output.data.get(SAVED_AS))
+    if SAVED_AS not in output.data:
+        return output
+    path = str(output.data[SAVED_AS])
     _, suffix = splitext(path)
     mime_type = PICTURES.get(suffix.lower())
     if not mime_type or path not in private_files:
