@@ -45,32 +45,36 @@ def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
 
 def _checks_of_asserts(outcomes: LoggedOutcomes, failure: Failure | None, job: Job) -> list[_PlacedCheck]:
     """Return a nameless check for each `assert` that always passed, and for one that caused `failure`."""
-    first_outcomes: dict[int, _PlacedCheck] = {}  # The keys are the indexes of the asserts.
-    failed_indexes = set()
-    for block, (index, passed, lines) in outcomes:
-        check = Check(name="", passed=passed, lines=tuple(lines), assert_index=index)
-        first_outcomes.setdefault(index, _PlacedCheck(block, check))
-        if not passed:
-            failed_indexes.add(index)
+    first_checks = _first_check_by_assert_index(outcomes)
+    ever_failed = {index for _block, (index, passed, _lines) in outcomes if not passed}
+    checks = {index: check for index, check in first_checks.items() if index not in ever_failed}
 
-    checks = {index: outcome for index, outcome in first_outcomes.items() if index not in failed_indexes}
     if failure:
-        for index, line in _failed_asserts(failure, job):
-            first_outcome = first_outcomes.get(index)
-            running_lines = first_outcome.check.lines if first_outcome else (line,)
+        for index, assert_line in _failed_asserts(failure, job):
+            # A logged outcome also has the lines that led to the `assert`, which the failure lacks.
+            running_lines = first_checks[index].check.lines if index in first_checks else (assert_line,)
             failed_check = Check(name="", passed=False, lines=running_lines, assert_index=index)
             checks[index] = _PlacedCheck(failure.block, failed_check)
     return list(checks.values())
+
+
+def _first_check_by_assert_index(outcomes: LoggedOutcomes) -> dict[int, _PlacedCheck]:
+    """Return a nameless check for the first outcome of each `assert`, which may have run many times."""
+    first_checks: dict[int, _PlacedCheck] = {}
+    for block, (index, passed, lines) in outcomes:
+        check = Check(name="", passed=passed, lines=tuple(lines), assert_index=index)
+        first_checks.setdefault(index, _PlacedCheck(block, check))
+    return first_checks
 
 
 def _failed_asserts(failure: Failure, job: Job) -> Iterator[tuple[int, int]]:
     """Yield the index and the line of the script's `assert` that caused a failure, if one did."""
     if failure.exception != "AssertionError" or not failure.where:
         return
-    file, line = failure.where
-    for index, node in enumerate(asserts_in(ast.parse(job.script))):
-        if file == job.filename and line in lines_of(node):
-            yield index, line
+    failed_file, failed_line = failure.where
+    for index, statement in enumerate(asserts_in(ast.parse(job.script))):
+        if failed_file == job.filename and failed_line in lines_of(statement):
+            yield index, failed_line
 
 
 def with_assert_names(result: Result, job: Job) -> Result:
@@ -80,7 +84,7 @@ def with_assert_names(result: Result, job: Job) -> Result:
     names = _assert_names(decode_source(job.script))
 
     def with_name(check: Check) -> Check:
-        # A result never mixes printed checks and asserts, so each check here has an index.
+        # A result never mixes printed checks and asserts, so the index is set. The `or 0` is only for mypy.
         index = check.assert_index or 0
         return replace(check, name=names[index])
 
@@ -91,11 +95,13 @@ def with_assert_names(result: Result, job: Job) -> Result:
 def without_asserts(result: Result, default_run: Result) -> Result:
     """Return the result of a variant or a mutant without its asserts, if the default run prints checks.
 
-    Such a run can end before it prints its first check, and its asserts have then been taken for its checks.
+    Asserts count as checks only in a run that prints none. So a variant that ends before its first printed
+    check has asserts as checks, although the default run does not.
     """
     default_run_prints_checks = any(check.is_printed for check in default_run.checks)
     has_asserts = any(not check.is_printed for check in result.checks)
     if default_run_prints_checks and has_asserts:
+        # A result never mixes printed checks and asserts, so all of its checks are removed.
         return result.with_checks([] for _ in result.blocks)
     return result
 
@@ -125,7 +131,10 @@ def _comments_by_line(source: str) -> dict[int, str]:
 
 
 def _source_of(node: ast.expr, source_lines: list[str]) -> str:
-    """Return an expression's source on one line. `ast.get_source_segment` would split the script again."""
+    """Return an expression's source on one line.
+
+    This is quicker than `ast.get_source_segment`, which splits the script into lines anew on each call.
+    """
     node_lines = source_lines[node.lineno - 1 : node.end_lineno]
     encoded_lines = [line.encode() for line in node_lines]  # The columns of `ast` count bytes.
     # The end is cut off first, since on a single line a cut at the start would shift the end's column.

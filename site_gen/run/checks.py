@@ -30,14 +30,12 @@ class Check:
 
     @property
     def line(self) -> int | None:
-        """Return the script's line that states the check, or None if that is unknown.
-
-        For a printed check it is the caller of the innermost line, which is often in a helper that all share.
-        """
+        """Return the script's line that states the check, or None if that is unknown."""
         if not self.lines:
             return None
         *calling_lines, innermost_line = self.lines
         if self.is_printed and calling_lines:
+            # The innermost line is often the `print` in a helper that all checks share, so its caller counts.
             return calling_lines[-1]
         return innermost_line
 
@@ -70,20 +68,21 @@ def _may_print_check(statement: ast.stmt, checker_names: set[str]) -> bool:
     return False
 
 
-def check_in(line: str, lines: tuple[int, ...] = ()) -> Check | None:
+def check_in(printed_line: str, script_lines: tuple[int, ...] = ()) -> Check | None:
     """Return the check that a printed line reports, or None. "[ok] it converges" gives one that has passed.
 
-    `lines` are the numbers of the script's lines that were running when `line` was printed.
+    `script_lines` are the numbers of the script's lines that were running when the line was printed.
     """
-    line = ESCAPE_CODE.sub("", line)
-    if "[" not in line:
+    text = ESCAPE_CODE.sub("", printed_line)
+    if "[" not in text:
         return None
-    fail_mark = FAIL_MARK.search(line)
-    mark = fail_mark or PASS_MARK.match(line)
+    # "[FAIL]" counts anywhere in the line, but "[ok]" only at its start.
+    fail_mark = FAIL_MARK.search(text)
+    mark = fail_mark or PASS_MARK.match(text)
     if not mark:
         return None
 
-    words_before_mark = line[: mark.start()].split()
-    words_after_mark = line[mark.end() :].split()
+    words_before_mark = text[: mark.start()].split()
+    words_after_mark = text[mark.end() :].split()
     name = " ".join(words_after_mark or words_before_mark)
-    return Check(name, passed=fail_mark is None, lines=lines)
+    return Check(name, passed=fail_mark is None, lines=script_lines)

@@ -25,6 +25,7 @@ def local(jobs: int | None = None) -> Iterator[Executor]:
         try:
             yield pool
         except (KeyboardInterrupt, GeneratorExit):
+            # The command was abandoned: by Ctrl-C, or by closing the generator that yields its lines.
             FORK_SERVERS.stop()
             raise
         finally:
@@ -53,7 +54,7 @@ def _connect_to_dask(scheduler: str) -> Any:
         raise SiteGenError(
             "--scheduler needs Dask; it is the extra [dask] of site-gen: pip install distributed"
         ) from None
-    client_class: Any = Client
+    client_class: Any = Client  # mypy would refuse a direct call, since the constructor has no type hints.
     try:
         return client_class(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -87,10 +88,9 @@ class _ClusterExecutor(Executor):
                 else:
                     seconds_without_worker += 1
             if seconds_without_worker > RESTART_SECONDS:
+                reason = "it has no worker left; start one with 'dask worker', and build again"
                 for future in self._pending_futures.copy():
-                    _fail_future(
-                        future, "it has no worker left; start one with 'dask worker', and build again"
-                    )
+                    _fail_future(future, _cluster_error(reason))
 
     def submit(self, call: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         """Send a call to the cluster, and return a standard future that will get its outcome."""
@@ -101,10 +101,10 @@ class _ClusterExecutor(Executor):
         def copy_outcome(dask_future: Any) -> None:
             try:
                 future.set_result(dask_future.result())
-            except SiteGenError as error:
+            except SiteGenError as error:  # Our own errors have a message for the author already.
                 _fail_future(future, error)
             except BaseException as error:
-                _fail_future(future, str(error))
+                _fail_future(future, _cluster_error(str(error)))
 
         # Dask would reuse the result of an equal call if it took the function for pure.
         dask_future = self.client.submit(call, *arguments, pure=False)
@@ -112,11 +112,12 @@ class _ClusterExecutor(Executor):
         return future
 
 
-def _fail_future(future: Future[Any], reason: SiteGenError | str) -> None:
-    """Set an exception on a future, unless it is done. A string becomes a `BrokenExecutor`."""
-    if isinstance(reason, str):
-        error: Exception = BrokenExecutor(f"the cluster could not run this demo: {reason}")
-    else:
-        error = reason
+def _fail_future(future: Future[Any], error: Exception) -> None:
+    """Set an exception on a future, unless it is done."""
     with suppress(InvalidStateError):  # Both Dask and `_watch_workers` can end a future.
         future.set_exception(error)
+
+
+def _cluster_error(reason: str) -> BrokenExecutor:
+    """Return the error for a demo that the cluster could not run."""
+    return BrokenExecutor(f"the cluster could not run this demo: {reason}")

@@ -60,6 +60,7 @@ def _failure_problem(demo: Demo, failure: Failure, printed: str, advice: list[st
     """Return the problem for the error that ended a run. `printed` is the output of the block that failed."""
     block = demo.script.blocks[failure.block]
     script_name = f"{demo.name}.py"
+    # A failure without a known file and line is reported at the start of its block.
     file, line = failure.where or (script_name, block.line)
     if file == script_name:
         place = demo.script.place_of(line)
@@ -68,10 +69,17 @@ def _failure_problem(demo: Demo, failure: Failure, printed: str, advice: list[st
         place = Place(os.path.join(demo.folder, file), line)
         heading = f"in block '{block.name}' of {demo.path}: {failure.summary}"
 
-    details = [_with_source_lines(demo, failure.traceback)] if failure.traceback else last_lines(printed)
-    cell = demo.script.place_of(block.line).cell
-    hint_lines = demo.script.hint_for_error(cell, failure.summary)
-    return Problem(place, "\n".join([heading, *details, *advice, *hint_lines]))
+    details = _failure_details(demo, failure, printed)
+    cell_number = demo.script.place_of(block.line).cell
+    notebook_hints = demo.script.hint_for_error(cell_number, failure.summary)
+    return Problem(place, "\n".join([heading, *details, *advice, *notebook_hints]))
+
+
+def _failure_details(demo: Demo, failure: Failure, printed: str) -> list[str]:
+    """Return a failure's traceback or, if it has none, the last lines that its block printed."""
+    if failure.traceback:
+        return [_with_source_lines(demo, failure.traceback)]
+    return last_lines(printed)
 
 
 def interruption_problem(demo: Demo, choice: Choice, failure: Failure) -> Problem:
@@ -103,18 +111,23 @@ def _with_source_lines(demo: Demo, traceback: str) -> str:
 def missing_imports(dictionary: Dictionary) -> Iterator[Problem]:
     """Yield a problem for each import that is sure to fail, without running a demo."""
     for demo in dictionary.demos.values():
-        external_modules = (
-            demo.script.required_imports - top_level_module_names(demo.inputs) - sys.stdlib_module_names
-        )
+        input_modules = top_level_module_names(demo.inputs)
+        external_modules = demo.script.required_imports - input_modules - sys.stdlib_module_names
         for module in external_modules:
-            is_unlisted_helper = _local_module_path(demo, module, dictionary.root) is not None
-            # A script with a header gets an environment of its own, which may have any module.
-            may_be_installed = demo.script.header or find_spec(module)
-            may_be_found = may_be_installed or _is_among_inputs(demo, module)
-            if is_unlisted_helper or not may_be_found:
+            if _is_sure_to_be_missing(demo, module, dictionary.root):
                 place = demo.script.place_of(demo.script.imports[module])
                 advice = _advice_for_module(demo, module, dictionary.root)
                 yield Problem(place, f"no module named '{module}'; {advice}")
+
+
+def _is_sure_to_be_missing(demo: Demo, module: str, root: Path) -> bool:
+    """Return whether a demo is sure to lack a module that is neither Python's own nor a top-level input."""
+    if _local_module_path(demo, module, root):
+        return True  # The module lies beside the script, but a demo sees only its inputs.
+    if demo.script.header:
+        return False  # The script gets an environment of its own, which may have any module.
+    is_installed = find_spec(module) is not None
+    return not is_installed and not _is_among_inputs(demo, module)
 
 
 def _denial_message(demo: Demo, access: DeniedAccess, root: Path) -> str:
@@ -276,16 +289,19 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
         return _advice_to_declare_packages(demo, module, root)
 
     package = PACKAGE_OF_MODULE.get(module, module)
-    # A header has no lines if the packages were named outside the script's comments.
-    package_list = "the dependencies in the script's header" if header.lines else "'packages' in its entry"
+    # site-gen also makes up a header from an entry's 'packages', and that one has no lines in the script.
+    is_in_script = bool(header.lines)
+    package_list = "the dependencies in the script's header" if is_in_script else "'packages' in its entry"
     current_packages = ", ".join(header.dependencies) or "none"
     return f'add "{package}" to {package_list}, which now has {current_packages}'
 
 
 def _advice_to_declare_packages(demo: Demo, missing_module: str, root: Path) -> str:
-    """Return the advice to declare a demo's packages, in its entry or in a header, which it lacks so far."""
+    """Return the advice for a demo without a header: to name its packages in its entry, or in a header."""
     packages = _packages_for(demo, missing_module, root)
-    extra_packages = sorted(packages - {*DEFAULT_PACKAGES, "ipython"})
+    # An entry need not name these packages, since site-gen adds them to the environment where it needs them.
+    implied_packages = {*DEFAULT_PACKAGES, "ipython"}
+    extra_packages = sorted(packages - implied_packages)
     option = f"packages: [{', '.join(extra_packages)}]"
     entry_advice = _advice_to_add_option(demo, option)
     if demo.path.endswith(".ipynb"):
@@ -293,12 +309,12 @@ def _advice_to_declare_packages(demo: Demo, missing_module: str, root: Path) -> 
 
     if MISTYPED_OPENING.search(demo.script.source):
         return f"its header is passed over, since it does not open with exactly '{OPENING}'"
-    new_header = header_text("", sorted(packages), "").rstrip()
+    new_header = header_text(python="", dependencies=sorted(packages), tools="").rstrip()
     return f"give the script an environment of its own, with this header:\n{new_header}\nor {entry_advice}"
 
 
 def _packages_for(demo: Demo, missing_module: str, root: Path) -> set[str]:
-    """Return the packages that provide a demo's imports, and a module that it has failed to import."""
+    """Return the packages that a demo needs for its imports, including `missing_module`."""
     installed_packages = packages_of(Interpreter.of_builder())
     modules = {*demo.script.imports, missing_module} - sys.stdlib_module_names
     packages: set[str] = set()
@@ -309,6 +325,9 @@ def _packages_for(demo: Demo, missing_module: str, root: Path) -> set[str]:
         providers = installed_packages.providers(module)
         if providers:
             packages.update(providers)
-        elif not _distant_module_path(demo, module, root):
-            packages.add(PACKAGE_OF_MODULE.get(module, module))
+            continue
+        is_elsewhere_in_dictionary = _distant_module_path(demo, module, root) is not None
+        if not is_elsewhere_in_dictionary:
+            likely_package = PACKAGE_OF_MODULE.get(module, module)
+            packages.add(likely_package)
     return packages

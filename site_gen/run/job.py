@@ -37,9 +37,9 @@ class Requirements:
         return cls(header.python, header.dependencies, header.tools, tuple(package_files))
 
 
-def _is_at_or_below(path: str, source: str) -> bool:
-    """Return whether an input is a local package's file or lies in its folder. The folder "." holds all."""
-    return source == "." or path == source or path.startswith(f"{source}/")
+def _is_at_or_below(path: str, top_path: str) -> bool:
+    """Return whether a relative path equals `top_path` or lies inside it. Every path counts as inside "."."""
+    return top_path == "." or path == top_path or path.startswith(f"{top_path}/")
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,7 @@ class Job:
     def environment_requirements(self) -> Requirements | None:
         """Return what the job's own environment has to hold, or None if the job runs in the builder's."""
         if self.requirements and self.uses_ipython:
+            # The script is run in an IPython shell, whether or not its header names that package.
             dependencies = (*self.requirements.dependencies, "ipython")
             return replace(self.requirements, dependencies=dependencies)
         return self.requirements
@@ -86,7 +87,8 @@ class Job:
     def with_blocks(self, blocks: Sequence[Block]) -> "Job":
         """Return a copy of the job whose script is divided into these blocks."""
         numbered_blocks = list(enumerate(blocks))
-        numbered_cells = numbered_blocks if self.is_notebook else []  # Only a notebook's blocks are cells.
+        # Only the cells of a notebook display their last value, or go on after an exception.
+        numbered_cells = numbered_blocks if self.is_notebook else []
         cell_magics = [(index, block.cell_magics) for index, block in numbered_blocks if block.cell_magics]
         return replace(
             self,

@@ -82,18 +82,23 @@ class Value:
             return cls(CustomValue(text), block)
 
         type_name, digits, *optional_rounding = kind.split()
-        if type_name == "bool":
-            number: Number = digits == "1"
-        else:
-            number_type = NUMBER_TYPES[type_name]
-            number = number_type(digits)
+        number = _parse_number(type_name, digits)
         custom_value = CustomValue(text, number, *optional_rounding)
 
         # A bare number is enough if it reads as the demo's value does, and has the default rounding.
-        as_bare_number = CustomValue(str(number), number)
+        as_bare_number = CustomValue(text=str(number), number=number, rounding=ROUND_HALF_EVEN)
         if custom_value == as_bare_number:
             return cls(number, block)
         return cls(custom_value, block)
+
+
+def _parse_number(type_name: str, digits: str) -> Number:
+    """Return the number of a type such as "float" that has these digits. Those of a bool are 0 or 1."""
+    if type_name == "bool":
+        return digits == "1"
+    number_type = NUMBER_TYPES[type_name]
+    number: Number = number_type(digits)
+    return number
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ class ResultCache:
         if not result_and_code:
             return None
         old_result, old_code = result_and_code
-        if old_result.failure or old_result.could_see_wording:
+        if old_result.failure:
+            return None  # A failure quotes the old script's lines, in its place and its traceback.
+        if old_result.could_see_wording:
             return None
 
         result = with_new_wording(old_result, old_code, code, job)

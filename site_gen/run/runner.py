@@ -36,22 +36,21 @@ class Run:
     future: Future[Result] = field(default_factory=Future)
     control: RunControl = field(default_factory=RunControl)
     was_reused: bool = False
-    is_taken: bool = False  # Whether the finished run has been noticed, so that it is no news any more.
-    cache_file_state: str = ""  # The stat hash of the cached result when the run ended.
+    is_noticed: bool = False  # Whether a caller has been told that the run has finished.
+    cache_state_at_end: str = ""  # The stat hash of the cached result when the run ended.
 
-    def take_result(self, demo: Demo, problems: list[Problem]) -> Result | None:
-        """Return the result and mark it as seen, or return None if there is none yet.
+    def take_outcome(self, demo: Demo) -> Result | Problem | None:
+        """Return the run's result, or the problem that kept it from starting, or None if it is unfinished.
 
-        An error that kept the job from starting is added to `problems`.
+        A finished run is marked as noticed.
         """
-        self.is_taken = self.future.done()
-        if not self.is_taken:
+        if not self.future.done():
             return None
+        self.is_noticed = True
         try:
             return self.future.result()
         except (UvError, BrokenExecutor) as error:
-            problems.append(_start_problem(demo, error))
-            return None
+            return _start_problem(demo, error)
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,17 @@ class Runner:
         self.is_remote = is_remote
         self.cache = ResultCache(root)
         self.runs_by_key: dict[object, Run] = {}  # The keys are those that `_run_key` returns.
-        self._requested_keys: set[object] = set()  # `start` was asked for these since `drop_unwanted`.
+        # `start` adds the key of each run that it is asked for, and `drop_unwanted` empties the set again.
+        self._requested_keys: set[object] = set()
         self._installation, self._host = self._inspect_host()
 
-    def start(self, job: Job, force: bool = False, may_fail: bool = False, is_stored: bool = True) -> Run:
+    def start(
+        self, job: Job, force: bool = False, accepts_cached_failure: bool = False, is_stored: bool = True
+    ) -> Run:
         """Submit a job and return its run without waiting. An equal run that is still valid is reused.
 
-        `force` ignores earlier runs and the cache. A cached failure is reused only if the job `may_fail`.
-        Without `is_stored`, the cache is neither read nor written.
+        `force` ignores earlier runs and the cache. With `is_stored=False`, the cache is neither read nor
+        written, and the runner does not remember the run.
         """
         key = self._run_key(job)
         self._requested_keys.add(key)
@@ -91,15 +93,20 @@ class Runner:
 
         cached_result = None
         if is_stored and not force:
-            cached_result = self.cache.get(job)
-        if cached_result and not cached_result.passed and not may_fail:
-            cached_result = None
+            cached_result = self._cached_result(job, accepts_failure=accepts_cached_failure)
 
         run = Run(job)
         if is_stored:
             self.runs_by_key[key] = run
         self._submit(run, cached_result, is_stored=is_stored)
         return run
+
+    def _cached_result(self, job: Job, *, accepts_failure: bool) -> Result | None:
+        """Return a job's cached result, or None. One that has failed counts only with `accepts_failure`."""
+        result = self.cache.get(job)
+        if result and (result.passed or accepts_failure):
+            return result
+        return None
 
     def _run_key(self, job: Job) -> object:
         """Return a value that changes with a job, the builder's installation, and what the job `reads`."""
@@ -126,14 +133,12 @@ class Runner:
         """
         try:
             new_result = executor_future.result()
-            was_stopped = run.control.is_set() or FORK_SERVERS.is_stopped
-            # A run that we or an accident have ended says nothing about its demo.
-            if new_result and is_stored and not was_stopped and not new_result.is_interrupted:
+            if is_stored and new_result and not _was_ended_from_outside(run, new_result):
                 # A failure is stored too, so that it replaces an earlier success.
                 self.cache.set(run.job, new_result)
 
             run.was_reused = new_result is None
-            run.cache_file_state = self.cache.stat_hash(run.job)
+            run.cache_state_at_end = self.cache.stat_hash(run.job)
             run.future.set_result(new_result or cached_result)  # type: ignore[arg-type]
         except BaseException as error:
             run.future.set_exception(error)
@@ -146,34 +151,38 @@ class Runner:
     ) -> Runs:
         """Run the demos, and return their results and problems. `force` selects demos to run even if cached.
 
-        With `wait_seconds`, wait at most that many seconds, and only for the runs that this call starts.
+        A build waits for all runs. A preview gives `wait_seconds`, and waits at most that long, and only for
+        the runs that this call starts.
         """
+        is_preview = wait_seconds is not None
         earlier_runs = set(self.runs_by_key.values())
-        runs = self.start_demos(demos, force, cached_first=wait_seconds is not None)
+        runs = self.start_demos(demos, force, is_preview)
         new_runs = [run for run in runs if run not in earlier_runs]
-        self._free_cores_for({run.job.name for run in new_runs})
+        edited_demo_names = {run.job.name for run in new_runs}
+        self._free_cores_for(edited_demo_names)
 
-        if wait_seconds is None:
-            self.wait_for([run for run in runs if not run.is_taken])
-        else:
+        if is_preview:
             self.wait_for(new_runs, wait_seconds)
+        else:
+            # A run is noticed only after it has finished, so just the others need waiting for.
+            self.wait_for([run for run in runs if not run.is_noticed])
         return self.results_of(runs)
 
     def start_demos(
-        self, demos: Collection[Demo], force: Callable[[Demo], bool], cached_first: bool = False
+        self, demos: Collection[Demo], force: Callable[[Demo], bool], is_preview: bool = False
     ) -> dict[Run, Demo]:
         """Start the default run of each demo without waiting, and return the demo of each run.
 
-        `force` selects demos to run even if cached. With `cached_first`, those with a cached result start
-        first.
+        `force` selects demos to run even if cached. `is_preview` affects only the order in which they start.
         """
         self._installation, self._host = self._inspect_host()
         jobs_and_demos = [(job_for(demo), demo) for demo in demos]
 
         def priority(job_and_demo: tuple[Job, Demo]) -> float:
             job, _ = job_and_demo
-            return self._priority(job, cached_first)
+            return self._priority(job, is_preview)
 
+        # Later calls reuse most runs, so only the first one, which starts every demo, sorts the jobs.
         is_first_start = not self.runs_by_key
         if is_first_start:
             jobs_and_demos.sort(key=priority, reverse=True)
@@ -189,10 +198,12 @@ class Runner:
         results = {}
         problems: list[Problem] = []
         for run, demo in runs.items():
-            result = run.take_result(demo, problems)
-            if result:
-                results[demo.name] = result
-                problems += problems_of(demo, result, self.root)
+            match run.take_outcome(demo):
+                case Problem() as start_problem:
+                    problems.append(start_problem)
+                case Result() as result:
+                    results[demo.name] = result
+                    problems += problems_of(demo, result, self.root)
         reused_names = frozenset(run.job.name for run in runs if run.was_reused)
         return Runs(results, reused_names, tuple(problems))
 
@@ -210,7 +221,7 @@ class Runner:
             progress_line = _progress_line
         runs_by_future = {run.future: run for run in runs}
 
-        self.progress(0, len(runs), "")
+        self.progress(0, len(runs), "")  # No run has finished yet, so there is no line to report.
         with suppress(TimeoutError):
             finished_futures = as_completed(runs_by_future, timeout=wait_seconds)
             for finished_count, future in enumerate(finished_futures, start=1):
@@ -222,15 +233,16 @@ class Runner:
         return any(not run.future.done() for run in self.runs_by_key.values())
 
     def take_new_results(self) -> bool:
-        """Return whether a run has finished, or another process has replaced a cached result.
+        """Return whether a run has newly finished, or another process has replaced a cached result.
 
-        Each such event is reported only once.
+        Each event is reported only once: a finished run is marked as noticed, and a run whose result was
+        replaced is forgotten.
         """
         newly_finished_runs = [
-            run for run in self.runs_by_key.values() if run.future.done() and not run.is_taken
+            run for run in self.runs_by_key.values() if run.future.done() and not run.is_noticed
         ]
         for run in newly_finished_runs:
-            run.is_taken = True
+            run.is_noticed = True
 
         superseded_keys = [key for key, run in self.runs_by_key.items() if self._is_superseded(run)]
         for key in superseded_keys:
@@ -244,21 +256,23 @@ class Runner:
         self._requested_keys = set()
 
     def _free_cores_for(self, edited_demo_names: Collection[str]) -> None:
-        """Stop the runs that would hold up the edited demos, unless they were asked for again.
+        """Make way for some edited demos: stop their earlier versions, and other unfinished runs.
 
-        Those are earlier versions of the edited demos, and unfinished variants, which are started again
-        later.
+        A run that has just been requested again goes on. A stopped variant is started again later.
         """
         if not edited_demo_names:
             return
         for key, run in list(self.runs_by_key.items()):
-            is_in_the_way = run.job.name in edited_demo_names or not run.future.done()
-            if is_in_the_way and key not in self._requested_keys:
+            if key in self._requested_keys:
+                continue
+            is_earlier_version = run.job.name in edited_demo_names
+            needs_a_core = not run.future.done()
+            if is_earlier_version or needs_a_core:
                 self._stop_and_forget(key)
 
     def _stop_and_forget(self, key: object) -> None:
         run = self.runs_by_key.pop(key)
-        run.control.set()
+        run.control.request_stop()
 
     def _is_still_valid(self, run: Run) -> bool:
         """Return whether an earlier run can stand for a new run of the same job."""
@@ -266,18 +280,21 @@ class Runner:
 
     def _is_superseded(self, run: Run) -> bool:
         """Return whether the run's cached result was replaced or deleted after the run ended."""
-        has_ended = bool(run.cache_file_state)
-        return has_ended and run.cache_file_state != self.cache.stat_hash(run.job)
+        if not run.cache_state_at_end:
+            return False  # The run has not ended with a result.
+        return self.cache.stat_hash(run.job) != run.cache_state_at_end
 
     def _has_old_programs(self, run: Run) -> bool:
         """Return whether the demo depends on the programs on PATH, and those have changed since it ran."""
         if self.is_remote:
+            return False  # The demo used the programs of another machine, which we cannot see from here.
+        has_delivered_result = run.is_noticed and run.future.exception() is None
+        if not has_delivered_result:
             return False
-        has_result = run.is_taken and not run.future.exception()
-        if not has_result:
-            return False
-        hash_at_run = run.future.result().programs_hash  # The hash is empty if the demo started no program.
-        return bool(hash_at_run) and hash_at_run != programs_hash()
+        hash_at_run = run.future.result().programs_hash
+        if not hash_at_run:
+            return False  # The demo started no program.
+        return hash_at_run != programs_hash()
 
     def _inspect_host(self) -> tuple[object, Host]:
         """Return the current state of the builder's installation, and a `Host` with a new build id."""
@@ -291,14 +308,14 @@ class Runner:
             host = Host(root=self.root, environments=environments_folder, build_id=build_id)
         return installation, host
 
-    def _priority(self, job: Job, cached_first: bool) -> float:
+    def _priority(self, job: Job, is_preview: bool) -> float:
         """Return a job's priority: the job with the highest starts first.
 
-        Slow demos start first, so that a build ends sooner. A preview starts with the cached results, so that
-        an endless demo cannot hold them up.
+        It is the number of seconds that the job is expected to take, since a build ends sooner if slow demos
+        start first. But a preview starts with the cached results, so that no endless demo holds them up.
         """
         if self.cache.has(job):
-            return math.inf if cached_first else 0
+            return math.inf if is_preview else 0
         latest_result = self.cache.latest(job.name)
         if latest_result:
             return latest_result.seconds
@@ -315,9 +332,15 @@ def open_runner(
         runner = Runner(root, executor, progress, is_remote=bool(scheduler))
         try:
             yield runner
-        finally:  # The executor would otherwise wait for runs whose results nobody wants.
+        finally:
+            # On closing, the executor waits for every run, although nobody wants their results any more.
             for run in runner.runs_by_key.values():
-                run.control.set()
+                run.control.request_stop()
+
+
+def _was_ended_from_outside(run: Run, result: Result) -> bool:
+    """Return whether the builder or an accident has ended a run, which then says nothing about its demo."""
+    return run.control.is_stop_requested or FORK_SERVERS.is_stopped or result.is_interrupted
 
 
 def _progress_line(run: Run) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from site_gen.problems import Problem
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo
 from site_gen.run.asserts import without_asserts
@@ -30,28 +31,9 @@ def with_variants(
     `force` selects demos whose variants run even if cached. With `waits`, wait until all have finished.
     """
     variant_runs = _start_variants(runs, demos, runner, force)
-
-    def progress_line(run: Run) -> str:
-        if run.was_reused:
-            return ""
-        demo, choice = variant_runs[run]
-        return f"tried {demo.name} with {choice.name} = {choice.label}"
-
     if waits and variant_runs:
-        runner.wait_for(variant_runs, progress_line=progress_line)
-
-    results_by_demo: dict[str, dict[Choice, Result]] = defaultdict(dict)
-    problems = list(runs.problems)
-    for run, (demo, choice) in variant_runs.items():
-        result = run.take_result(demo, problems)
-        if not result:
-            continue
-        if result.failure and result.failure.is_interrupted:
-            problems.append(interruption_problem(demo, choice, result.failure))
-        else:
-            default_run = runs.results[demo.name]
-            results_by_demo[demo.name][choice] = without_asserts(result, default_run)
-    return replace(runs, variants=dict(results_by_demo), problems=tuple(problems))
+        _wait_for_variants(variant_runs, runner)
+    return _with_finished_variants(runs, variant_runs)
 
 
 def _start_variants(
@@ -64,6 +46,38 @@ def _start_variants(
         if not default_run or not default_run.passed:
             continue
         for choice, job in variant_jobs(demo).items():
-            run = runner.start(job, force=force(demo), may_fail=True)
+            run = runner.start(job, force=force(demo), accepts_cached_failure=True)
             variant_runs[run] = (demo, choice)
     return variant_runs
+
+
+def _wait_for_variants(variant_runs: dict[Run, tuple[Demo, Choice]], runner: Runner) -> None:
+    """Wait until all variants have finished, and report each one that was not taken from the cache."""
+
+    def progress_line(run: Run) -> str:
+        if run.was_reused:
+            return ""
+        demo, choice = variant_runs[run]
+        return f"tried {demo.name} with {choice.name} = {choice.label}"
+
+    runner.wait_for(variant_runs, progress_line=progress_line)
+
+
+def _with_finished_variants(runs: Runs, variant_runs: dict[Run, tuple[Demo, Choice]]) -> Runs:
+    """Return `runs` with the result of each finished variant.
+
+    A variant that could not start, or was interrupted, adds a problem instead.
+    """
+    results_by_demo: dict[str, dict[Choice, Result]] = defaultdict(dict)
+    problems = list(runs.problems)
+    for run, (demo, choice) in variant_runs.items():
+        match run.take_outcome(demo):
+            case Problem() as start_problem:
+                problems.append(start_problem)
+            case Result(failure=failure) if failure and failure.is_interrupted:
+                problems.append(interruption_problem(demo, choice, failure))
+            case Result() as result:
+                default_run = runs.results[demo.name]
+                # Asserts count as checks of a variant only if they do so in the default run.
+                results_by_demo[demo.name][choice] = without_asserts(result, default_run)
+    return replace(runs, variants=dict(results_by_demo), problems=tuple(problems))

@@ -41,7 +41,10 @@ class BareCode:
 
 
 def code_of(job: Job) -> BareCode:
-    """Return the hash and the lines of a job's code. If its wording may matter, the hash is the job's own."""
+    """Return the hash and the lines of a job's code without its wording.
+
+    If the wording may matter to the run, return the job's own key, which no other wording shares.
+    """
     code_with_wording = BareCode(job.key, lines=())
     try:
         script_code = _bare_code_of_script(job.script, job.block_lines, job.blocks_with_value)
@@ -54,8 +57,9 @@ def code_of(job: Job) -> BareCode:
     if any(INTROSPECTION.search(source) for source in helper_sources):
         return code_with_wording
 
-    # The lines at which blocks start move with the wording, so only their number counts.
-    job_without_script = replace(job, script=b"", block_lines=(0,) * len(job.block_lines))
+    # An edit of the wording moves the lines at which blocks start, so those are hashed as zeros.
+    zeroed_block_lines = tuple(0 for _ in job.block_lines)
+    job_without_script = replace(job, script=b"", block_lines=zeroed_block_lines)
     return BareCode(hash_of(script_code.key, job_without_script.key), script_code.lines)
 
 
@@ -92,9 +96,7 @@ def _bare_code_of_script(
     tree = ast.parse(script)
     nodes = list(ast.walk(tree))
     statement_blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
-    # In the dict, each statement replaces the earlier ones of its block.
-    last_statement_by_block = dict(zip(statement_blocks, tree.body, strict=True))
-    displayed_statements = [last_statement_by_block.get(block) for block in blocks_with_value]
+    displayed_statements = _last_statements_of(blocks_with_value, tree.body, statement_blocks)
 
     # A string that is a statement of its own is wording, unless a cell displays it.
     for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
@@ -105,25 +107,44 @@ def _bare_code_of_script(
         return None
 
     node_lines = _first_and_last_lines(nodes)
-    code_lines = sorted(set(node_lines))
-    # The ranks of the lines say which nodes share a line, whatever its number is.
-    rank_by_line = {line: rank for rank, line in enumerate(code_lines)}
-    node_ranks = [rank_by_line[line] for line in node_lines]
     escape_sequences = list(_escape_sequences(script, nodes))
-    key = hash_of(bare_source, escape_sequences, statement_blocks, node_ranks)
-    return BareCode(key, tuple(code_lines))
+    key = hash_of(bare_source, escape_sequences, statement_blocks, _ranks_of(node_lines))
+    return BareCode(key, lines=tuple(sorted(set(node_lines))))
+
+
+def _last_statements_of(
+    blocks: tuple[int, ...], statements: list[ast.stmt], statement_blocks: list[int]
+) -> list[ast.stmt]:
+    """Return the last statement of each of these blocks. `statement_blocks` has each statement's block."""
+    last_statement_by_block = {}
+    for block, statement in zip(statement_blocks, statements, strict=True):
+        last_statement_by_block[block] = statement
+    return [statement for block, statement in last_statement_by_block.items() if block in blocks]
+
+
+def _ranks_of(lines: list[int]) -> list[int]:
+    """Return the rank of each line number: [3, 3, 9, 7] gives [0, 0, 2, 1].
+
+    The ranks tell which code shares a line, and stay the same when a comment moves the code down.
+    """
+    distinct_lines = sorted(set(lines))
+    rank_by_line = {line: rank for rank, line in enumerate(distinct_lines)}
+    return [rank_by_line[line] for line in lines]
 
 
 def _erase_text_if_string(statement: ast.stmt) -> None:
-    """If a statement is only a string, as a docstring is, change it in place into "" on a single line."""
+    """Empty a statement in place if it is only a string, as a docstring is."""
     match statement:
         case ast.Expr(value=ast.Constant(value=str()) as string):
             string.value = ""
-            statement.end_lineno = statement.lineno
+            statement.end_lineno = statement.lineno  # The number of its lines is part of the wording too.
 
 
 def _first_and_last_lines(nodes: list[Any]) -> list[int]:
-    """Return the first and the last line of each node that has a place, apart from empty strings."""
+    """Return the first and the last line of each node that has line numbers.
+
+    Empty strings are left out, since an erased docstring still has the line numbers of its old text.
+    """
     lines = []
     for node in nodes:
         is_empty_string = getattr(node, "value", None) == ""
@@ -135,7 +156,8 @@ def _first_and_last_lines(nodes: list[Any]) -> list[int]:
 def _escape_sequences(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
     """Yield the escape sequences in the lines of a script's constants and f-strings, as they were typed.
 
-    The syntax tree has lost them, but Python warns of an unknown one, and the page shows that warning.
+    They count as code, since Python warns of an unknown one, and the page shows that warning. The syntax
+    tree has lost them, so they are read from the source.
     """
     if b"\\" not in script:
         return
@@ -144,10 +166,10 @@ def _escape_sequences(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
         if not isinstance(node, ast.Constant | ast.JoinedStr):
             continue
         node_lines = script_lines[node.lineno - 1 : node.end_lineno]
-        source = b"\n".join(node_lines)[node.col_offset :]
-        is_raw_string = source.startswith((b"r", b"R"))
+        source_from_node_on = b"\n".join(node_lines)[node.col_offset :]
+        is_raw_string = source_from_node_on.startswith((b"r", b"R"))
         if not is_raw_string:
-            yield from ESCAPE_SEQUENCE.findall(source)
+            yield from ESCAPE_SEQUENCE.findall(source_from_node_on)
 
 
 def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:

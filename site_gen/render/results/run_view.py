@@ -41,7 +41,7 @@ class RunView:
     def item_at(self, position: Position, same_file: bool = False) -> OutputItem | None:
         """Return this run's counterpart of the default run's item at a position, if it has one.
 
-        With `same_file`, the counterpart must have the same file name, as prose that names the file requires.
+        Prose that shows a file by its name passes `same_file`. A counterpart with another name is then None.
         """
         section_number, default_index = position
         section = self.sections[section_number]
@@ -49,8 +49,10 @@ class RunView:
         if index_in_this_run is None:
             return None
         item = section.output_items[index_in_this_run]
-        if same_file and item.file_name != self.default_run.shown[position].file_name:
-            return None
+        if same_file:
+            default_item = self.default_run.shown[position]
+            if item.file_name != default_item.file_name:
+                return None
         return item
 
     @property
@@ -76,11 +78,12 @@ class RunView:
     def _early_stop_line(self) -> int | None:
         """Return the line at which this run failed, or exited where the default run did not, or else None.
 
-        A failure at an unknown line gives 0, which lies before every assignment.
+        A failure at an unknown line gives 0, so that no assignment counts as reached.
         """
         result = self.result
         if result.failure:
-            return result.failure.top_line or result.exit_line or 0
+            top_level_line = result.failure.top_line
+            return top_level_line or result.exit_line or 0
         if result.exit_line != self.default_run.result.exit_line:
             return result.exit_line
         return None
@@ -106,9 +109,10 @@ class RunView:
 
     @property
     def misses_checks(self) -> bool:
-        """Whether this run has fewer checks than the default run, or both exit before their checks."""
+        """Whether this run has not reached all of the script's checks."""
         default_result = self.default_run.result
         has_fewer_checks = len(self.result.checks) < len(default_result.checks)
+        # If the default run also exits before its checks, the counts alone do not show that any are missing.
         both_exit_early = self.result.exits_before_checks and default_result.exits_before_checks
         return has_fewer_checks or both_exit_early
 
@@ -156,7 +160,10 @@ class RunView:
 
     @property
     def first_fault(self) -> str:
-        """The anchor of the failed block, or else of the first with a failed check. Empty if all passed."""
+        """The anchor of the section to which a link about this run's failure leads, or "" if it has passed.
+
+        That is the section with the error, or else the first one with a failed check.
+        """
         if self.result.failure:
             return self.sections[self.result.failure.block].anchor
         for section in self.sections:

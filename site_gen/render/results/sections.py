@@ -27,7 +27,7 @@ class Section:
     is_reached: bool  # False if the script exited or failed before this block.
     varies: bool
     default_section: "Section | None" = None  # In a variant, this is the same block in the default run.
-    # A browser draws with other libraries, so its files are compared with those of its own unchanged run.
+    # In a browser, these are the contents of the files that its own run of the unedited script has written.
     unchanged_files: Collection[bytes] = ()
 
     @property
@@ -36,15 +36,16 @@ class Section:
         block = self.block
         if block.note or self.output_items:
             return False
-        is_code_removed = block.code_visibility == "removed"
-        is_all_removed = is_code_removed and block.output_visibility == "removed"
-        shows_code = bool(block.shown_code) and not is_code_removed
-        shows_caption = bool(block.caption) and not is_all_removed
-        return not shows_code and not shows_caption
+        if block.shown_code and block.code_visibility != "removed":
+            return False
+        if block.code_visibility == "removed" and block.output_visibility == "removed":
+            return True  # The caption is removed along with the code and the output.
+        return not block.caption
 
     @cached_property
     def counterparts(self) -> dict[int, int]:
         """A map from the index of an item in the default run to the index of its counterpart in this run."""
+        # A section of the default run has no `default_section`, and is compared with itself.
         default_section = self.default_section or self
         return output_counterparts(default_section.output_items, self.output_items)
 
@@ -64,6 +65,8 @@ class Section:
             return False
         if self.varies:  # The output of such a block may differ between any two runs.
             return False
+        # A browser draws with other libraries, so its files differ from the build's even without an edit.
+        # A file that it also writes for the unedited script is therefore no change.
         if item.content in self.unchanged_files:
             return False
         return all(item.content != default_item.content for default_item in self.default_section.output_items)
@@ -87,8 +90,9 @@ class Section:
         """The checks that the block's printed text does not show, such as `assert` statements."""
         if not self.block_result.checks:
             return []
-        text = fold_long_text(self.block_result.printed)
-        pieces = text.head + text.middle + text.tail
+        # The text is divided as the page divides it, into pieces that each have some lines and their check.
+        folded_text = fold_long_text(self.block_result.printed)
+        pieces = folded_text.head + folded_text.middle + folded_text.tail
         printed_names = {check.name for _lines, check in pieces if check}
         return [check for check in self.block_result.checks if check.name not in printed_names]
 
@@ -116,29 +120,37 @@ def sections_of(
     compare with, and are empty if this is the default run.
     """
     failure = result.failure
+    # A block without a title is named like "block-2", and its anchor must not become "block-block-2".
     block_names = [block.name.lower().removeprefix("block-") for block in blocks]
     anchors = list(anchors_for("block", block_names))
 
     sections = []
     for index, (block, block_result) in enumerate(zip(blocks, result.blocks, strict=True)):
         items = list(outputs.items_of(block_result))
-        is_reached = not result.exit_line or block.line <= result.exit_line
         if failure and index == failure.block:
             error_text = failure.traceback or failure.summary
             items.append(OutputItem("error", text=error_text))
-        elif failure and index > failure.block:
-            is_reached = bool(items)  # The script goes on after an error in a thread.
         section = Section(
             block=block,
             block_result=block_result,
             anchor=anchors[index],
             output_items=items,
-            is_reached=is_reached,
+            is_reached=_is_reached(index, block, result, has_output=bool(items)),
             varies=block.name in varies,
             default_section=default_sections[index] if default_sections else None,
         )
         sections.append(section)
     return sections
+
+
+def _is_reached(index: int, block: Block, result: Result, *, has_output: bool) -> bool:
+    """Return whether a run got as far as the block with this index."""
+    if result.failure and index > result.failure.block:
+        # A failure usually ends the script, but one in a thread does not, and later blocks then have output.
+        return has_output
+    if result.exit_line:
+        return block.line <= result.exit_line
+    return True
 
 
 def anchors_for(prefix: str, names: Iterable[str]) -> Iterator[str]:

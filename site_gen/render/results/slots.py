@@ -21,7 +21,7 @@ class Quotation:
     """One way in which the texts quote a variable."""
 
     variable: str
-    form: str
+    form: str  # A format spec, such as ".2f".
     tex_around: tuple[str, str] | None = None  # In a formula, the TeX before the value and after it.
 
     @property
@@ -42,14 +42,18 @@ class Quotation:
             return None
 
     def html(self, value: Quotable | None) -> str | None:
-        """Return the content of the slot: text, or MathML inside a formula. It is None where `text` is."""
+        """Return a value as text in this quotation's format, or as MathML if it is quoted in a formula.
+
+        The result is None if there is no value, or if the format does not fit it.
+        """
         text = self.text(value)
         if value is None or text is None:
             return None
         if not self.tex_around:
             return text
         tex_before, tex_after = self.tex_around
-        return Markup(quoting.format_as_mathml(value, self.form, tex_before, tex_after))
+        format_spec = self.form
+        return Markup(quoting.format_as_mathml(value, format_spec, tex_before, tex_after))
 
 
 @dataclass(frozen=True)

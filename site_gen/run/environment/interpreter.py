@@ -123,9 +123,10 @@ def _editable_paths_named_in(package_folder: Path) -> Iterator[str]:
 
 
 def _code_paths_in(folder: Path) -> Iterator[Path]:
-    """Yield the modules and packages in a project's top folder. Yield any other folder whole.
+    """Yield the paths that hold the code in the folder of an editable install.
 
-    A project's top folder also holds private files, and perhaps the dictionary.
+    A folder such as src/ is all code. In a project's top folder only the modules and packages are, since it
+    also holds private files, and perhaps the dictionary.
     """
     is_project = any((folder / name).exists() for name in PROJECT_FILES)
     if is_project:

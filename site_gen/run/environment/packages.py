@@ -28,7 +28,7 @@ class Packages:
         self._file_lists = {
             distribution: _file_list(distribution) for distribution in distributions(path=self._folders)
         }
-        # A list of files has the hash of each, so another build of the same version differs too.
+        # The lists include a hash of each file, so the digest even tells two builds of one version apart.
         all_file_lists = "".join(sorted(self._file_lists.values()))
         self.digest = hash_of(interpreter.version, platform.machine(), all_file_lists.encode())
 
@@ -46,13 +46,13 @@ class Packages:
             for name in self.providers(module):
                 requirements[name] = Requirement(name)
 
-        has_own_index = False
         if job.requirements:
-            has_own_index = bool(job.requirements.tools)  # A header's [tool] tables can name an index.
             for dependency in job.requirements.dependencies:
                 requirement = Requirement(dependency)
                 requirements[canonicalize_name(requirement.name)] = requirement
 
+        # The [tool] tables of a header can name another package index than PyPI.
+        has_own_index = bool(job.requirements and job.requirements.tools)
         names = sorted(requirements)
         return tuple(self._pin(name, requirements[name], has_own_index=has_own_index) for name in names)
 
@@ -62,12 +62,15 @@ class Packages:
         `has_own_index` says whether the script's header may name another package index than PyPI.
         """
         version = self.version(name)
-        if requirement.url or not version:  # A package is not installed if its marker rules this machine out.
-            return str(requirement)
+        if requirement.url:
+            return str(requirement)  # The URL already says what to install.
+        if not version:
+            return str(requirement)  # The package is not installed, as when it is only for another system.
 
-        # PyPI has no build such as 2.1.0+cpu, so a reader can install one only if the header says from where.
-        asks_for_build = "+" in str(requirement.specifier)
-        if not has_own_index and not asks_for_build:
+        # PyPI has no version with a suffix, such as 2.1.0+cpu. So the suffix is dropped, unless the header
+        # has an index of its own or asks for that suffix.
+        keeps_suffix = has_own_index or "+" in str(requirement.specifier)
+        if not keeps_suffix:
             version, _, _ = version.partition("+")
 
         pin = name
@@ -82,7 +85,7 @@ class Packages:
     def _find_providers(self, module: str) -> list[str]:
         """Return the names of the distributions that provide a module.
 
-        Python's `packages_distributions` would take longer than a demo.
+        This searches their lists of files, which is much quicker than Python's `packages_distributions`.
         """
         # For the module `six`, this matches a line that starts with "six/", "six.py,", "six.cpython" or
         # "six.abi3".
@@ -104,9 +107,10 @@ packages_of = lru_cache(maxsize=64)(Packages)
 
 
 def _file_list(distribution: Distribution) -> str:
-    """Return a distribution's list of files as in its RECORD file, with a line break before each line.
+    """Return a distribution's list of files as in its RECORD file.
 
-    A system package has no RECORD, so it gets a line such as "yaml/,6.0" for each of its modules.
+    Even the first line follows a line break, so that a search can find the start of any line by that. A
+    system package has no RECORD, so it gets a line such as "yaml/,6.0" for each of its modules.
     """
     record = distribution.read_text("RECORD")
     if record:

@@ -44,7 +44,8 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     The environment is created if it is missing or damaged, and equal requirements share one. `build_id` is
     only part of the `lru_cache` key, so that each build checks for damage once.
     """
-    paths_and_contents = chain.from_iterable(requirements.files)  # The `repr` of requirements omits these.
+    # A value is hashed by its `repr`, and that of the requirements leaves out their files.
+    paths_and_contents = chain.from_iterable(requirements.files)
     requirements_hash = hash_of(requirements, sys.version, DESCRIBE_PYTHON_SCRIPT, *paths_and_contents)
     name = requirements_hash[:NAME_LENGTH]
     virtualenv = folder / name
@@ -52,7 +53,7 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     cache = DiskCache(folder)
     record_name = f"{name}.made"
     with file_lock(folder / f"{name}.lock"):
-        # The cache has no description for an environment whose files have changed since it was made.
+        # The cache gives the description only if the environment's files are as they were when it was made.
         description = cache.get(record_name, version=_hash_of_file_sizes(virtualenv))
         if not description:
             _create_virtualenv(requirements, virtualenv)
@@ -62,7 +63,10 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
 
 
 def virtualenv_config_files(folder: Path) -> list[Path]:
-    """Return the pyvenv.cfg of each environment in a folder. It changes when that is deleted or remade."""
+    """Return the pyvenv.cfg of each environment in a folder.
+
+    Watching that file is enough to notice that its environment was deleted or made again.
+    """
     # Beside each finished environment NAME lies a file NAME.made.
     virtualenvs = [record.with_suffix("") for record in folder.glob("*.made")]
     return sorted(virtualenv / "pyvenv.cfg" for virtualenv in virtualenvs)
@@ -78,13 +82,13 @@ def _create_virtualenv(requirements: Requirements, virtualenv: Path) -> None:
     python = sys.executable if allows_own_python else requirements.python
     options = [
         "--quiet",
-        "--active",
+        "--active",  # uv then fills the folder that VIRTUAL_ENV names.
         "--compile-bytecode",
         "--link-mode=copy",  # An edit of a linked file would reach uv's own cache.
         "--upgrade",  # uv would otherwise trust the list of versions that it has cached.
     ]
     command = [find_uv_bin(), "sync", "--script", str(script), "--python", python, *options]
-    # uv gets the builder's variables, which may hold the way to a private index.
+    # uv gets the builder's variables, which may have the URL or the password of a private index.
     variables = os.environ | {"VIRTUAL_ENV": str(virtualenv)}
 
     process = subprocess.run(command, cwd=virtualenv.parent, env=variables, capture_output=True, text=True)
@@ -94,15 +98,16 @@ def _create_virtualenv(requirements: Requirements, virtualenv: Path) -> None:
 
 
 def _write_header_script(requirements: Requirements, virtualenv: Path) -> Path:
-    """Write a script with only a header of these requirements beside an environment, and return its path.
+    """Write the script from whose header uv reads these requirements, and return its path.
 
-    The header names copies of the local packages. uv would otherwise take their paths from this script, and
-    build in the dictionary's own folder.
+    The script lies beside the environment. Local packages are copied there too, and the header points to the
+    copies, so that uv does not build them in the dictionary's own folder.
     """
     copies_folder = virtualenv.with_suffix(".sources")
 
     def path_of_copy(path: str) -> Path:
-        return copies_folder / path.replace("../", "above/")  # Each copy stays inside the folder.
+        # A "../" would lead out of the folder of copies, so it becomes an ordinary folder's name.
+        return copies_folder / path.replace("../", "above/")
 
     def source_of_copy(path: str) -> dict[str, str]:
         return {"path": str(path_of_copy(path))}
@@ -121,6 +126,7 @@ def _write_header_script(requirements: Requirements, virtualenv: Path) -> Path:
 def _describe_python(virtualenv: Path) -> list[Any]:
     """Return what `DESCRIBE_PYTHON_SCRIPT` prints in an environment. Raise `UvError` for too old a Python."""
     command = [str(virtualenv / "bin/python"), "-I", "-c", DESCRIBE_PYTHON_SCRIPT]
+    # With -I and no variables, none of the builder's settings can affect what Python reports.
     description: list[Any] = json.loads(subprocess.check_output(command, env={}))
     python_version, *_ = description
     if Version(python_version) < Version(OLDEST_PYTHON):

@@ -74,6 +74,7 @@ class Style:
         """Return the CSS classes of this style, such as "ansi-bold ansi-red". `site-gen.css` defines them."""
         if "inverse" in self.effects:
             color = self.background
+            # Inverse text always has a background, so black stands in for the default text colour.
             background: str | None = self.color or "black"
         else:
             color = self.color
@@ -87,14 +88,17 @@ class Style:
         return " ".join(f"ansi-{name}" for name in names)
 
     def after_escape_code(self, parameters: str) -> "Style":
-        """Return the style after an escape code with these parameters, such as "1;31"."""
+        """Return the style after an escape code with these parameters, such as "1;31" for bold and red.
+
+        A colour's code can have arguments, either after semicolons as in 38;5;N or after colons as in 38:5:N.
+        """
         style = self
         remaining_parameters = iter(parameters.split(";"))
         for parameter in remaining_parameters:
             code, *subparameters = parameter.split(":")
             match subparameters:
-                # In 38;5;N, a colour's arguments are the next parameters, which this loop then skips.
                 case []:
+                    # The code takes any arguments from the loop's own iterator, so the loop skips them.
                     arguments = remaining_parameters
                 case [mode, _color_space, red, green, blue]:  # This is the form 38:2::R:G:B.
                     arguments = iter([mode, red, green, blue])
@@ -128,7 +132,7 @@ def _color_of_code(code: int, arguments: Iterator[int]) -> str | None:
 
     The codes 38 and 48 consume `arguments`: a 5 and an index, or a 2 and the amounts of red, green and blue.
     """
-    last_digit = code % 10
+    last_digit = code % 10  # The tens only choose between text and background, and normal and bright.
     if last_digit < len(COLORS):
         return COLORS[last_digit]
     if last_digit == DEFAULT_COLOR_DIGIT:
@@ -147,7 +151,7 @@ def _color_of_code(code: int, arguments: Iterator[int]) -> str | None:
 def _indexed_color(index: int) -> str:
     """Return the name that is nearest to one of a terminal's 256 colours."""
     if index < FIRST_MIXED_INDEX:
-        return COLORS[index % len(COLORS)]
+        return COLORS[index % len(COLORS)]  # The indexes 8 to 15 are the bright forms of 0 to 7.
     if index >= FIRST_GREY_INDEX:
         return "black" if index < FIRST_LIGHT_GREY_INDEX else "white"
 
@@ -159,7 +163,10 @@ def _indexed_color(index: int) -> str:
 
 
 def _nearest_color(red: int, green: int, blue: int) -> str:
-    """Return the name that is nearest to a colour. The exact one might be unreadable on the page."""
+    """Return the name of the basic colour that is nearest to an RGB colour.
+
+    A page shows only the basic colours, since an arbitrary one might be unreadable on its background.
+    """
     hue, saturation, brightness = colorsys.rgb_to_hsv(red / 255, green / 255, blue / 255)
     if saturation < GREY_SATURATION:
         return "black" if brightness < 0.5 else "white"

@@ -27,7 +27,8 @@ def comparable_lines(output: str) -> list[str]:
     text = on_screen(output)
     text = WARNING.sub(r"\g<message>", text)
     text = MEMORY_ADDRESS.sub("0x", text)
-    text = TIMING.sub(r"\g<time_label>\g<timeit_label>", text)  # A line has at most one of the labels.
+    # Only the label of a timing is kept, such as "Wall time". A group that has not matched adds nothing.
+    text = TIMING.sub(r"\g<time_label>\g<timeit_label>", text)
     return text.splitlines()
 
 

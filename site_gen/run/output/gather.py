@@ -13,9 +13,9 @@ def result_of(job: Job, transcript: Transcript, files: dict[str, bytes], failure
     """Return the result that a run's transcript and output files make up."""
     scrubbed_files = {path: transcript.scrubber.scrub_file(content) for path, content in files.items()}
     script_exit = transcript.first_exit()
-    exit_line = script_exit.top_line if script_exit else None
+    exit_line = script_exit.top_level_line if script_exit else None
     exits_before_checks = exit_line is not None and has_checks_below(job.script, exit_line)
-    # The events of these two kinds each have a list.
+    # The recorder logs a whole list in one event of these kinds, so the lists are flattened.
     open_figures = chain.from_iterable(transcript.recorded("left_open"))
     figure_files = chain.from_iterable(transcript.recorded("figure_files"))
 

@@ -56,11 +56,28 @@ class _Line:
     styles: list[str] = field(default_factory=list)
 
 
+@dataclass
+class _ScreenRow:
+    """One row of a terminal: its current line, and the checks that this line has replaced."""
+
+    line: _Line = field(default_factory=_Line)
+    kept_checks: list[_Line] = field(default_factory=list)
+
+    def clear(self) -> None:
+        """Start a new, empty line. If the old one reports a check, it is kept above the new one."""
+        if check_in(self.line.text):
+            self.kept_checks.append(self.line)
+        self.line = _Line()
+
+    def all_lines(self) -> list[_Line]:
+        return [*self.kept_checks, self.line]
+
+
 class _Screen:
-    """The rows of a terminal. Each row is a list of the checks that it once held, and then its text."""
+    """The rows of a terminal, with its cursor and its current style."""
 
     def __init__(self) -> None:
-        self.rows = [[_Line()]]
+        self.rows = [_ScreenRow()]
         self.cursor_row = 0
         self.is_at_row_start = True
         self.style = Style()
@@ -80,19 +97,14 @@ class _Screen:
         """Add text to the current row, or replace that row if the cursor is at its start."""
         row = self.rows[self.cursor_row]
         if self.is_at_row_start:
-            old_line = row.pop()
-            if check_in(old_line.text):
-                row.append(old_line)  # A check is never overwritten.
-            row.append(_Line())
-
-        line = row[-1]
-        line.text += text
-        line.styles += [self.style.classes] * len(text)
+            row.clear()
+        row.line.text += text
+        row.line.styles += [self.style.classes] * len(text)
         self.is_at_row_start = False
 
     def backspace(self, count: int) -> None:
         """Delete the last `count` characters of the current row, unless it holds a check."""
-        line = self.rows[self.cursor_row][-1]
+        line = self.rows[self.cursor_row].line
         if not check_in(line.text[:MAX_SEARCHED_CHARACTERS]):
             line.text = line.text[:-count]
             del line.styles[-count:]
@@ -102,7 +114,7 @@ class _Screen:
         self.cursor_row = max(self.cursor_row + rows_down, 0)
         self.is_at_row_start = True
         if self.cursor_row == len(self.rows):
-            self.rows.append([_Line()])
+            self.rows.append(_ScreenRow())
 
     def text(self) -> ColoredText:
         """Return the text of all rows, apart from blank ones below the cursor."""
@@ -110,7 +122,7 @@ class _Screen:
         texts = []
         styles = []
         for row in self.rows:
-            for line in row:
+            for line in row.all_lines():
                 texts.append(line.text)
                 styles += line.styles
                 styles.append("")  # The line break has no style.
@@ -120,7 +132,7 @@ class _Screen:
     def _drop_blank_rows_below_cursor(self) -> None:
         """Remove the blank rows at the bottom, which an inner progress bar leaves, up to the cursor's row."""
         while len(self.rows) > self.cursor_row + 1:
-            last_row_has_text = any(line.text.strip() for line in self.rows[-1])
+            last_row_has_text = any(line.text.strip() for line in self.rows[-1].all_lines())
             if last_row_has_text:
                 break
             self.rows.pop()

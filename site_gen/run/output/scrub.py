@@ -54,9 +54,10 @@ class Scrubber:
 
 
 def _pattern_for(path: str) -> str:
-    """Return a regex for a path. One as short as /app must not match the end of "my/app"."""
+    """Return a regex that matches a path."""
     is_directly_below_root = len(Path(path).parts) == 2  # The parts of /app are "/" and "app".
     if is_directly_below_root:
+        # So short a path can also be the end of another one, as /app is of "my/app", which must not match.
         not_after_a_name = r"(?<![\w.-])"
         return not_after_a_name + re.escape(path)
     return re.escape(path)

@@ -41,7 +41,7 @@ Events = dict[str, list[tuple[int, Any]]]
 class ScriptExit(NamedTuple):
     """Where a demo called `sys.exit`."""
 
-    top_line: int  # The script's top-level line that led to the call.
+    top_level_line: int  # The script's top-level line that led to the call.
     place_of_call: list[Any]  # The file and the line of the call itself.
 
 
@@ -106,7 +106,8 @@ class Transcript:
                     pending_text.clear()
         yield from self._outputs_for_text(pending_text)
 
-        # A display that names its block has no marker in the stream, and goes to that block's end.
+        # The recorder can also add a display to the end of a given block. Only such a display has a "block",
+        # and it has no marker in the stream.
         for display in displays.values():
             if display["block"] == block:
                 yield self._output_for_display(display)
@@ -126,7 +127,7 @@ class Transcript:
         for mime_type, base64_text in display["base64"].items():
             bundle[mime_type] = base64.b64decode(base64_text)
 
-        # The recorder passes the script's running lines as one more form of the bundle.
+        # `LINES` is no real MIME type. Under that key, the recorder logs the script's running lines.
         script_lines = json.loads(bundle.pop(LINES))
         return Output(bundle, lines=tuple(script_lines))
 
@@ -255,24 +256,24 @@ def _without_cleared_output(stream: Stream) -> Stream:
 def _printed_rows(stream: Stream) -> list[tuple[bytes, tuple[int, ...]]]:
     """Return each row of text in a stream, with the script's lines that were running when it was printed.
 
-    Those are known only for a row that may be a check, before whose `write` the recorder puts a marker.
+    The recorder puts a "lines" marker only before text that may be a check. Other rows get no lines.
     """
     rows: list[tuple[bytes, tuple[int, ...]]] = []
-    script_lines: tuple[int, ...] = ()
-    is_row_unfinished = False  # One row can come in several writes, with markers between them.
+    marked_lines: tuple[int, ...] = ()
+    is_last_row_unfinished = False  # One row can come in several writes, with markers between them.
     for piece in stream:
         match piece:
             case ["lines", line_numbers]:
-                script_lines = tuple(line_numbers)
+                marked_lines = tuple(line_numbers)
             case bytes():
                 for text in piece.splitlines(keepends=True):
-                    if is_row_unfinished:
-                        earlier_text, earlier_lines = rows.pop()
-                        rows.append((earlier_text + text, earlier_lines or script_lines))
+                    if is_last_row_unfinished:
+                        start_of_row, lines_of_start = rows[-1]
+                        rows[-1] = (start_of_row + text, lines_of_start or marked_lines)
                     else:
-                        rows.append((text, script_lines))
-                    is_row_unfinished = not text.endswith((b"\n", b"\r"))
-                    script_lines = ()  # A marker applies only to the row that follows it.
+                        rows.append((text, marked_lines))
+                    is_last_row_unfinished = not text.endswith((b"\n", b"\r"))
+                    marked_lines = ()  # A marker applies only to the row that follows it.
     return rows
 
 
@@ -285,7 +286,8 @@ def _denied_access_in(line: str) -> DeniedAccess | None:
         return _denied_access_to_path(line)
     match = DENIED_CONNECTION.search(line[:MAX_SEARCHED_LINE_LENGTH])
     if match:
-        return DeniedAccess("connect", match["host"] or "")
+        host = match["host"] or ""  # A message such as "connect: Permission denied" names no host.
+        return DeniedAccess("connect", host)
     return None
 
 

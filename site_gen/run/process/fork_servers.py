@@ -113,6 +113,7 @@ class ForkServer:
         """Start the server's process, without waiting for its imports."""
         python = config.interpreter.executable
         variables = demo_variables(config.variation)
+        # The server does not inherit HOME, so it is told where `pip install --user` puts packages.
         variables["PYTHONUSERBASE"] = site.getuserbase()
         variables["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
 
@@ -121,10 +122,12 @@ class ForkServer:
         with servers_end:
             self.process = subprocess.Popen(
                 [python, "-u", WORKER / "__main__.py", str(servers_end.fileno()), *config.preload],
-                cwd=WORKER,  # Matplotlib would read a matplotlibrc in the builder's folder.
+                cwd=WORKER,  # In the builder's folder, Matplotlib might find and obey a matplotlibrc.
                 env=variables,
                 stdin=subprocess.PIPE,  # When this pipe closes, the supervisors end every demo.
-                stdout=subprocess.PIPE,  # Python notes at its start what kind of file its output is.
+                # A demo prints into a pipe, and inherits the `sys.stdout` that the server sets up at its
+                # start. So the server has to start with a pipe too.
+                stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[servers_end.fileno()],
                 start_new_session=True,  # Ctrl-C must not kill the supervisors before they have cleaned up.
@@ -133,11 +136,12 @@ class ForkServer:
     def stop(self) -> None:
         """End the server and all its demos, and wait until they are gone."""
         if not self.was_used:
-            # An unused server may still be importing, which we do not wait for. It is interrupted and not
-            # killed, since a kill could leave Matplotlib's list of fonts locked.
+            # An unused server may still be importing, and SIGINT cuts that short. SIGKILL would do so too,
+            # but could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
         self.control.close()
-        self.process.communicate()  # This closes the server's standard input, on which its demos are ended.
+        # `communicate` closes the server's standard input, which tells the supervisors to end their demos.
+        self.process.communicate()
 
     def is_running(self) -> bool:
         return self.process.poll() is None

@@ -13,9 +13,9 @@ from site_gen.run.worker.protocol import HOME
 def stand_ins_for(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
     """Return the text that replaces each of this machine's paths in a demo's output, such as "~" for home.
 
-    `folder` is the demo's own, inside `scratch`. A folder that becomes "." vanishes from the paths below it.
+    `folder` is the demo's own, inside `scratch`. With the stand-in ".", FOLDER/a.csv is shown as a.csv.
     """
-    # Where two of these have the same path, the later one wins.
+    # If a path is given a stand-in twice, the later one wins.
     stand_ins = _stand_ins_for_home() | _stand_ins_for_python(interpreter)
     stand_ins[WORKER] = "."
     stand_ins[folder] = "."
@@ -37,7 +37,8 @@ def _stand_ins_for_home() -> dict[Path, str]:
             stand_ins[Path(program_folder)] = program_folder.replace(str(home), "~")
     stand_ins[Path(site.getuserbase())] = "~/.local"
 
-    # A home directly below the root, such as /root, names nobody, and may be a demo's own word.
+    # A home such as /home/ann has to be hidden. A short one such as /root is left as it is, since it names
+    # nobody, and a demo may print the same text with another meaning.
     may_name_a_person = len(home.parts) > 2
     if may_name_a_person:
         stand_ins[home] = "~"
@@ -48,7 +49,9 @@ def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
     """Return the replacements for where Python is installed, and for the folders that it imports from."""
     stand_ins = {}
     for python_path in (sys.executable, interpreter.executable, interpreter.standard_library):
-        if not python_path.startswith("/usr/"):
+        # The prefix of a system's Python, such as /usr, holds much besides Python, so it is left as it is.
+        is_system_python = python_path.startswith("/usr/")
+        if not is_system_python:
             prefix = Path(python_path).parent.parent  # The path is like PREFIX/bin/python.
             stand_ins[prefix] = "python"
 
@@ -58,6 +61,6 @@ def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
         interpreter.standard_library,
     ]
     for import_folder in import_folders:
-        stand_ins[Path(import_folder)] = "."
+        stand_ins[Path(import_folder)] = "."  # A module's file is then shown as numpy/linalg.py, for example.
     stand_ins[Path(interpreter.executable)] = "python"
     return stand_ins

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from site_gen.limits import GIB, MB, Limits
 from site_gen.run.process.fork_servers import FORK_SERVERS, ForkServerConfig
@@ -55,12 +55,19 @@ class LiveStatus:
 
 
 class RunControl(Event):
-    """The link to a run from another thread: `set` asks it to stop, and `status` tells what it is doing.
+    """Lets another thread stop a run, and see what it is doing.
 
-    `status` is None unless the demo is running.
+    The event is set once a stop is requested. `status` is None unless the demo is running.
     """
 
     status: Callable[[], LiveStatus] | None = None
+
+    def request_stop(self) -> None:
+        self.set()
+
+    @property
+    def is_stop_requested(self) -> bool:
+        return self.is_set()
 
 
 def launch_and_monitor(
@@ -76,79 +83,102 @@ def launch_and_monitor(
         closing(FORK_SERVERS.fork_supervisor(config, write_fd)) as supervisor,
     ):
         supervisor_id = supervisor.start(request)
-        write_end.close()  # The pipe could not reach its end while we hold a copy of the demo's end.
+        # The demo has its own copy of the write end. While ours is open, we would never read an end of file.
+        write_end.close()
         if not supervisor_id:
             message = f"Python {config.interpreter.version} could not be started"
             return ProcessOutcome(printed=b"", seconds=0, error_message=message, is_interrupted=True)
 
-        printed = bytearray()
-        clock = _Clock()
         ask_running_line = partial(_running_line, supervisor_id, request["script"], stack_file)
+        monitor = _DemoMonitor(supervisor_id, limit_checker, control, ask_running_line)
+        monitor.watch(read_end)
 
-        def live_status() -> LiveStatus:
-            return LiveStatus(clock.running_seconds, ask_running_line(), _end_of_output(printed))
-
-        control.status = live_status
-        exceeded_limit = _read_output(read_end, printed, supervisor_id, clock, limit_checker, control)
-        control.status = None
-
-        # Only a living demo can tell its line, so it is asked before it is killed.
-        line_at_limit = ask_running_line() if exceeded_limit else None
-        # multiprocessing prints a warning before it frees shared memory, and a full pipe would block that.
+        # We read no more, so the pipe is closed before it can fill up and block a writer. One such writer is
+        # multiprocessing, which prints a warning before it frees the demo's shared memory.
         read_end.close()
-        stays_suspended = clock.suspended_seconds > limits.timeout
-        must_be_killed = bool(exceeded_limit) or control.is_set() or stays_suspended
-        exit_status, peak_memory = supervisor.wait(kill=must_be_killed)
-
-    clock.advance(is_suspended=False)
-    output = bytes(printed)
-    seconds = clock.running_seconds
-    if stays_suspended:
-        message = f"a signal kept its process suspended for more than {limits.timeout:g} s"
-        return ProcessOutcome(output, seconds, message, is_cut_short=True, is_interrupted=True)
-
-    if not exceeded_limit:
-        # The demo may have passed a limit between two polls, or after the last one.
-        exceeded_limit = limit_checker.exceeded_limit(seconds, peak_memory)
-    if exceeded_limit:
-        message = _limit_message(exceeded_limit, limits)
-        return ProcessOutcome(output, seconds, message, is_cut_short=True, line=line_at_limit)
-
-    is_interrupted = _is_killed_from_outside(exit_status)
-    return ProcessOutcome(output, seconds, _status_message(exit_status), is_interrupted=is_interrupted)
+        exit_status, peak_memory = supervisor.wait(kill=monitor.must_kill_demo())
+    return monitor.outcome(exit_status, peak_memory)
 
 
-def _read_output(
-    pipe: BinaryIO,
-    printed: bytearray,
-    supervisor_id: int,
-    clock: "_Clock",
-    limit_checker: "_LimitChecker",
-    control: RunControl,
-) -> str | None:
-    """Add a demo's output to `printed` for as long as it may run, and return the name of an exceeded limit.
+class _DemoMonitor:
+    """Collects the output of one running demo, and notes its time and any limit that it exceeds."""
 
-    Return None if the demo has ended, was asked to stop, or has stayed suspended for too long.
-    """
-    limits = limit_checker.limits
-    while not control.is_set() and clock.suspended_seconds <= limits.timeout:
-        readable_pipes, _, _ = select.select([pipe], [], [], clock.seconds_until_poll())
-        if readable_pipes:
-            chunk = pipe.read(READ_SIZE)
-            if not chunk:
-                break  # The supervisor has ended the last process that could write.
-            printed += chunk
-        if len(printed) > limits.output_mb * MB:
-            return "output_mb"
+    def __init__(
+        self,
+        supervisor_id: int,
+        limit_checker: "_LimitChecker",
+        control: RunControl,
+        ask_running_line: Callable[[], int | None],
+    ) -> None:
+        self.supervisor_id = supervisor_id
+        self.limit_checker = limit_checker
+        self.limits = limit_checker.limits
+        self.control = control
+        self.ask_running_line = ask_running_line
+        self.printed = bytearray()
+        self.clock = _Clock()
+        self.exceeded_limit: str | None = None  # The name of the limit, such as "timeout".
+        self.line_at_limit: int | None = None
 
-        is_time_to_poll = clock.seconds_until_poll() == 0
-        if is_time_to_poll:
-            is_suspended, memory_bytes = _inspect_processes(supervisor_id, limits)
-            clock.advance(is_suspended=is_suspended)
-            exceeded_limit = limit_checker.exceeded_limit(clock.running_seconds, memory_bytes)
-            if exceeded_limit:
-                return exceeded_limit
-    return None
+    def watch(self, pipe: BinaryIO) -> None:
+        """Collect the demo's output until it ends or has to be killed, and offer its status meanwhile."""
+        self.control.status = self._live_status
+        self.exceeded_limit = self._read_output(pipe)
+        self.control.status = None
+        if self.exceeded_limit:
+            # Only a living demo can tell its line, so it is asked now, before it is killed.
+            self.line_at_limit = self.ask_running_line()
+
+    def must_kill_demo(self) -> bool:
+        return bool(self.exceeded_limit) or self.control.is_stop_requested or self._is_suspended_too_long()
+
+    def outcome(self, exit_status: int, peak_memory: int) -> ProcessOutcome:
+        """Return the outcome of the demo, which has now ended."""
+        self.clock.advance(is_suspended=False)  # This adds the time since the last poll.
+        output = bytes(self.printed)
+        seconds = self.clock.running_seconds
+        if self._is_suspended_too_long():
+            message = f"a signal kept its process suspended for more than {self.limits.timeout:g} s"
+            return ProcessOutcome(output, seconds, message, is_cut_short=True, is_interrupted=True)
+
+        # The limits are checked once more, since the demo may have passed one that no poll has seen.
+        exceeded_limit = self.exceeded_limit or self.limit_checker.exceeded_limit(seconds, peak_memory)
+        if exceeded_limit:
+            message = _limit_message(exceeded_limit, self.limits)
+            return ProcessOutcome(output, seconds, message, is_cut_short=True, line=self.line_at_limit)
+
+        is_interrupted = _is_killed_from_outside(exit_status)
+        return ProcessOutcome(output, seconds, _status_message(exit_status), is_interrupted=is_interrupted)
+
+    def _live_status(self) -> LiveStatus:
+        return LiveStatus(self.clock.running_seconds, self.ask_running_line(), _end_of_output(self.printed))
+
+    def _is_suspended_too_long(self) -> bool:
+        return self.clock.suspended_seconds > self.limits.timeout
+
+    def _read_output(self, pipe: BinaryIO) -> str | None:
+        """Collect the demo's output for as long as it may run, and return the name of an exceeded limit.
+
+        Return None if the demo has ended, was asked to stop, or has stayed suspended for too long.
+        """
+        while not self.control.is_stop_requested and not self._is_suspended_too_long():
+            readable_pipes, _, _ = select.select([pipe], [], [], self.clock.seconds_until_poll())
+            if readable_pipes:
+                chunk = pipe.read(READ_SIZE)
+                if not chunk:
+                    break  # The supervisor has ended the last process that could write.
+                self.printed += chunk
+            if len(self.printed) > self.limits.output_mb * MB:
+                return "output_mb"
+
+            is_time_to_poll = self.clock.seconds_until_poll() == 0
+            if is_time_to_poll:
+                is_suspended, memory_bytes = _inspect_processes(self.supervisor_id, self.limits)
+                self.clock.advance(is_suspended=is_suspended)
+                exceeded_limit = self.limit_checker.exceeded_limit(self.clock.running_seconds, memory_bytes)
+                if exceeded_limit:
+                    return exceeded_limit
+        return None
 
 
 class _Clock:
@@ -216,26 +246,34 @@ def _inspect_processes(supervisor_id: int, limits: Limits) -> tuple[bool, int]:
     import psutil  # The import is slow, and a quick demo is never polled.
 
     is_suspended = False
-    bytes_by_process = {}
+    rss_by_process = {}
     with suppress(psutil.Error):  # Any process may end while we look at it.
         for process in psutil.Process(supervisor_id).children(recursive=True):
             with suppress(psutil.Error):
                 if process.status() == psutil.STATUS_STOPPED:
                     is_suspended = True
-                bytes_by_process[process] = process.memory_info().rss
+                rss_by_process[process] = process.memory_info().rss
 
-    # Forked children share pages, which RSS counts for each of them, and PSS divides among them. PSS is slow
-    # to read, and on macOS only root may do so.
-    seems_over_limit = sum(bytes_by_process.values()) > limits.memory_gib * GIB
-    if USES_LINUX and seems_over_limit:
-        for process in bytes_by_process:
-            try:
-                bytes_by_process[process] = process.memory_full_info().pss
-            except psutil.NoSuchProcess:
-                bytes_by_process[process] = 0
-            except psutil.AccessDenied:
-                continue
-    return is_suspended, sum(bytes_by_process.values())
+    # This sum is too high if processes share pages. The exact one is slow to get, and on macOS needs root.
+    memory_bytes = sum(rss_by_process.values())
+    if USES_LINUX and memory_bytes > limits.memory_gib * GIB:
+        memory_bytes = sum(_own_share_of_memory(process, rss) for process, rss in rss_by_process.items())
+    return is_suspended, memory_bytes
+
+
+def _own_share_of_memory(process: Any, rss: int) -> int:
+    """Return a process's PSS: its bytes of memory, with each shared page divided among those that share it.
+
+    `rss` counts such pages in full, and is returned if the PSS may not be read.
+    """
+    import psutil
+
+    try:
+        return int(process.memory_full_info().pss)
+    except psutil.NoSuchProcess:
+        return 0
+    except psutil.AccessDenied:
+        return rss
 
 
 def _running_line(supervisor_id: int, script: str, stack_file: BinaryIO) -> int | None:
@@ -245,7 +283,8 @@ def _running_line(supervisor_id: int, script: str, stack_file: BinaryIO) -> int 
     """
     import psutil
 
-    with suppress(psutil.Error, ValueError):  # The demo may have ended, and its stack file may be closed.
+    # If the demo has just ended, psutil raises its error, or the closed stack file raises `ValueError`.
+    with suppress(psutil.Error, ValueError):
         stack_file.truncate(0)
         # The supervisor also inherits the demo's orphans, so the demo is its oldest child.
         children = psutil.Process(supervisor_id).children()
@@ -263,9 +302,9 @@ def _running_line(supervisor_id: int, script: str, stack_file: BinaryIO) -> int 
 
 def _innermost_line_in(stack_dump: str, script: str) -> int | None:
     """Return the script's innermost line in the main thread of what `faulthandler` has dumped, or None."""
-    # faulthandler writes the main thread last, and each stack under a heading with these words.
+    # Each thread's stack has a heading with these words, and the main thread comes last.
     _, _, main_stack = stack_dump.rpartition("most recent call first")
-    # It writes a path with the escapes that `ascii` uses, and the slice removes the quotes of `ascii`.
+    # faulthandler escapes a path as `ascii` does. The slice removes the quotes that `ascii` adds.
     escaped_path = ascii(script)[1:-1]
     innermost_frame = re.search(rf'File "{re.escape(escaped_path)}", line (?P<line>\d+)', main_stack)
     if not innermost_frame:
