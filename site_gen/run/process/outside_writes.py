@@ -1,63 +1,78 @@
 """Finds a write above the demo's folder, which the page would miss and a download would do to its reader."""
 
 from posixpath import basename
+from typing import NamedTuple
 
 from site_gen.run.output.transcript import Transcript
 from site_gen.run.process.scratch import ScratchFolder
 from site_gen.run.result import Failure
 
 
+class _StartedProgram(NamedTuple):
+    """A program that the demo has started, with the block and the line of the script that did so."""
+
+    command: str
+    block: int
+    line: int | None
+
+
 def outside_write_failure(scratch: ScratchFolder, transcript: Transcript) -> Failure | None:
     """Return the failure for the first write above the demo's folder, or None if there was none."""
-    if scratch.job.policy.local_port:
-        # Only a replay has a port. Its demo has passed this rule, and Jupyter's sockets lie above its folder.
+    is_replay_of_download = bool(scratch.job.policy.local_port)  # Only `verify` gives a job a port.
+    if is_replay_of_download:
+        # The demo itself has passed this check, and the sockets of Jupyter would count as such writes.
         return None
 
     changed_paths = scratch.changed_files_outside()
+    # The audit hook has logged each file that Python code opened for writing. Such a file counts even if it
+    # is gone by now, unless it is an input that still has its content.
     for block, (path, line) in transcript.events["outside_write"]:
-        # An input that was opened for writing may be unchanged. Any other file counts even if it is gone.
-        is_unchanged_input = path in scratch.job.inputs and path not in changed_paths
-        if not is_unchanged_input:
+        if path in changed_paths or path not in scratch.job.inputs:
             return _failure_for_write(scratch, path, block, line)
-    if not changed_paths:
-        return None
 
-    # The audit hook does not see what C code and other programs write, so we look for the likely command.
-    path = changed_paths[0]
-    block, line = _likely_place_of_write(path, transcript)
-    return _failure_for_write(scratch, path, block, line)
+    if changed_paths:  # C code or another program has changed these files, unseen by the audit hook.
+        path = changed_paths[0]
+        block, line = _likely_place_of_write(path, transcript)
+        return _failure_for_write(scratch, path, block, line)
+    return None
 
 
 def _likely_place_of_write(path: str, transcript: Transcript) -> tuple[int, int | None]:
-    """Return the block and the line of the command that has probably written a file.
+    """Return the block and line that started the program which has probably written a file.
 
-    That is the last command that names the file, or else the last of all. If the log tells which block wrote
-    the file, only that block's commands count. The line is None if there is no command.
+    If the log tells which block wrote the file, only its programs count. Without a program, the line is None.
     """
+    programs = [
+        _StartedProgram(command, block, line) for block, (command, line) in transcript.events["program"]
+    ]
     writing_blocks = [block for block, written_path in transcript.events["wrote"] if written_path == path]
-    places = []
-    places_naming_file = []
-    for block, (command, line) in transcript.events["program"]:
-        if writing_blocks and block != writing_blocks[0]:
-            continue
-        places.append((block, line))
-        if basename(path) in command:
-            places_naming_file.append((block, line))
-
-    if places_naming_file:
-        return places_naming_file[-1]
-    if places:
-        return places[-1]
     if writing_blocks:
-        return writing_blocks[0], None
-    return transcript.last_block, None
+        first_writing_block = writing_blocks[0]
+        programs = [program for program in programs if program.block == first_writing_block]
+        if not programs:
+            return first_writing_block, None
+    elif not programs:
+        return transcript.last_block, None
+
+    writer = _likely_writer_of(path, programs)
+    return writer.block, writer.line
+
+
+def _likely_writer_of(path: str, programs: list[_StartedProgram]) -> _StartedProgram:
+    """Return the last program whose command names the file, or else the last of all."""
+    programs_naming_file = [program for program in programs if basename(path) in program.command]
+    if programs_naming_file:
+        return programs_naming_file[-1]
+    return programs[-1]
 
 
 def _failure_for_write(scratch: ScratchFolder, path: str, block: int, line: int | None) -> Failure:
     """Return the failure for a write to a path above the demo's folder, with advice on what to do instead."""
-    name = basename(path)
-    is_input = path in scratch.job.inputs
-    advice = f"copy that input to {name} and change the copy" if is_input else f"use {name}"
+    path_in_own_folder = basename(path)
+    if path in scratch.job.inputs:
+        advice = f"copy that input to {path_in_own_folder} and change the copy"
+    else:
+        advice = f"use {path_in_own_folder}"
     summary = (
         f"it changes {path}, which lies outside its folder, so its download would change a file of the "
         f"reader's; {advice} instead, or a folder from tempfile"

@@ -57,7 +57,7 @@ def _opening_imports(script: bytes) -> set[str]:
             continue
         dotted_names = _names_imported_by(statement)
         if not dotted_names:
-            break
+            break  # The statement is no import, and could do anything.
         packages = {_top_package(name) for name in dotted_names}
         if not packages.issubset(PRELOADABLE_PACKAGES):
             break  # Any other package could change how the later ones load.

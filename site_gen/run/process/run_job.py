@@ -51,20 +51,27 @@ def run_unless_current(
     `cached_hashes` is None if there is no cached result. None is also returned if the job was stopped through
     `control` before it began.
     """
-    if control and control.is_set():
+    is_asked_to_stop = control is not None and control.is_set()
+    if is_asked_to_stop:
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
 
     interpreter = _interpreter_of(job, host)
     # The hash is taken before the run, so that a file which changes meanwhile makes the demo run again.
     environment_hash = _environment_hash(job, interpreter)
-    if cached_hashes:
-        has_same_programs = not cached_hashes.programs or cached_hashes.programs == programs_hash()
-        if cached_hashes.environment_hash == environment_hash and has_same_programs:
-            return None
+    if cached_hashes and _are_still_valid(cached_hashes, environment_hash):
+        return None
 
     config = ForkServerConfig(interpreter, preload_for(job), job.variation)
     result = run_job(job, config, host.root, control)
     return replace(result, environment_hash=environment_hash)
+
+
+def _are_still_valid(cached_hashes: CachedHashes, environment_hash: str) -> bool:
+    """Return whether the environment is unchanged, and so are the programs on PATH if the demo used any."""
+    has_used_programs = bool(cached_hashes.programs)
+    if has_used_programs and cached_hashes.programs != programs_hash():
+        return False
+    return cached_hashes.environment_hash == environment_hash
 
 
 def _interpreter_of(job: Job, host: Host) -> Interpreter:
@@ -94,25 +101,27 @@ def run_job(
     if control is None:
         control = RunControl()
     packages = packages_of(config.interpreter)
+    # This call writes Matplotlib's font cache, of which the scratch folder gets a copy.
     list_fonts(config.interpreter, packages.version("matplotlib"))
 
     start_time_ns = time.time_ns()
     with scratch_for(job) as scratch:
         sandbox = sandbox_for(job.policy, config.interpreter, root)
         request = scratch.populate(sandbox)
-        # The log is opened first, since the demo could put a link to any other file in its place.
-        with (scratch.top / LOG).open("x+b") as log:
+        # We open the log before the run, since the demo could put a link to any other file in its place.
+        with (scratch.top_folder / LOG).open("x+b") as log_file:
             outcome = launch_and_monitor(config, request, job.limits, control)
+            log = log_file.read()
 
-            scrubber = Scrubber(stand_ins_for(scratch.top, scratch.folder, config.interpreter))
-            try:
-                transcript = Transcript(outcome.printed, log.read(), request["token"], scrubber)
-                result = _complete_result(scratch, outcome, transcript, packages)
-                if _has_used_programs(transcript):
-                    result = replace(result, programs_hash=programs_hash(unchanged_since_ns=start_time_ns))
-            except (ValueError, TypeError, LookupError, ArithmeticError):
-                # The demo can write anything into its log and its markers, so they may not parse.
-                result = _result_of_damaged_record(job, outcome)
+        scrubber = Scrubber(stand_ins_for(scratch.top_folder, scratch.folder, config.interpreter))
+        try:
+            transcript = Transcript(outcome.printed, log, request["token"], scrubber)
+            result = _complete_result(scratch, outcome, transcript, packages)
+            if _has_used_programs(transcript):
+                result = replace(result, programs_hash=programs_hash(unchanged_since_ns=start_time_ns))
+        except (ValueError, TypeError, LookupError, ArithmeticError):
+            # The demo can write anything into its log and its markers, so they may not parse.
+            result = _result_of_damaged_record(job, outcome)
     return replace(result, python=config.interpreter.version, seconds=outcome.seconds)
 
 
@@ -132,9 +141,9 @@ def _has_used_programs(transcript: Transcript) -> bool:
 def _failure_of_run(
     scratch: ScratchFolder, outcome: ProcessOutcome, transcript: Transcript
 ) -> Failure | None:
-    """Return the most relevant reason why the run failed, or None. Failed checks do not count here."""
+    """Return the most relevant reason why the run failed, or None. A printed [FAIL] does not count here."""
     process_failure = _process_failure(scratch.job, outcome, transcript.last_block)
-    if outcome.is_cut_short or outcome.is_interrupted:
+    if outcome.is_cut_short or outcome.is_interrupted:  # A limit, or a cause from outside, has ended the run.
         return process_failure
 
     script_exit = transcript.first_exit()
@@ -174,10 +183,14 @@ def _complete_result(
 
 
 def _could_see_wording(job: Job, outcome: ProcessOutcome, transcript: Transcript) -> bool:
-    """Return whether the run touched its script, started a program that could, or printed a place in it."""
-    if transcript.recorded("own_source") or _has_used_programs(transcript):
+    """Return whether the result may depend on the script's comments, docstrings or line numbers."""
+    has_read_own_script = bool(transcript.recorded("own_source"))
+    if has_read_own_script or _has_used_programs(transcript):  # Another program could read it unnoticed.
         return True
-    # Logging libraries print a line's number after its file or module, as in "gd.py:7" or "__main__:fit:7".
-    script_name = re.escape(job.filename.encode())
-    place_in_script = rb"(?:%s|__main__)[\w<>:]*:\d" % script_name
-    return re.search(place_in_script, outcome.printed) is not None
+    return _mentions_line_of_script(outcome.printed, job.filename)
+
+
+def _mentions_line_of_script(printed: bytes, filename: str) -> bool:
+    """Return whether output has a place like "gd.py:7" or "__main__:fit:7", as logging libraries print it."""
+    place_pattern = rb"(?:%s|__main__)[\w<>:]*:\d" % re.escape(filename.encode())
+    return re.search(place_pattern, printed) is not None

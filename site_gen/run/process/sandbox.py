@@ -77,10 +77,7 @@ def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> 
 @lru_cache(maxsize=64)
 def _default_paths(interpreter: Interpreter, root: Path | None) -> _DefaultPaths:
     """Return the paths that every demo may reach. `root` is the dictionary's folder, which is left out."""
-    private_folders = [Path.home().resolve(), Path(tempfile.gettempdir()).resolve()]
-    if root:
-        private_folders.append(root.resolve())
-
+    private_folders = _private_folders(root)
     readable_paths: list[Path] = []
     for path in _python_and_system_paths(interpreter):
         readable_paths += _paths_excluding(path, root)
@@ -89,6 +86,7 @@ def _default_paths(interpreter: Interpreter, root: Path | None) -> _DefaultPaths
         if not is_in_dictionary and not _contains_any(folder, private_folders):
             readable_paths.append(folder)
 
+    # Python has to list the folder of an editable install in order to import from it.
     editable_folders = _existing_real_paths(interpreter.editable_folders)
     listable_folders = [folder for folder in editable_folders if not _contains_any(folder, private_folders)]
     return _DefaultPaths(
@@ -96,6 +94,14 @@ def _default_paths(interpreter: Interpreter, root: Path | None) -> _DefaultPaths
         listable=[str(folder) for folder in listable_folders],
         writable=[str(device) for device in _writable_devices(root)],
     )
+
+
+def _private_folders(root: Path | None) -> list[Path]:
+    """Return the folders that no demo may see as a whole: the home, the temp folder and the dictionary."""
+    folders = [Path.home().resolve(), Path(tempfile.gettempdir()).resolve()]
+    if root:
+        folders.append(root.resolve())
+    return folders
 
 
 def _python_and_system_paths(interpreter: Interpreter) -> list[Path]:
@@ -140,17 +146,17 @@ def _existing_real_paths(paths: Sequence[str]) -> list[Path]:
     return real_paths
 
 
-def _paths_excluding(folder: Path, root: Path | None) -> Iterator[Path]:
-    """Yield paths that cover `folder` except for `root`, since Landlock cannot exclude a subfolder.
+def _paths_excluding(folder: Path, excluded_folder: Path | None) -> Iterator[Path]:
+    """Yield paths that cover `folder` apart from `excluded_folder`, since Landlock's rules can only allow.
 
-    For /usr/share and the root /usr/share/book, they are all else that lies directly in /usr/share.
+    For /usr/share without /usr/share/book, these are the other files and folders directly in /usr/share.
     """
-    if folder == root:
+    if folder == excluded_folder:
         return
-    holds_root = root is not None and root.is_relative_to(folder)
-    if not holds_root:
+    holds_excluded_folder = excluded_folder is not None and excluded_folder.is_relative_to(folder)
+    if not holds_excluded_folder:
         yield folder
         return
     for child in folder.iterdir():
-        if not child.is_symlink():
-            yield from _paths_excluding(child, root)
+        if not child.is_symlink():  # A rule for a link would open its target, which can lie anywhere.
+            yield from _paths_excluding(child, excluded_folder)

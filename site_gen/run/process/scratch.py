@@ -31,17 +31,15 @@ FONT_LISTS = user_cache().resolve() / "font-lists"
 
 
 class ScratchFolder:
-    """A run's temporary folder `root`, in which `folder` holds the script and is its working directory."""
+    """A run's temporary `top_folder`, within which `folder` holds the script and is its working directory."""
 
-    # All runs share this time. A run that ends frees its space, after which the other runs could no longer
-    # see that the disk was full.
-    disk_was_full_at = 0.0
+    disk_was_full_at = 0.0  # This is the last time at which any run has found the disk full.
 
-    def __init__(self, root: Path, job: Job) -> None:
-        self.top = root
+    def __init__(self, top_folder: Path, job: Job) -> None:
+        self.top_folder = top_folder
         self.job = job
-        script_path = root / DICTIONARY / job.path
-        self.folder = script_path.parent
+        script_path = top_folder / DICTIONARY / job.path
+        self.folder = script_path.parent  # This is the demo's own folder, in which it runs.
 
     def populate(self, sandbox: Sandbox) -> Request:
         """Write the job's files, create its home and temp folders, and return the worker's request."""
@@ -52,21 +50,25 @@ class ScratchFolder:
             file.write_bytes(content)
 
         for name in (HOME, TEMPORARY, MATPLOTLIB):
-            (self.top / name).mkdir()
+            (self.top_folder / name).mkdir()
+        # Without a copy of its font cache, Matplotlib would take seconds to list the fonts again.
         for font_list in FONT_LISTS.glob("*.json"):
-            shutil.copyfile(font_list, self.top / MATPLOTLIB / font_list.name)
-        self._link_reads_into_home()
+            shutil.copyfile(font_list, self.top_folder / MATPLOTLIB / font_list.name)
+        self._link_declared_home_paths()
 
         request = self._request(sandbox)
-        (self.top / REQUEST).write_text(json.dumps(request))
+        (self.top_folder / REQUEST).write_text(json.dumps(request))
         return request
 
     def _request(self, sandbox: Sandbox) -> Request:
-        """Return what the worker has to know of the job. It may also write to this scratch folder."""
-        writable_paths = [*sandbox["writable"], str(self.top)]
+        """Return what the worker has to know of the job, with a sandbox that adds this scratch folder."""
+        writable_paths = [*sandbox["writable"], str(self.top_folder)]
+        # The prose can quote items of variables, such as `scores["test"]`, which the run has to record.
+        steps_to_quoted_items = {expression: item_path(expression) for expression in self.job.items}
+        marker_token = secrets.token_hex(8)  # This tells the recorder's markers from what the demo prints.
         return Request(
             script=str(self.folder / self.job.filename),
-            scratch=str(self.top),
+            scratch=str(self.top_folder),
             block_lines=list(self.job.block_lines),
             is_notebook=self.job.is_notebook,
             uses_ipython=self.job.uses_ipython,
@@ -74,22 +76,23 @@ class ScratchFolder:
             defers_figures=list(self.job.defers_figures),
             has_value=list(self.job.blocks_with_value),
             may_raise=list(self.job.blocks_that_may_raise),
-            items={expression: item_path(expression) for expression in self.job.items},
+            items=steps_to_quoted_items,
             jupyter_input=self.job.jupyter_input,
-            token=secrets.token_hex(8),
+            token=marker_token,
             sandbox={**sandbox, "writable": writable_paths},
         )
 
-    def _link_reads_into_home(self) -> None:
-        """Link to each path like ~/data that the job `reads`, from the same place in the demo's home."""
+    def _link_declared_home_paths(self) -> None:
+        """For each path like ~/data that the job may read, put a link to it into the demo's empty home."""
         for path in sorted(self.job.policy.reads):  # The order puts a folder before the paths below it.
             if not path.startswith("~/"):
                 continue
-            link = self.top / HOME / path.removeprefix("~/")
+            link = self.top_folder / HOME / path.removeprefix("~/")
             is_below_a_link = link.parent.resolve() != link.parent
-            if not os.path.lexists(link) and not is_below_a_link:
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(os.path.expanduser(path))
+            if os.path.lexists(link) or is_below_a_link:
+                continue  # An earlier link covers this path already, as ~/data covers ~/data/a.csv.
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(os.path.expanduser(path))
 
     def output_files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the relative path and content of each new or changed file in the demo's folder.
@@ -126,9 +129,9 @@ class ScratchFolder:
 
     def _files_outside(self) -> Iterator[Path]:
         """Yield the files outside the demo's folder, apart from site-gen's own and Python's caches."""
-        skipped_paths = {self.top / name for name in RESERVED_SCRATCH_NAMES}
+        skipped_paths = {self.top_folder / name for name in RESERVED_SCRATCH_NAMES}
         skipped_paths.add(self.folder)
-        for parent, subfolders, file_names in os.walk(self.top):
+        for parent, subfolders, file_names in os.walk(self.top_folder):
             for name in list(subfolders):
                 if name == "__pycache__" or Path(parent, name) in skipped_paths:
                     subfolders.remove(name)  # `os.walk` then does not enter it.
@@ -156,13 +159,15 @@ def _is_readable_file(file: Path) -> bool:
 def scratch_for(job: Job) -> Iterator[ScratchFolder]:
     """Yield an empty scratch folder, then delete it. Raise an error if the disk filled up meanwhile.
 
-    The demo itself might not fail, since Python ignores the error of a file that it closes at exit.
+    A demo can pass despite a full disk, since Python ignores the errors of files that it closes at exit.
     """
     start_time = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="site-gen-", ignore_cleanup_errors=True) as top:
         try:
             yield ScratchFolder(Path(top).resolve(), job)
         finally:
+            # All runs share the time at which the disk was last full. A run that ends frees its space, so
+            # the runs beside it could no longer find that out for themselves.
             if _is_disk_full():
                 ScratchFolder.disk_was_full_at = time.monotonic()
             was_full_during_run = ScratchFolder.disk_was_full_at > start_time

@@ -51,9 +51,9 @@ class AuditHook:
         self.readable_prefixes = self.writable_prefixes + _as_prefixes(sandbox["readable"])
         self.listable_prefixes = self.readable_prefixes + _as_prefixes(sandbox["listable"])
         self.allowed_address = ("127.0.0.1", sandbox["local_port"])
-        # A write to any other part of the scratch folder is reported.
+        # Within the scratch folder, a demo may write only to its own folder and to those that we provide.
         reserved_paths = [f"{self.scratch}/{name}" for name in RESERVED_SCRATCH_NAMES]
-        self.unreported_prefixes = _as_prefixes([self.folder, *reserved_paths])
+        self.expected_write_prefixes = _as_prefixes([self.folder, *reserved_paths])
 
         handlers = self.handlers_by_event(allows_network=sandbox["network"])
 
@@ -93,7 +93,7 @@ class AuditHook:
         return handlers
 
     def watch_which(self, shutil: Any) -> None:
-        """Patch `shutil.which` to log its use, since a program that is missing today may come tomorrow."""
+        """Patch `shutil.which` to log each call, after which the result depends on the programs on PATH."""
         original_which = shutil.which
 
         @functools.wraps(original_which)
@@ -104,12 +104,13 @@ class AuditHook:
         shutil.which = log_and_search
 
     def check_open(self, path: Any, mode: object, flags: int) -> None:
-        """Check the opening of a file, and remember the file if it is truncated or appended to."""
+        """Check that a file may be opened with these flags."""
         if not flags & WRITE_FLAGS:
             self.check_access("read", path, self.readable_prefixes)
             return
         real_path = self.check_access("write", path, self.writable_prefixes)
         if flags & (os.O_TRUNC | os.O_APPEND):
+            # The recorder needs this note, since a quick rewrite may change neither a file's size nor time.
             self.rewritten_files.add(real_path)
 
     def check_open_database(self, name: Any) -> None:
@@ -150,38 +151,43 @@ class AuditHook:
         if not _is_under(real_path, self.writable_prefixes):
             self.refuse("write", os.path.abspath(path))
         self.note_if_outside_write(real_path)
-        self.note_if_script(real_path)
+        self.note_if_script_is_accessed(real_path)
 
     def check_access(self, action: str, path: Any, allowed_prefixes: tuple[str, ...]) -> str:
         """Return the resolved path, or raise `PermissionError` if it is not under one of `allowed_prefixes`.
 
-        `action` is "read" or "write". Reading a missing file is left to fail in Python's own way. If `path`
-        is a file descriptor, which is open already, return "".
+        `action` is "read" or "write". If `path` is a file descriptor, which is open already, return "".
         """
         if isinstance(path, int):
             return ""
         real_path: str = os.path.realpath(os.fsdecode(path))
-        self.note_if_script(real_path)
+        self.note_if_script_is_accessed(real_path)
 
         is_allowed = _is_under(real_path, allowed_prefixes) or _is_file_descriptor_path(real_path)
-        if action == "write":
-            if not is_allowed:
-                self.refuse(action, real_path)
-            self.note_if_outside_write(real_path)
-        elif not is_allowed and os.path.exists(real_path):
-            self.refuse(action, real_path)
+        if action == "read":
+            # Reading a missing file is left to fail with Python's own `FileNotFoundError`.
+            if not is_allowed and os.path.exists(real_path):
+                self.refuse("read", real_path)
+            return real_path
+
+        if not is_allowed:
+            self.refuse("write", real_path)
+        self.note_if_outside_write(real_path)
         return real_path
 
-    def note_if_script(self, real_path: str) -> None:
+    def note_if_script_is_accessed(self, real_path: str) -> None:
         """Log an access to the script itself, such as a traceback or a warning makes to quote a line."""
         if real_path == self.script:
             self.log.record("own_source", value=True)
 
     def note_if_outside_write(self, real_path: str) -> None:
-        """Log a write above the demo's folder. The builder reports it, so the demo cannot catch the error."""
+        """Log a write that lands in the scratch folder, but outside the demo's own folder within it.
+
+        The builder then fails the run. An exception would not do, since the demo could catch it.
+        """
         is_in_scratch = real_path.startswith(f"{self.scratch}/")
-        is_exempt = _is_under(real_path, self.unreported_prefixes) or "/__pycache__" in real_path
-        if is_in_scratch and not is_exempt:
+        is_expected = _is_under(real_path, self.expected_write_prefixes) or "/__pycache__" in real_path
+        if is_in_scratch and not is_expected:
             relative_path = os.path.relpath(real_path, self.folder)
             self.log.record("outside_write", [relative_path, self.running_line()])
 
@@ -246,9 +252,8 @@ def _is_under(path: str, prefixes: tuple[str, ...]) -> bool:
 
 
 def _is_file_descriptor_path(real_path: str) -> bool:
-    """Return whether a path stands for an open file descriptor, as that of /dev/stdout does."""
-    # /dev/stdout leads into /proc/PID/fd on Linux, and into /dev/fd on macOS.
-    return real_path.startswith(("/proc/", "/dev/fd")) and "/fd/" in f"{real_path}/"
+    """Return whether a path stands for an open file descriptor, as /proc/7/fd/1 or macOS's /dev/fd/1 does."""
+    return real_path.startswith(("/proc/", "/dev/fd")) and "fd" in real_path.split("/")
 
 
 def _unix_address(address: Any) -> str:

@@ -20,33 +20,28 @@ def statements_by_block(tree: ast.Module, request: Request) -> Iterator[tuple[in
 
 
 def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[str]]:
-    """Return the script's code with recorder calls, and the names that its last block surely assigns.
-
-    Each block but the first then starts with a call like `recorder.enter_block(2, ("x", "y"))`, which has the
-    names that the block before it assigns.
-    """
+    """Return the script's code with recorder calls, and the names that its last block surely assigns."""
     prologue = _prologue_of(tree)
     body: list[ast.stmt] = []
-    assigned_names: list[str] = []
+    assigned_names: list[str] = []  # The latest block in `body` surely assigns these names.
     for block, statements in statements_by_block(tree, request):
-        last_statement = statements[-1]
-        if block in request["has_value"] and isinstance(last_statement, ast.Expr):
-            statements[-1] = _recorder_call(
-                "displays.display_last_expression", last_statement.value, at=last_statement
-            )
+        if block in request["has_value"]:
+            statements[-1] = _wrap_to_display_value(statements[-1])
 
+        # The docstring and the imports from `__future__` have to come before any call of the recorder.
         body += [statement for statement in statements if statement in prologue]
-        statements = [statement for statement in statements if statement not in prologue]
-        if not statements:
+        other_statements = [statement for statement in statements if statement not in prologue]
+        if not other_statements:
             continue
 
-        if block > 0:  # The recorder starts in the first block.
-            names_node = ast.Constant(tuple(assigned_names))  # type: ignore[arg-type]
-            body.append(_recorder_call("enter_block", ast.Constant(block), names_node, at=statements[0]))
+        if block > 0:  # The recorder is in the first block from the start.
+            body.append(_enter_block_call(block, assigned_names, at=other_statements[0]))
         if block in request["may_raise"]:
-            statements = [_wrap_to_display_errors(statements)]
-        body += statements
-        assigned_names = names_assigned_by(statements)
+            body.append(_wrap_to_display_errors(other_statements))
+            assigned_names = []  # An exception could skip any of the block's assignments.
+        else:
+            body += other_statements
+            assigned_names = names_assigned_by(other_statements)
 
     module = ast.Module(body=body, type_ignores=[])
     return compile(module, request["script"], "exec", dont_inherit=True), assigned_names
@@ -63,6 +58,19 @@ def _prologue_of(tree: ast.Module) -> list[ast.stmt]:
     return prologue
 
 
+def _enter_block_call(block: int, names_assigned_before: list[str], at: ast.stmt) -> ast.stmt:
+    """Return a call like `recorder.enter_block(2, ("x", "y"))`, where block 1 has assigned `x` and `y`."""
+    names_node = ast.Constant(tuple(names_assigned_before))  # type: ignore[arg-type]
+    return _recorder_call("enter_block", ast.Constant(block), names_node, at=at)
+
+
+def _wrap_to_display_value(statement: ast.stmt) -> ast.stmt:
+    """Return a call that has the recorder display an expression's value. Any other statement is unchanged."""
+    if not isinstance(statement, ast.Expr):
+        return statement
+    return _recorder_call("displays.display_last_expression", statement.value, at=statement)
+
+
 def _wrap_to_display_errors(statements: list[ast.stmt]) -> ast.stmt:
     """Return `try: STATEMENTS` with an `except Exception:` that has the recorder display the exception."""
     first_statement = statements[0]
@@ -75,13 +83,14 @@ def _wrap_to_display_errors(statements: list[ast.stmt]) -> ast.stmt:
 
 def _recorder_call(method: str, *arguments: ast.expr, at: ast.stmt) -> ast.stmt:
     """Return a statement that calls a method of the recorder, with the source position of `at`."""
-    # The recorder is reached through this package, which adds no name to the demo's variables.
+    # The recorder is an attribute of this package. Unlike `import`, `__import__` adds no name to the demo's
+    # variables. With a `fromlist`, it returns the package itself and not its top-level parent.
     package_source = f"__import__({__package__!r}, fromlist=['recorder'])"
     function = ast.parse(f"{package_source}.recorder.{method}", mode="eval").body
     call = ast.Call(func=function, args=list(arguments), keywords=[])
     statement = ast.Expr(call)
 
-    # An argument that comes from the script keeps its own position.
+    # Only the new nodes get the position of `at`. An argument from the script has a `lineno` of its own.
     new_arguments = [argument for argument in arguments if not hasattr(argument, "lineno")]
     for node in [statement, call, *ast.walk(function), *new_arguments]:
         ast.copy_location(node, at)

@@ -30,66 +30,73 @@ def execute(
 ) -> object:
     """Run the requested script as `__main__`, log its results, and return the code with which it exits.
 
-    `loaded_at_start` names the modules that plain Python imports before any script. A file of the demo with
-    such a name hides nothing, while one named like any other module takes that module's place.
+    `loaded_at_start` names the modules that plain Python imports before any script.
     """
     script = request["script"]
-    folder = os.path.dirname(script)
-    # IPython is imported before a helper of the demo can hide one of its modules.
+    # IPython is imported first, since later a helper of the demo could hide one of its modules.
     if request["uses_ipython"]:
         from .recording.shell import run_cells
     set_up_interpreter(request, loaded_at_start)
     main_module = _new_main_module(script)
     variables = vars(main_module)
+    recorder = _start_recording(request, log, audit_hook, variables)
 
-    recorder = Recorder(request, log, audit_hook, variables)
-    worker_package = sys.modules[__package__]
-    vars(worker_package)["recorder"] = recorder  # The compiled script looks for it here.
-    errors.watch_threads(log, folder)
-    errors.watch_processes(log, folder)
-
-    assigned_by_last_block: list[str] = []  # The list stays empty unless the script runs to its end.
-    exit_code: object = 0
+    assigned_names: list[str] = []  # These are the names that the last block has surely assigned.
     try:
         tree = ast.parse(source, script)
         if b"assert" in source:
             watch_asserts(tree, variables, recorder.note_assert)
         if request["uses_ipython"]:
-            assigned_by_last_block = run_cells(request, source, tree, main_module, recorder)
+            assigned_names = run_cells(request, source, tree, main_module, recorder)
         else:
-            code, assigned_if_finished = compile_script(tree, request)
+            code, names_in_last_block = compile_script(tree, request)
             exec(code, variables)
-            assigned_by_last_block = assigned_if_finished
+            assigned_names = names_in_last_block  # They count only now that the script has reached its end.
+        return 0
     except SystemExit as system_exit:
-        if not recorder.is_in_forked_child():  # The script goes on after a forked child's exit.
+        if not recorder.is_in_forked_child():  # The exit of a forked child does not end the demo.
             _log_exit(system_exit, script, log)
-        exit_code = system_exit.code
+        return system_exit.code
     except BaseException as error:
-        log.record("error", errors.failure_fields(error, folder))
-        exit_code = 1
+        log.record("error", errors.failure_fields(error, os.path.dirname(script)))
+        return 1
     finally:
-        # At exit this would be too late, since Matplotlib closes its figures then.
-        recorder.finish(assigned_by_last_block)
-    return exit_code
+        # The recorder cannot wait for Python's exit, at which Matplotlib closes its figures.
+        recorder.finish(assigned_names)
+
+
+def _start_recording(
+    request: Request, log: Log, audit_hook: AuditHook, variables: dict[str, Any]
+) -> Recorder:
+    """Return a new recorder for the script with these global variables, and begin to log its errors."""
+    recorder = Recorder(request, log, audit_hook, variables)
+    worker_package = sys.modules[__package__]
+    vars(worker_package)["recorder"] = recorder  # The compiled script looks for the recorder here.
+
+    folder = os.path.dirname(request["script"])
+    errors.watch_threads(log, folder)
+    errors.watch_processes(log, folder)
+    return recorder
 
 
 def _log_exit(system_exit: SystemExit, script: str, log: Log) -> None:
     """Log the script's top-level line that led to an exit, and the file and line of the call itself."""
     folder = os.path.dirname(script)
-    top_line = None
-    place_of_call = None
-    for frame, line in traceback.walk_tb(system_exit.__traceback__):  # The outermost frame comes first.
+    outermost_script_line = None
+    innermost_demo_place = None
+    for frame, line in traceback.walk_tb(system_exit.__traceback__):  # The walk goes from outside to inside.
         file = frame.f_code.co_filename
-        if file == script and top_line is None:
-            top_line = line
-        if file.startswith(f"{folder}/"):
-            place_of_call = (os.path.relpath(file, folder), line)
-    if top_line is not None:
-        log.record("exit", [top_line, place_of_call])
+        if file == script and outermost_script_line is None:
+            outermost_script_line = line
+        is_file_of_demo = file.startswith(f"{folder}/")
+        if is_file_of_demo:
+            innermost_demo_place = (os.path.relpath(file, folder), line)
+    if outermost_script_line is not None:
+        log.record("exit", [outermost_script_line, innermost_demo_place])
 
 
 def set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
-    """Make the fork look like an interpreter that was started for this script.
+    """Make this forked process look as if it had been started by `python -u SCRIPT` in the demo's folder.
 
     `loaded_at_start` names the modules that plain Python imports before any script.
     """
@@ -103,7 +110,8 @@ def set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
     _move_matplotlib(f"{scratch}/{MATPLOTLIB}")
     os.environ["HOME"] = f"{scratch}/{HOME}"
     os.environ["TMPDIR"] = f"{scratch}/{TEMPORARY}"
-    # Through these two, each Python process that the demo starts installs the audit hook too.
+    # Each Python process that the demo starts then imports children/sitecustomize.py, which reads the
+    # request and installs the audit hook there too.
     os.environ["PYTHONPATH"] = f"{os.path.dirname(__file__)}/children"
     os.environ[REQUEST_VARIABLE] = f"{scratch}/{REQUEST}"
 
@@ -141,7 +149,7 @@ def _move_matplotlib(own_folder: str) -> None:
     os.environ["MPLCONFIGDIR"] = own_folder
     texmanager = sys.modules.get("matplotlib.texmanager")
     if not texmanager:
-        return
+        return  # pyplot, which imports this module, was not preloaded, so the variable is enough.
 
     tex_cache = Path(own_folder, "tex.cache")
     texmanager.TexManager._cache_dir = tex_cache

@@ -20,12 +20,9 @@ def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
 
     Each supervisor forks a demo, and only the demo's process returns from this call, with its request.
     """
-    atexit.register(teardown.at_exit)  # What is registered first runs last.
-    gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
-    with suppress(Exception):  # The demo's own import will show what is wrong.
-        _warm_up(preload)
-    gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
-    gc.enable()
+    # `atexit` runs its functions in reverse order, so this one runs after those of the libraries and demo.
+    atexit.register(teardown.at_exit)
+    _preload_and_freeze(preload)
 
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps each supervisor that ends.
     with socket.socket(fileno=control_fd) as control_socket:
@@ -41,13 +38,26 @@ def fork_supervisors(control_fd: int, preload: list[str]) -> Request:
             for fd in received_fds:
                 os.close(fd)
 
+    # While SIGCHLD is ignored, `os.wait` waits until all supervisors have ended, and then raises this error.
     with suppress(ChildProcessError):
-        os.wait()  # With SIGCHLD ignored, this waits for all supervisors.
+        os.wait()
     os._exit(0)
 
 
+def _preload_and_freeze(modules: list[str]) -> None:
+    """Import the modules, and hide all that is loaded by then from the garbage collector."""
+    gc.disable()  # Imports leave next to no garbage, so looking for it would only slow them down.
+    with suppress(Exception):  # If an import fails, the demo's own import will report the error.
+        _warm_up(modules)
+    gc.freeze()  # Otherwise the collector of each fork would visit, and so copy, all this memory.
+    gc.enable()
+
+
 def _fork_without_warning() -> int:
-    """Return `os.fork()`. Python warns of forking with threads, but BLAS is held to one."""
+    """Return `os.fork()`, without Python's warning about forking a process that has several threads.
+
+    The warning does not matter here, since environment variables limit numpy's libraries to one thread.
+    """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return os.fork()

@@ -50,7 +50,7 @@ class KernelApp(IPKernelApp):
 class ForkedKernelManager(AsyncKernelManager):
     """Manages a kernel that is a child of this process."""
 
-    pid = 0  # The id is 0 again once the kernel has ended.
+    pid: int | None = None  # The kernel's process id is None again once the kernel has ended.
 
     @property
     def has_kernel(self) -> bool:
@@ -59,36 +59,54 @@ class ForkedKernelManager(AsyncKernelManager):
 
     async def _async_is_alive(self) -> bool:
         """Return whether the kernel's process is still running, and reap it if it has ended."""
-        if self.pid:
-            ended_pid, _ = os.waitpid(self.pid, os.WNOHANG)
-            if ended_pid:
-                self.pid = 0
-        return bool(self.pid)
+        if self.pid is None:
+            return False
+        ended_pid, _ = os.waitpid(self.pid, os.WNOHANG)
+        if ended_pid:
+            self.pid = None  # A process can be reaped only once.
+            return False
+        return True
 
     is_alive: Any = _async_is_alive
 
 
 def execute(path: str) -> None:
-    """Run all cells of the notebook at this path, and write their outputs into it.
+    """Run all cells of the notebook at this path in a forked kernel, and write their outputs into it.
 
     The kernel's process returns from this call too, once it has been shut down.
     """
-    # Jupyter picks its TCP ports before the kernel binds them, so another program can take one meanwhile.
-    # The Unix sockets have a relative path, since its length is limited, and lie outside the demo's folder.
-    manager = ForkedKernelManager(transport="ipc", ip="../kernel")
+    manager = _manager_with_unix_sockets()
     manager.write_connection_file()
     kernel_pid = os.fork()
     if kernel_pid == 0:
-        # These run last to first, after IPython has deleted the notebook's variables. `os._exit` skips
-        # Python's slow finalization.
-        atexit.register(os._exit, 0)
-        atexit.register(gc.collect)
+        _skip_finalization_at_exit()
         KernelApp.launch_instance(["-f", manager.connection_file, "--HistoryManager.hist_file=:memory:"])
         return
     manager.pid = kernel_pid
+    _run_notebook(path, manager)
 
+
+def _manager_with_unix_sockets() -> ForkedKernelManager:
+    """Return a kernel manager whose sockets lie just above the demo's folder.
+
+    TCP ports would be unreliable: another program can take one after Jupyter has picked it for the kernel.
+    """
+    socket_path_prefix = "../kernel"  # An absolute path could be too long for a Unix socket.
+    return ForkedKernelManager(transport="ipc", ip=socket_path_prefix)
+
+
+def _skip_finalization_at_exit() -> None:
+    """Have this process end with a garbage collection in place of Python's slow finalization."""
+    # `atexit` runs its functions in reverse order. So IPython, which registers later, first deletes the
+    # notebook's variables. Then `gc.collect` finalizes their objects, and `os._exit` ends the process.
+    atexit.register(os._exit, 0)
+    atexit.register(gc.collect)
+
+
+def _run_notebook(path: str, manager: ForkedKernelManager) -> None:
+    """Run a notebook's cells in the manager's kernel, shut that kernel down, and save the outputs."""
     notebook = nbformat.v4.reads(Path(path).read_text(encoding="utf-8"))
-    # By default, output that a busy machine delays by four seconds would be dropped.
+    # With the default `iopub_timeout`, output that a busy machine delays by four seconds would be dropped.
     notebook_client = nbclient.NotebookClient(notebook, km=manager, allow_errors=True, iopub_timeout=60)
     kernel_client = _connect_to_kernel(manager)
     notebook_client.kc = kernel_client
@@ -102,7 +120,7 @@ def execute(path: str) -> None:
 def _connect_to_kernel(manager: ForkedKernelManager) -> Any:
     """Return a client of the manager's kernel, once that kernel is ready."""
     kernel_client = manager.client()
-    # A socket that is not there yet is tried again after 5 ms, not 100.
+    # The kernel may not have opened its sockets yet. ZeroMQ then retries after 5 ms, in place of 100 ms.
     kernel_client.context.reconnect_ivl = 5
     kernel_client.allow_stdin = False
     kernel_client.start_channels(hb=False)  # `hb` is the heartbeat channel.

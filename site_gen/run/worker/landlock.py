@@ -25,6 +25,8 @@ WRITE_FILE = 1 << 1
 READ_FILE = 1 << 2
 READ_DIR = 1 << 3
 MAKE_DEVICES = (1 << 6) | (1 << 11)
+RIGHTS_OF_VERSION_1 = (1 << 13) - 1  # The first version of Landlock has the lowest 13 bits.
+MOVE_BETWEEN_FOLDERS = 1 << 13  # The kernel calls this right REFER.
 TRUNCATE = 1 << 14
 RESOLVE_UNIX = 1 << 16
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE  # The other rights apply to folders alone.
@@ -34,6 +36,8 @@ ABSTRACT_SOCKETS = 1 << 0
 SIGNALS = 1 << 1
 
 # These versions of Landlock were the first to have each feature.
+VERSION_WITH_MOVES = 2
+VERSION_WITH_TRUNCATE = 3
 VERSION_WITH_TCP = 4
 VERSION_WITH_SCOPES = 6
 VERSION_WITH_UNIX_SOCKETS = 9
@@ -41,7 +45,7 @@ VERSION_WITH_UNIX_SOCKETS = 9
 # The C library looks up the names of users and groups through the sockets in these folders.
 NAME_SERVICES = ["/var/run/nscd", "/var/run/nslcd", "/var/lib/sss/pipes", "/run/systemd/userdb"]
 CAPABILITIES_VERSION = 0x20080522
-OWN_ANY_FILE = 0b1011  # The bits are CAP_CHOWN, CAP_DAC_OVERRIDE and CAP_FOWNER.
+FILE_OWNER_CAPABILITIES = 0b1011  # The bits are CAP_CHOWN, CAP_DAC_OVERRIDE and CAP_FOWNER.
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -63,7 +67,7 @@ def restrict(sandbox: Sandbox) -> None:
         return
 
     ruleset_fd = _create_ruleset(sandbox, version)
-    for paths, rights in _rights_by_paths(sandbox, version):
+    for paths, rights in _paths_with_their_rights(sandbox, version):
         for path in paths:
             with suppress(OSError):  # A path that cannot be opened now stays closed to the demo.
                 _add_rule(ruleset_fd, path, rights)
@@ -85,6 +89,7 @@ def _create_ruleset(sandbox: Sandbox, version: int) -> int:
     if version >= VERSION_WITH_TCP and not may_use_tcp:
         denied_network_rights = CONNECT_TCP
 
+    # A scope is a way to reach other processes, which Landlock confines to those within the sandbox.
     scopes = 0
     if version >= VERSION_WITH_SCOPES:
         scopes = SIGNALS
@@ -96,48 +101,55 @@ def _create_ruleset(sandbox: Sandbox, version: int) -> int:
     return _syscall(CREATE_RULESET, attributes, ctypes.c_size_t(len(attributes)), 0)
 
 
-def _rights_by_paths(sandbox: Sandbox, version: int) -> list[tuple[list[str], int]]:
+def _paths_with_their_rights(sandbox: Sandbox, version: int) -> list[tuple[list[str], int]]:
     """Return each list of paths that a demo may reach, with the bits of the rights that it has there."""
-    rights_by_paths = [
+    paths_with_rights = [
         (sandbox["readable"], EXECUTE | READ_FILE | READ_DIR),
         (sandbox["listable"], READ_DIR),
         (sandbox["writable"], _all_file_rights(version) & ~MAKE_DEVICES),
     ]
     if _restricts_unix_sockets(sandbox, version):
-        # A demo needs no rule to connect to a Unix socket that one of its processes has bound.
-        rights_by_paths.append((NAME_SERVICES, RESOLVE_UNIX))
-    return rights_by_paths
+        # The C library still has to reach the sockets through which it looks up users and groups.
+        paths_with_rights.append((NAME_SERVICES, RESOLVE_UNIX))
+    return paths_with_rights
 
 
 def _all_file_rights(version: int) -> int:
-    """Return the bits of the rights up to `TRUNCATE` that a version of Landlock knows."""
-    right_count = 12 + min(version, 3)  # Version 1 has 13 rights, and versions 2 and 3 each add one.
-    return (1 << right_count) - 1
+    """Return the bits of all rights to read, run and change files that this version of Landlock knows."""
+    rights = RIGHTS_OF_VERSION_1
+    if version >= VERSION_WITH_MOVES:
+        rights |= MOVE_BETWEEN_FOLDERS
+    if version >= VERSION_WITH_TRUNCATE:
+        rights |= TRUNCATE
+    return rights
 
 
 def _restricts_unix_sockets(sandbox: Sandbox, version: int) -> bool:
+    """Return whether Landlock is to deny the Unix sockets that none of the demo's processes has bound."""
     return version >= VERSION_WITH_UNIX_SOCKETS and not sandbox["network"]
 
 
 def _drop_capabilities() -> None:
-    """Give up all of Linux's capabilities, except that root keeps those in `OWN_ANY_FILE`.
+    """Give up all of Linux's capabilities, except that root may still act as the owner of any file.
 
     Root's other powers would reach past the sandbox, for instance to the builder's variables in /proc.
     """
     is_root = os.geteuid() == 0
-    capabilities = OWN_ANY_FILE if is_root else 0
+    effective = permitted = FILE_OWNER_CAPABILITIES if is_root else 0
+    inheritable = 0
     this_process = 0
     header = struct.pack("=Ii", CAPABILITIES_VERSION, this_process)
-    # capset(2) takes the effective, permitted and inheritable sets: first their low 32 bits, then the high.
-    capability_sets = struct.pack("=6I", capabilities, capabilities, 0, 0, 0, 0)
-    _LIBC.capset(header, capability_sets)
+    # capset(2) takes the low 32 bits of the three sets, and then their high 32 bits.
+    low_bits = struct.pack("=III", effective, permitted, inheritable)
+    high_bits = struct.pack("=III", 0, 0, 0)
+    _LIBC.capset(header, low_bits + high_bits)
 
 
 def allow_moves() -> None:
-    """Let Python code move a file into another folder by copying it, where Landlock 1 refuses every move."""
+    """Patch `os` to move files by copying under version 1 of Landlock, which denies moves between folders."""
     if abi_version() == 1:
-        vars(os)["rename"] = _with_copy_fallback(os.rename)
-        vars(os)["replace"] = _with_copy_fallback(os.replace)
+        os.rename = _with_copy_fallback(os.rename)
+        os.replace = _with_copy_fallback(os.replace)
 
 
 def _with_copy_fallback(rename: Callable[..., None]) -> Callable[..., None]:

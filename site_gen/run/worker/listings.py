@@ -27,7 +27,9 @@ def sort_listings() -> None:
         entries = sorted(original_scandir(path), key=lambda entry: entry.name, reverse=is_descending)
         return _ScandirIterator(iter(entries))
 
-    vars(os).update(listdir=sorted_listdir, scandir=sorted_scandir)
+    os_module: Any = os  # mypy would reject replacements whose signatures differ from the originals.
+    os_module.listdir = sorted_listdir
+    os_module.scandir = sorted_scandir
 
 
 class _ScandirIterator:

@@ -25,15 +25,12 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     """
     scratch = request["scratch"]
     log = Log(scratch)
-    stack_fd = os.open(f"{scratch}/{STACK}", os.O_WRONLY | os.O_APPEND)
-    faulthandler.register(STACK_SIGNAL, stack_fd)
+    _write_stack_on_signal(f"{scratch}/{STACK}")
 
-    # A search that fails makes Python list, and remember, each folder that it imports from. The sandbox may
-    # hide some of those listings.
-    PathFinder.find_spec("a module that is nowhere")
+    _cache_listings_of_import_folders()
     landlock.restrict(request["sandbox"])
     landlock.allow_moves()
-    # The script is read before the audit hook exists, which would take this for a read by the demo.
+    # We read the script before the audit hook exists, since the hook would log that the demo has read it.
     source = Path(request["script"]).read_bytes()
     audit_hook = AuditHook(request, log)
 
@@ -45,12 +42,24 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     teardown.exit_with(exit_code, scratch)
 
 
+def _write_stack_on_signal(stack_file: str) -> None:
+    """Have `STACK_SIGNAL` append the stack to a file, from which the builder learns the running line."""
+    stack_fd = os.open(stack_file, os.O_WRONLY | os.O_APPEND)
+    faulthandler.register(STACK_SIGNAL, stack_fd)
+
+
+def _cache_listings_of_import_folders() -> None:
+    """Have Python list each folder on `sys.path` now, since the sandbox may forbid that later."""
+    # The search for a missing module goes through all those folders, and Python keeps their listings.
+    PathFinder.find_spec("a module that is nowhere")
+
+
 def _run_in_jupyter(request: Request, loaded_at_start: set[str], log: Log) -> None:
     """Have Jupyter run the requested notebook in place of the script, and log an error of Jupyter itself."""
     from . import jupyter
 
     set_up_interpreter(request, loaded_at_start)
-    os.remove(request["script"])
+    os.remove(request["script"])  # A job for Jupyter has an empty file in place of a script.
     # The demo's folder is first on the path now, but its helpers must not hide a module that Jupyter needs.
     del sys.path[0]
     try:

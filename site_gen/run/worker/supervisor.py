@@ -23,33 +23,40 @@ ANY_CHILD = -1  # `os.waitpid` takes this in place of a process id.
 def supervise(channel_fd: int, output_fd: int) -> Request:
     """Fork the demo's process. Only that process returns from this call, with its request.
 
-    The builder sends the request through the socket `channel_fd`. We answer with our own process id, and
-    later with how the demo ended. The demo prints to `output_fd`.
+    The builder sends the request through the socket `channel_fd`. The demo prints to `output_fd`.
     """
-    # The fork server ignores SIGCHLD. The system would then reap the demo before we could read its status.
+    # The fork server ignores SIGCHLD. If we did too, the system would discard the demo's exit status.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if USES_LINUX:
-        # We then inherit each process that loses its parent, even a daemon.
-        libc = ctypes.CDLL(None)
-        libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        _adopt_orphans()
 
-    # Either error means that the builder has gone.
-    with socket.socket(fileno=channel_fd) as channel, suppress(ConnectionError, json.JSONDecodeError):
+    errors_if_builder_is_gone = (ConnectionError, json.JSONDecodeError)
+    with socket.socket(fileno=channel_fd) as channel, suppress(*errors_if_builder_is_gone):
         with channel.makefile() as lines:
             request: Request = json.loads(lines.readline())
         demo_pid = os.fork()
         if demo_pid == 0:
             _become_demo(output_fd)
             return request
-
-        try:
-            channel.sendall(b"%d\n" % os.getpid())
-            status_and_peak_memory = _wait_for_demo(demo_pid, channel)
-        finally:
-            _kill_leftover_processes(demo_pid)
-        os.close(output_fd)
-        channel.sendall(json.dumps(status_and_peak_memory).encode() + b"\n")
+        _watch_demo_and_report(demo_pid, channel, output_fd)
     os._exit(0)
+
+
+def _adopt_orphans() -> None:
+    """Have Linux make each descendant that loses its parent a child of this process, even a daemon."""
+    libc = ctypes.CDLL(None)
+    libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _watch_demo_and_report(demo_pid: int, channel: socket.socket, output_fd: int) -> None:
+    """Send the builder our process id, wait for the demo, clean up after it, and send how it ended."""
+    try:
+        channel.sendall(b"%d\n" % os.getpid())
+        status_and_peak_memory = _wait_for_demo(demo_pid, channel)
+    finally:
+        _kill_leftover_processes(demo_pid)
+    os.close(output_fd)
+    channel.sendall(json.dumps(status_and_peak_memory).encode() + b"\n")
 
 
 def _become_demo(output_fd: int) -> None:
@@ -89,7 +96,8 @@ def _pipe_for_ended_children() -> int:
     """Return the read end of a pipe that becomes readable whenever a child of this process ends."""
     read_fd, write_fd = os.pipe()
     os.set_blocking(write_fd, False)
-    signal.signal(signal.SIGCHLD, lambda *_: None)  # Python writes to it only for a signal with a handler.
+    # Python writes a byte to the wakeup pipe for each signal that has a handler, so SIGCHLD gets an idle one.
+    signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(write_fd, warn_on_full_buffer=False)
     return read_fd
 
@@ -101,19 +109,26 @@ def _kill_leftover_processes(demo_pid: int) -> None:
     memory first.
     """
     deadline = time.monotonic() + TRACKER_SECONDS
-    with suppress(ChildProcessError):  # `waitpid` ends the loop with this error once no child is left.
-        while True:  # Each process that dies can leave us more orphans.
-            reaped_pid, _ = os.waitpid(ANY_CHILD, os.WNOHANG)
-            if reaped_pid:
-                continue
-            is_past_deadline = time.monotonic() > deadline
-            if is_past_deadline:
-                _kill_group(demo_pid)
-            for child_pid in _child_pids():
-                if is_past_deadline or not _is_resource_tracker(child_pid):
-                    os.kill(child_pid, signal.SIGKILL)
+    while _has_children_after_reaping():  # The children of each process that we kill become our own.
+        is_past_deadline = time.monotonic() > deadline
+        if is_past_deadline:
+            _kill_group(demo_pid)
+        for child_pid in _child_pids():
+            if is_past_deadline or not _is_resource_tracker(child_pid):
+                os.kill(child_pid, signal.SIGKILL)
     # Only Linux makes the orphans our children. Elsewhere they are found through the demo's process group.
     _kill_group(demo_pid)
+
+
+def _has_children_after_reaping() -> bool:
+    """Reap each child process that has ended, and return whether any is still running."""
+    while True:
+        try:
+            reaped_pid, _ = os.waitpid(ANY_CHILD, os.WNOHANG)
+        except ChildProcessError:  # This process has no children.
+            return False
+        if not reaped_pid:  # All remaining children are running.
+            return True
 
 
 def _kill_group(demo_pid: int) -> None:

@@ -12,6 +12,7 @@ import os
 import stat
 import sys
 import traceback
+from collections import deque
 from contextlib import suppress
 from types import GeneratorType, ModuleType
 from typing import Any, NoReturn
@@ -49,16 +50,24 @@ def at_exit() -> None:
     Otherwise, arrange for the demo's remaining objects to be finalized while the libraries are still intact.
     """
     is_status_known = _exit_status is not None  # It is unknown if the process ends without `exit_with`.
-    with suppress(Exception):  # A demo's objects can raise anything when they are asked.
+    with suppress(Exception):  # Inspecting the demo's objects can raise any exception.
         if is_status_known and not _finalization_has_effects():
-            sys.stdout.flush()
-            sys.stderr.flush()
-            libc = ctypes.PyDLL(None)
-            libc.exit(_exit_status)  # Unlike `os._exit`, this runs the exit handlers of C libraries.
+            _exit_without_finalization()
 
-    gc.unfreeze()  # A preloaded module may be all that still refers to a file of the demo's.
+    # The garbage collector ignores the modules that the fork server has frozen. It has to collect them now,
+    # since one of them may be all that keeps a file of the demo open.
+    gc.unfreeze()
+    # Plain Python finalizes none of a script's variables while a thread still runs in it, so neither do we.
     if is_status_known and not _demo_runs_in_a_thread():
         _schedule_leftover_finalizer()
+
+
+def _exit_without_finalization() -> None:
+    """Flush the output, and end the process with the status that `exit_with` has noted."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    libc = ctypes.PyDLL(None)
+    libc.exit(_exit_status)  # Unlike `os._exit`, this runs the exit handlers of C libraries.
 
 
 def _finalization_has_effects() -> bool:
@@ -67,14 +76,12 @@ def _finalization_has_effects() -> bool:
 
 
 def _schedule_leftover_finalizer() -> None:
-    """Put a `_LeftoverFinalizer` where Python's exit deletes it while all libraries are still intact.
-
-    Python first collects the modules that nothing else refers to, and then clears the others, the newest
-    first. So the finalizer goes into a new module, to which `sys` refers.
-    """
+    """Put a `_LeftoverFinalizer` where Python's exit deletes it while all libraries are still intact."""
+    # Python's exit clears the modules from the newest to the oldest, so a new one goes before any library.
     newest_module = ModuleType("_site_gen_last")
     vars(newest_module)["finalizer"] = _LeftoverFinalizer()
     sys.modules["_site_gen_last"] = newest_module
+    # Before that, Python collects all unreferenced modules. This reference keeps ours from going too early.
     vars(sys)["_site_gen_last"] = newest_module
 
 
@@ -86,8 +93,10 @@ class _LeftoverFinalizer:
     """
 
     def __del__(self) -> None:
+        """Call the `__del__` of each object that the demo's variables still lead to."""
         for obj in _objects_reachable_from_demo():
-            _call_finalizer(ctypes.py_object(obj))  # Python calls no finalizer a second time.
+            # This C function marks the object as finalized, so that Python does not call `__del__` again.
+            _call_finalizer(ctypes.py_object(obj))
 
 
 def _objects_reachable_from_demo() -> list[Any]:
@@ -95,18 +104,27 @@ def _objects_reachable_from_demo() -> list[Any]:
 
     An object comes before those that it leads to, so a wrapper comes before the file that it writes to.
     """
-    objects = [obj for obj in gc.get_objects() if type(obj) is dict and _is_demo_namespace(obj)]
-    streams = [sys.__stdin__, sys.__stdout__, sys.__stderr__]
-    stream_buffers = [getattr(stream, "buffer", None) for stream in streams]
-    seen_ids = {id(obj) for obj in [*objects, *streams, *stream_buffers]}
+    namespaces = [obj for obj in gc.get_objects() if type(obj) is dict and _is_demo_namespace(obj)]
+    # The streams count as seen from the start, which keeps them out of the search.
+    seen_ids = {id(obj) for obj in [*namespaces, *_standard_streams_and_buffers()]}
 
-    for obj in objects:  # The list grows during this loop, which so visits the new objects too.
+    reached_objects = []
+    unvisited_objects: deque[Any] = deque(namespaces)
+    while unvisited_objects:
+        obj = unvisited_objects.popleft()
+        reached_objects.append(obj)
         for referent in gc.get_referents(obj):
             is_new_container = gc.is_tracked(referent) and id(referent) not in seen_ids
             if is_new_container and not _is_module_namespace(referent):
                 seen_ids.add(id(referent))
-                objects.append(referent)
-    return objects
+                unvisited_objects.append(referent)
+    return reached_objects
+
+
+def _standard_streams_and_buffers() -> list[object]:
+    streams = [sys.__stdin__, sys.__stdout__, sys.__stderr__]
+    buffers = [getattr(stream, "buffer", None) for stream in streams]
+    return [*streams, *buffers]
 
 
 def _is_module_namespace(obj: object) -> bool:
@@ -117,11 +135,12 @@ def _is_module_namespace(obj: object) -> bool:
 def _is_demo_namespace(namespace: dict[str, Any]) -> bool:
     """Return whether these are the global variables of the script or of one of its helpers."""
     file = namespace.get("__file__")
+    # Unlike `isinstance`, this test of the type cannot run any code of an unknown object.
     return type(file) is str and file.startswith(f"{_scratch_folder}/")
 
 
 def _demo_runs_in_a_thread() -> bool:
-    """Return whether a daemon thread is in the demo's code. Python then finalizes none of its variables."""
+    """Return whether a daemon thread is still in the demo's code."""
     for innermost_frame in sys._current_frames().values():
         for frame, _ in traceback.walk_stack(innermost_frame):
             if _is_demo_namespace(frame.f_globals):
@@ -152,23 +171,30 @@ def _has_pending_finalizers() -> bool:
     all_types = set(map(type, objects))
     finalizing_types = {object_type for object_type in all_types if _has_relevant_finalizer(object_type)}
     finalizing_objects = [obj for obj in objects if type(obj) in finalizing_types]
-    return not all(_needs_no_finalizer(obj) for obj in finalizing_objects)
+    return any(_finalizer_may_have_work(obj) for obj in finalizing_objects)
 
 
 def _has_relevant_finalizer(object_type: type) -> bool:
-    """Return whether a type has a `__del__`, other than one that is known neither to print nor to write."""
+    """Return whether a type has a `__del__` that might print or write."""
     if not hasattr(object_type, "__del__"):
         return False
     package, _, _ = object_type.__module__.partition(".")
-    return package not in PACKAGES_WITH_SILENT_FINALIZERS and object_type.__module__ != IPYTHON_HISTORY
+    is_known_silent = package in PACKAGES_WITH_SILENT_FINALIZERS or object_type.__module__ == IPYTHON_HISTORY
+    return not is_known_silent
 
 
-def _needs_no_finalizer(obj: Any) -> bool:
-    """Return whether an object is a stream or a generator whose finalizer has nothing left to do."""
+def _finalizer_may_have_work(obj: Any) -> bool:
+    """Return whether an object's `__del__` may have work left. For an unknown type, we assume that it has."""
     if type(obj) in FILE_TYPES:
-        return bool(obj.closed or not obj.writable())
+        return not obj.closed and bool(obj.writable())
     if type(obj) is GeneratorType:
-        # Python 3.10 has no `gi_suspended`. There, a generator counts as suspended while it has a frame.
-        is_suspended = getattr(obj, "gi_suspended", obj.gi_frame)
-        return not is_suspended
-    return type(obj) in (io.BytesIO, io.StringIO)
+        return _is_suspended(obj)  # Deleting such a generator runs its `finally` clauses.
+    is_stream_in_memory = type(obj) in (io.BytesIO, io.StringIO)
+    return not is_stream_in_memory
+
+
+def _is_suspended(generator: Any) -> bool:
+    """Return whether a generator waits at a `yield`. In Python 3.10, any unfinished generator counts."""
+    if hasattr(generator, "gi_suspended"):  # This attribute came with Python 3.11.
+        return bool(generator.gi_suspended)
+    return generator.gi_frame is not None

@@ -11,14 +11,16 @@ from ..imports import after_import
 
 
 class Animations:
-    """Tracks Matplotlib's animations, and calls `on_created(figure)` and `on_saved(figure, filename)`."""
+    """Tracks the Matplotlib animations that the demo creates, saves or turns into HTML."""
 
     def __init__(self, on_created: Callable[[Any], object], on_saved: Callable[[Any, Any], None]) -> None:
+        """Arrange to call `on_created(figure)` and `on_saved(figure, filename)` for each animation."""
         self.on_created = on_created
         self.on_saved = on_saved
-        # As on a screen, an animation that the demo does not keep in a variable does not play.
+        # This maps each figure to its animation. The reference is weak, since on a screen too an animation
+        # plays only as long as the demo keeps it.
         self.by_figure = weakref.WeakKeyDictionary[Any, weakref.ref[Any]]()
-        # The keys are the HTML players that animations were turned into, which a page cannot show.
+        # This maps the HTML from a call like `to_jshtml` to its animation, which the page shows in its place.
         self.by_player_html: dict[str, Any] = {}
         self.is_saving = False
         after_import("matplotlib.animation", self.watch_animations)

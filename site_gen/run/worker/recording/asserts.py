@@ -107,18 +107,21 @@ def watch_asserts(
 ) -> None:
     """Rewrite each `assert` of a script in place, so that it reports whether it has passed.
 
-    It does so by a look-up in an `Outcomes`, which is added to the script's global `variables`. That calls
-    `on_new_outcome(index, passed)` the first time that each `assert` passes, and the first time it fails.
+    `on_new_outcome(index, passed)` is then called when an `assert` first passes, and when it first fails.
+    `variables` are the script's global variables.
     """
     asserts = asserts_in(tree)
     if not asserts:
         return
+
+    # A rewritten `assert` reports its outcome by looking it up in this dictionary.
     outcomes = Outcomes()
     outcomes.on_new_outcome = on_new_outcome
     variables[OUTCOMES_VARIABLE] = outcomes
-    vars(builtins)[OUTCOMES_VARIABLE] = outcomes  # `%reset` spares the built-in names.
+    # IPython's `%reset` deletes the global variables, so the dictionary gets a built-in name too.
+    vars(builtins)[OUTCOMES_VARIABLE] = outcomes
 
-    numba_statements = _statements_numba_may_compile(tree)  # Numba could not compile the look-up.
+    numba_statements = _statements_numba_may_compile(tree)  # Numba could not compile a rewritten `assert`.
     index_by_assert = {node: index for index, node in enumerate(asserts) if node not in numba_statements}
     _AssertWatcher(index_by_assert).visit(tree)
 
@@ -133,15 +136,19 @@ class _AssertWatcher(ast.NodeTransformer):
         """Return the `try` statement that replaces a watched `assert`. Search any other node for more."""
         if isinstance(node, ast.expr):
             return node  # An expression holds no statement, and may be too deep to visit.
-        if not isinstance(node, ast.stmt) or node not in self.index_by_assert:
-            return self.generic_visit(node)
+        if isinstance(node, ast.stmt) and node in self.index_by_assert:
+            return _wrap_to_report_outcome(node, self.index_by_assert[node])
+        return self.generic_visit(node)
 
-        source = WATCHED_ASSERT.format(variable=OUTCOMES_VARIABLE, index=self.index_by_assert[node])
-        try_statement = cast(ast.Try, ast.parse(source).body[0])
-        for new_node in ast.walk(try_statement):
-            ast.copy_location(new_node, node)
-        try_statement.body = [node]
-        return try_statement
+
+def _wrap_to_report_outcome(assert_statement: ast.stmt, index: int) -> ast.Try:
+    """Return the `try` statement of `WATCHED_ASSERT` around an `assert`, at the same source position."""
+    source = WATCHED_ASSERT.format(variable=OUTCOMES_VARIABLE, index=index)
+    try_statement = cast(ast.Try, ast.parse(source).body[0])
+    for node in ast.walk(try_statement):
+        ast.copy_location(node, assert_statement)
+    try_statement.body = [assert_statement]
+    return try_statement
 
 
 def _statements_numba_may_compile(tree: ast.Module) -> set[ast.stmt]:
@@ -157,8 +164,10 @@ def _statements_numba_may_compile(tree: ast.Module) -> set[ast.stmt]:
 
 def _imports_numba(tree: ast.Module) -> bool:
     """Return whether any import in a script has a name that starts with "numba"."""
+    imported_names = []
     for node in ast.walk(tree):
-        match node:
-            case ast.ImportFrom(module=str(name)) | ast.alias(name=name) if name.startswith("numba"):
-                return True
-    return False
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported_names += [alias.name for alias in node.names]
+        if isinstance(node, ast.ImportFrom) and node.module:
+            imported_names.append(node.module)
+    return any(name.startswith("numba") for name in imported_names)

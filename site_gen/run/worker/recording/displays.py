@@ -12,6 +12,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from ..imports import after_import
@@ -30,6 +31,7 @@ REPR_METHODS = {
 STRING_OR_MEMORY_ADDRESS = re.compile(
     r"""(?P<string>(?<!\w)b?(?:'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"))| at 0x[0-9a-fA-F]{7,}\b"""
 )
+DTYPE_OF_PYTHON_OBJECTS = "O"  # A numpy array of this type can hold any object, such as Matplotlib's axes.
 MAX_INSPECTED_ITEMS = 100  # Only this many items of a container are searched for a Matplotlib object.
 
 
@@ -51,10 +53,11 @@ class Displays:
 
         @functools.wraps(module.show)
         def show(fig: Any, *_: object, **__: object) -> None:
-            plotly = __import__("plotly.offline")  # This returns the top package, with `offline` loaded.
-            bundle: Bundle = {PLOTLY: plotly.io.to_json(fig)}
+            plotly_offline = import_module("plotly.offline")
+            plotly_io = import_module("plotly.io")
+            bundle: Bundle = {PLOTLY: plotly_io.to_json(fig)}
             if not self.has_plotly_script:  # The script is large, so only the first figure carries it.
-                bundle[PLOTLY_SCRIPT] = plotly.offline.get_plotlyjs().encode()
+                bundle[PLOTLY_SCRIPT] = plotly_offline.get_plotlyjs().encode()
                 self.has_plotly_script = True
             self.display_bundle(bundle)
 
@@ -67,20 +70,16 @@ class Displays:
             if figure:
                 self.figures.show(figure, if_changed=True)
             elif _is_plotly_figure(value):
-                plotly = __import__("plotly.io")
-                plotly.io.show(value)  # `watch_plotly` has replaced this function.
+                plotly_io = import_module("plotly.io")
+                plotly_io.show(value)  # `watch_plotly` has patched `show` to record the figure.
             else:
                 self.display_bundle(bundle_of(_forms_of(value)))
 
     def display_last_expression(self, value: object) -> None:
-        """Display the value of a cell's last expression, unless it is None or a Matplotlib object.
-
-        `plt.plot` returns lines that nobody wants to read. A figure or an animation is displayed, though.
-        """
-        if value is None:
+        """Display the value of a cell's last expression, unless it is None or a by-product of plotting."""
+        if value is None or _is_by_product_of_plotting(value):
             return
-        if _figure_of(value) or not _holds_matplotlib_object(value):
-            self.display(value)
+        self.display(value)
 
     def display_current_error(self) -> None:
         """Display the exception that is being handled, after which the demo goes on."""
@@ -98,11 +97,15 @@ def error_bundle(error: BaseException | None) -> Bundle:
 def without_memory_addresses(text: str) -> str:
     """Return a `repr` without memory addresses, which differ in each run.
 
-    "<Model at 0x7f3a2c1d0e80>" gives "<Model>".
+    "<Model at 0x7f3a2c1d0e80>" gives "<Model>". An address within a quoted string is kept.
     """
     if " at 0x" not in text:
         return text
-    return STRING_OR_MEMORY_ADDRESS.sub(r"\g<string>", text)  # For an address, that group is empty.
+
+    def keep_only_if_string(match: re.Match[str]) -> str:
+        return match["string"] or ""
+
+    return STRING_OR_MEMORY_ADDRESS.sub(keep_only_if_string, text)
 
 
 def _figure_of(value: Any) -> Any:
@@ -114,6 +117,13 @@ def _figure_of(value: Any) -> Any:
     if "matplotlib.figure.Figure" in class_names:
         return value
     return None
+
+
+def _is_by_product_of_plotting(value: object) -> bool:
+    """Return whether a value is like the lines that `plt.plot` returns, which nobody wants to read."""
+    if _figure_of(value):
+        return False  # A figure or an animation is worth displaying.
+    return _holds_matplotlib_object(value)
 
 
 def _holds_matplotlib_object(value: Any, max_depth: int = 3) -> bool:
@@ -130,7 +140,7 @@ def _holds_matplotlib_object(value: Any, max_depth: int = 3) -> bool:
         items = value.values()
     elif isinstance(value, list | tuple):
         items = value
-    elif "numpy" in packages and getattr(value, "dtype", None) == "O":  # The array holds Python objects.
+    elif "numpy" in packages and getattr(value, "dtype", None) == DTYPE_OF_PYTHON_OBJECTS:
         items = value.flat
     else:
         return _is_plot_of_another_library(value)
@@ -162,10 +172,9 @@ def _is_plotly_figure(value: object) -> bool:
 
 
 def _method_of(value: object, name: str) -> Any:
-    """Return a value's bound method if its type defines one of this name, or else None.
-
-    The type is asked because a class cannot display itself, and some objects claim to have any attribute.
-    """
+    """Return a value's bound method if its type defines one of this name, or else None."""
+    # `hasattr(value, name)` would mislead us: some objects claim to have any attribute, and a value that is
+    # a class has the methods that are meant for its instances.
     type_has_method = callable(getattr(type(value), name, None))
     if not type_has_method:
         return None
@@ -186,9 +195,8 @@ def _forms_of(value: object) -> dict[str, Any]:
             continue
         repr_method = _method_of(value, method_name)
         if repr_method:
-            with suppress(
-                NotImplementedError
-            ):  # IPython takes this error to mean that there is no such form.
+            # As in IPython, a method can raise this error to say that there is no such form.
+            with suppress(NotImplementedError):
                 forms[mime_type] = _without_metadata(repr_method())
 
     plain_text = without_memory_addresses(repr(value))

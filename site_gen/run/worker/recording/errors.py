@@ -59,13 +59,13 @@ def failure_fields(error: BaseException, folder: str) -> dict[str, object]:
     report = traceback.TracebackException.from_exception(error)
     _keep_only_frames_in(folder, report)
 
-    top_line = None
-    where = None
+    outermost_line = None
+    innermost_place = None
     if report.stack:
         outermost_frame = report.stack[0]
         innermost_frame = report.stack[-1]
-        top_line = outermost_frame.lineno
-        where = (os.path.relpath(innermost_frame.filename, folder), innermost_frame.lineno)
+        outermost_line = outermost_frame.lineno
+        innermost_place = (os.path.relpath(innermost_frame.filename, folder), innermost_frame.lineno)
 
     class_name = type(error).__name__
     first_message_line, _, _ = f"{error}".partition("\n")
@@ -74,8 +74,8 @@ def failure_fields(error: BaseException, folder: str) -> dict[str, object]:
     return {
         "summary": summary,
         "traceback": "".join(report.format()).rstrip(),
-        "where": where,
-        "top_line": top_line,
+        "where": innermost_place,
+        "top_line": outermost_line,
         "exception": class_name,
         "missing_module": missing_module,
     }

@@ -53,28 +53,32 @@ class Figures:
         withdraw: Callable[[str], None],
         running_lines: Callable[[], list[int]],
     ) -> None:
-        """`folder` is the demo's own. The three functions are those of the `Recorder`."""
+        """Begin to watch Matplotlib for the demo that runs in `folder`.
+
+        `display` puts a bundle on the page and returns an id, with which `withdraw` takes it off again.
+        `running_lines` returns the script's lines that are on the stack.
+        """
         self.folder = folder
         self.is_notebook = is_notebook
         self.display = display
         self.withdraw = withdraw
         self.running_lines = running_lines
 
-        # The keys of these are figures, which we must not keep alive.
+        # These dictionaries are keyed by figure. They are weak, so that they keep no figure alive.
         self.creating_lines = weakref.WeakKeyDictionary[Any, list[int]]()
         self.last_drawings = weakref.WeakKeyDictionary[Any, LastDrawing]()
         self.records = weakref.WeakKeyDictionary[Any, FigureRecord]()
-        self.numbers = weakref.WeakKeyDictionary[Any, int]()  # A figure loses its number when it is closed.
+        self.pyplot_numbers = weakref.WeakKeyDictionary[Any, int]()  # A closed figure loses its `number`.
 
         self.block = 0
         self.records_by_file: dict[str, FigureRecord] = {}
         self.last_shown_figure: Any = None
         self.display_ids_in_cell: set[str] = set()  # The running cell shows these displays.
 
-        # These three go into the `Result`, which explains them.
-        self.saved_paths: set[str] = set()  # The paths start at the demo's folder.
+        # The run's result gets the next three attributes, so that its downloads can show the same figures.
+        self.saved_paths: set[str] = set()  # Figures were saved in these files of the demo's folder.
         self.spans_blocks = False  # Whether a block goes on with a figure of an earlier one.
-        self.left_open: set[tuple[int, int]] = set()  # Each pair is a block and a figure's number.
+        self.left_open: set[tuple[int, int]] = set()  # Each pair is a block and its open figure's number.
 
         self.animations = Animations(on_created=self.forget_picture, on_saved=self.note_saved)
         after_import("matplotlib.figure", self.watch_figures)
@@ -95,21 +99,22 @@ class Figures:
             self.creating_lines[figure] = self.running_lines()
 
         def show(figure: Any, warn: bool = True) -> None:
-            # On a screen, an open figure would get a window that stays, so it counts as left open.
-            if figure not in _open_figures():
-                self.show(figure)
+            if figure in _open_figures():
+                return  # On a screen, its window would stay open. Like any open figure, it is shown later.
+            self.show(figure)
 
         figure_class.__init__ = init_and_note
-        figure_class.savefig = self._savefig_that_notes(_keeping_stale_flag(figure_class.savefig), module)
+        savefig = _keeping_stale_flag(figure_class.savefig)
+        figure_class.savefig = self._savefig_that_notes(savefig, matplotlib=module.mpl)
         figure_class.tight_layout = _keeping_stale_flag(figure_class.tight_layout)
         figure_class.show = show
 
-    def _savefig_that_notes(self, original_savefig: Any, figure_module: Any) -> Any:
-        """Return a version of `Figure.savefig` that notes the saved file, and fixes an SVG's ids."""
+    def _savefig_that_notes(self, original_savefig: Any, matplotlib: Any) -> Any:
+        """Return a version of `Figure.savefig` that notes the saved file, and writes reproducible SVGs."""
 
         @functools.wraps(original_savefig)
         def savefig(figure: Any, fname: Any, **options: Any) -> None:
-            settings = figure_module.mpl.rcParams
+            settings = matplotlib.rcParams
             if not settings["svg.hashsalt"]:
                 settings["svg.hashsalt"] = "site-gen"  # Otherwise the ids in an SVG are random.
             original_savefig(figure, fname, **options)
@@ -128,15 +133,16 @@ class Figures:
 
         @functools.wraps(pyplot.show)
         def show(*_: object, block: bool | None = None) -> None:
-            # Here `block` is pyplot's parameter: whether to wait until the windows are closed.
-            if block is None:
-                block = self.is_notebook or not pyplot.isinteractive()
-            if block is not False:
+            # On a screen, the figures stay open after `show(block=False)`, and by default after `plt.ion()`.
+            is_interactive_script = not self.is_notebook and pyplot.isinteractive()
+            figures_stay_open = block is False or (block is None and is_interactive_script)
+            if not figures_stay_open:
                 self.show_and_close()
 
         @functools.wraps(pyplot.savefig)
         def savefig(*arguments: Any, **options: Any) -> None:
-            # Without a screen, show() closes nothing, so there are scripts that save after it.
+            # Some scripts save after `show()`, which works in plain Python if there is no screen. Our `show`
+            # has closed the figure by then, so `gcf()` would return an empty one.
             is_after_show = self.last_shown_figure and not _open_figures()
             figure = self.last_shown_figure if is_after_show else pyplot.gcf()
             figure.savefig(*arguments, **options)
@@ -148,7 +154,7 @@ class Figures:
     def note_changes(self, figure: Any) -> None:
         """If a figure has changed, assign it to the current block and mark its picture as outdated."""
         last_drawing = self.last_drawings.get(figure)
-        # Matplotlib sets a figure's `stale` flag at every change.
+        # Matplotlib sets `stale` at every change, but drawing clears it, so we also compare what is plotted.
         has_changed = last_drawing is None or figure.stale or plotted_artists(figure) != last_drawing.contents
         if not has_changed:
             return
@@ -161,7 +167,7 @@ class Figures:
             self.records[figure].is_current = False
 
     def valid_record_of(self, figure: Any) -> FigureRecord | None:
-        """Return the record of a figure's picture, or None if that is gone or has other data."""
+        """Return the record of a figure's picture, if the page still has it and it shows the same data."""
         self.note_changes(figure)
         record = self.records.get(figure)
         if not record or record.contents != plotted_artists(figure):
@@ -172,67 +178,80 @@ class Figures:
         return record
 
     def note_saved(self, figure: Any, target: Any) -> None:
-        """Record that a figure was saved, and put it on the page if its folder and format allow that.
-
-        `target` is what `savefig` was given: a path, an open file, or a `PdfPages`.
-        """
-        path = os.path.abspath(target) if isinstance(target, str | os.PathLike) else ""
-        suffix = Path(path).suffix.lower()
-        is_in_demo_folder = path.startswith(f"{self.folder}/")
-        if is_in_demo_folder:
-            self.saved_paths.add(os.path.relpath(path, self.folder))
-        if is_in_demo_folder and suffix in PICTURES:
-            self.display_saved_figure(figure, path)
-
-        # These cases make us draw a picture that the demo did not ask for, so the demo must not fail if, say,
-        # TeX can make only the PDF.
-        with suppress(Exception):
-            if is_in_demo_folder and suffix in UNSHOWABLE_FORMATS:
-                self.display_saved_figure(figure, path)
-            elif type(target).__name__ == "PdfPages":
+        """Record that a figure was saved to `target`, which is a path, an open file or a `PdfPages`."""
+        if isinstance(target, str | os.PathLike):
+            self.note_saved_file(figure, os.path.abspath(target))
+        elif type(target).__name__ == "PdfPages":
+            # The demo has asked only for the PDF, so an error in drawing our PNG must not make it fail.
+            with suppress(Exception):
                 self.show(figure, if_changed=True)
 
+    def note_saved_file(self, figure: Any, path: str) -> None:
+        """If a figure was saved in the demo's folder, note its file and put its picture on the page."""
+        if not path.startswith(f"{self.folder}/"):
+            return
+        self.saved_paths.add(os.path.relpath(path, self.folder))
+
+        suffix = Path(path).suffix.lower()
+        if suffix in PICTURES:
+            self.display_saved_figure(figure, path)
+        elif suffix in UNSHOWABLE_FORMATS:
+            # For such a file we draw a picture that the demo has not asked for. The demo must not fail if
+            # that is impossible, as when TeX can make only a PDF.
+            with suppress(Exception):
+                self.display_saved_figure(figure, path)
+
     def display_saved_figure(self, figure: Any, path: str) -> None:
-        """Put a saved figure on the page, and withdraw the pictures that it replaces."""
-        replaced_record = self.valid_record_of(figure)
+        """Put a saved figure on the page, unless an earlier file of it serves just as well."""
+        record = self.valid_record_of(figure)
         if self.last_drawings[figure].block != self.block:
             self.spans_blocks = True
 
-        if replaced_record and replaced_record.file:  # The figure was saved before.
-            is_better_format = _picture_type(path) and not _picture_type(replaced_record.file)
-            if not replaced_record.is_current:
-                replaced_record = (
-                    None  # That file shows another state of the figure, so it stays on the page.
-                )
-            elif not is_better_format:
-                return  # The page has this state of the figure already.
+        if record is None or not record.file:  # These data are saved for the first time.
+            self.display_file(figure, path, replaced_record=record)
+        elif not record.is_current:  # The earlier file shows another state of the figure, so both stay.
+            self.display_file(figure, path, replaced_record=None)
+        elif _picture_type(path) and not _picture_type(record.file):  # A PNG replaces a PDF, for example.
+            self.display_file(figure, path, replaced_record=record)
 
+    def display_file(self, figure: Any, path: str, replaced_record: FigureRecord | None) -> None:
+        """Display the file in which a figure was saved, and withdraw the pictures that it replaces.
+
+        Those are the picture of `replaced_record`, and that of an overwritten file unless it was shown.
+        """
         overwritten_record = self.records_by_file.get(path)
-        is_shown = replaced_record is not None and replaced_record.is_shown
-        self.records_by_file[path] = self.display_figure(figure, file=path, is_shown=is_shown)
+        replaces_shown_picture = replaced_record is not None and replaced_record.is_shown
+        self.records_by_file[path] = self.display_figure(figure, file=path, is_shown=replaces_shown_picture)
         if replaced_record:
             self.withdraw(replaced_record.display_id)
         if overwritten_record and not overwritten_record.is_shown:
             self.withdraw(overwritten_record.display_id)
 
     def show(self, figure: Any, *, if_changed: bool = False, if_not_in_cell: bool = False) -> None:
-        """Put a figure on the page for good, unless it is empty or is shown there already.
+        """Put a figure on the page for good. By default, a picture that is there already is not repeated.
 
-        With `if_changed`, show it again after any change, even a new title. With `if_not_in_cell`, show it
-        again unless the running cell shows it.
+        With `if_changed`, it is repeated after any change, even a new title. With `if_not_in_cell`, it is
+        repeated if it was shown outside the running cell.
         """
         record = self.valid_record_of(figure)
-        if record:
-            is_shown_elsewhere = record.is_shown and record.display_id not in self.display_ids_in_cell
-            repeats_for_change = if_changed and not record.is_current
-            repeats_for_cell = if_not_in_cell and is_shown_elsewhere
-            if not repeats_for_change and not repeats_for_cell:
-                self.make_permanent(figure, record)
-                return
+        if (
+            record is None
+            or (if_changed and not record.is_current)
+            or (if_not_in_cell and self.is_shown_outside_cell(record))
+        ):
+            self.show_new_picture(figure)
+        else:
+            self.make_permanent(figure, record)
 
-        is_empty = len(figure.get_children()) <= 1  # The background is a child too.
-        if not is_empty or self.animations.animation_of(figure):
-            self.display_figure(figure, file="", is_shown=True)
+    def is_shown_outside_cell(self, record: FigureRecord) -> bool:
+        """Return whether a picture was shown, but is not among the displays of the running cell."""
+        return record.is_shown and record.display_id not in self.display_ids_in_cell
+
+    def show_new_picture(self, figure: Any) -> None:
+        """Draw a figure and put it on the page for good, unless it is empty."""
+        has_content = len(figure.get_children()) > 1  # Even an empty figure has its background as a child.
+        if has_content or self.animations.animation_of(figure):
+            self.display_figure(figure, is_shown=True)
 
     def make_permanent(self, figure: Any, record: FigureRecord) -> None:
         """If a picture was only saved, replace it by one that stays on the page even without its file."""
@@ -243,33 +262,38 @@ class Figures:
         self.records_by_file[record.file] = new_record
 
     def display_figure(
-        self, figure: Any, *, file: str, is_shown: bool, block: int | None = None
+        self, figure: Any, *, is_shown: bool, file: str = "", block: int | None = None
     ) -> FigureRecord:
         """Display a figure's picture in `block`, by default the figure's own, and return its record.
 
-        `file` is where the figure was saved, or "". `is_shown` is false if the demo has only saved it.
+        `file` is where the figure was saved, if it was. `is_shown` is false if the demo has only saved it.
         """
-        bundle = self.figure_bundle(figure, file=file, is_shown=is_shown)
+        bundle = self.figure_bundle(figure, is_shown=is_shown, file=file)
         if block is None:
-            # A notebook's figure belongs to the running cell, and a script's to the block that last drew on
-            # it.
-            block = self.block if self.is_notebook else self.last_drawings[figure].block
-        earlier_block = None if block == self.block else block
-        display_id = self.display(bundle, earlier_block)
+            block = self.block_of(figure)
+        if block == self.block:
+            display_id = self.display(bundle)
+        else:
+            display_id = self.display(bundle, block)  # The picture goes to the end of that earlier block.
         self.display_ids_in_cell.add(display_id)
 
-        if not self.is_notebook and figure in self.numbers:
+        if not self.is_notebook and figure in self.pyplot_numbers:
             # A script's figure that has a picture in this block no longer counts as left open there.
-            self.left_open.discard((block, self.numbers[figure]))
+            self.left_open.discard((block, self.pyplot_numbers[figure]))
         record = FigureRecord(display_id, block, plotted_artists(figure), file, is_shown)
         self.records[figure] = record
         return record
 
-    def figure_bundle(self, figure: Any, *, file: str, is_shown: bool) -> Bundle:
-        """Return a figure's picture and description. `file` is where the figure was saved, or "".
+    def block_of(self, figure: Any) -> int:
+        """Return the running cell in a notebook, and in a script the block that last drew on a figure."""
+        if self.is_notebook:
+            return self.block
+        return self.last_drawings[figure].block
 
-        If the page can show that file, the picture is its content, which is left out unless the figure
-        `is_shown`.
+    def figure_bundle(self, figure: Any, *, is_shown: bool, file: str = "") -> Bundle:
+        """Return a figure's picture, its description, and the script's lines that created it.
+
+        `file` is where the figure was saved, if it was. `is_shown` is false if the demo has only saved it.
         """
         bundle: Bundle = {LINES: json.dumps(self.creating_lines.get(figure, []))}
         if file:
@@ -278,44 +302,49 @@ class Figures:
         if description:
             bundle[DESCRIPTION] = description
 
-        mime_type = _picture_type(file)
-        animation = self.animations.animation_of(figure)
-        if mime_type:
-            if is_shown:
-                bundle[mime_type] = Path(file).read_bytes()
-        elif animation:
-            bundle["image/gif"] = animation_gif_in_fork(animation)
-        else:
-            bundle["image/png"] = figure_png(figure)
-        figure.stale = False  # Our own drawing is no change of the figure.
+        mime_type_of_file = _picture_type(file)
+        if mime_type_of_file is None:
+            bundle.update(self.drawn_picture(figure))
+        elif is_shown:
+            # A shown picture stays on the page whatever becomes of its file, so the bundle needs a copy.
+            bundle[mime_type_of_file] = Path(file).read_bytes()
+        figure.stale = False  # Our own drawing does not count as a change of the figure.
         return bundle
+
+    def drawn_picture(self, figure: Any) -> Bundle:
+        """Draw a figure, and return a bundle with its GIF if it is animated, or else with its PNG."""
+        animation = self.animations.animation_of(figure)
+        if animation:
+            return {"image/gif": animation_gif_in_fork(animation)}
+        return {"image/png": figure_png(figure)}
 
     def redraw(self, figure: Any) -> Bundle:
         """Return a new picture of a figure for a display that is updated, and count the figure as shown."""
         self.note_changes(figure)
+        # The record has no display id, since the caller puts the picture into displays of its own.
         self.records[figure] = FigureRecord(
             display_id="", block=self.block, contents=plotted_artists(figure), is_shown=True
         )
-        return self.figure_bundle(figure, file="", is_shown=True)
+        return self.figure_bundle(figure, is_shown=True)
 
     def show_and_close(self) -> None:
         """Show and close each open figure, as `plt.show()` does."""
         for figure in _open_figures():
             self.show(figure)
             self.last_shown_figure = figure
-            figure_register = sys.modules["matplotlib._pylab_helpers"].Gcf
-            figure_register.destroy_fig(figure)
+            _close_figure(figure)
 
     def close_block(self, *, defers_figures: bool = False) -> None:
-        """Note the figures that are left open at the end of a block.
+        """Note the figures that are left open at the end of a block, since a download has to handle those.
 
         In a notebook, also show and close them, unless the block `defers_figures` to the next one.
         """
         for figure in _open_figures():
-            if not self.is_notebook and self.valid_record_of(figure):
-                continue  # In a script, a figure that has its picture already is not noted.
-            self.numbers[figure] = figure.number
-            self.left_open.add((self.block, figure.number))
+            # In a notebook every open figure counts, since its cell is meant to close it. In a script, only
+            # a figure without a picture counts, since a later block may still finish it.
+            if self.is_notebook or not self.valid_record_of(figure):
+                self.pyplot_numbers[figure] = figure.number
+                self.left_open.add((self.block, figure.number))
         if self.is_notebook and not defers_figures:
             self.show_and_close()
 
@@ -344,12 +373,13 @@ def _keeping_stale_flag(method: Any) -> Any:
 
 def _figure_description(figure: Any) -> str:
     """Return a figure's titles and axis labels, such as "Rain by month (x: month, y: mm)", or ""."""
-    first_texts = figure.texts[:1]  # A title of the whole figure is among its texts.
-    parts = [text.get_text() for text in first_texts]
+    parts = []
+    if figure.texts:  # `suptitle` puts its title into this list, so we take the first text for the title.
+        parts.append(figure.texts[0].get_text())
     parts += [_axes_description(axes) for axes in figure.axes]
     distinct_parts = dict.fromkeys(part for part in parts if part)
     description = "; ".join(distinct_parts)
-    return " ".join(description.split())
+    return " ".join(description.split())  # A title of several lines becomes one line.
 
 
 def _axes_description(axes: Any) -> str:
@@ -357,7 +387,7 @@ def _axes_description(axes: Any) -> str:
     title: str = axes.get_title() or axes.get_title("left")
     is_colorbar = axes.get_label() == "<colorbar>"
     if is_colorbar:
-        return title
+        return title  # The label of a colour bar is about colours, and not about a plot's x or y.
 
     label_by_axis = {"x": axes.get_xlabel(), "y": axes.get_ylabel()}
     labels = ", ".join(f"{axis}: {label}" for axis, label in label_by_axis.items() if label)
@@ -378,3 +408,9 @@ def _open_figures() -> list[Any]:
         return []
     managers_by_number = pylab_helpers.Gcf.figs  # This is pyplot's register of open figures.
     return [manager.canvas.figure for _, manager in sorted(managers_by_number.items())]
+
+
+def _close_figure(figure: Any) -> None:
+    """Close an open figure as `plt.close` does, without importing pyplot."""
+    register_of_open_figures = sys.modules["matplotlib._pylab_helpers"].Gcf
+    register_of_open_figures.destroy_fig(figure)

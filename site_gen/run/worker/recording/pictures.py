@@ -27,31 +27,49 @@ def figure_png(figure: Any) -> bytes:
     """Return a figure as a PNG, which grows to take in labels that stick out, up to five times its size."""
     figure.draw_without_rendering()  # This lays the figure out, so that its labels have their places.
     figure_box = figure.bbox_inches
-    box_with_labels = figure_box.union([figure_box, figure.get_tightbbox()])
-    largest_box = figure_box.expanded(5, 5)  # A stray label that lies far away is cut off.
-    box = figure_box.intersection(box_with_labels, largest_box) or figure_box
+    bbox_class = type(figure_box)
+    box_with_labels = bbox_class.union([figure_box, figure.get_tightbbox()])
+    size_limit = figure_box.expanded(5, 5)  # A stray label that lies farther away is cut off.
+    grown_box = bbox_class.intersection(box_with_labels, size_limit)
+    if grown_box is None:  # Matplotlib finds no intersection if a coordinate is NaN.
+        grown_box = figure_box
 
     tolerance_inches = 0.01
     margin_inches = 0.05
-    sticks_out = box.width + box.height > figure_box.width + figure_box.height + tolerance_inches
-    saved_box = box.padded(margin_inches) if sticks_out else None  # None stands for the figure's own box.
+    has_grown = grown_box.width + grown_box.height > figure_box.width + figure_box.height + tolerance_inches
+    saved_box = grown_box.padded(margin_inches) if has_grown else None  # None is the figure's own box.
     png = io.BytesIO()
     figure.savefig(png, format="png", bbox_inches=saved_box)
     return png.getvalue()
 
 
 def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
-    """Return an animation as a GIF. A long one skips frames at the same speed, and an endless one is cut."""
-    pillow = __import__("PIL.Image").Image
-    animation_module = __import__("matplotlib.animation").animation
-    frames: list[Any] = []
-    frame_number = 0
-    stride = 1  # One of this many frames is kept.
+    """Return an animation as a GIF of at most `max_frames` frames.
 
-    class FrameCollector(animation_module.PillowWriter):  # type: ignore[misc,name-defined]
+    A longer animation skips frames and keeps its speed. An endless one is cut off.
+    """
+    import math
+    from importlib import import_module
+
+    pillow = import_module("PIL.Image")
+    matplotlib_animation = import_module("matplotlib.animation")
+    frames: list[Any] = []
+
+    class FrameCollector(matplotlib_animation.PillowWriter):  # type: ignore[misc,name-defined]
+        """A writer for `animation.save` that fills the list `frames` in place of a file."""
+
+        frame_number = 0
+        stride = 1  # With a stride of 3, every third frame is kept.
+
+        def note_progress(self, frame_number: int, frame_count: int | None) -> None:
+            """Note which frame Matplotlib is about to grab, and choose the stride."""
+            self.frame_number = frame_number
+            if frame_count:  # An endless animation has no count.
+                self.stride = math.ceil(frame_count / max_frames)
+
         def grab_frame(self, **options: Any) -> None:
-            """Add the current frame to `frames` unless it is skipped, and stop once there are enough."""
-            if frame_number % stride == 0:
+            """Keep or skip the current frame. Raise `StopIteration` to end the saving at `max_frames`."""
+            if self.frame_number % self.stride == 0:
                 png = io.BytesIO()
                 self.fig.savefig(png, format="png", dpi=self.dpi, **options)
                 image = pillow.open(png).convert("RGB")
@@ -60,24 +78,18 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
                 raise StopIteration
 
         def finish(self) -> None:
-            """Write no file, since the frames are joined below."""
+            """Write no file."""
 
-    def note_progress(current_frame: int, frame_count: int | None) -> None:
-        """Note which frame Matplotlib is about to grab, and choose the stride from the number of frames."""
-        nonlocal frame_number, stride
-        frame_number = current_frame
-        if frame_count:  # An endless animation has no count, and skips no frames.
-            stride = (frame_count + max_frames - 1) // max_frames  # The division is rounded up.
-
+    collector = FrameCollector()
     animation._fig.canvas.draw_idle = lambda: None  # Otherwise each frame is drawn twice.
     with suppress(StopIteration):
-        animation.save(os.devnull, FrameCollector(), progress_callback=note_progress)
+        animation.save(os.devnull, collector, progress_callback=collector.note_progress)
     if not frames:  # The animation's frames came from an iterator that is used up.
         still_png = figure_png(animation._fig)
         frames.append(pillow.open(io.BytesIO(still_png)))
 
     interval_ms = getattr(animation, "_interval", 200)  # Matplotlib's default is 200 ms.
-    duration_ms = max(interval_ms * stride, 20)  # Browsers slow down a GIF whose frames are shorter.
+    duration_ms = max(interval_ms * collector.stride, 20)  # Browsers slow down a GIF with shorter frames.
     first_frame, *later_frames = frames
     gif = io.BytesIO()
     first_frame.save(gif, "GIF", save_all=True, append_images=later_frames, duration=duration_ms, loop=0)
@@ -85,23 +97,27 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
 
 
 def animation_gif_in_fork(animation: Any) -> bytes:
-    """Return `animation_gif` from a fork, since frames could change variables and use up random numbers."""
+    """Return an animation as a GIF, which a forked child process draws.
+
+    Each frame runs code of the demo, which must not change this process's variables or random state.
+    """
     if sys.platform in ("win32", "emscripten"):  # Windows and browsers cannot fork.
         return animation_gif(animation)
 
     # The child writes either the GIF or an error message into the file, and its exit status tells which.
     with tempfile.TemporaryFile() as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Python warns of a fork beside threads.
+        warnings.simplefilter("ignore")  # Python warns if a process that has threads forks.
         child_pid = os.fork()
         if child_pid == 0:
+            exit_code = 1
             try:
                 sys.stdout = sys.stderr = io.StringIO()  # What the frames print is dropped.
                 os.write(file.fileno(), animation_gif(animation))
-                os._exit(0)
+                exit_code = 0
             except BaseException as error:
                 os.write(file.fileno(), f"{type(error).__name__}: {error}".encode())
             finally:
-                os._exit(1)
+                os._exit(exit_code)  # The child must never go on with the rest of the demo.
 
         _, exit_status = os.waitpid(child_pid, 0)
         file.seek(0)
