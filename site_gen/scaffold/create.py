@@ -107,7 +107,7 @@ def sample_files() -> dict[str, bytes]:
 
 
 def _site_name(folder: Path, subfolder: str) -> str:
-    """Return the title in CITATION.cff, or else the name of the folder's repository or of the folder.
+    """Return the title in CITATION.cff, or else a title made from the folder's name.
 
     `subfolder` is the folder's path within its repository, which is empty at the top or outside one.
     """
@@ -116,6 +116,7 @@ def _site_name(folder: Path, subfolder: str) -> str:
         if title:
             return title
 
+    # A subfolder's name such as "web" says nothing, so the repository's name is taken in its place.
     has_generic_name = folder.name.casefold() in GENERIC_FOLDERS
     folder_name = top_of(folder).name if subfolder and has_generic_name else folder.name
     words = FOLDER_WORD_SEPARATOR.sub(" ", folder_name).strip()
@@ -140,7 +141,8 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
         raise SiteGenError(f"a demo's page has the address terms/{key}.html already; choose another key")
 
     demo_name = _free_demo_name(root, key, demos_dir, entry_files_by_key.keys(), script_names)
-    write_atomically(root / layout.SCHEMA, entry_schema().encode())  # A release can add fields.
+    # The schema is written anew, since this release of site-gen may know more fields than the last one.
+    write_atomically(root / layout.SCHEMA, entry_schema().encode())
     lines = _write_missing_files(root, _entry_files(key, demo_name, demos_dir, is_sample=False))
     return [*lines, f"Next: site-gen run {demo_name}"]
 
@@ -199,11 +201,10 @@ def _render(template_name: str, **values: object) -> bytes:
 
 
 def _write_missing_files(root: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Write the files that do not exist yet, and return a line for the user about each file.
-
-    The first file is written last, since a command refuses to run once that file exists.
-    """
+    """Write the files that do not exist yet, and return a line for the user about each file."""
     missing_paths = [path for path in files if not os.path.lexists(root / path)]
+    # The first file is mkdocs.yml or the new entry, and the command refuses to run once that exists.
+    # It is written last, so that an interrupted command can be run again.
     for path in reversed(missing_paths):
         write_atomically(root / path, files[path])
 

@@ -51,7 +51,7 @@ class FoundFormula(NamedTuple):
 def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = False) -> FoundFormula | None:
     """Return the formula that opens at the offset `start` and closes by `end`, or None if there is none.
 
-    `loose` adds the forms that Jupyter accepts.
+    With `loose`, the forms that Jupyter accepts count too, such as `$ x^2 $` with its spaces.
     """
     patterns = [DISPLAY_MATH, INLINE_MATH]
     if loose:
@@ -59,16 +59,20 @@ def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = Fals
     for pattern in patterns:
         match = pattern.match(text, start, end)
         if match:
-            # In each pattern, the group that ends last holds the TeX.
-            tex_group = match.lastgroup or 0
-            tex = match[tex_group].strip()
+            # A pattern has a named group for the TeX of each kind of delimiter, and that group matches last.
+            tex_group_name = match.lastgroup
+            assert tex_group_name
+            tex = match[tex_group_name].strip()
             is_display = pattern in (DISPLAY_MATH, ANY_ENVIRONMENT)
             return FoundFormula(tex, is_display, match.start(), match.end())
     return None
 
 
 def find_formulas(text: str, loose: bool = False) -> Iterator[FoundFormula]:
-    """Yield the formulas of a text in their order. A backslash keeps a dollar sign from opening one."""
+    """Yield the formulas of a text in their order. A backslash keeps a dollar sign from opening one.
+
+    With `loose`, the forms that Jupyter accepts count too, such as `$ x^2 $` with its spaces.
+    """
     cursor = 0
     while possible_opening := ESCAPE_OR_DOLLAR.search(text, cursor):
         formula = formula_at(text, possible_opening.start(), loose=loose)
@@ -80,7 +84,10 @@ def find_formulas(text: str, loose: bool = False) -> Iterator[FoundFormula]:
 
 
 def replace_formulas(text: str, replace: Callable[[FoundFormula], str], loose: bool = False) -> str:
-    """Return a text in which each formula, with its delimiters, is replaced by `replace(formula)`."""
+    """Return a text in which each formula, with its delimiters, is replaced by `replace(formula)`.
+
+    With `loose`, the forms that Jupyter accepts count too, such as `$ x^2 $` with its spaces.
+    """
     parts = []
     cursor = 0
     for formula in find_formulas(text, loose=loose):

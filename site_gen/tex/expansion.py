@@ -9,12 +9,13 @@ import unicodedata
 from collections.abc import Mapping
 
 from site_gen import layout
-from site_gen.problems import Place, count_with_noun
+from site_gen.problems import count_with_noun
 from site_gen.tex.macros import (
     COMMAND,
     DEPTH_CHANGE_BY_BRACE,
     MAX_EXPANSIONS,
     MAX_LENGTH,
+    NO_PLACE,
     OPTIONAL_ARGUMENT,
     Macro,
     definition_at,
@@ -25,12 +26,13 @@ from site_gen.tex.macros import (
 MAX_DEPTH = 100  # Braces and MathML may nest this deep, since later steps walk them by recursion.
 MAX_UNCLOSED = 16
 BRACKET_NAMES = "(?:brace|brack|paren|angle|Angle|floor|ceil|vert|Vert|group|moustache|[lr]bracket|Brace|bag)"
-# This matches what may be a bracket: `\langle` as opening, `\rangle` as closing, and `(` or `⟨` as sign.
+# This matches what may be a bracket: a command such as `\langle` or `\rangle`, or a character such as `⟨`.
 BRACKET = re.compile(
     # The first alternative skips sized brackets, which do not slow math-core down.
     r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"
-    rf"|(?P<opening>\\(?:\{{|l{BRACKET_NAMES}|[ul]lcorner))|(?P<closing>\\(?:\}}|r{BRACKET_NAMES}|[ul]rcorner))"
-    r"|\\.|[{}]|(?P<sign>[()\[\]]|[^\x00-\x7f])",
+    rf"|(?P<opening_command>\\(?:\{{|l{BRACKET_NAMES}|[ul]lcorner))"
+    rf"|(?P<closing_command>\\(?:\}}|r{BRACKET_NAMES}|[ul]rcorner))"
+    r"|\\.|[{}]|(?P<character>[()\[\]]|[^\x00-\x7f])",
     re.S,
 )
 DEFINING_COMMANDS = {"def", "gdef", "edef", "xdef", "let", "newcommand", "renewcommand", "providecommand"}
@@ -73,8 +75,11 @@ def expand(tex: str, macros: Mapping[str, Macro]) -> str:
 
 
 def _cut_out_definition(tex: str, command: re.Match[str]) -> tuple[Macro, str]:
-    r"""Return the macro that a command such as `\def` defines, and the formula without that definition."""
-    definition = definition_at(tex, command.start(), Place(""))
+    r"""Return the macro that a command such as `\def` defines, and the formula without that definition.
+
+    If the definition cannot be read, the formula's size cannot be measured, so it counts as too large.
+    """
+    definition = definition_at(tex, command.start(), NO_PLACE)
     if not definition:
         raise FormulaTooLarge(
             f"this \\{command['name']} cannot stand in a formula; define it in {layout.MACROS}"
@@ -87,6 +92,7 @@ def _expand_once(tex: str, command: re.Match[str], macro: Macro) -> str:
     """Return the formula with the macro's body in place of `command` and its arguments."""
     arguments, arguments_end = _read_arguments(macro, tex, command.end())
     body_parts = macro.body_parts(arguments)
+    # The parts are measured before they are joined, so that an overlong text is never built.
     body_length = sum(map(len, body_parts))
     if body_length > MAX_LENGTH:
         raise FormulaTooLarge(TOO_LONG)
@@ -102,10 +108,11 @@ def check_brackets(tex: str) -> None:
         if brace_depth > MAX_DEPTH:
             raise FormulaTooLarge(TOO_DEEP)
 
-        # Unicode has the category Ps for signs that open, and Pe for those that close.
-        category = unicodedata.category(token["sign"]) if token["sign"] else ""
-        is_opening = token["opening"] or category == "Ps"
-        is_closing = token["closing"] or category == "Pe"
+        # A bracket is either a command such as `\langle`, or a character such as `(` or `⟨`.
+        # Unicode has the category Ps for characters that open, and Pe for those that close.
+        category = unicodedata.category(token["character"]) if token["character"] else None
+        is_opening = token["opening_command"] or category == "Ps"
+        is_closing = token["closing_command"] or category == "Pe"
         if is_opening:
             unclosed_count += 1
         elif is_closing and unclosed_count > 0:
@@ -118,7 +125,10 @@ def check_brackets(tex: str) -> None:
 
 
 def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
-    """Return the arguments of a macro that stand at the cursor, and the offset after them."""
+    """Return the arguments of a macro that stand at the cursor, and the offset after them.
+
+    If one is missing, the formula's size cannot be measured, so it counts as too large.
+    """
     arguments = []
     if macro.default is not None:  # The first argument is optional.
         optional_argument = OPTIONAL_ARGUMENT.match(tex, cursor)
@@ -128,20 +138,22 @@ def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int
         else:
             arguments.append(macro.default)
 
-    while len(arguments) < macro.count:
+    argument_count = macro.count
+    while len(arguments) < argument_count:
         match = NEXT_TOKEN.match(tex, cursor)
-        if not match or match["token"] in ("", "}"):
-            raise FormulaTooLarge(f"\\{macro.name} needs {count_with_noun(macro.count, 'argument')}")
+        if not match or match["token"] in ("", "}"):  # The formula, or the group around the macro, has ended.
+            raise FormulaTooLarge(f"\\{macro.name} needs {count_with_noun(argument_count, 'argument')}")
         argument, cursor = _argument_starting_with(match, tex)
         arguments.append(argument)
     return arguments, cursor
 
 
-def _argument_starting_with(match: re.Match[str], tex: str) -> tuple[str, int]:
-    """Return the argument that starts with a match of `NEXT_TOKEN`, without braces, and the offset after."""
-    if match["token"] == "{":
-        end = group_end(tex, match.start("token"))
+def _argument_starting_with(first_token: re.Match[str], tex: str) -> tuple[str, int]:
+    """Return the argument that starts with a token, such as `ab` for `{ab}`, and the offset after it."""
+    if first_token["token"] == "{":
+        end = group_end(tex, first_token.start("token"))
         if end:
-            return tex[match.end() : end - 1], end
+            inside_braces = tex[first_token.end() : end - 1]
+            return inside_braces, end
     # A single token is an argument too, and so is a brace that is never closed.
-    return match["token"], match.end()
+    return first_token["token"], first_token.end()

@@ -127,7 +127,6 @@ FONTS = {
     "BOLD ITALIC": "boldsymbol",
     "BOLD": "mathbf",
     "DOUBLE-STRUCK": "mathbf",
-    "": "mathit",
 }
 # These tables give the name of LaTeX's accent command for a combining character.
 MATH_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
@@ -141,6 +140,7 @@ LAST_LATIN_1_CHARACTER = "ÿ"
 
 def is_plain_latex(tex: str) -> bool:
     """Return whether a formula is ASCII and uses only commands known to need no package."""
+    # In TeX these signs start a comment, a macro's parameter, and a table's next column.
     has_special_sign = any(sign in tex for sign in "%#&")
     if not tex.isascii() or has_special_sign:
         return False
@@ -155,26 +155,26 @@ def as_latex(words: str) -> str:
 
 
 @lru_cache(maxsize=10_000)
-def _character_as_latex(char: str) -> str:
-    """Return the LaTeX for one character with its combining marks.
+def _character_as_latex(char_with_marks: str) -> str:
+    """Return the LaTeX for one character and any combining marks that follow it.
 
-    A letter of another script stays as it is, since whoever cites it has a LaTeX that can typeset it.
+    A character for which plain LaTeX has no spelling, such as a Chinese one, stays as it is.
     """
-    if char in TEXT_SPELLINGS:
-        return TEXT_SPELLINGS[char]
-    if char.isascii():
-        return char
-    symbol_command = _command_by_character(SYMBOLS).get(char)
+    if char_with_marks in TEXT_SPELLINGS:
+        return TEXT_SPELLINGS[char_with_marks]
+    if char_with_marks.isascii():
+        return char_with_marks
+    symbol_command = _command_by_character(SYMBOLS).get(char_with_marks)
     if symbol_command:
         return f"$\\{symbol_command}$"
 
-    base, first_mark = char[0], char[1:2]
-    if first_mark in MATH_ACCENTS:
-        return _with_math_accent(base, MATH_ACCENTS[first_mark])
-    latin_latex = _latin_character_as_latex(char)
+    base, *marks = list(char_with_marks)
+    if marks and marks[0] in MATH_ACCENTS:
+        return _with_math_accent(base, MATH_ACCENTS[marks[0]])
+    latin_latex = _latin_character_as_latex(char_with_marks)
     if latin_latex:
         return latin_latex
-    return _variant_as_latex(char)
+    return _variant_as_latex(char_with_marks)
 
 
 def _with_math_accent(base: str, accent_command: str) -> str:
@@ -186,37 +186,41 @@ def _with_math_accent(base: str, accent_command: str) -> str:
     return f"$\\{accent_command}{{{letter}}}$"
 
 
-def _latin_character_as_latex(char: str) -> str | None:
+def _latin_character_as_latex(char_with_marks: str) -> str | None:
     r"""Return the LaTeX for a Latin letter or a quotation mark, such as `{\ss}` for ß, or else None."""
     # pylatexenc is slow to import, and most names are ASCII.
     from pylatexenc.latexencode import unicode_to_latex
 
-    latex: str = unicode_to_latex(char, replacement_latex_protection="none", unknown_char_warning=False)
-    unicode_name = unicodedata.name(char[0], "")
+    latex: str = unicode_to_latex(
+        char_with_marks, replacement_latex_protection="none", unknown_char_warning=False
+    )
+    base = char_with_marks[0]
     # Unicode's names for quotation marks start with LEFT, RIGHT or DOUBLE.
-    is_latin = unicode_name.startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
-    if not is_latin or not LATIN_LATEX.match(latex):
+    is_latin_or_quote = unicodedata.name(base, "").startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
+    is_own_command_of_latex = LATIN_LATEX.match(latex)
+    if not is_latin_or_quote or not is_own_command_of_latex:
         return None
-    if NEEDS_T1.match(latex):
+    if NEEDS_T1.match(latex):  # Only the font encoding T1 has some commands, such as \th for þ.
         return rf"{{\fontencoding{{T1}}\selectfont {latex}}}"
     return "{" + latex + "}"
 
 
-def _variant_as_latex(char: str) -> str:
+def _variant_as_latex(char_with_marks: str) -> str:
     r"""Return the LaTeX for a variant of plainer characters, or the character itself if it is no variant.
 
     For example, ² gives `\textsuperscript{2}`, and the ligature ﬁ gives `fi`.
     """
-    plain_form = unicodedata.normalize("NFKC", char)
+    plain_form = unicodedata.normalize("NFKC", char_with_marks)
+    base = char_with_marks[0]
     # A decomposition such as "<super> 0032" starts with the kind of variant.
-    variant_kind, _, _ = unicodedata.decomposition(char[0]).partition(" ")
+    variant_kind, _, _ = unicodedata.decomposition(base).partition(" ")
     if variant_kind == "<super>":
         return rf"\textsuperscript{{{as_latex(plain_form)}}}"
     if variant_kind == "<sub>":
         return rf"\textsubscript{{{as_latex(plain_form)}}}"
-    if variant_kind in ("<font>", "<noBreak>", "<compat>") and plain_form != char:
+    if variant_kind in ("<font>", "<noBreak>", "<compat>") and plain_form != char_with_marks:
         return as_latex(plain_form)
-    return char
+    return char_with_marks
 
 
 @cache
@@ -244,36 +248,46 @@ def _styled_letter_in_math(char: str) -> str | None:
         return None
 
     unicode_name = unicodedata.name(char)
-    if plain_latex.isalnum():
-        matching_fonts = [font for words, font in FONTS.items() if words in unicode_name]
-        return f"\\{matching_fonts[0]}{{{plain_latex}}}"
+    is_latin_or_digit = plain_latex.isalnum()  # A Greek letter is a command, such as `\alpha`.
+    if is_latin_or_digit:
+        return f"\\{_font_command_for(unicode_name)}{{{plain_latex}}}"
     # LaTeX's alphabets have no Greek, so a Greek letter can only be made bold.
     if "BOLD" in unicode_name:
         return rf"\boldsymbol{{{plain_latex}}}"
     return plain_latex
 
 
+def _font_command_for(unicode_name: str) -> str:
+    """Return the font command for a letter's name, such as "mathbb" for "DOUBLE-STRUCK CAPITAL R"."""
+    for words, font_command in FONTS.items():
+        if words in unicode_name:
+            return font_command
+    return "mathit"
+
+
 def spellings_beyond_latin_1(source: str) -> dict[str, str | None]:
     """Return the LaTeX, or None, for each character of a document beyond Latin-1, keyed by character."""
     characters = sorted(set(source))
-    return {char: _in_text(char) for char in characters if char > LAST_LATIN_1_CHARACTER}
+    return {char: _as_text_mode_latex(char) for char in characters if char > LAST_LATIN_1_CHARACTER}
 
 
 def is_of_another_script(char: str) -> bool:
     """Return whether a character is a non-Latin letter for which we know no LaTeX."""
     if not char.isalpha():
         return False
-    has_latex = bool(_in_text(char))
+    has_latex = bool(_as_text_mode_latex(char))
+    # The names that start with MODIFIER are of small raised letters and phonetic signs, which count as Latin.
     is_latin = unicodedata.name(char, "").startswith(("LATIN", "MODIFIER"))
     return not has_latex and not is_latin
 
 
-def _in_text(char: str) -> str | None:
+def _as_text_mode_latex(char: str) -> str | None:
     """Return the LaTeX for a character in text mode, or None if there is none."""
     # Unicode has the category Cf for formatting characters, and Zs for spaces.
     is_format_or_space = unicodedata.category(char) in ("Cf", "Zs")
     is_variation_selector = "VARIATION" in unicodedata.name(char, "")
     if is_format_or_space or is_variation_selector:
+        # A space becomes an ordinary one. The others are invisible, so they become an empty group.
         return r"\ " if char.isspace() else "{}"
 
     text_latex = as_latex(char)
@@ -291,7 +305,8 @@ def _with_stacked_accents(char: str) -> str | None:
     knows_all_marks = all(mark in TEXT_ACCENTS for mark in marks)
     if not base.isascii() or not knows_all_marks:
         return None
-    # Accents below have to come last, and they have the lower combining class.
+    # An accent below the letter has to be the outermost command, so it is applied last.
+    # Unicode gives it a lower combining class than an accent above.
     marks.sort(key=unicodedata.combining, reverse=True)
     latex = base
     for mark in marks:

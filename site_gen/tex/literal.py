@@ -31,9 +31,10 @@ def as_literal(text: str) -> str:
 
 
 def _character_as_literal(char: str) -> str:
-    """Return the LaTeX that prints one character.
+    r"""Return the LaTeX that prints one character.
 
-    A character that the book may lack goes to a command of demovalues.sty, which decides as LaTeX runs.
+    The fonts of the author's book may lack an unusual character. Such a character is wrapped in a
+    `\demovalues@…` command of demovalues.sty, which decides what to print when LaTeX runs.
     """
     if char.isspace():
         return " "

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from site_gen import layout
@@ -12,6 +12,7 @@ MAX_LENGTH = 8_000  # A macro may have this many characters, and so may a formul
 MAX_EXPANSIONS = 1_000  # One formula may use macros this many times.
 LONGEST_COMMAND = 60  # A command at the end of a text is looked for among this many characters.
 DEPTH_CHANGE_BY_BRACE = {"{": 1, "}": -1}
+NO_PLACE = Place("")  # This is the place of a macro that is built in, or that a formula defines.
 
 COMMAND = re.compile(r"\\(?P<name>[a-zA-Z]+|.)", re.S)  # This matches `\alpha` and `\,`.
 # This matches `% a remark`. It also matches an escape such as `\%`, so that this starts no comment.
@@ -60,8 +61,12 @@ class Macro:
 
     @property
     def is_fragment(self) -> bool:
-        r"""Whether it is half of a pair, as `\be` for `\begin{equation}` or `\lb` for `\left(` is."""
-        if self.count > 0:
+        r"""Whether this macro has no arguments and is half of a pair, such as `\be` for `\begin{equation}`.
+
+        The other kind of pair is `\left` and `\right`.
+        """
+        has_arguments = self.count > 0
+        if has_arguments:
             return False
         command_counts = Counter(COMMAND.findall(self.body))
         has_unpaired_environment = command_counts["begin"] != command_counts["end"]
@@ -71,7 +76,13 @@ class Macro:
 
 def without_comments(tex: str) -> str:
     r"""Return TeX without its `%` comments. An escaped `\%` stays."""
-    return COMMENT.sub(lambda match: match["escape"] or "", tex)
+
+    def keep_only_escape(comment_or_escape: re.Match[str]) -> str:
+        if comment_or_escape["escape"]:
+            return comment_or_escape[0]
+        return ""
+
+    return COMMENT.sub(keep_only_escape, tex)
 
 
 def join_tex(*parts: str) -> str:
@@ -79,6 +90,7 @@ def join_tex(*parts: str) -> str:
     text = ""
     for part in parts:
         starts_with_letter = part[:1].isalpha()
+        # Only the end of the text is searched, since searching all of it for each part would be slow.
         if starts_with_letter and ENDS_IN_COMMAND.search(text[-LONGEST_COMMAND:]):
             text += " "
         text += part
@@ -97,7 +109,7 @@ def group_end(tex: str, start: int) -> int | None:
 
 def definition_at(tex: str, start: int, place: Place) -> tuple[Macro, int] | None:
     """Return the macro that is defined at an offset and the offset after its definition, or None."""
-    head = DEFINITION.match(tex, start)
+    head = DEFINITION.match(tex, start)  # The head is all before the body, such as `\newcommand{\norm}[1]`.
     if not head:
         return None
     end = group_end(tex, head.end())
@@ -119,29 +131,36 @@ def parse_macros(source: str, problems: list[Problem]) -> tuple[Macro, ...]:
     """Return the macros that macros.tex defines, and add a problem for anything else in it."""
     tex = PACKAGE_STATEMENT.sub("", without_comments(source))
     macros: dict[str, Macro] = {}
-    place = Place(layout.MACROS)
+    for start, macro in _definitions_in(tex, problems):
+        if macro.name in macros and tex.startswith(r"\providecommand", start):
+            continue  # Unlike the other commands, \providecommand leaves an earlier definition in force.
+        macros[macro.name] = macro
+    return tuple(macros.values())
+
+
+def _definitions_in(tex: str, problems: list[Problem]) -> Iterator[tuple[int, Macro]]:
+    """Yield the offset and the macro of each definition in macros.tex. Any other text adds a problem."""
     cursor = 0
+    line = 1
     previous_start = 0
     while len(problems) < MAX_PROBLEMS:
         next_character = NON_SPACE.search(tex, cursor)
         if not next_character:
-            break
+            return
         start = next_character.start()
-        lines_passed = tex.count("\n", previous_start, start)
-        place = Place(layout.MACROS, place.line + lines_passed)
+        line += tex.count("\n", previous_start, start)
         previous_start = start
+        place = Place(layout.MACROS, line)
 
-        definition = definition_at(tex[start : start + MAX_LENGTH], 0, place)
-        if not definition:
+        longest_allowed_text = tex[start : start + MAX_LENGTH]
+        definition = definition_at(longest_allowed_text, start=0, place=place)
+        if definition:
+            macro, length = definition
+            yield start, macro
+            cursor = start + length
+        else:
             problems.append(Problem(place, _invalid_definition_message(tex, start)))
             cursor = _start_of_next_line(tex, start)
-            continue
-        macro, length = definition
-        cursor = start + length
-        overrides_earlier_macro = not tex.startswith(r"\providecommand", start)
-        if overrides_earlier_macro or macro.name not in macros:
-            macros[macro.name] = macro
-    return tuple(macros.values())
 
 
 def _invalid_definition_message(tex: str, start: int) -> str:

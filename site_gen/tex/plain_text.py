@@ -22,8 +22,9 @@ ACCENTS_BELOW = str.maketrans(
     "˜~\u0303¯_⏝⏡←→↔", "\u0330\u0330\u0330\u0332\u0332\u032e\u032e\u20ee\u20ef\u034d"
 )
 # This marks the end of a script or fraction, which a space has to part from a letter that follows.
-SCRIPT_END = "\0"
-SCRIPT_END_BEFORE_WORD = re.compile(rf"{SCRIPT_END}(?=\w)")  # This matches the mark between `x_i` and `y`.
+SPACE_IF_WORD_FOLLOWS = "\0"
+# This matches the mark between `x_i` and `y`.
+MARK_BEFORE_WORD = re.compile(rf"{SPACE_IF_WORD_FOLLOWS}(?=\w)")
 SEPARATOR_BY_TAG = {"mtable": "; ", "mtr": " "}  # A table's rows and a row's cells are joined by these.
 RELATION_SIGNS = set("=<>≤≥≈∈→↦≔")
 SCRIPT_SIGNS_BY_TAG = {
@@ -42,21 +43,21 @@ TO_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 def plain_math(mathml: str) -> str:
     """Return a MathML formula as one line of Unicode text, such as `x² = a/b`."""
     text = _element_text(math_tree(mathml))
-    # A space keeps a letter out of the script before it, as in `x_i y`.
-    text = SCRIPT_END_BEFORE_WORD.sub(" ", text)
-    text = text.replace(SCRIPT_END, "")
+    # Each `SPACE_IF_WORD_FOLLOWS` becomes a space or is dropped, so that `x_i y` does not read as `x_iy`.
+    text = MARK_BEFORE_WORD.sub(" ", text)
+    text = text.replace(SPACE_IF_WORD_FOLLOWS, "")
     return " ".join(text.split())
 
 
 def math_tree(mathml: str) -> ElementTree.Element:
-    """Return MathML parsed as XML, after replacing HTML entities and control characters."""
+    """Return MathML parsed as XML, which forbids control characters and lacks entities such as `&nbsp;`."""
     printable_mathml = CONTROL_CHARACTER.sub(" ", mathml)
     xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), printable_mathml)
     return ElementTree.fromstring(xml)
 
 
 def _element_text(element: ElementTree.Element) -> str:
-    """Return a MathML element as text, with `SCRIPT_END` after each fraction and each `^` or `_` script."""
+    """Return a MathML element as text, which may still hold the mark `SPACE_IF_WORD_FOLLOWS`."""
     child_texts = [_element_text(child) for child in element]
     if not child_texts:
         return _leaf_text(element)
@@ -95,7 +96,8 @@ def _base_with_scripts(tag: str, child_texts: list[str]) -> str:
     """Return an element such as `msubsup` as text: the children `x`, `1` and `2` give `x₁²`."""
     base, *scripts = child_texts
     text = base.rstrip()
-    for sign, script in zip(SCRIPT_SIGNS_BY_TAG[tag], scripts, strict=False):
+    signs = SCRIPT_SIGNS_BY_TAG[tag]  # For `msubsup` these are "_^", in the order of its scripts.
+    for sign, script in zip(signs, scripts, strict=False):
         text += _script_text(sign, script)
     return text
 
@@ -106,7 +108,7 @@ def _fraction_text(fraction: ElementTree.Element, child_texts: list[str]) -> str
     if is_binomial_coefficient:
         return "; ".join(child_texts)
     numerator_and_denominator = [_parenthesize_if_compound(text) for text in child_texts]
-    return "/".join(numerator_and_denominator) + SCRIPT_END
+    return "/".join(numerator_and_denominator) + SPACE_IF_WORD_FOLLOWS
 
 
 def _square_root_text(radicand: str) -> str:
@@ -152,7 +154,7 @@ def _script_text(sign: str, text: str) -> str:
     if has_small_form:
         return text.translate(to_small_characters)
     script = _parenthesize_if_compound(text.replace(" ", ""))
-    return sign + script + SCRIPT_END
+    return sign + script + SPACE_IF_WORD_FOLLOWS
 
 
 def _parenthesize_if_compound(text: str) -> str:

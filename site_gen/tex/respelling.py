@@ -77,10 +77,13 @@ def respell_for_math_core(tex: str) -> str:
     if "{eqnarray" in tex:
         tex = AROUND_RELATION.sub(_with_one_ampersand, tex)
         tex = tex.replace("{eqnarray", "{align")
+    # math-core accepts `\tag` only in a numbered environment.
     has_tag_outside_environment = r"\tag" in tex and not tex.startswith(r"\begin")
     if has_tag_outside_environment:
         tex = rf"\begin{{equation}}{tex}\end{{equation}}"
-    if "$" in tex or r"\smash" in tex:
+    # math-core accepts no math inside `\text`, and our definition of `\smash` is math too.
+    may_have_math_in_text = "$" in tex or r"\smash" in tex
+    if may_have_math_in_text:
         tex = _move_math_out_of_text(tex)
     return tex
 
@@ -91,7 +94,10 @@ def _with_plain_label(match: re.Match[str]) -> str:
 
 
 def _with_one_ampersand(match: re.Match[str]) -> str:
-    """Return eqnarray's `&=&` as align's `&=`. An inner environment is returned as it is."""
+    """Return eqnarray's `&=&` as align's `&=`.
+
+    The match can also be a whole environment inside the eqnarray, such as a matrix, whose `&` signs stay.
+    """
     is_inner_environment = match["relation"] is None
     if is_inner_environment:
         return match[0]
@@ -111,7 +117,10 @@ def with_smashes(mathml: str) -> str:
 
 
 def with_text_symbols(mathml: str) -> str:
-    """Return MathML in which each stand-in of `TEXT_SYMBOLS` has become its character."""
+    r"""Return MathML with the character for each command that math-core lacks, such as `\textasciitilde`.
+
+    Each such command has passed through math-core as a stand-in character.
+    """
     for stand_in, character in TEXT_SYMBOLS.values():
         mathml = mathml.replace(stand_in, character)
     return mathml
@@ -135,12 +144,12 @@ def _move_math_out_of_text(tex: str) -> str:
     For example, `\text{if $x$ is}` gives `\text{if }{x}\text{ is}`.
     """
     # This stack has the token that opened each group: `{`, `\text{`, or `$` for a formula inside a text.
-    openers = [""]
+    openers: list[str] = []
 
     def replace_token(match: re.Match[str]) -> str:
         """Return what stands for the next token, and keep track of the open groups."""
         token = match[0]
-        innermost_opener = openers[-1]
+        innermost_opener = openers[-1] if openers else ""
         is_in_text = innermost_opener.startswith(r"\text")
         if token == "$" and innermost_opener == "$":  # The formula ends, and the text around it opens again.
             openers.pop()
@@ -150,10 +159,10 @@ def _move_math_out_of_text(tex: str) -> str:
             openers.append("$")
             return "}{"
         if token.startswith(r"\smash") and is_in_text:
-            return ""
+            return ""  # The command is dropped, and its argument stays as text.
         if token == "{" or token.startswith(r"\text"):
             openers.append(token)
-        elif token == "}" and innermost_opener:
+        elif token == "}" and openers:
             openers.pop()
         return token
 

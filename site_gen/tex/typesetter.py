@@ -7,9 +7,9 @@ from html import unescape
 
 from math_core import LatexError, LatexToMathML
 
-from site_gen.problems import MAX_PROBLEMS, Place, Problem
-from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, FormulaTooLarge, check_brackets, expand
-from site_gen.tex.macros import MAX_EXPANSIONS, Macro, without_comments
+from site_gen.problems import MAX_PROBLEMS, Problem
+from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, TOO_LONG, FormulaTooLarge, check_brackets, expand
+from site_gen.tex.macros import MAX_EXPANSIONS, MAX_LENGTH, NO_PLACE, Macro, without_comments
 from site_gen.tex.respelling import BUILT_IN_BODIES, respell_for_math_core, with_smashes, with_text_symbols
 
 Formula = tuple[str, bool]  # The TeX, and whether it is displayed.
@@ -18,11 +18,10 @@ MAX_TOTAL_LENGTH = (
     2_000_000  # One text's formulas may have this many characters, with their macros written out.
 )
 BUILT_IN_MACROS = {
-    name: Macro(name, template, None, Place(""), template.count("#"))
+    name: Macro(name, template, None, NO_PLACE, template.count("#"))
     for name, template in BUILT_IN_BODIES.items()
 }
-# Chromium gives the bracket of `\big)^2` its size only inside a row.
-# This matches its MathML, `<msup><mo minsize="1.2em">)</mo>`.
+# This matches `<msup><mo minsize="1.2em">)</mo>`, with which the MathML of `\big)^2` starts.
 SIZED_BASE = re.compile(r"(?P<script_tag><msu(?:b|p|bsup)>)(?P<bracket><mo [^>]*minsize[^>]*>[^<]*</mo>)")
 ANY_TAG = re.compile("<[^>]*>")  # This matches `<mi>`, `</mi>` and `<mspace/>`.
 # This matches `<mi>` and `</mi>`, and not `<mspace/>`.
@@ -52,19 +51,22 @@ class Typesetter:
         # Each typesetter has caches of its own, since the results depend on its macros.
         self.without_macros = lru_cache(maxsize=50_000)(self._without_macros)
         self.typeset = lru_cache(maxsize=50_000)(self._typeset)
-        self._converter = _make_converter({})
+        self._converter = _make_converter(macros={})  # Macros are written out before math-core sees them.
+        # A fragment, such as `\be` for `\begin{equation}`, is no formula by itself, so it is not checked.
         self._check_macros([macro for macro in macros if not macro.is_fragment])
 
     def _check_macros(self, macros: list[Macro]) -> None:
         """Refuse each macro that math-core does not accept, such as one that uses an unknown command."""
+        if not macros:
+            return
         bodies = self._respell_bodies(macros)
         # math-core reports only one faulty macro at a time, so it is asked again without that one.
-        while macros and len(self.problems) < MAX_PROBLEMS:
+        while len(self.problems) < MAX_PROBLEMS:
             try:
                 _make_converter(bodies)
                 return
             except LatexError as error:
-                # math-core's message starts with "macro" and the macro's position in `bodies`.
+                # A message such as "macro3:0: Unknown command" starts with the macro's position in `bodies`.
                 position, _, reason = str(error).removeprefix("macro").split(":", maxsplit=2)
                 faulty_name = list(bodies)[int(position)]
                 self._refuse(faulty_name, reason.strip())
@@ -75,8 +77,9 @@ class Typesetter:
     def _respell_bodies(self, macros: list[Macro]) -> dict[str, str]:
         """Return the bodies of these and of the built-in macros as math-core needs them, keyed by name.
 
-        A macro whose body is past a limit is refused.
+        A macro is refused if its body is past a limit, such as that on its length or its depth.
         """
+        # math-core is not given fragments such as `\be` for `\begin{equation}`, so they are written out.
         fragments = {name: macro for name, macro in self._macros.items() if macro.is_fragment}
         bodies = dict(BUILT_IN_BODIES)
         for macro in macros:
@@ -117,12 +120,14 @@ class Typesetter:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL_LENGTH:,} characters")
             return self._converter.convert_all(expanded_formulas)
         except (LatexError, FormulaTooLarge) as error:
-            # The error does not say which formula has it, so those that were reached are tried one by one.
-            reached_formulas = formulas[: len(expanded_formulas) + 1]
-            errors = self.errors_in(reached_formulas)
+            # The error does not say which formula has it, so the suspects are tried one by one.
+            # They are the expanded formulas and the next one, whose expansion may have failed.
+            suspect_formulas = formulas[: len(expanded_formulas) + 1]
+            errors = self.errors_in(suspect_formulas)
             if errors:
                 raise errors[0] from None
-            raise TexError(0, _error_reason(error)) from None
+            # No formula fails alone, so the error is reported at the first.
+            raise TexError(index=0, message=_error_reason(error)) from None
 
     def error_in(self, index: int, formula: Formula) -> TexError | None:
         """Return the error in one formula taken alone, marked with `index`, or None if it has none."""
@@ -151,7 +156,9 @@ class Typesetter:
             tex = without_comments(tex)
             tex = expand(tex, self._macros)
             tex = respell_for_math_core(tex)
-        tex = expand(tex, BUILT_IN_MACROS)
+            tex = expand(tex, BUILT_IN_MACROS)  # These come last, since respelling can bring one in.
+        elif len(tex) > MAX_LENGTH:
+            raise FormulaTooLarge(TOO_LONG)
         check_brackets(tex)
         return tex
 
@@ -162,16 +169,20 @@ def as_text(mathml: str) -> str:
 
 
 def _postprocess_mathml(mathml: str) -> str:
-    """Return math-core's MathML without our stand-ins, and with the rows that Chromium needs."""
+    """Return math-core's MathML with what math-core cannot make itself, and with a fix for Chromium."""
     mathml = with_smashes(mathml)
     mathml = with_text_symbols(mathml)
+    # Chromium gives a bracket with a script, as in `\big)^2`, its size only if it is wrapped in `<mrow>`.
     return SIZED_BASE.sub(r"\g<script_tag><mrow>\g<bracket></mrow>", mathml)
 
 
 def _make_converter(macros: dict[str, str]) -> LatexToMathML:
     """Return math-core's converter for these macro bodies by name. Raise `LatexError` if it rejects one."""
     return LatexToMathML(
-        macros=macros, max_expansions=MAX_EXPANSIONS, fancy_error=False, allow_unreliable_rendering=True
+        macros=macros,
+        max_expansions=MAX_EXPANSIONS,
+        fancy_error=False,
+        allow_unreliable_rendering=True,  # Without this, commands such as \widetilde would be unknown.
     )
 
 
@@ -182,9 +193,9 @@ def _error_reason(error: Exception) -> str:
 
 def _is_too_deep(mathml: str) -> bool:
     """Return whether MathML elements nest deeper than `MAX_DEPTH`."""
-    element_count = mathml.count("</")
-    if element_count <= MAX_DEPTH:
-        return False
+    end_tag_count = mathml.count("</")
+    if end_tag_count <= MAX_DEPTH:
+        return False  # So few elements cannot nest too deep, which spares most formulas the loop.
     depth = 0
     for tag in START_OR_END_TAG.finditer(mathml):
         if tag["slash"]:

@@ -115,34 +115,60 @@ def _replayed_value_text(replay: Replay, variable: str, format_spec: str) -> str
 
 def _figure_differences(demo: Demo, page: Result, replay: Replay, download_name: str) -> Iterator[Problem]:
     """Yield a problem for each block with a figure that looks different in the replay."""
-    page_figures_by_block = _figures_by_block(page)
-    # A script's figure stands at the block that last drew on it, so a replay can show it earlier or later.
-    figure_outlasts_its_block = bool(page.figure_spans_blocks or page.left_open)
-    figures_may_move = figure_outlasts_its_block and not demo.script.is_notebook
-
     if replay.script_result:
-        [replayed_figures] = _figures_by_block(replay.script_result)  # A script is replayed as one block.
-        page_figure_count = sum(len(figures) for figures in page_figures_by_block)
-        if len(replayed_figures) != page_figure_count:
-            return  # A script shows no figure as a cell's value. The notebook's replay compares those.
-        has_same_order = not figures_may_move
+        differing_blocks = _blocks_whose_figures_differ_in_script(demo, page, replay.script_result)
     else:
-        if figures_may_move:
-            return  # A cell shows such a figure before it is finished. The script's replay compares it.
-        replayed_figures = _displayed_pictures(replay)
-        page_figures_by_block = [_still_pictures(figures) for figures in page_figures_by_block]
-        has_same_order = False
+        differing_blocks = _blocks_whose_figures_differ_in_notebook(demo, page, replay)
+    for block in differing_blocks:
+        if block.name not in demo.varies:
+            message = f"the published {download_name} draws another figure; {_advice(block.name)}"
+            yield _problem_in(block, demo, message)
 
+
+def _blocks_whose_figures_differ_in_script(
+    demo: Demo, page: Result, script_result: Result
+) -> Iterator[Block]:
+    """Yield each block with a figure on the page that the replayed script has not drawn alike."""
+    page_figures_by_block = _figures_by_block(page)
+    [replayed_figures] = _figures_by_block(script_result)  # A script is replayed as one block.
+    page_figure_count = sum(len(figures) for figures in page_figures_by_block)
+    if len(replayed_figures) != page_figure_count:
+        # A script does not show a figure that is a cell's last expression, so the numbers can differ.
+        # The comparison is then left to the notebook's replay.
+        return
+
+    order_may_differ = _figures_may_move(demo, page)
     figures_in_order = iter(replayed_figures)
     for block, page_figures in zip(demo.script.blocks, page_figures_by_block, strict=True):
         has_other_figure = False
         for figure in page_figures:
-            candidates = [next(figures_in_order)] if has_same_order else replayed_figures
+            candidates = replayed_figures if order_may_differ else [next(figures_in_order)]
             if not _looks_like_any(figure, candidates):
                 has_other_figure = True
-        if has_other_figure and block.name not in demo.varies:
-            message = f"the published {download_name} draws another figure; {_advice(block.name)}"
-            yield _problem_in(block, demo, message)
+        if has_other_figure:
+            yield block
+
+
+def _blocks_whose_figures_differ_in_notebook(demo: Demo, page: Result, replay: Replay) -> Iterator[Block]:
+    """Yield each block with a still picture on the page that the replayed notebook shows nowhere."""
+    if _figures_may_move(demo, page):
+        # A cell would show such a figure unfinished, so the comparison is left to the script's replay.
+        return
+    replayed_pictures = _displayed_pictures(replay)
+    for block, page_figures in zip(demo.script.blocks, _figures_by_block(page), strict=True):
+        page_pictures = _still_pictures(page_figures)
+        if not all(_looks_like_any(picture, replayed_pictures) for picture in page_pictures):
+            yield block
+
+
+def _figures_may_move(demo: Demo, page: Result) -> bool:
+    """Return whether a replay may show a figure earlier or later than the page does.
+
+    This happens if a figure stays open after its block, since the page of a plain script shows it at the
+    block that last drew on it.
+    """
+    figure_outlasts_its_block = bool(page.figure_spans_blocks or page.left_open)
+    return figure_outlasts_its_block and not demo.script.is_notebook
 
 
 def _looks_like_any(figure: bytes, candidates: list[bytes]) -> bool:
@@ -197,28 +223,42 @@ def _outputs_of(result: Result) -> Outputs:
 def _display_differences(
     demo: Demo, page: Result, bundles_by_block: dict[int, list[Bundle]]
 ) -> Iterator[Problem]:
-    """Yield a problem if the replayed notebook lacks a displayed number, or has another number of figures.
+    """Yield a problem if the replayed notebook lacks a displayed number, or has another number of figures."""
+    outputs = _outputs_of(page)
+    page_items_by_block = [list(outputs.items_of(block)) for block in page.blocks]
+    yield from _number_differences(demo, page_items_by_block, bundles_by_block)
+    yield from _figure_count_differences(demo, page_items_by_block, bundles_by_block)
+
+
+def _number_differences(
+    demo: Demo, page_items_by_block: list[list[OutputItem]], bundles_by_block: dict[int, list[Bundle]]
+) -> Iterator[Problem]:
+    """Yield a problem for each block that displays a number on the page, but not in the replayed notebook.
 
     Jupyter lays a value out in its own way, so only the numbers in it are compared.
     """
-    outputs = _outputs_of(page)
-    page_figure_count = 0
-    has_varying_output = False
     for index, block in enumerate(demo.script.blocks):
-        page_items = list(outputs.items_of(page.blocks[index]))
-        page_figure_count += sum(1 for item in page_items if item.is_figure)
         if block.name in demo.varies:
-            if page_items:
-                has_varying_output = True
             continue
-        missing_numbers = _missing_numbers(page_items, bundles_by_block.get(index, []))
+        missing_numbers = _missing_numbers(page_items_by_block[index], bundles_by_block.get(index, []))
         if missing_numbers:
             message = f"the published notebook does not display {missing_numbers[0]}; {_advice(block.name)}"
             yield _problem_in(block, demo, message)
 
+
+def _figure_count_differences(
+    demo: Demo, page_items_by_block: list[list[OutputItem]], bundles_by_block: dict[int, list[Bundle]]
+) -> Iterator[Problem]:
+    """Yield a problem if the replayed notebook shows more or fewer figures than the page."""
+    page_figure_count = 0
+    for block, page_items in zip(demo.script.blocks, page_items_by_block, strict=True):
+        if page_items and block.name in demo.varies:
+            return  # This block's output may differ between runs, and so may the number of figures.
+        page_figure_count += sum(1 for item in page_items if item.is_figure)
+
     all_bundles = chain.from_iterable(bundles_by_block.values())
     replayed_figure_count = sum(1 for bundle in all_bundles if _is_figure(bundle))
-    if replayed_figure_count != page_figure_count and not has_varying_output:
+    if replayed_figure_count != page_figure_count:
         figures_text = count_with_noun(replayed_figure_count, "figure")
         message = f"the published notebook shows {figures_text}, and the page {page_figure_count}"
         yield Problem(Place(demo.path), message)

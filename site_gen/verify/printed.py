@@ -12,8 +12,8 @@ def lines_by_block(
     """Divide a script's whole output among its blocks, and return the lines keyed by block index.
 
     `page_outputs` is what each block printed for the page, and `block_varies` says whether it may print
-    something else. Each block that must not vary is looked for in turn. The lines before it belong to the
-    last block that varies or was not found.
+    something else. The page's lines of each other block are looked for in turn. Any extra lines before them
+    go to the previous block.
     """
     lines = comparable_lines(script_output)
     expected_by_block = [comparable_lines(text) for text in page_outputs]
@@ -21,28 +21,33 @@ def lines_by_block(
     if lines == comparable_lines("".join(page_outputs)):
         return dict(enumerate(expected_by_block))
 
+    printing_blocks = [
+        block
+        for block, expected_lines in enumerate(expected_by_block)
+        if expected_lines or block_varies[block]
+    ]
+    if not printing_blocks:
+        return {0: lines}  # No block should print anything, so the first one is blamed.
+
     actual_by_block: dict[int, list[str]] = defaultdict(list)
     cursor = 0  # The lines before this index have been given to blocks.
-    previous_block = 0  # This block was the last to be given lines.
-    for block, expected_lines in enumerate(expected_by_block):
+    owner_of_extra_lines = printing_blocks[0]
+    for block in printing_blocks:
+        expected_lines = expected_by_block[block]
         if block_varies[block]:
             # Only its checks are sure to come again, so the block takes the lines up to its last check.
             check_count = sum(1 for line in expected_lines if check_in(line))
             end = _index_after_checks(lines, cursor, check_count)
-        elif not expected_lines:
-            continue
         else:
             start = _start_of_block(block, lines, cursor, expected_by_block, block_varies)
             if start is not None:
-                is_first_output = cursor == 0 and not block_varies[previous_block]
-                owner_of_extra_lines = block if is_first_output else previous_block
                 actual_by_block[owner_of_extra_lines] += lines[cursor:start]
                 cursor = start
             end = cursor + len(expected_lines)
         actual_by_block[block] += lines[cursor:end]
-        previous_block = block
+        owner_of_extra_lines = block
         cursor = end
-    actual_by_block[previous_block] += lines[cursor:]
+    actual_by_block[owner_of_extra_lines] += lines[cursor:]
     return actual_by_block
 
 
@@ -79,8 +84,9 @@ def _index_after_checks(lines: list[str], start: int, check_count: int) -> int:
 def _find_lines(lines: list[str], sought_lines: list[str], start: int) -> int | None:
     """Return the first index, from `start` on, at which `sought_lines` stand in a row, or else None."""
     if lines[start : start + len(sought_lines)] == sought_lines:
-        return start
-    # Searching one text is faster than comparing lists. The outer line breaks let only whole lines match.
+        return start  # This is the usual case, which needs no search.
+    # Searching one text is faster than comparing lists at each index.
+    # The empty strings put a line break at both ends, so that only whole lines match.
     text = "\n".join(["", *lines[start:], ""])
     sought_text = "\n".join(["", *sought_lines, ""])
     offset = text.find(sought_text)

@@ -70,7 +70,8 @@ def replay_script(
     requirements = Requirements.of(header, other_files) if header else NO_REQUIREMENTS
 
     job = _replay_job(demo, script, other_files, requirements, variation)
-    # Nothing is imported in advance, so this run also checks that the build's forks change no result.
+    # The build imports modules such as NumPy before a demo starts. The replay preloads none, and so it also
+    # checks that preloading changes no result.
     job = replace(job, preload=(), uses_ipython=demo.script.needs_ipython)
     result = _run(job, host)
 
@@ -93,9 +94,7 @@ def replay_notebook(
     """
     inputs = other_files | {NOTEBOOK_FILE: _with_values_cell(notebook, demo)}
     original_job = job_for(demo)
-    original_requirements = original_job.requirements or NO_REQUIREMENTS
-    dependencies = (*page.pins, *JUPYTER_PACKAGES)
-    requirements = replace(original_requirements, python=page.python_specifier, dependencies=dependencies)
+    requirements = _notebook_requirements(original_job, page)
 
     # The job has no script, since Jupyter executes the notebook file and writes it back with its outputs.
     job = _replay_job(
@@ -104,12 +103,20 @@ def replay_notebook(
     job = replace(job, jupyter_input=NOTEBOOK_FILE, preload=(*JUPYTER, *preload_for(original_job)))
     result = _run(job, host)
 
-    executed_notebook = result.blocks[0].files.get(NOTEBOOK_FILE)
+    whole_run = result.blocks[0]  # A replay runs as one block.
+    executed_notebook = whole_run.files.get(NOTEBOOK_FILE)
     if result.failure or executed_notebook is None:
         return _failed_replay(_error_of(result) or "Jupyter did not run it")
     cells = json.loads(executed_notebook)["cells"]
     code_cells = [cell for cell in cells if cell["cell_type"] == "code"]
     return _replay_of_cells(code_cells, demo, _written_files(demo, result))
+
+
+def _notebook_requirements(original_job: Job, page: Result) -> Requirements:
+    """Return a job's requirements with the Python and the package versions of its run, and with Jupyter."""
+    original_requirements = original_job.requirements or NO_REQUIREMENTS
+    dependencies = (*page.pins, *JUPYTER_PACKAGES)
+    return replace(original_requirements, python=page.python_specifier, dependencies=dependencies)
 
 
 def _with_values_cell(notebook: bytes, demo: Demo) -> bytes:
@@ -130,10 +137,11 @@ def _with_values_cell(notebook: bytes, demo: Demo) -> bytes:
 def _values_cell_code(demo: Demo) -> str:
     """Return the code of a cell that displays a notebook's values.
 
-    The demo may have given any built-in name another meaning, so the cell uses none of them, and runs its
-    code in a namespace of its own.
+    The demo may have given a name such as `exec` or `list` another meaning. So the cell takes its functions
+    from the module `builtins`, and runs `DISPLAY_VALUES_CODE` in a namespace of its own.
     """
     item_paths = {item: item_path(item) for item in demo.items}  # An item is an expression such as `w[0]`.
+    # `DISPLAY_VALUES_CODE` expects these two names in its namespace.
     namespace_code = f'{{"variables": _builtins.globals(), "items": {item_paths!r}}}'
     return f"import builtins as _builtins\n_builtins.exec({DISPLAY_VALUES_CODE!r}, {namespace_code})\n"
 
@@ -142,26 +150,36 @@ def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> R
     """Return what the executed code cells of a notebook printed, displayed and reported as values."""
     printed_by_block: dict[int, str] = {}
     displays_by_block: dict[int, list[Bundle]] = {}
-    values: dict[str, Quotable] = {}
-    has_stderr = False
+    all_outputs = []
     for cell in cells:
         block_index = cell["metadata"].get("site_gen_block")  # A cell that is no block of the demo has None.
         error = _unexpected_error_in(cell)
         if error:
             return _failed_replay(error, block_index)
-
-        for output in cell["outputs"]:
-            if output.get("name") == "stderr":
-                has_stderr = True
-            if VALUES_MIME_TYPE in output.get("data", {}):
-                values = _parse_values(output["data"][VALUES_MIME_TYPE])
-
+        all_outputs += cell["outputs"]
         if block_index is not None:
-            # A notebook stores an output's text as one string or as a list of lines.
-            texts = ["".join(output.get("text", "")) for output in cell["outputs"]]
-            printed_by_block[block_index] = "".join(texts)
+            printed_by_block[block_index] = _printed_text_in(cell["outputs"])
             displays_by_block[block_index] = list(_bundles_in(cell["outputs"], demo))
+
+    values = _values_in(all_outputs)
+    has_stderr = any(output.get("name") == "stderr" for output in all_outputs)
     return Replay(printed_by_block, files, values, has_two_streams=has_stderr, displays=displays_by_block)
+
+
+def _printed_text_in(outputs: list[Any]) -> str:
+    """Return all the text that was printed among a cell's outputs."""
+    # A notebook stores an output's text as one string or as a list of lines.
+    texts = ["".join(output.get("text", "")) for output in outputs]
+    return "".join(texts)
+
+
+def _values_in(outputs: list[Any]) -> dict[str, Quotable]:
+    """Return the values that our added last cell has displayed among a notebook's outputs, keyed by name."""
+    for output in reversed(outputs):
+        forms = output.get("data", {})
+        if VALUES_MIME_TYPE in forms:
+            return _parse_values(forms[VALUES_MIME_TYPE])
+    return {}
 
 
 def _unexpected_error_in(cell: Any) -> str | None:
@@ -210,12 +228,13 @@ def _replay_job(
         path=f"reader/{demo.name}.py",
         script=script,
         inputs=other_files,
-        block_lines=(1,),
+        block_lines=(1,),  # The only block starts at line 1.
         requirements=requirements,
         limits=raised_limits,
         policy=demo.policy,
         variation=variation,
-        is_notebook=demo.script.is_notebook,  # What a notebook displays is not taken as printed.
+        # With this flag, what the script passes to `display` is recorded apart from its printed text.
+        is_notebook=demo.script.is_notebook,
         items=demo.items,
     )
 

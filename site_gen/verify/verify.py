@@ -32,7 +32,7 @@ from site_gen.verify.mirror import SiteMirror, serve_mirror
 from site_gen.verify.replay import SCRIPT_VARIATION, VARIATIONS, replay_notebook, replay_script
 
 CACHE_VERSION = code_version(Path(__file__).parent, result_cache.CACHE_VERSION)
-# These functions give the address of each kind of download. The slower kind comes first, and so starts first.
+# These functions give the address of each kind of download.
 ADDRESS_FUNCTIONS = {"notebook": addresses.notebook, "script": addresses.script}
 
 
@@ -44,6 +44,7 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     """
     settings = settings_in(options.root)
     demos = selected_demos(options.root, settings.demos, names)
+    # The downloads are verified as they lie in the site, even if someone has edited them there.
     stamp = built or build(options, keeps_edited_site=True)
     published_dictionary, _ = read_dictionary(options.root, settings.demos)
     for demo in demos:
@@ -52,6 +53,7 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
 
     with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
         default_runs = runner.run(demos)
+        # No cached variant is forced to run again, and the call waits until the others have finished.
         runs = with_variants(default_runs, demos, runner, force=lambda demo: False, waits=True)
     runs = runs_with_offered_files(published_dictionary, runs)
 
@@ -68,7 +70,7 @@ def _downloads(
 ) -> Iterator["_Download"]:
     """Yield each demo's notebook and script, and then its script at each other value of a parameter."""
     finished_demos = [demo for demo in demos if demo.name in runs.results]
-    for kind in ADDRESS_FUNCTIONS:
+    for kind in ("notebook", "script"):  # Notebooks are slower, so they start first.
         for demo in finished_demos:
             yield _Download(kind, demo, runs.results[demo.name], quotation_places[demo.name], mirror)
 
@@ -83,7 +85,7 @@ def _downloads(
                     "script",
                     demo,
                     result,
-                    quotation_places={},
+                    quotation_places={},  # Quoted values are compared only for the default run.
                     mirror=mirror,
                     choice=choice,
                     variation=variation,
@@ -100,7 +102,8 @@ def _verify_downloads(downloads: Iterable["_Download"], options: BuildOptions) -
         if not is_known_to_match:
             unverified_downloads.append(download)
 
-    # Downloads pin exact versions, so all dictionaries of a machine can share their environments.
+    # With `environments=None`, the virtual environments go into the user's cache, where all dictionaries
+    # share them. That is safe, since downloads pin exact versions.
     host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
     problems = []
     with executors.local(options.jobs) as executor:
@@ -197,10 +200,13 @@ class _Download:
 
 
 def _quotation_places_by_demo(dictionary: Dictionary) -> dict[str, QuotationPlaces]:
-    """Return for each demo where prose in any language first quotes each of its values in each format."""
+    """Return the places where prose quotes values, keyed by demo, and then by variable and format.
+
+    Of several quotations with the same keys, in whatever language, the first counts.
+    """
     places_by_demo: dict[str, QuotationPlaces] = defaultdict(dict)
     for language in (dictionary, *dictionary.translations.values()):
-        for prose in language.texts("value"):
+        for prose in language.texts(with_reference="value"):
             for reference, quotation in quotations(prose):
                 places = places_by_demo[quotation["demo"]]
                 variable_and_format = (quotation["variable"], format_spec_of(quotation))

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..audit_hook import AuditHook
 from ..protocol import DICTIONARY, LINES, Log, Request
@@ -18,6 +18,13 @@ from .values import quotable_items, quotable_values
 
 MAX_STACK_LINES = 20  # Of a deeper stack, the outermost lines and the innermost one are kept.
 STDOUT_FD = 1
+
+
+class NotedValue(NamedTuple):
+    """A value that prose can quote, and the block that last assigned or changed it."""
+
+    kind_and_text: tuple[str, str]
+    block: int
 
 
 class Recorder:
@@ -31,17 +38,16 @@ class Recorder:
         self.script = request["script"]
         self.folder = os.path.dirname(self.script)
         self.dictionary_folder = f"{request['scratch']}/{DICTIONARY}"
-        self.token = request["token"]
-        self.deferring_blocks = request["defers_figures"]
-        self.items = request["items"]
+        self.marker_token = request["token"]  # The builder knows our markers in the output by this text.
+        self.blocks_deferring_figures = request["defers_figures"]
+        self.quoted_items = request["items"]  # Prose quotes these expressions, such as `scores[0]`.
         self.pid = os.getpid()
         self.output_fd = os.dup(STDOUT_FD)  # The demo may redirect its own stdout.
 
-        self.block = 0
+        self.current_block = 0
         self.display_numbers = itertools.count()
         self.file_versions = self.file_versions_now()
-        # For each name, this has the kind and the text of its value, and the block that assigned it.
-        self.values: dict[str, tuple[tuple[str, str], int]] = {}
+        self.values: dict[str, NotedValue] = {}  # The keys are variable names and quoted items.
 
         self.figures = Figures(
             self.folder,
@@ -62,7 +68,7 @@ class Recorder:
     def mark_output(self, kind: str, value: object) -> None:
         """Write a marker into the printed output, which gives an event its exact place in that output."""
         event_json = json.dumps([kind, value])
-        marker = f"\0{self.token}{event_json}\0"
+        marker = f"\0{self.marker_token}{event_json}\0"
         os.write(self.output_fd, marker.encode())
 
     def watch_for_checks(self, stream: Any) -> None:
@@ -70,9 +76,9 @@ class Recorder:
         original_write = stream.write
 
         def mark_and_write(text: str) -> Any:
-            has_bracket = isinstance(text, str) and "[" in text
-            if has_bracket:
-                may_be_check = "ok]" in text or "fail" in text.lower()  # The marks are like [ok] and [FAIL].
+            # A check has a mark such as [ok] or [FAIL], so the test for a bracket rules out most texts.
+            if isinstance(text, str) and "[" in text:
+                may_be_check = "ok]" in text or "fail" in text.lower()
                 if may_be_check:
                     self.mark_output("lines", self.lines_on_stack())
             return original_write(text)
@@ -80,7 +86,10 @@ class Recorder:
         stream.write = mark_and_write
 
     def watch_warnings(self) -> None:
-        """Log each warning about the script, since the demo can catch it and print its line number."""
+        """Patch Python's warnings so that one about the script logs that the demo has seen its own source.
+
+        The demo can catch such a warning and print its line number, which even a new comment would change.
+        """
         # Python creates one of these objects for each warning that it shows, or that the demo catches.
         message_class: Any = warnings.WarningMessage
         original_init = message_class.__init__
@@ -93,7 +102,10 @@ class Recorder:
         message_class.__init__ = init_and_log
 
     def lines_on_stack(self) -> list[int]:
-        """Return the script's lines that are running, from the outermost to the innermost."""
+        """Return the numbers of the script's lines that are running, from the outermost to the innermost.
+
+        A deep stack is cut down to `MAX_STACK_LINES` of them.
+        """
         lines: list[int] = []
         frame: Any = sys._getframe()
         while frame:
@@ -108,10 +120,12 @@ class Recorder:
         return [*outermost_lines, innermost_line]
 
     def display(self, bundle: Mapping[str, str | bytes], block: int | None = None) -> str:
-        """Show a MIME bundle at this point of the output, or at the end of `block`, and return its id."""
-        display_id = (
-            f"{os.getpid()}-{next(self.display_numbers)}"  # A forked child has a copy of the counter.
-        )
+        """Show a MIME bundle, and return the id of its display.
+
+        It appears at the end of `block` if one is given, and otherwise at this point of the printed output.
+        """
+        # The process id keeps the id unique, since a forked child counts through the same numbers.
+        display_id = f"{os.getpid()}-{next(self.display_numbers)}"
         self.update_display(display_id, bundle, block)
         if block is None:
             self.flush_stdout()
@@ -122,9 +136,9 @@ class Recorder:
         self, display_id: str, bundle: Mapping[str, str | bytes], block: int | None = None
     ) -> None:
         """Log what the display with this id shows, in place of anything that it showed before."""
-        # The log is JSON, which has no bytes, so binary forms go into it as Base64.
+        # The script's running lines are passed to the builder as one more form of the bundle.
         text_forms = {LINES: json.dumps(self.lines_on_stack())}
-        base64_forms = {}
+        base64_forms = {}  # The log is JSON, which has no bytes, so binary forms go into it as Base64.
         for mime_type, content in bundle.items():
             if isinstance(content, bytes):
                 base64_forms[mime_type] = base64.b64encode(content).decode()
@@ -140,15 +154,16 @@ class Recorder:
     def begin_cell(self) -> None:
         """Mark the point in the output back to which `clear_output` reaches."""
         self.flush_stdout()
-        self.mark_output("cell", None)
-        self.figures.display_ids_in_cell.clear()
+        self.mark_output("cell", value=None)
+        self.figures.display_ids_in_cell.clear()  # The new cell shows no figure yet.
 
     def clear_output(self, wait: bool) -> None:
         """Clear the running cell's output, as in Jupyter. With `wait`, do so only at its next output."""
         self.flush_stdout()
-        self.mark_output("clear", wait)
-        self.figures.display_ids_in_cell.clear()
-        self.displays.has_plotly_script = False  # The figure that carried the script may be gone.
+        self.mark_output("clear", value=wait)
+        self.figures.display_ids_in_cell.clear()  # The cell no longer shows any figure.
+        # Plotly's JavaScript comes with the first Plotly figure, which may just have been cleared.
+        self.displays.has_plotly_script = False
 
     def note_assert(self, index: int, passed: bool) -> None:
         """Log the outcome of the `assert` with this index, and the script's lines that are running."""
@@ -160,15 +175,15 @@ class Recorder:
             sys.stdout.flush()
 
     def enter_block(self, block: int, assigned_names: Collection[str]) -> None:
-        """End the current block, which has surely assigned `assigned_names`, and begin `block`."""
+        """End the current block, which has assigned the variables `assigned_names`, and begin `block`."""
         if self.is_in_forked_child():
             return
-        self.figures.close_block(defers_figures=self.block in self.deferring_blocks)
+        self.figures.close_block(defers_figures=self.current_block in self.blocks_deferring_figures)
         self.log_written_files()
         self.note_values(assigned_names, is_last_block=False)
         self.flush_stdout()
 
-        self.block = block
+        self.current_block = block
         self.figures.block = block
         self.mark_output("block", block)
         self.log.record("block", block)
@@ -186,19 +201,19 @@ class Recorder:
     def note_values(self, assigned_names: Collection[str], *, is_last_block: bool) -> None:
         """Note each value that prose can quote, and the block that last assigned or changed it.
 
-        The current block has surely assigned the variables `assigned_names`, even if their values are the
-        same.
+        `assigned_names` are the variables that the current block has assigned, perhaps to the same value.
         """
         old_values = self.values
         self.values = {}
         variable_values = list(quotable_values(self.variables))
-        # A property that is read while the script runs could change what the script computes.
-        item_values = list(quotable_items(self.variables, self.items, may_run_code=is_last_block))
-        for name, value in variable_values + item_values:
-            old_value, assigning_block = old_values.get(name, (None, self.block))
-            if value != old_value or name in assigned_names:
-                assigning_block = self.block
-            self.values[name] = (value, assigning_block)
+        # Reading a property could change what later blocks compute, so that waits until the last block.
+        item_values = list(quotable_items(self.variables, self.quoted_items, may_run_code=is_last_block))
+        for name, kind_and_text in variable_values + item_values:
+            is_unchanged = name in old_values and old_values[name].kind_and_text == kind_and_text
+            if is_unchanged and name not in assigned_names:
+                self.values[name] = old_values[name]
+            else:
+                self.values[name] = NotedValue(kind_and_text, self.current_block)
 
     def file_versions_now(self) -> dict[str, tuple[int, int, int]]:
         """Return the modification time, size and inode of each file in the run's copy of the dictionary."""
@@ -214,7 +229,7 @@ class Recorder:
     def finish(self, assigned_names: Collection[str]) -> None:
         """End the last block, and log the final variables, the loaded modules and the open figures.
 
-        That block has surely assigned the variables `assigned_names`.
+        `assigned_names` are the variables that the last block has assigned.
         """
         if self.is_in_forked_child():
             return
@@ -223,8 +238,9 @@ class Recorder:
         self.variables = {}  # Holding on to them would keep Python from closing the demo's files at exit.
         self.log.record("values", self.values)
 
+        # C code can start a program unseen by the audit hook, so any child process counts as a use of PATH.
         if _has_had_children():
-            self.log.record("used_path", value=True)  # C code can start a program with no audit event.
+            self.log.record("used_path", value=True)
         top_level_modules = [name for name in list(sys.modules) if "." not in name]
         self.log.record("modules", top_level_modules)
         self.finish_figures()
@@ -232,7 +248,7 @@ class Recorder:
     def finish_figures(self) -> None:
         """Show the figures that are still open, and log what the downloads have to know about all figures."""
         try:
-            self.figures.close_block()
+            self.figures.close_block()  # The last block ends here, since no `enter_block` follows it.
             self.figures.finish()
         except Exception as error:
             summary = f"a figure that was left open cannot be drawn: {error}"

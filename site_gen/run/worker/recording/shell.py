@@ -51,8 +51,9 @@ class Compiler(CachingCompiler):
 
     def _has_node_of_cell(self, tree: ast.AST) -> bool:
         """Return whether a tree directly holds a statement of the running cell, or its last expression."""
-        # `%%time` takes the last expression out of its statement, and compiles it alone.
-        last_expression = getattr(self.cell_statements[-1], "value", None)
+        last_statement = self.cell_statements[-1]
+        # `%%time` compiles the last statement's expression alone. The syntax tree calls that its `value`.
+        last_expression = getattr(last_statement, "value", None)
         cell_nodes = [*self.cell_statements, last_expression]
         return any(node in cell_nodes for node in ast.iter_child_nodes(tree))
 
@@ -66,17 +67,20 @@ class Publisher(DisplayPublisher):
         """Show the forms in `data`, which are keyed by MIME type, or update earlier displays with them.
 
         A display can have a name, which IPython calls its `display_id`. An update replaces every display of
-        its name, and so does a new display of that name, unless it is a figure.
+        its name. A new display of that name does so too, unless it is a figure.
         """
         recorder: Recorder = self.shell.recorder
         is_update = options.get("update")
-        display_ids = self._display_ids_with_same_name(options)
+        name = self._display_name_in(options)
+        # The shell keeps a name's list, so a later update finds the ids that are appended to it below.
+        display_ids: list[str] = self.shell.displays_by_name.setdefault(name, []) if name else []
         figure = self._figure_in(data)
 
         if figure is not None and not is_update:
+            # A figure that is on the page already appears again if it has changed or is in another cell.
             recorder.figures.show(figure, if_changed=True, if_not_in_cell=True)
             record = recorder.figures.records.get(figure)
-            if record:
+            if record:  # An empty figure is not shown, and has no record.
                 display_ids.append(record.display_id)
             return
 
@@ -84,17 +88,13 @@ class Publisher(DisplayPublisher):
         for display_id in display_ids:
             recorder.update_display(display_id, bundle)
         if not is_update:
-            display_ids.append(recorder.display(bundle))
+            new_display_id = recorder.display(bundle)
+            display_ids.append(new_display_id)
 
-    def _display_ids_with_same_name(self, options: dict[str, Any]) -> list[str]:
-        """Return the shell's own list of the displays that these options name. No name gives a new list."""
-        # IPython passes a display's name as `transient={"display_id": name}`.
+    def _display_name_in(self, options: dict[str, Any]) -> str | None:
+        """Return a display's name, if any, which IPython passes as `transient={"display_id": name}`."""
         transient_options = options.get("transient") or {}
-        name = transient_options.get("display_id")
-        if not name:
-            return []
-        displays_by_name: dict[str, list[str]] = self.shell.displays_by_name
-        return displays_by_name.setdefault(name, [])
+        return transient_options.get("display_id")
 
     def _figure_in(self, forms: Any) -> Any:
         """Return the figure that a display holds, or whose animation its HTML plays, or else None."""
@@ -133,11 +133,10 @@ class Shell(InteractiveShell):
     last_error: BaseException | None = None
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Return a cell with its magics turned into Python. The script's own cells are Python already.
-
-        A cell of one line is transformed all the same, since a bare name like `ls` can be a magic.
-        """
+        """Return a cell with its magics turned into Python."""
         compiler: Any = self.compile
+        # The magics of the script's own cells were turned into Python when the script was read.
+        # Only a cell of one line still needs IPython, since a bare name such as `ls` can be a magic.
         has_several_lines = "\n" in compiler.cell_source
         if compiler.is_running_cell(raw_cell) and has_several_lines:
             return raw_cell
@@ -187,9 +186,9 @@ class Shell(InteractiveShell):
 def run_cells(
     request: Request, source: bytes, tree: ast.Module, main: ModuleType, recorder: Recorder
 ) -> list[str]:
-    """Run each block as a cell, and return the names that the last one surely assigned.
+    """Run each block as a cell, and return the variables that the last one is known to have assigned.
 
-    Raise the exception of a cell that may not raise one.
+    If a cell raises an exception and is not tagged `raises-exception`, that exception is raised here.
     """
     shell = _start_shell(main, recorder)
     main.__doc__ = ast.get_docstring(tree, clean=False)
@@ -200,7 +199,8 @@ def run_cells(
 
     assigned_names: list[str] = []
     for block, statements in statements_by_block(tree, request):
-        if block not in request["has_value"] and _is_constant(statements[-1]):
+        displays_last_expression = block in request["has_value"]
+        if not displays_last_expression and _is_constant(statements[-1]):
             statements.pop()  # The string of a docstring or a Markdown cell is no value to display.
         if not statements:
             continue
@@ -216,11 +216,19 @@ def run_cells(
 
         if shell.unexpected_errors:
             raise shell.unexpected_errors[0]
-        # With other settings than its defaults, IPython can display a string that we would take for wording.
-        if shell.ast_node_interactivity != "last_expr" or shell.ast_transformers:
+        if _may_display_docstrings(shell):
+            # This event makes the builder run the demo again even if only a docstring or a comment changes.
             recorder.log.record("own_source", value=True)
+        # A cell that has raised may have stopped before any of its assignments.
         assigned_names = [] if shell.last_error else names_assigned_by(statements)
     return assigned_names
+
+
+def _may_display_docstrings(shell: Any) -> bool:
+    """Return whether the demo has set IPython up so that it may display any bare string of a cell."""
+    displays_only_last_expression = shell.ast_node_interactivity == "last_expr"  # This is the default.
+    rewrites_cells = bool(shell.ast_transformers)
+    return rewrites_cells or not displays_only_last_expression
 
 
 def _source_of_statements(statements: list[ast.stmt], script_lines: list[str]) -> str:
@@ -251,21 +259,26 @@ def _start_shell(main: ModuleType, recorder: Recorder) -> Any:
     shell.displays_by_name = {}
     shell.unexpected_errors = []
 
-    # `exit()` ends the script as in plain Python, without IPython's advice on how to leave its shell.
-    shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
-    warnings.filterwarnings("ignore", "To exit: use")
-    shell.set_hook("show_in_pager", lambda *_, **__: None)  # Jupyter keeps `len?` out of a cell's output too.
+    # The help that `len?` asks for goes to the pager. It is dropped, since Jupyter shows it in no cell.
+    shell.set_hook("show_in_pager", lambda *_, **__: None)
     shell.show_usage_error = shell.note_error  # IPython calls this for an unknown or misused magic.
     shell.events.register("pre_run_cell", lambda _: recorder.begin_cell())
 
-    _pass_figures_on_undrawn(shell.display_formatter)
+    _restore_plain_exit(shell)
+    _leave_drawing_to_recorder(shell.display_formatter)
     _hide_memory_addresses(shell.display_formatter)
     _let_capture_take_figures(shell, recorder)
     return shell
 
 
-def _pass_figures_on_undrawn(formatter: Any) -> None:
-    """Have IPython format a figure or an animation as a bundle that holds the figure, for `Publisher`."""
+def _restore_plain_exit(shell: Any) -> None:
+    """Make `exit()` end the script as in plain Python, without IPython's advice on how to leave its shell."""
+    shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
+    warnings.filterwarnings("ignore", message="To exit: use")
+
+
+def _leave_drawing_to_recorder(formatter: Any) -> None:
+    """Have IPython publish the figure object itself when it displays a Matplotlib figure or animation."""
     register_formatter = formatter.mimebundle_formatter.for_type_by_name
     register_formatter("matplotlib.figure", "Figure", lambda figure: {FIGURE: figure})
     register_formatter("matplotlib.animation", "Animation", lambda animation: {FIGURE: animation._fig})
@@ -299,6 +312,7 @@ def _let_capture_take_figures(shell: Any, recorder: Recorder) -> None:
         return ""  # What is captured is not on the page, so it has no display id.
 
     def capture_open_figures() -> None:
+        """Show the figures that a captured cell leaves open, before the magic puts our publisher back."""
         if is_capturing():
             recorder.figures.show_and_close()
 

@@ -17,11 +17,12 @@ PYTHON_TYPE_OF_DTYPE = {"b": bool, "i": int, "u": int, "f": float, "c": complex}
 
 
 def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str, str]]]:
-    """Yield the name of each number and short string, with its kind and its text.
+    """Yield `(name, (kind, text))` for each variable that holds a number or a short string.
 
-    The text is what prose shows with no format. The kind says how to apply a format after the demo has ended:
-    "str", a number's type and exact digits such as "float 0.5", or "custom" if only the object itself can.
+    For `x = 0.5` this gives `("x", ("float 0.5", "0.5"))`. The text is what prose shows without a format.
+    The kind lets the builder apply a format after the demo has ended, as `_kind_of` describes.
     """
+    # The loop goes over a copy, since the demo's threads and methods can add variables meanwhile.
     for name, value in list(variables.items()):
         with suppress(Exception):  # A demo's objects can raise anything when they are asked.
             if INTERNAL_NAME.match(name):
@@ -32,59 +33,67 @@ def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str,
 
 
 def _kind_and_text(value: Any) -> tuple[str, str] | None:
-    """Return a value's kind and text as `quotable_values` describes them, or None if it cannot be quoted."""
+    """Return a value's kind and text, such as `("float 0.5", "0.5")`, or None if prose cannot quote it."""
     kind = _kind_of(value)
     if not kind:
         return None
     text = _text_of(value)
     if len(text) > MAX_VALUE_LENGTH:
         return None
-    plain_text = str.__str__(text)  # The text may be an instance of a subclass of `str`.
-    return kind, plain_text
+    return kind, _as_plain_string(text)
+
+
+def _as_plain_string(string: str) -> str:
+    """Return a string's characters as a plain `str`, even if it is of a subclass with its own `__str__`."""
+    return str.__str__(string)
 
 
 def _text_of(value: Any) -> str:
-    """Return `format(value)`, except that a 32-bit 0.1 reads as it is printed, not as 0.10000000149011612."""
+    """Return the text that prose shows for a value when it gives no format."""
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, numpy.inexact | numpy.ndarray):
-        return str(value)
+        return str(value)  # `format` would show NumPy's 32-bit 0.1 as 0.10000000149011612.
     return format(value)
 
 
 def _kind_of(value: Any) -> str | None:
-    """Return the kind of a value, such as "str" or "float 0.5", or None if prose cannot quote the value.
+    """Return how a value is formatted, or None if prose cannot quote it.
 
-    The kind depends on the value's `__format__`, so a subclass counts as its base unless it overrides that.
+    The kind is "str", a number's type and exact digits such as "float 0.5", or "custom" if only the object
+    itself can apply a format. Types are told apart by their `__format__`, so a subclass counts as its base
+    unless it overrides that method.
     """
     format_method: object = type(value).__format__
     numpy = sys.modules.get("numpy")  # A demo that has not imported a module has no value of its types.
     if numpy and format_method is numpy.ndarray.__format__:
-        if value.shape != ():
-            return None
-        scalar = value[()]  # An array without dimensions holds a single value.
-        return _kind_of(scalar)
+        return _array_kind(value)
     if numpy and format_method is numpy.generic.__format__:
-        return _numpy_kind(value, numpy)
-
+        return _numpy_scalar_kind(value, numpy)
     if format_method is str.__format__:
         # A subclass, such as an enum of strings, can read differently from the string that it holds.
-        reads_as_its_content = format(value) == str.__str__(value)
+        reads_as_its_content = format(value) == _as_plain_string(value)
         return "str" if reads_as_its_content else "custom"
-    if format_method is complex.__format__:
-        return f"complex {complex.__repr__(value)}"
+
     number_kind = _number_kind(value)
     if number_kind:
         return number_kind
-
     if isinstance(value, enum.Enum) and format_method is enum.Enum.__format__:
         return "str"
     if isinstance(value, str | enum.Enum):
-        return "custom"
+        return "custom"  # This string or enum has a `__format__` of its own.
     return None
 
 
-def _numpy_kind(value: Any, numpy: Any) -> str | None:
-    """Return the kind of a NumPy scalar, which is formatted as the nearest Python number, or as its text."""
+def _array_kind(array: Any) -> str | None:
+    """Return the kind of the single value in a NumPy array without dimensions, or None for other arrays."""
+    if array.shape != ():
+        return None
+    single_value = array[()]
+    return _kind_of(single_value)
+
+
+def _numpy_scalar_kind(value: Any, numpy: Any) -> str | None:
+    """Return the kind of a NumPy scalar. A number counts as Python's, and a date or duration as a string."""
     is_duration_or_date = value.dtype.kind in ("m", "M")
     if is_duration_or_date:
         is_missing = numpy.isnat(value)  # NaT, or "not a time", is the NaN of these types.
@@ -96,13 +105,18 @@ def _numpy_kind(value: Any, numpy: Any) -> str | None:
 
 
 def _number_kind(value: Any) -> str | None:
-    """Return the kind of a real number, such as "int 3" or "Fraction 1/3", or None for any other value."""
+    """Return the kind of a number, such as "int 3" or "Fraction 1/3", or None for any other value.
+
+    A subclass counts as its base if it has the same `__format__`, whatever its own `__repr__` gives.
+    """
     format_method: object = type(value).__format__
     if format_method is int.__format__:
         type_name = "bool" if isinstance(value, bool) else "int"
         return f"{type_name} {value:d}"
     if format_method is float.__format__:
         return f"float {float.__repr__(value)}"
+    if format_method is complex.__format__:
+        return f"complex {complex.__repr__(value)}"
 
     # A demo that has not imported a module has no value of its types.
     decimal = sys.modules.get("decimal")
@@ -112,21 +126,28 @@ def _number_kind(value: Any) -> str | None:
     if fractions and isinstance(value, fractions.Fraction) and format_method is fractions.Fraction.__format__:
         return f"Fraction {value.numerator}/{value.denominator}"
 
-    # Any number that is left has a `__format__` of its own.
     is_decimal = decimal and isinstance(value, decimal.Decimal)
-    if not is_decimal and not isinstance(value, numbers.Real):
-        return None
-    is_finite = value == value and value not in (math.inf, -math.inf)  # Only NaN differs from itself.
-    return "custom" if is_finite else f"float {float(value)}"
+    if is_decimal or isinstance(value, numbers.Real):
+        return _custom_number_kind(value)
+    return None
+
+
+def _custom_number_kind(number: Any) -> str:
+    """Return the kind of a real number that has a `__format__` of its own."""
+    is_finite = number == number and number not in (math.inf, -math.inf)  # Only NaN differs from itself.
+    if is_finite:
+        return "custom"
+    # As a float, the number still shows the builder that it is NaN or infinite.
+    return f"float {float(number)}"
 
 
 def quotable_items(
     variables: dict[str, Any], items: dict[str, Any], *, may_run_code: bool = True
 ) -> Iterator[tuple[str, tuple[str, str]]]:
-    """Yield each of these items and attributes that exists and can be quoted, as `quotable_values` does.
+    """Yield `(expression, (kind, text))` for each of the `items` that exists and that prose can quote.
 
-    `items` maps an expression such as "scores[0]" to the name of its variable and the steps from there, here
-    one step ("item", 0). Without `may_run_code`, those that only a method of the demo could give are skipped.
+    `items` has the variable and the steps for each expression: `{"scores[0]": ("scores", [("item", 0)])}`.
+    Unless `may_run_code` is set, an item is skipped if reading it could call a method of the demo.
     """
     for expression, (variable_name, steps) in items.items():
         with suppress(Exception):  # The item may be missing, and a demo's objects can raise anything.
@@ -148,12 +169,11 @@ def _read_item(container: Any, key: Any, *, may_run_code: bool) -> Any:
     if isinstance(container, dict) and key not in container:
         raise KeyError(key)  # A `defaultdict` would make the item up.
 
-    # Any other type's `__getitem__` may be the demo's own code.
     has_known_type = type(container).__module__ in ("builtins", "collections", "numpy")
-    is_safe_to_read = has_known_type or isinstance(container, tuple)
-    if not may_run_code and not is_safe_to_read:
-        raise LookupError(key)
-    return container[key]
+    is_tuple = isinstance(container, tuple)  # This includes a named tuple that the demo has defined.
+    if may_run_code or has_known_type or is_tuple:
+        return container[key]
+    raise LookupError(key)  # The container's `__getitem__` may be the demo's own code.
 
 
 def _read_attribute(owner: Any, name: str, *, may_run_code: bool) -> Any:
