@@ -231,3 +231,10 @@ def test_without_typst_the_option_is_a_problem(book, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
     with pytest.raises(Problems, match=r"mkdocs.yml:\d+: PDFs need Typst; it is the extra \[pdf\]"):
         settings_in(book.root)
+
+
+def test_latex_keeps_the_names_of_its_spaces(book):
+    book.configure(options={"pdf": True})
+    book.entry("a", r"It is $a \quad b \, c$.")
+    tex = book.render().files["terms/a.tex"]()
+    assert r"\quad" in tex and r"\," in tex and r"\hspace{1" not in tex
