@@ -56,4 +56,6 @@ def browser():
     if not program:
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # Chromium would load these two pop-ups of its address bar for each page, which doubles a test's time.
+        without_pop_ups = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+        yield playwright.chromium.launch(executable_path=program, args=[without_pop_ups])

@@ -1,5 +1,8 @@
 """`site-gen build`: one at a time, and not at all if nothing has changed."""
 
+from pathlib import Path
+
+from site_gen import layout
 from site_gen.cache import DiskCache
 from site_gen.publish.build_options import BuildOptions
 from site_gen.publish.stamp import Stamp
@@ -21,7 +24,9 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
 
         runs_demos_locally = not options.scheduler
         if USES_LINUX and runs_demos_locally:
-            _start_likely_fork_server(cache)
+            # The fork server then does its slow imports on another core, while we do ours below.
+            modules = _modules_to_preload(options.root, cache)
+            FORK_SERVERS.ensure_running(ForkServerConfig(Interpreter.of_builder(), modules))
         from site_gen.publish.rebuild import rebuild  # This import loads MkDocs and all the steps.
 
         return rebuild(options, cache)
@@ -40,8 +45,11 @@ def _can_skip_build(last_stamp: Stamp, options: BuildOptions, keeps_edited_site:
     return last_stamp.site_unchanged()
 
 
-def _start_likely_fork_server(cache: DiskCache) -> None:
-    """Start the fork server of the demo that ran last, so that it does its imports while we do ours."""
-    modules_to_preload = cache.get("preload") or PYPLOT  # Without a record, pyplot is our best guess.
-    config = ForkServerConfig(Interpreter.of_builder(), modules_to_preload)
-    FORK_SERVERS.ensure_running(config)
+def _modules_to_preload(root: Path, cache: DiskCache) -> tuple[str, ...]:
+    """Return the modules that the next demo will probably import. A wrong forecast only wastes some time."""
+    modules_of_last_demo: tuple[str, ...] | None = cache.get("preload")
+    if modules_of_last_demo is not None:
+        return modules_of_last_demo
+    if (root / layout.DEMOS).is_dir():
+        return PYPLOT  # Most demos draw a figure.
+    return ()
