@@ -66,7 +66,7 @@ def _open_box(tokens: list[Token], quote_index: int, alert: re.Match[str]) -> No
         "kind": kind,
         "title": alert["title"].strip(),
         "is_folded": kind == "answer",
-        "names_kind": kind in STATEMENT_KINDS,
+        "title_starts_with_kind": kind in STATEMENT_KINDS,
     }
 
     # A paragraph is three tokens: "paragraph_open", "inline" with its text, and "paragraph_close".
@@ -99,12 +99,10 @@ def _add_tags_and_titles(state: StateCore) -> None:
 def _css_classes(box: Mapping[str, Any]) -> str:
     """Return the classes by which the Material theme styles a box. `box` is its token's `meta`."""
     kind = box["kind"]
-    classes = [kind]
-    if not box["is_folded"]:
-        classes.insert(0, "admonition")
+    classes = [kind] if box["is_folded"] else ["admonition", kind]
     if kind in MATERIAL_CLASSES:
         classes.append(MATERIAL_CLASSES[kind])
-    return " ".join(name for name in classes if name)
+    return " ".join(classes)
 
 
 def _title_tokens(box_opening: Token) -> list[Token]:
@@ -134,12 +132,13 @@ def _render_title_start(renderer: Any, tokens: Sequence[Token], index: int, opti
 
 
 def words_before_title(box: Mapping[str, Any], title_of_kind: Callable[[str], str]) -> str:
-    """Return what a box shows before its author's title: "Note" if it has none, "Theorem: ", or nothing.
+    """Return the words that a box shows before the title that its author typed.
 
+    `[!NOTE]` gives "Note", `[!THEOREM] Pythagoras` gives "Theorem: ", and `[!NOTE] Units` gives "".
     `box` is the `meta` of the box's opening token. `title_of_kind` turns a kind such as "note" into a title.
     """
     if not box["title"]:
         return title_of_kind(box["kind"])
-    if box.get("names_kind"):
+    if box.get("title_starts_with_kind"):
         return f"{title_of_kind(box['kind'])}: "
     return ""

@@ -42,12 +42,13 @@ class _LabelUse(NamedTuple):
 
     token: Token
     expected_kind: str  # A label at this place has to start with "fig" or with "tbl".
-    openings: list[Token]  # The tokens that open the figure or table and its caption.
+    opening_tokens: list[Token]  # The tokens that open the figure or table and its caption.
 
 
 def captions_plugin(md: MarkdownIt) -> None:
     """Add the rules for captions, CSV tables and numbering to a parser."""
-    # A table ends where a rule of the group "blockquote" matches.
+    # A caption has to end the table above it. markdown-it ends a table only at the rules that may also end a
+    # block quote, and the option "alt" makes this rule one of them.
     md.block.ruler.before("paragraph", "table_caption", _parse_table_caption, {"alt": ["blockquote"]})
     md.core.ruler.after("inline", "csv_tables", _turn_csv_files_into_tables)
     md.core.ruler.after("csv_tables", "numbered", _number_figures_and_tables)
@@ -88,23 +89,30 @@ def _parse_table_caption(state: StateBlock, first_line: int, end_line: int, sile
         return False
     if silent:  # markdown-it only asks whether this line ends the block above it.
         return state.parentType == "table"
-    if not state.tokens or state.tokens[-1].type != "table_close":
+    follows_table = bool(state.tokens) and state.tokens[-1].type == "table_close"
+    if not follows_table:
         return False
 
     line_after = first_line + 1
     while line_after < end_line and not state.isEmpty(line_after):
         line_after += 1
-    paragraph = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False)
-    caption_text = paragraph.strip().removeprefix(":").strip()
-    inline = Token(
-        "inline", tag="", nesting=0, content=caption_text, map=[first_line, line_after], children=[]
-    )
-
-    table_start = max(index for index, token in enumerate(state.tokens) if token.type == "table_open")
-    table_and_caption = state.tokens[table_start:] + _wrap_in_caption(inline)
-    state.tokens[table_start:] = _wrap_in_figure(table_and_caption, state.level)
+    _add_caption_to_last_table(state, _caption_token(state, first_line, line_after))
     state.line = line_after
     return True
+
+
+def _caption_token(state: StateBlock, first_line: int, line_after: int) -> Token:
+    """Return the inline token for the words of a paragraph such as `: Test errors`."""
+    paragraph = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False)
+    words = paragraph.strip().removeprefix(":").strip()
+    return Token("inline", tag="", nesting=0, content=words, map=[first_line, line_after], children=[])
+
+
+def _add_caption_to_last_table(state: StateBlock, caption: Token) -> None:
+    """Replace the table at the end of the tokens with a figure that holds the table and its caption."""
+    table_start = max(index for index, token in enumerate(state.tokens) if token.type == "table_open")
+    table_and_caption = state.tokens[table_start:] + _wrap_in_caption(caption)
+    state.tokens[table_start:] = _wrap_in_figure(table_and_caption, state.level)
 
 
 def _turn_csv_files_into_tables(state: StateCore) -> None:
@@ -139,7 +147,7 @@ def _csv_table_tokens(inline: Token, image: Token, level: int) -> list[Token]:
     """
     caption = inline.copy(children=image.children or [])
     image.children = None
-    image.meta["has_own_paragraph"] = True
+    image.meta["has_own_paragraph"] = True  # A CSV file without this mark is later reported as misplaced.
 
     labels = [child for child in inline.children or () if child.type == "label"]
     file_and_labels = inline.copy(children=[image, *labels])
@@ -162,6 +170,7 @@ def _wrap_in_figure(tokens: list[Token], level: int) -> list[Token]:
         "captioned_open", "figure", nesting=1, attrs={"class": "entry-table"}, level=level, block=True
     )
     closing = Token("captioned_close", "figure", nesting=-1, level=level, block=True)
+    # The tokens of a caption are newly made and have the level 0, so `max` first lifts them to `level`.
     inner_tokens = [token.copy(level=max(token.level, level) + 1) for token in tokens]
     return [opening, *inner_tokens, closing]
 
@@ -178,9 +187,11 @@ def _number_figures_and_tables(state: StateCore) -> None:
         if token.type == "cross_reference":
             token.meta["numbered"] = numbered_by_label.get(token.meta["label"])
             token.meta["all_labels"] = list(numbered_by_label)
-        elif token.type == "label" and "numbered" not in token.meta and not token.info:
-            kind, _, _ = token.meta["label"].partition("-")
-            token.info = MISPLACED_LABEL_MESSAGES[kind]
+        elif token.type == "label":
+            has_number_or_error = "numbered" in token.meta or token.info
+            if not has_number_or_error:
+                kind, _, _ = token.meta["label"].partition("-")  # The label `fig-loss` has the kind "fig".
+                token.info = MISPLACED_LABEL_MESSAGES[kind]
 
 
 def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
@@ -190,10 +201,11 @@ def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
     """
     count_by_kind = Counter[str]()
     numbered_by_label: dict[str, Numbered] = {}
-    for label_token, expected_kind, openings in _find_labels(tokens):
+    for label_token, expected_kind, opening_tokens in _find_labels(tokens):
         label = label_token.meta["label"]
-        is_second_label = any("numbered" in opening.meta for opening in openings)
-        if is_second_label or not label.startswith(expected_kind):
+        is_already_numbered = any("numbered" in token.meta for token in opening_tokens)
+        is_of_wrong_kind = not label.startswith(expected_kind)  # An example is `tbl-a` after a picture.
+        if is_already_numbered or is_of_wrong_kind:
             continue  # The caller reports this label as misplaced.
 
         if label in numbered_by_label:
@@ -204,34 +216,50 @@ def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
             count_by_kind[expected_kind] += 1
             numbered = Numbered(expected_kind, count_by_kind[expected_kind], label)
             numbered_by_label[label] = numbered
-            for token in (label_token, *openings):
+            for token in (label_token, *opening_tokens):
                 token.meta["numbered"] = numbered
     return numbered_by_label
 
 
 def _find_labels(tokens: Sequence[Token]) -> Iterator[_LabelUse]:
     """Yield each label that stands after a picture, after a CSV file or in a caption."""
-    open_indexes: list[int] = []  # These are the indexes of the opening tokens around the current token.
+    ancestor_indexes: list[int] = []  # These are the indexes of the opening tokens around the current token.
     for index, token in enumerate(tokens):
         if token.nesting > 0:
-            open_indexes.append(index)
+            ancestor_indexes.append(index)
         elif token.nesting < 0:
-            open_indexes.pop()
+            ancestor_indexes.pop()
 
         for child in token.children or ():
-            if child.type != "label":
-                continue
-            parent_index = open_indexes[-1]
-            parent = tokens[parent_index]
-            if parent.type == "paragraph_open" and is_figure(token):
-                yield _LabelUse(child, "fig", openings=[parent])
-            elif parent.type == "captioned_open":  # The label follows a CSV file, whose caption comes first.
-                caption_opening = tokens[parent_index + 1]
-                yield _LabelUse(child, "tbl", openings=[parent, caption_opening])
-            elif parent.type == "caption_open":
-                grandparent = tokens[open_indexes[-2]]
-                kind = "fig" if grandparent.type == "panels_open" else "tbl"
-                yield _LabelUse(child, kind, openings=[grandparent, parent])
+            if child.type == "label":
+                label_use = _label_use(child, token, tokens, ancestor_indexes)
+                if label_use:
+                    yield label_use
+
+
+def _label_use(
+    label: Token, inline: Token, tokens: Sequence[Token], ancestor_indexes: list[int]
+) -> _LabelUse | None:
+    """Return a label with the figure or table at which it stands, or None if it stands at neither.
+
+    `inline` holds the label. `ancestor_indexes` tell which of the `tokens` enclose it, outermost first.
+    """
+    parent_index = ancestor_indexes[-1]
+    parent = tokens[parent_index]
+    follows_picture = parent.type == "paragraph_open" and is_figure(inline)
+    if follows_picture:
+        return _LabelUse(label, "fig", opening_tokens=[parent])
+
+    follows_csv_file = parent.type == "captioned_open"
+    if follows_csv_file:
+        caption_opening = tokens[parent_index + 1]  # The caption of a CSV file comes before the file.
+        return _LabelUse(label, "tbl", opening_tokens=[parent, caption_opening])
+
+    if parent.type == "caption_open":
+        figure_or_table = tokens[ancestor_indexes[-2]]
+        kind = "fig" if figure_or_table.type == "panels_open" else "tbl"
+        return _LabelUse(label, kind, opening_tokens=[figure_or_table, parent])
+    return None
 
 
 def _all_tokens(tokens: Sequence[Token]) -> Iterator[Token]:

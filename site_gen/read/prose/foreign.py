@@ -55,7 +55,7 @@ PRICE = (
 # This matches `[!HINT]`, but not the link `[!HINT](address)`.
 BOX_MARKER = re.compile(r"\[!(?P<kind>\w+)\](?![(\[])")
 PRICE_OR_FOREIGN_MARKUP = re.compile(
-    rf"{PRICE}"  # Prices come first, so that their dollar signs match nothing below.
+    rf"(?P<price>{PRICE})"  # Prices come first, so that their dollar signs match nothing below.
     r"|(?P<dollar>\$+)"
     r"|\\(?P<command>[a-zA-Z]+(?=\*?[{\[])|item\b)"  # `\emph` before its argument, or `\item`
     rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENT_SPELLINGS)})(?: ?/?>| (?=\w+=|open))"  # `<b>`, `<a href=`
@@ -91,10 +91,7 @@ def _mark_unknown_box(inline: Token) -> None:
 
 
 def _mark_children(parent: Token) -> None:
-    """Insert a warning token before each of a token's descendants that holds LaTeX, HTML or a stray `$`.
-
-    A stray dollar sign explains all the TeX that follows it, so it gets the last warning among its siblings.
-    """
+    """Insert a warning token before each of a token's descendants that holds LaTeX, HTML or a stray `$`."""
     if not parent.children:
         return
     new_children = []
@@ -104,21 +101,26 @@ def _mark_children(parent: Token) -> None:
         if token.children:
             _mark_children(token)
         for match in _find_prices_and_markup(token, next_token):
-            is_price = match.lastgroup is None  # Only the pattern for prices has no group.
-            if not is_price and not is_after_stray_dollar:
-                new_children.append(_warning_token(match.group(), _warning_for(match)))
-                is_after_stray_dollar = match.lastgroup == "dollar"
+            # The TeX after a stray `$` was meant as a formula, so the warning about the `$` covers it.
+            if match["price"] or is_after_stray_dollar:
+                continue
+            new_children.append(_warning_token(match.group(), _warning_for(match)))
+            if match["dollar"]:
+                is_after_stray_dollar = True
         new_children.append(token)
     parent.children = new_children
 
 
 def _find_prices_and_markup(token: Token, next_token: Token) -> list[re.Match[str]]:
     """Return the matches of `PRICE_OR_FOREIGN_MARKUP` that begin in a token of text."""
-    # The quick search spares most texts the slow one.
+    # The search for the first character is quick, and spares most texts the slow search for the whole.
     if token.type == "text" and FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(token.content):
         return list(PRICE_OR_FOREIGN_MARKUP.finditer(token.content))
-    if token.type == "text_special" and token.content == token.markup:
-        # markdown-it makes one token of a backslash and the first letter of a command.
+
+    # markdown-it cuts `\emph` into the "text_special" token `\e` and the text `mph`. Unlike a real escape
+    # such as `\$`, that token keeps its backslash in `content`.
+    may_start_command = token.type == "text_special" and token.content == token.markup
+    if may_start_command:
         match = PRICE_OR_FOREIGN_MARKUP.match(token.content + next_token.content)
         if match:
             return [match]

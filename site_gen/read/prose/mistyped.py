@@ -10,10 +10,10 @@ from markdown_it.token import Token
 
 # What the author probably meant and how to write it, keyed by the characters with which it opens.
 ADVICE_BY_OPENER = {
-    "[[": "a link; write [[entry]] or [[entry|words]]",
-    "{{": "a value; write {{ demo.variable }} or {{ demo.variable:.2f }}",
-    "[@": "a citation; write [@Key] or [@Key, p. 2]",
-    "{check": 'the end of a claim; write [the statement]{check="words of its check"}',
+    "[[": ("a link", "[[entry]] or [[entry|words]]"),
+    "{{": ("a value", "{{ demo.variable }} or {{ demo.variable:.2f }}"),
+    "[@": ("a citation", "[@Key] or [@Key, p. 2]"),
+    "{check": ("the end of a claim", '[the statement]{check="words of its check"}'),
 }
 ANY_BRACKET = re.compile(r"[\[\]{}]")
 LETTER = re.compile(r"[^\W\d]")
@@ -34,7 +34,9 @@ MAX_EXCERPT_LENGTH = 50
 MAX_CLOSING_DISTANCE = 8  # Two brackets close together if the second is among this many next characters.
 # This matches `{{ loss }}` and `{{loss:.2f}}`, which lack the demo's name. TeX has its own uses for double
 # braces, as in `\frac{{a}}{b}`, but none with these spaces or formats.
-VALUE_IN_TEX = re.compile(r"\{\{(?: +[^\W\d]\w++ +| *[^\W\d]\w*+ *:[+,]?(?:\.\d+[efg%]?|[efg%d]) *)\}\}")
+VALUE_WITHOUT_DEMO = re.compile(
+    r"\{\{(?: +[^\W\d]\w++ +| *[^\W\d]\w*+ *:[+,]?(?:\.\d+[efg%]?|[efg%d]) *)\}\}"
+)
 
 
 class Mistake(NamedTuple):
@@ -59,24 +61,28 @@ def mark_mistyped(state: StateCore) -> None:
 
 
 def mistakes_in_tex(tex: str) -> Iterator[str]:
-    """Yield an error message for each mistyped `{{ value }}` in a formula."""
-    advice = ADVICE_BY_OPENER["{{"]
-    for markup in VALUE_IN_TEX.findall(tex):
-        yield f"'{markup}' is not {advice}"
+    """Yield an error message for each value in a formula that lacks its demo's name, such as `{{ loss }}`."""
+    for markup in VALUE_WITHOUT_DEMO.findall(tex):
+        yield _error_message(markup, opener="{{")
+
+
+def _error_message(markup: str, opener: str) -> str:
+    """Return what a mistake was probably meant to be, and how to write that, judged by how it opens."""
+    meaning, correct_spelling = ADVICE_BY_OPENER[opener]
+    return f"'{markup}' is not {meaning}; write {correct_spelling}"
 
 
 def _with_mistake_tokens(tokens: list[Token]) -> list[Token]:
     """Return inline tokens with a hidden "mistyped" token before each mistake, in their children too."""
-    has_brackets = False
     for token in tokens:
-        if token.type == "text":
-            if ANY_BRACKET.search(token.content):
-                has_brackets = True
-        elif token.children:
+        if token.children:
             token.children = _with_mistake_tokens(token.children)
-    if not has_brackets:
-        return tokens
-    return _split_at_mistakes(tokens)
+
+    # Every mistake has a bracket, so most texts need no further search.
+    for token in tokens:
+        if token.type == "text" and ANY_BRACKET.search(token.content):
+            return _split_at_mistakes(tokens)
+    return tokens
 
 
 def _split_at_mistakes(tokens: list[Token]) -> list[Token]:
@@ -84,32 +90,47 @@ def _split_at_mistakes(tokens: list[Token]) -> list[Token]:
     # A mistake can span several tokens, so we search their joined text.
     token_texts = [_text_or_placeholder(token) for token in tokens]
     text = "".join(token_texts)
-    mistakes = deque(sorted(_find_mistakes(text)))
+    remaining_mistakes = deque(sorted(_find_mistakes(text)))
 
     new_tokens = []
-    token_end = 0
+    token_start = 0
     for token, token_text in zip(tokens, token_texts, strict=True):
-        cursor = token_end  # `new_tokens` covers the text up to this offset.
-        token_end += len(token_text)
-        while mistakes and mistakes[0].offset < token_end:
-            mistake = mistakes.popleft()
-            text_before = text[cursor : mistake.offset]
-            if text_before:
-                new_tokens.append(Token("text", tag="", nesting=0, content=text_before))
-            new_tokens.append(_mistake_token(mistake, text))
-            cursor = mistake.offset
-        if token.type == "text":
-            token.content = text[cursor:token_end]
-        new_tokens.append(token)
+        token_end = token_start + len(token_text)
+        mistakes_in_token = []
+        while remaining_mistakes and remaining_mistakes[0].offset < token_end:
+            mistakes_in_token.append(remaining_mistakes.popleft())
+
+        if mistakes_in_token:
+            new_tokens += _split_text_token(token, token_start, mistakes_in_token, text)
+        else:
+            new_tokens.append(token)
+        token_start = token_end
     return new_tokens
+
+
+def _split_text_token(token: Token, token_start: int, mistakes: list[Mistake], text: str) -> list[Token]:
+    """Return the pieces of a text token, with a "mistyped" token before each piece that starts a mistake.
+
+    `token_start` and the offsets of the mistakes refer to `text`, of which the token is a part.
+    """
+    token_end = token_start + len(token.content)
+    pieces = []
+    piece_start = token_start
+    for mistake in mistakes:
+        text_before = text[piece_start : mistake.offset]
+        if text_before:
+            pieces.append(Token("text", tag="", nesting=0, content=text_before))
+        pieces.append(_mistake_token(mistake, text))
+        piece_start = mistake.offset
+    token.content = text[piece_start:token_end]  # The token itself becomes the last piece.
+    return [*pieces, token]
 
 
 def _mistake_token(mistake: Mistake, text: str) -> Token:
     """Return the invisible token that carries the error message for a mistake in `text`."""
     excerpt = MISTAKE_EXCERPT.match(text, mistake.offset, mistake.offset + MAX_EXCERPT_LENGTH)
     markup = excerpt.group().rstrip() if excerpt else mistake.opener
-    advice = ADVICE_BY_OPENER[mistake.opener]
-    message = f"'{markup}' is not {advice}, or put a backslash before it to keep it as text"
+    message = f"{_error_message(markup, mistake.opener)}, or put a backslash before it to keep it as text"
     return Token("mistyped", tag="", nesting=0, markup=markup, info=message, hidden=True)
 
 
@@ -119,8 +140,9 @@ def _text_or_placeholder(token: Token) -> str:
         return token.content
     if token.type == "softbreak":
         return "\n"
-    if token.type == "text_special":  # markdown-it gives this type to an escaped character.
-        return ESCAPED_BRACKET_PLACEHOLDERS.get(token.content, NON_TEXT_PLACEHOLDER)
+    is_escaped_bracket = token.type == "text_special" and token.content in ESCAPED_BRACKET_PLACEHOLDERS
+    if is_escaped_bracket:  # Such a bracket opens no mistake, but still has to pair with other brackets.
+        return ESCAPED_BRACKET_PLACEHOLDERS[token.content]
     return NON_TEXT_PLACEHOLDER
 
 
@@ -141,28 +163,36 @@ def _double_bracket_mistakes(text: str, left_bracket: str, right_bracket: str) -
     """Yield each mistyped link or value, such as `[[entry]` or `{loss}}`, but not `[[a, b], [c, d]]`."""
     pairs = _pair_brackets(text, BRACKET_PATTERNS[left_bracket, right_bracket])
     opener = left_bracket * 2
-    bracket_and_content = rf"\{left_bracket}[^\[\]{{}}]*"  # This matches `[entry`, up to the next bracket.
-    for match in re.finditer(bracket_and_content, text):
-        # Only a bracket before words counts, so that `[[0, 1), [1, 2)]` stays text.
-        if not LETTER.search(match.group()):
-            continue
-        inner_opening = match.start()
-        outer_opening = inner_opening - 1
-        inner_closing = pairs.closing_by_opening.get(inner_opening, len(text))
-        after_closing = inner_closing + 1
+    for opening in _openings_before_words(text, left_bracket):
+        closing = pairs.closing_by_opening.get(opening, len(text))  # An unclosed bracket reaches to the end.
+        outer_opening = opening - 1
+        outer_closing = closing + 1
 
         opens_twice = outer_opening >= 0 and text[outer_opening] == left_bracket
         if opens_twice:
-            is_unclosed = outer_opening not in pairs.closing_by_opening
-            # Two brackets that close together held a link or value that we could not read.
-            text_after = text[after_closing : after_closing + MAX_CLOSING_DISTANCE]
-            closes_twice = text_after.lstrip().startswith(right_bracket)
-            if is_unclosed or closes_twice:
+            # `[[entry]` lacks a bracket. `[[entry] ]` has both, and yet it has not become a link.
+            lacks_outer_closing = outer_opening not in pairs.closing_by_opening
+            if lacks_outer_closing or _bracket_follows(text, outer_closing, right_bracket):
                 yield Mistake(outer_opening, opener)
-        else:
-            closes_twice = after_closing in pairs.unmatched_closings and text[after_closing] == right_bracket
-            if closes_twice:
-                yield Mistake(inner_opening, opener)
+        elif outer_closing in pairs.unmatched_closings and text[outer_closing] == right_bracket:
+            yield Mistake(opening, opener)  # `[entry]]` has a closing bracket too many.
+
+
+def _openings_before_words(text: str, left_bracket: str) -> Iterator[int]:
+    """Yield the offset of each opening bracket that is followed by a letter before the next bracket.
+
+    Thus `[entry]` counts, and the intervals `[[0, 1), [1, 2)]` do not.
+    """
+    bracket_and_content = rf"\{left_bracket}[^\[\]{{}}]*"  # This matches `[entry`, up to the next bracket.
+    for match in re.finditer(bracket_and_content, text):
+        if LETTER.search(match.group()):
+            yield match.start()
+
+
+def _bracket_follows(text: str, offset: int, bracket: str) -> bool:
+    """Return whether a bracket stands at an offset of a text, or only a few spaces after it."""
+    next_characters = text[offset : offset + MAX_CLOSING_DISTANCE]
+    return next_characters.lstrip().startswith(bracket)
 
 
 def _pair_brackets(text: str, bracket_pattern: re.Pattern[str]) -> _BracketPairs:

@@ -20,17 +20,17 @@ class Names:
     """An index that resolves a link's target to an entry's key, by key, name or alias."""
 
     def __init__(self) -> None:
-        # These three are looked up by what `normalize_name` returns.
-        self._key_by_spelling: dict[str, str] = {}
+        # Keys, names and aliases are looked up in normalized form, such as "svm" for "SVM".
+        self._key_by_normalized_key: dict[str, str] = {}
         self._keys_by_name: dict[str, list[str]] = defaultdict(list)
         self._keys_by_alias: dict[str, list[str]] = defaultdict(list)
-        # Every link asks these several times, and only after all names have been added.
+        # Each link is looked up several times. The caches stay valid, since all names are added before that.
         self.is_bare_key = cache(self._is_bare_key)
         self._keys_for = cache(self._find_keys)
 
     def add(self, key: str, name: str = "", aliases: Iterable[str] = ()) -> None:
-        """Let links find an entry by its key, its name and its aliases."""
-        self._key_by_spelling[normalize_name(key)] = key
+        """Let links find an entry by its key, its name and its aliases. A broken entry may have no name."""
+        self._key_by_normalized_key[normalize_name(key)] = key
         self._keys_by_name[normalize_name(name)].append(key)
         distinct_aliases = {normalize_name(alias) for alias in aliases}
         for alias in distinct_aliases:
@@ -38,7 +38,7 @@ class Names:
 
     def keys(self) -> set[str]:
         """Return the keys of all entries that have been added."""
-        return set(self._key_by_spelling.values())
+        return set(self._key_by_normalized_key.values())
 
     def candidates(self, target: str) -> list[str]:
         """Return the keys that a target can mean. A valid link has exactly one."""
@@ -53,15 +53,17 @@ class Names:
 
         `[[svm]]` is, but `[[SVM]]` is not if the entry `svm` has the synonym "SVM".
         """
-        spelling = normalize_name(target)
-        key = self._key_by_spelling.get(spelling)
+        normalized_target = normalize_name(target)
+        key = self._key_by_normalized_key.get(normalized_target)
         if key is None:
             return False
-        if nfc(target) == key:
+        is_typed_exactly_as_key = nfc(target) == key
+        if is_typed_exactly_as_key:
             return True
-        is_name = key in self._keys_by_name.get(spelling, ())
-        is_alias = key in self._keys_by_alias.get(spelling, ())
-        return not is_name and not is_alias
+        # Any other spelling of the key counts only if it is not also the entry's name or one of its aliases.
+        is_name = key in self._keys_by_name.get(normalized_target, ())
+        is_alias = key in self._keys_by_alias.get(normalized_target, ())
+        return not (is_name or is_alias)
 
     def error_in(self, target: str) -> str | None:
         """Return the error message for a target that means no entry or several, or else None."""
@@ -74,15 +76,15 @@ class Names:
         is_list_of_entries = "," in target and all(self._keys_for(part) for part in target.split(","))
         if is_list_of_entries:
             return f"no entry is called '{target}'; a list of several needs brackets, as in [{target}]"
-        valid_targets = [*self._keys_by_name, *self._keys_by_alias, *self._key_by_spelling.values()]
+        valid_targets = [*self._keys_by_name, *self._keys_by_alias, *self._key_by_normalized_key.values()]
         fix = suggestion(target, valid_targets, "add one, or remove the link")
         return f"no entry is called '{target}'{fix}"
 
     def _find_keys(self, target: str) -> list[str]:
         """Return the keys that a target can mean. A key wins over a name, and a name over an alias."""
-        spelling = normalize_name(target)
-        if spelling in self._key_by_spelling:
-            return [self._key_by_spelling[spelling]]
-        if spelling in self._keys_by_name:
-            return self._keys_by_name[spelling]
-        return self._keys_by_alias.get(spelling, [])
+        normalized_target = normalize_name(target)
+        if normalized_target in self._key_by_normalized_key:
+            return [self._key_by_normalized_key[normalized_target]]
+        if normalized_target in self._keys_by_name:
+            return self._keys_by_name[normalized_target]
+        return self._keys_by_alias.get(normalized_target, [])

@@ -21,24 +21,19 @@ def _turn_quotes_into_figures(state: StateCore) -> None:
     if FIGURE_MARKER not in state.src:
         return
     tokens = state.tokens
+    quote_indexes = [index for index, token in enumerate(tokens) if token.type == "blockquote_open"]
     # The loop runs backwards, since making a figure deletes tokens after its start.
-    for index in reversed(range(len(tokens) - 2)):
-        if tokens[index].type != "blockquote_open":
-            continue
-        first_paragraph_text = tokens[index + 2].content  # The token between the two is "paragraph_open".
-        if first_paragraph_text == FIGURE_MARKER:
-            _make_figure(tokens, index)
+    for quote_index in reversed(quote_indexes):
+        text_index = quote_index + 2  # The opening of the quote's first paragraph comes before its text.
+        if text_index < len(tokens) and tokens[text_index].content == FIGURE_MARKER:
+            _make_figure(tokens, quote_index)
 
 
 def _make_figure(tokens: list[Token], start: int) -> None:
     """Turn the block quote that opens at the index `start`, and begins with `[!FIGURE]`, into a figure."""
     del tokens[start + 1 : start + 4]  # These are the three tokens of the paragraph `[!FIGURE]`.
-    opening = tokens[start]
-    # All tokens inside the quote are nested deeper, so the next one on its level closes it.
-    end = start + 1
-    while tokens[end].level != opening.level:
-        end += 1
-    closing = tokens[end]
+    end = _closing_index(tokens, start)
+    opening, closing = tokens[start], tokens[end]
     children = [token for token in tokens[start + 1 : end] if token.level == opening.level + 1]
 
     panel_tokens = [token for token in children if token.tag == "blockquote"]
@@ -47,9 +42,22 @@ def _make_figure(tokens: list[Token], start: int) -> None:
     opening.meta["columns"] = columns
     _change_type([opening, closing], "panels", tag="figure", classes=f"panels panels-{columns}")
     _change_type(panel_tokens, "panel", tag="div", classes="panel")
+    _turn_final_paragraph_into_caption(children)
 
-    ends_with_paragraph = bool(children) and children[-1].type == "paragraph_close"
-    if ends_with_paragraph:
+
+def _closing_index(tokens: list[Token], opening_index: int) -> int:
+    """Return the index of the token that closes the one at `opening_index`."""
+    # All tokens between the two are nested deeper, so the next one on the same level is the closing.
+    level = tokens[opening_index].level
+    index = opening_index + 1
+    while tokens[index].level != level:
+        index += 1
+    return index
+
+
+def _turn_final_paragraph_into_caption(children: list[Token]) -> None:
+    """Make a caption of the paragraph that ends a figure, if any. `children` lie directly in the figure."""
+    if children and children[-1].type == "paragraph_close":
         paragraph_opening_and_closing = children[-2:]
         _change_type(paragraph_opening_and_closing, "caption", tag="figcaption", classes="panels-caption")
 

@@ -109,7 +109,8 @@ def parse_label(text: Text) -> Prose:
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineReference]]:
     """Return the tokens of a Markdown text, and its links, citations and the like with their spans."""
-    if dialect is syntax.LABEL:
+    is_name_or_title = dialect is syntax.LABEL
+    if is_name_or_title:  # Such a text is one line, in which only math is markup.
         may_have_math = "$" in source or "\\" in source
         if not may_have_math:
             return [Token("text", tag="", nesting=0, content=source)], []
@@ -130,6 +131,7 @@ def _locate_references(tokens: list[Token], source: str) -> list[InlineReference
     for token in tokens:
         if token.map:  # markdown-it keeps a block's range of source lines in `map`.
             first_line, _ = token.map
+            # The cells of a table's row share a line, and each is searched from where the last one ended.
             if first_line != current_line:
                 current_line = first_line
                 cursor = line_starts[first_line]
@@ -148,17 +150,17 @@ def _gather_references(
     for token in tokens:
         children = token.children or ()
         if token.type == "text":
-            cursor += len(token.content)  # The text was typed with at least as many characters.
+            # Escapes make the source longer than the text, so the cursor may lag, but it never overshoots.
+            cursor += len(token.content)
         elif token.type == "code_inline":
-            backticks = token.markup
-            _, after_opening_backticks = _markup_span(backticks, source, cursor)
-            _, cursor = _markup_span(backticks, source, after_opening_backticks)
+            cursor = _end_of_code_span(token, source, cursor)
         elif token.type == "image":
             after_caption = _gather_references(children, source, cursor, inline_references)
             start, end = _url_span(token.attrs["src"], source, after_caption)
             inline_references.append(InlineReference(token, start, end))
             cursor = end
         elif token.type in ("link_open", "mistyped", "foreign"):
+            # These tokens point at source that later tokens cover, so the cursor stays.
             inline_references.append(_reference_ahead(token, source, cursor))
         elif token.type in TYPES_WITH_MARKUP:
             start, end = _markup_span(token.markup, source, cursor)
@@ -170,10 +172,19 @@ def _gather_references(
     return cursor
 
 
-def _reference_ahead(token: Token, source: str, cursor: int) -> InlineReference:
-    """Return the reference for a link's opening or a warning, whose source lies among later tokens.
+def _end_of_code_span(token: Token, source: str, cursor: int) -> int:
+    """Return the offset after the closing backticks of the next code span, whose token is `token`."""
+    backticks = token.markup
+    _, after_opening_backticks = _markup_span(backticks, source, cursor)
+    _, after_closing_backticks = _markup_span(backticks, source, after_opening_backticks)
+    return after_closing_backticks
 
-    A link's URL follows its words, and the text that a warning is about belongs to the next token.
+
+def _reference_ahead(token: Token, source: str, cursor: int) -> InlineReference:
+    """Return the reference for a token that comes before the source at which it points.
+
+    A link's opening points at its URL, a "mistyped" token at the bracket with which the mistake opens, and a
+    "foreign" token at the LaTeX or HTML that it warns about.
     """
     if token.type == "link_open":
         start, end = _url_span(token.attrs["href"], source, cursor)

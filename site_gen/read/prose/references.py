@@ -20,40 +20,45 @@ from site_gen.tex.typesetter import TexError, Typesetter
 
 
 def figure_path(image: InlineReference) -> str | None:
-    """Return an image's path below figures/, or None if it lies elsewhere.
+    """Return an image's path below entries/figures/, or None if it lies elsewhere.
 
-    Both `figures/a.svg` and `../figures/a.svg` give "a.svg".
+    `figures/a.svg`, `../figures/a.svg` and `entries/figures/a.svg` all give "a.svg".
     """
     address = unquote(str(image.token.attrs["src"]))
     prefix, figures_folder, path = normpath(address).partition("figures/")
     if not figures_folder:
         return None
-    leads_to_our_folder = all(folder in ("", "..", layout.ENTRIES) for folder in prefix.split("/"))
-    return path if leads_to_our_folder else None
+    folders_in_prefix = [folder for folder in prefix.split("/") if folder]
+    leads_to_entries = all(folder in ("..", layout.ENTRIES) for folder in folders_in_prefix)
+    return path if leads_to_entries else None
 
 
 def reference_problems(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     """Yield a problem for each broken link, citation, value or formula, and for claims without a demo.
 
-    `demo_names` includes demos with problems of their own, which need no second report.
+    `demo_names` has the demos that a value may name. Broken ones are among them, so none is reported twice.
     """
-    entries = dictionary.entries.values()
-    for entry in entries:
-        if entry.claims and not entry.demos:
-            message = f"a claim needs a demo; add {entry.key}.py to the demos, or list one under 'demos'"
-            yield Problem(entry.claims[0].check.place, message)
+    yield from _claims_without_demo(dictionary)
 
     for target in _targets_in_lists(dictionary):
-        message_for_target = dictionary.names.error_in(target)
-        if message_for_target:
-            yield Problem(target.place, message_for_target)
+        message = dictionary.names.error_in(target)
+        if message:
+            yield Problem(target.place, message)
 
     # Texts are told apart by identity, since another field may hold the same words.
-    abstract_ids = {id(entry.abstract) for entry in entries}
-    description_ids = {id(entry.description) for entry in entries}
+    abstract_ids = {id(entry.abstract) for entry in dictionary.entries.values()}
+    description_ids = {id(entry.description) for entry in dictionary.entries.values()}
     for prose in dictionary.texts():
         allows_claims = id(prose) in abstract_ids or id(prose) in description_ids
         yield from _prose_problems(prose, allows_claims, dictionary, demo_names)
+
+
+def _claims_without_demo(dictionary: Dictionary) -> Iterator[Problem]:
+    """Yield a problem for each entry that makes claims, but has no demo to back them."""
+    for entry in dictionary.entries.values():
+        if entry.claims and not entry.demos:
+            message = f"a claim needs a demo; add {entry.key}.py to the demos, or list one under 'demos'"
+            yield Problem(entry.claims[0].check.place, message)
 
 
 def _targets_in_lists(dictionary: Dictionary) -> Iterator[Text]:
@@ -82,7 +87,7 @@ def _prose_problems(
 
 def foreign_markup(dictionary: Dictionary) -> Iterator[Problem]:
     """Yield a warning for each piece of LaTeX or HTML, and each stray dollar sign, in a language's prose."""
-    for prose in dictionary.texts("foreign"):
+    for prose in dictionary.texts(with_reference="foreign"):
         for reference in prose.find("foreign"):
             warning = reference.token.info
             yield Problem(prose.place_of(reference), warning)
@@ -90,7 +95,7 @@ def foreign_markup(dictionary: Dictionary) -> Iterator[Problem]:
 
 def mistyped_mentions(dictionary: Dictionary) -> Iterator[Problem]:
     """Yield a warning for each `@Key` that stays text, although the bibliography has a similar key."""
-    for prose in dictionary.texts("mention"):
+    for prose in dictionary.texts(with_reference="mention"):
         for mention in prose.find("mention"):
             key = mention.token.content
             if key.lower() in dictionary.works:
@@ -130,13 +135,13 @@ def _citation_errors(token: Token, dictionary: Dictionary) -> Iterator[str]:
 
     A bare `@a` may lack a record, since it is then ordinary text.
     """
-    citations = token.children or [token]  # Only the token for `[@a; @b]` has children.
-    for citation in citations:
-        key = citation.content
+    is_in_brackets = token.type == "citations"
+    keys = [citation.content for citation in token.children or ()] if is_in_brackets else [token.content]
+    for key in keys:
         parse_error = dictionary.works.unreadable.get(key.lower())
         if parse_error:
             yield f"the record '{key}' in references.bib cannot be read; {parse_error}"
-        elif citation.type == "citation" and key.lower() not in dictionary.works:
+        elif is_in_brackets and key.lower() not in dictionary.works:
             existing_keys = (work.key for work in dictionary.works.values())
             fix = suggestion(key, existing_keys, "add its record")
             yield f"{layout.REFERENCES} has no '{key}'{fix}"
@@ -144,7 +149,8 @@ def _citation_errors(token: Token, dictionary: Dictionary) -> Iterator[str]:
 
 def _value_errors(token: Token, demo_names: set[str]) -> Iterator[str]:
     """Yield an error message for each `{{ demo.variable }}` in a token that is mistyped or names no demo."""
-    yield from mistakes_in_tex(token.content)
+    if token.type == "math":
+        yield from mistakes_in_tex(tex=token.content)
     for value in VALUE.finditer(token.markup):
         demo, variable = value["demo"], value["variable"]
         if demo not in demo_names:
@@ -171,6 +177,7 @@ def tex_problems(
     try:
         typesetter.typeset(formulas)
     except TexError as first_error:
+        # Trying each formula alone finds all their errors, except those such as an unresolved `\eqref`.
         errors = typesetter.errors_in(formulas) or [first_error]
         for error in errors:
             message = f"bad TeX: {error}"

@@ -51,6 +51,7 @@ TABLE_RULE = re.compile(r"-:? *\||\| *:?-")  # This matches `-|` or `| :-` in th
 
 # markdown-it tries all its rules at each of these. Its own list also has characters that only plugins use.
 MARKUP_CHARACTER = re.compile(r"[\n!$&*<@\[\\\]_`{~]")
+FIRST_CHARACTERS_OF_FORMULAS = "$\\"
 HIDDEN_BAR = "\ufdd0"  # Unicode reserves this noncharacter for such inner use.
 
 # A pattern, and the function that adds the token for a match of it.
@@ -65,7 +66,7 @@ def _add_inline_math_rule(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
 
     def parse_formula(state: StateInline, silent: bool) -> bool:
         """Parse a formula at the current position, and return whether there is one."""
-        if state.src[state.pos] not in "$\\":
+        if state.src[state.pos] not in FIRST_CHARACTERS_OF_FORMULAS:
             return False
         formula = formula_at(state.src, state.pos, state.posMax, loose)
         if not formula:
@@ -76,6 +77,7 @@ def _add_inline_math_rule(md: MarkdownIt, loose: bool = False) -> MarkdownIt:
         return True
 
     md.inline.ruler.before("text", "math", parse_formula)
+    # markdown-it reads plain text up to the next match of this pattern, and only there tries its rules.
     md.inline.terminator_re = MARKUP_CHARACTER
     return md
 
@@ -114,10 +116,11 @@ def _parse_inline(state: StateInline, text: str) -> list[Token]:
 def _push_link(state: StateInline, match: re.Match[str]) -> Token:
     """Add and return the "term" token for `[[target]]` or `[[target|words]]`."""
     target = " ".join(match["target"].split())
-    link_text = match["words"] or target
+    has_own_words = bool(match["words"])
+    link_text = match["words"] if has_own_words else target
     token = state.push("term", tag="a", nesting=0)
     token.content = target
-    token.meta = {"worded": bool(match["words"])}
+    token.meta = {"worded": has_own_words}
     token.children = _parse_inline(state, link_text.strip())
     return token
 
@@ -176,7 +179,8 @@ def _parse_claim(state: StateInline, silent: bool) -> bool:
         return False
     statement_start = claim_start + len("[")
     statement_end = parseLinkLabel(state, claim_start)  # This is the offset of the matching `]`, or -1.
-    if statement_end <= statement_start:
+    is_unclosed_or_empty = statement_end <= statement_start
+    if is_unclosed_or_empty:
         return False
     check = CLAIM_END.match(state.src, statement_end, state.posMax)
     if not check:
@@ -193,7 +197,7 @@ def _parse_claim(state: StateInline, silent: bool) -> bool:
 
 def _parse_footnote(state: StateInline, silent: bool) -> bool:
     """Parse `[^name]` at the current position with the footnote plugin, and return whether there is one."""
-    # The plugin's rule alone would follow each unclosed `[^` to the end of the line.
+    # This check is for speed, since at each unclosed `[^` the plugin would search the rest of the line.
     if not FOOTNOTE_REFERENCE.match(state.src, state.pos):
         return False
     return footnote_ref(state, silent)
@@ -204,19 +208,11 @@ def _parse_math_block(state: StateBlock, first_line: int, end_line: int, silent:
 
     Without this block rule, a formula's line that starts with + or - would begin a list.
     """
-    # markdown-it keeps each line's start in `bMarks`, its indent in `tShift` and its end in `eMarks`.
-    start = state.bMarks[first_line] + state.tShift[first_line]
-    first_character = state.src[start : start + 1]
-    if first_character not in "$\\":
-        return False
-    block_end = state.eMarks[end_line - 1]
-    indented_formula = formula_at(state.src, start, block_end)
-    if not indented_formula or not indented_formula.is_display or state.is_code_block(first_line):
+    line_after = _line_after_display_math(state, first_line, end_line)
+    if line_after is None or state.is_code_block(first_line):
         return False
 
-    # The formula is read again without the indent or `>` of its lines, and nothing may follow it there.
-    line_count = state.src.count("\n", start, indented_formula.end) + 1
-    line_after = first_line + line_count
+    # The formula is read from its lines without their indent or `>`, and has to fill them.
     text = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False).strip()
     formula = formula_at(text, 0)
     if not formula or formula.end < len(text):
@@ -227,6 +223,21 @@ def _parse_math_block(state: StateBlock, first_line: int, end_line: int, silent:
         token.map = [first_line, line_after]
         state.line = line_after
     return True
+
+
+def _line_after_display_math(state: StateBlock, first_line: int, end_line: int) -> int | None:
+    """Return the line below the display math that starts `first_line`, or None if none starts it."""
+    # markdown-it keeps each line's start in `bMarks`, its indent in `tShift` and its end in `eMarks`.
+    start = state.bMarks[first_line] + state.tShift[first_line]
+    first_character = state.src[start : start + 1]
+    if first_character not in FIRST_CHARACTERS_OF_FORMULAS:
+        return None
+    block_end = state.eMarks[end_line - 1]
+    formula = formula_at(state.src, start, block_end)
+    if not formula or not formula.is_display:
+        return None
+    line_count = state.src.count("\n", start, formula.end) + 1
+    return first_line + line_count
 
 
 def _hide_bars(state: StateCore) -> None:

@@ -46,11 +46,11 @@ class Credit:
             full_names.append(" ".join(part for part in parts if part))
         names = ", ".join(full_names)
 
-        if self.authors or not names:
-            return names
-        if len(self.editors) > 1:
-            return f"{names} (eds.)"
-        return f"{names} (ed.)"
+        has_only_editors = bool(self.editors) and not self.authors
+        if has_only_editors:
+            abbreviation = "eds." if len(self.editors) > 1 else "ed."
+            return f"{names} ({abbreviation})"
+        return names
 
 
 def citation_files(root: Path) -> list[Path]:
@@ -81,8 +81,8 @@ def read_credit(root: Path) -> Credit:
 def parse_credit(source: str, path: str = layout.CITATION) -> Credit:
     """Return the credit in CITATION.cff. Other fields are ignored, so any version of the format works.
 
-    The format names editors only in `preferred-citation`, whose authors also replace the file's own.
-    Its DOI and year are not used, since it can be another work, such as a paper about the dictionary.
+    The authors and editors under `preferred-citation` replace those at the top level. The DOI and year under
+    it are not used, since they can belong to another work, such as a paper about the dictionary.
     """
     fields = loader.load(path, source)
     if not isinstance(fields, dict):
@@ -112,8 +112,12 @@ def _first_doi(fields: dict[Text, Data]) -> str:
     for identifier in _mappings_in(fields, "identifiers"):
         if _text_in(identifier, "type") == "doi":
             candidates.append(_text_in(identifier, "value"))
-    doi = re.search(DOI, " ".join(candidates))
-    return doi.group() if doi else ""
+
+    for candidate in candidates:
+        doi = re.search(DOI, candidate)  # The DOI may be part of a URL.
+        if doi:
+            return doi.group()
+    return ""
 
 
 def _release_year(fields: dict[Text, Data]) -> str:
@@ -159,10 +163,11 @@ def _mappings_in(fields: dict[Text, Data], field_name: str) -> list[dict[Text, D
         if len(mappings) == len(value):
             return mappings
 
-    # The key is searched for, since only the key in the mapping knows its place.
-    [place] = [key.place for key in fields if key == field_name]
+    # The problem is placed at the field's name. The keys of `fields` know where they were typed.
+    [typed_name] = [key for key in fields if key == field_name]
     example = "type: doi" if field_name == "identifiers" else "family-names: Berg"
-    raise Problems.at(place, f"'{field_name}' has to be a list whose items begin like '- {example}'")
+    message = f"'{field_name}' has to be a list whose items begin like '- {example}'"
+    raise Problems.at(typed_name.place, message)
 
 
 def _text_in(fields: dict[Text, Data], field_name: str) -> str:

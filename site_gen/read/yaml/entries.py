@@ -27,7 +27,7 @@ class EntryFile:
 
     entry: Entry
     demo_specs: tuple[DemoSpec, ...] = ()  # The entry's demos, with their options.
-    has_draft_line: bool = False
+    has_draft_line: bool = False  # Such a line lets a translation stay after its original is gone.
 
 
 def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile:
@@ -40,7 +40,8 @@ def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile
             raise Problems.at(key.place, message)
 
     demo_specs = spec.demos
-    if default_script and "demos" not in spec.given:
+    has_demos_field = "demos" in spec.given  # An empty list counts too, and turns the default off.
+    if default_script and not has_demos_field:
         demo_specs = (DemoSpec(script=Text.at(place, default_script)),)
 
     entry = Entry(
@@ -57,7 +58,8 @@ def _demo_names(demo_specs: tuple[DemoSpec, ...]) -> tuple[str, ...]:
     """Return the name of each demo once. The script `basics/gd.py` has the name "gd"."""
     names = []
     for demo_spec in demo_specs:
-        path = PurePosixPath(script_path(demo_spec.script, ""))
+        # The folder of the demos is left out, since it has no effect on a name.
+        path = PurePosixPath(script_path(demo_spec.script, folder=""))
         name = files.nfc(path.stem)
         if name not in names:
             names.append(name)
@@ -73,35 +75,37 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
     if not original:
         spec = specs.parse(TextSpec, path, source)
         entry = Entry(files.key_of(path), place, **_shared_arguments(spec), demos=())
-        return EntryFile(entry, has_draft_line="draft" in spec.given)
+        has_draft_line = "draft" in spec.given  # `given` has the fields that the file sets.
+        return EntryFile(entry, has_draft_line=has_draft_line)
 
     spec = specs.parse(TranslationSpec, path, source)
     entry = replace(original, place=place, **_translated_arguments(spec))
-    if not spec.claims:
+    inherits_listed_claims = not spec.claims
+    if inherits_listed_claims:
         entry = _without_repeated_claims(entry)
     return EntryFile(entry)
 
 
 def _translated_arguments(spec: TextSpec) -> dict[str, Any]:
     """Return the keyword arguments of `Entry` in which a translation replaces its original."""
-    # The original's other names and its abstract would be out of place beside translated words.
-    never_inherited = set()
-    if spec.name:
-        never_inherited.update(["plural", "synonyms", "sort"])
-    if spec.description:
-        never_inherited.add("abstract")
-
     arguments = _shared_arguments(spec)
-    return {name: value for name, value in arguments.items() if value or name in never_inherited}
+    replaced_fields = {field for field, value in arguments.items() if value}
+    # The original's other names and its abstract would be out of place beside translated words, so they are
+    # replaced even if the translation leaves them empty.
+    if spec.name:
+        replaced_fields.update(["plural", "synonyms", "sort"])
+    if spec.description:
+        replaced_fields.add("abstract")
+    return {field: arguments[field] for field in replaced_fields}
 
 
 def _without_repeated_claims(entry: Entry) -> Entry:
-    """Return a translated entry without the inherited claims that it makes in its own text."""
-    inline_checks = {claim.check for claim in entry.claims if claim.is_inline}
-    if not inline_checks:
+    """Return an entry without the items under `claims` whose check a claim inside its text cites too."""
+    checks_cited_in_text = {claim.check for claim in entry.claims if claim.is_inline}
+    if not checks_cited_in_text:
         return entry
-    other_claims = tuple(claim for claim in entry.listed_claims if claim.check not in inline_checks)
-    return replace(entry, listed_claims=other_claims)
+    kept_claims = tuple(claim for claim in entry.listed_claims if claim.check not in checks_cited_in_text)
+    return replace(entry, listed_claims=kept_claims)
 
 
 def parse_path(path: str, source: str, original: LearningPath | None = None) -> LearningPath:

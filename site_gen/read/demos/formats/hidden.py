@@ -5,6 +5,7 @@ This happens when a demo is read, so that neither a page nor a download can have
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -15,7 +16,7 @@ from mdit_py_plugins.myst_blocks.index import line_comment
 
 from site_gen.read.demos.block import Block, Note
 from site_gen.read.demos.formats import quarto
-from site_gen.tex.delimiters import find_formulas
+from site_gen.tex.delimiters import FoundFormula, find_formulas
 
 # The content of these directives of MyST is code, and not Markdown.
 CODE_DIRECTIVES = {
@@ -40,7 +41,9 @@ CONDITION = re.compile(
 )
 # This matches `[`, `]` and `]{.a-class}`. It matches escapes and code spans only to pass over their brackets.
 BRACKET = re.compile(
-    r"\\.|(?<!`)(?P<backticks>`++).*?(?<!`)(?P=backticks)(?!`)|\[|\](?P<attributes>\{[^{}]*+\})?", re.S
+    r"\\.|(?<!`)(?P<backticks>`++).*?(?<!`)(?P=backticks)(?!`)"
+    r"|(?P<opening>\[)|(?P<closing>\])(?P<attributes>\{[^{}]*+\})?",
+    re.S,
 )
 HIDING_SYNTAX = re.compile(r"%|:::|content-")  # Each comment, div or span that hides text has one of these.
 MARKER_ESCAPE = re.compile(r"^\\(?=%%+(?:\s|$))", re.M)  # This matches the backslash of `\%% Title`.
@@ -87,8 +90,10 @@ def apply_edits(source: str, edits: tuple[LineEdit, ...]) -> str:
     """Return a script with the edits made. The comment signs or quotes around each text stay."""
     lines = source.split("\n")
     for edit in edits:
-        before, _, after = lines[edit.line - 1].rpartition(edit.typed)
-        lines[edit.line - 1] = (before + edit.public + after).rstrip()
+        index = edit.line - 1
+        # The text is sought from the right, since a text such as `#` also occurs in the comment sign.
+        signs_before, _, signs_after = lines[index].rpartition(edit.typed)
+        lines[index] = (signs_before + edit.public + signs_after).rstrip()
     return "\n".join(lines)
 
 
@@ -113,49 +118,53 @@ class HiddenTextFilter:
         """
         typed_lines = note.text.split("\n")
         public_lines = list(typed_lines)
-        if self._is_at_first_cell and self._front_matter:
+        # A notebook's front matter can stand at the top of its first text cell, and a page does not show it.
+        if self._front_matter and self._is_at_first_cell:
             front_matter_length = quarto.front_matter(note.text).line_count
             _blank_out(public_lines, range(front_matter_length))
         self._is_at_first_cell = False
-        if self.is_hiding or HIDING_SYNTAX.search(note.text):
-            public_lines = self._public_lines(public_lines, depth=0)
 
-        line_pairs = zip(typed_lines, public_lines, strict=True)
-        for number, (typed_line, public_line) in enumerate(line_pairs, start=note.line):
-            if typed_line.strip() and typed_line != public_line:
-                self.edits.append(LineEdit(number, typed_line, public_line))
+        may_have_hidden_text = self.is_hiding or HIDING_SYNTAX.search(note.text)
+        if may_have_hidden_text:
+            public_lines = self._public_lines(public_lines, depth=0)
+        self._record_edits(typed_lines, public_lines, first_line=note.line)
 
         text = "\n".join(public_lines)
         if not note.is_shown or not text.strip():
             return None
         return replace(note, text=text)
 
+    def _record_edits(self, typed_lines: list[str], public_lines: list[str], first_line: int) -> None:
+        """Add an edit to `self.edits` for each line of a cell that had text and has changed."""
+        line_pairs = zip(typed_lines, public_lines, strict=True)
+        for number, (typed_line, public_line) in enumerate(line_pairs, start=first_line):
+            if typed_line.strip() and typed_line != public_line:
+                self.edits.append(LineEdit(number, typed_line, public_line))
+
     def _public_lines(self, typed_lines: list[str], depth: int) -> list[str]:
         """Return the same number of lines of Markdown, without what is hidden.
 
+        The `:::` fences of divs cut the lines into stretches, and a stretch in a hidden div is blanked whole.
         `depth` is the number of directives around the lines.
         """
-        # The reader of .ipynb files has put a backslash before a line that would otherwise be a marker.
-        text = MARKER_ESCAPE.sub("", "\n".join(typed_lines))
-        tokens = _parser().parse(_with_formulas_masked(text))
-
         lines = list(typed_lines)
-        after_last_fence = 0  # The index of the line below the last fence of a div.
-        for token in tokens:
+        stretch_start = 0
+        for token in _block_tokens(typed_lines):
             if not token.map:
                 continue
-            start, end = token.map
+            start, end = token.map  # markdown-it keeps a token's range of source lines in `map`.
             if token.type == "div_fence":
                 if self.is_hiding:
-                    _blank_out(lines, range(after_last_fence, end))
+                    _blank_out(lines, range(stretch_start, end))
+                stretch_start = end
                 div = self._open_or_close_div(attributes=token.info)
-                if div.is_conditional:
+                if div and div.is_conditional:
                     lines[start] = ""  # The fences of a conditional div go even if its content stays.
-                after_last_fence = end
             elif not self.is_hiding:
                 lines[start:end] = self._public_part(token, lines[start:end], depth)
-        if self.is_hiding:
-            _blank_out(lines, range(after_last_fence, len(lines)))
+
+        if self.is_hiding:  # The last stretch lies in a hidden div that is still open.
+            _blank_out(lines, range(stretch_start, len(lines)))
         return lines
 
     def _public_part(self, token: Token, lines: list[str], depth: int) -> list[str]:
@@ -174,33 +183,39 @@ class HiddenTextFilter:
         return lines
 
     def _public_fenced_block(self, token: Token, lines: list[str], depth: int) -> list[str]:
-        """Return the lines of a fenced block without what is hidden, also in a directive's content."""
-        if self._is_hidden_by(token.info):
+        """Return the lines of a fenced block without what is hidden.
+
+        A directive such as `{note}` holds Markdown, which is filtered in turn.
+        """
+        fence_text = token.info  # This is what follows the opening backticks.
+        if self._is_hidden_by(fence_text):
             return [""] * len(lines)
-        holds_markdown = DIRECTIVE.match(token.info.strip()) and not _opens_verbatim_directive(token.info)
+        holds_markdown = DIRECTIVE.match(fence_text.strip()) and not _opens_verbatim_directive(fence_text)
         if not holds_markdown or depth >= MAX_DIRECTIVE_DEPTH:
             return lines
 
-        opening_fence, later_lines = lines[:1], lines[1:]
-        content_length = len(token.content.removesuffix("\n").split("\n"))
-        content = later_lines[:content_length]
-        closing_fence = later_lines[content_length:]
+        # The content's lines are counted, since the closing fence may be missing.
+        content_line_count = token.content.removesuffix("\n").count("\n") + 1
+        content_end = 1 + content_line_count
+        opening_fence, content, closing_fence = lines[:1], lines[1:content_end], lines[content_end:]
         if not content:
             return lines
         return opening_fence + self._public_lines(content, depth + 1) + closing_fence
 
-    def _open_or_close_div(self, attributes: str) -> Div:
-        """Open a div if its fence has attributes, or else close the innermost, and return that div."""
-        if not attributes and self._open_divs:
-            return self._open_divs.pop()
+    def _open_or_close_div(self, attributes: str) -> Div | None:
+        """Open a div if its fence has attributes, or else close the innermost, and return that div.
+
+        Return None for a bare `:::` that has no div to close.
+        """
+        if not attributes:
+            return self._open_divs.pop() if self._open_divs else None
 
         div = Div(
             is_conditional=bool(CONDITIONAL_CLASS.search(attributes)),
             is_hidden=self.is_hiding or self._is_hidden_by(attributes),
             is_verbatim=_opens_verbatim_directive(attributes),
         )
-        if attributes:  # A bare `:::` with nothing to close opens nothing either.
-            self._open_divs.append(div)
+        self._open_divs.append(div)
         return div
 
     def _without_hidden_spans(self, paragraph: str) -> str:
@@ -208,20 +223,15 @@ class HiddenTextFilter:
         if not CONDITIONAL_CLASS.search(paragraph):
             return paragraph
 
-        open_bracket_offsets: list[int] = []
         dropped_offsets: set[int] = set()
-        for bracket in BRACKET.finditer(_with_formulas_masked(paragraph)):
-            if bracket.group() == "[":
-                open_bracket_offsets.append(bracket.start())
-            elif bracket.group().startswith("]") and open_bracket_offsets:
-                span_start = open_bracket_offsets.pop()
-                attributes = bracket["attributes"] or ""
-                if self._is_hidden_by(attributes):
-                    dropped_offsets.update(range(span_start, bracket.end()))
-                elif CONDITIONAL_CLASS.search(attributes):
-                    # The words stay, and only the `[` and the `]{…}` around them go.
-                    dropped_offsets.add(span_start)
-                    dropped_offsets.update(range(bracket.start(), bracket.end()))
+        for span_start, closing in _spans_in(paragraph):
+            attributes = closing["attributes"] or ""
+            if self._is_hidden_by(attributes):
+                dropped_offsets.update(range(span_start, closing.end()))
+            elif CONDITIONAL_CLASS.search(attributes):
+                # The words stay, and only the `[` and the `]{…}` around them go.
+                dropped_offsets.add(span_start)
+                dropped_offsets.update(range(closing.start(), closing.end()))
         return "".join(
             character for offset, character in enumerate(paragraph) if offset not in dropped_offsets
         )
@@ -270,21 +280,43 @@ def _opens_verbatim_directive(fence_text: str) -> bool:
     return directive is not None and directive["name"] in VERBATIM_DIRECTIVES
 
 
-def _with_formulas_masked(text: str) -> str:
-    """Return a text with an `x` for each `[`, `]` and `%` in its formulas, so that all offsets stay the same.
+def _block_tokens(lines: list[str]) -> list[Token]:
+    """Return the tokens of the paragraphs, fences, comments and other blocks in some lines of Markdown."""
+    # The reader of .ipynb files has escaped each line such as `%% Title`, which to MyST is a comment.
+    unescaped_text = MARKER_ESCAPE.sub("", "\n".join(lines))
+    return _parser().parse(_with_formulas_masked(unescaped_text))
 
-    Nothing in a formula then looks like a comment or a span.
+
+def _spans_in(paragraph: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Yield the offset of each `[` outside formulas and code, with the `]` or `]{…}` that closes it."""
+    unclosed_offsets: list[int] = []
+    for bracket in BRACKET.finditer(_with_formulas_masked(paragraph)):
+        if bracket["opening"]:
+            unclosed_offsets.append(bracket.start())
+        elif bracket["closing"] and unclosed_offsets:
+            yield unclosed_offsets.pop(), bracket
+
+
+def _with_formulas_masked(text: str) -> str:
+    """Return a text in which no formula seems to hold a span or a comment: `$[0, 1]$` becomes `$x0, 1x$`.
+
+    Each `[`, `]` and `%` in a formula becomes one `x`, so all offsets stay the same.
     """
-    # A dollar sign in a comment opens no formula.
-    text_without_comments = MYST_COMMENT.sub(lambda comment: "x" * len(comment.group()), text)
     characters = list(text)
-    for formula in find_formulas(text_without_comments):
+    for formula in _formulas_outside_comments(text):
         tex = text[formula.start : formula.end]
-        # Two dollar signs in prose may enclose a conditional span, which has to be found all the same.
-        may_be_prose = not formula.is_display and CONDITIONAL_CLASS.search(tex)
-        if not may_be_prose:
-            characters[formula.start : formula.end] = BRACKET_OR_PERCENT.sub("x", tex)
+        # If two stray dollar signs enclose a conditional span, masking it would publish its hidden words.
+        encloses_conditional_span = not formula.is_display and CONDITIONAL_CLASS.search(tex)
+        if encloses_conditional_span:
+            continue
+        characters[formula.start : formula.end] = BRACKET_OR_PERCENT.sub("x", tex)
     return "".join(characters)
+
+
+def _formulas_outside_comments(text: str) -> Iterable[FoundFormula]:
+    """Return the formulas in a text. A dollar sign in a comment such as `% It costs $5` opens none."""
+    text_with_comments_masked = MYST_COMMENT.sub(lambda comment: "x" * len(comment.group()), text)
+    return find_formulas(text_with_comments_masked)
 
 
 @cache

@@ -15,7 +15,7 @@ from site_gen.read.demos.formats.tags import Tags
 from site_gen.read.files import CARRIAGE_RETURN, decode_text
 
 MAX_CHARACTERS = 1_000_000
-CHARACTERS_PER_CELL = 10  # Each cell counts as this many characters on top of its source.
+OVERHEAD_PER_CELL = 10  # Each cell counts as this many characters on top of its source.
 MAX_REASON_LENGTH = 200
 # This matches the `attachment:` of `![](attachment:a.png)` and of `src="attachment:a.png"`.
 ATTACHMENT_SCHEME = re.compile(r"""(?<=[("'<\s])attachment:""")
@@ -38,12 +38,14 @@ class _Cell:
 def from_notebook(path: str, content: bytes) -> ConvertedScript:
     """Return the content of an .ipynb file as a script in the percent format."""
     cells = _read_cells(path, content)
-    size = sum(len(cell.source) + CHARACTERS_PER_CELL for cell in cells)
+    # With the overhead, a notebook of very many empty cells is too large as well.
+    size = sum(len(cell.source) + OVERHEAD_PER_CELL for cell in cells)
     if size > MAX_CHARACTERS:
         raise Problems.at(Place(path), f"its cells hold over {MAX_CHARACTERS:,} characters; split it up")
 
     script = ConvertedScript()
-    if cells and cells[0].kind != "code":
+    opens_with_text = bool(cells) and cells[0].kind != "code"
+    if opens_with_text:
         script.front_matter = quarto.front_matter(cells[0].source).options
     for number, cell in enumerate(cells, start=1):
         if cell.kind == "code":
@@ -55,20 +57,25 @@ def from_notebook(path: str, content: bytes) -> ConvertedScript:
 
 
 def _marker(cell: _Cell) -> str:
-    """Return a blank line and a cell's marker in the percent format, such as `# %% [markdown]`."""
+    """Return a cell's marker in the percent format, such as `# %% [markdown] tags=["hide-input"]`."""
     if cell.kind == "code":
         marker = "# %%"
     elif cell.kind == "markdown":
         marker = "# %% [markdown]"
     else:
         marker = "# %% [raw]"
-    return f"\n{marker} {cell.marker_options}".removesuffix(" tags=[]")
+    has_tags_or_alt_text = cell.marker_options != "tags=[]"
+    return f"{marker} {cell.marker_options}" if has_tags_or_alt_text else marker
 
 
 def _add_code_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number: int) -> None:
     """Append a code cell's marker and code to the script, and record the error in its saved output."""
-    # The blank line keeps the cell's first comments from being read as part of its marker.
-    script.add_text(f"{_marker(cell)}\n", Place(path, 1, cell=cell_number))
+    marker_place = Place(path, 1, cell=cell_number)
+    script.add_blank_line(marker_place)
+    script.add_text(_marker(cell), marker_place)
+    # This blank line keeps the cell's first comments from being read as part of its marker.
+    script.add_blank_line(marker_place)
+
     lines = cell.source.split("\n")
     places = [Place(path, line, cell=cell_number) for line in range(1, len(lines) + 1)]
     script.add_cell(lines, places, Tags.in_marker(cell.marker_options))
@@ -78,7 +85,9 @@ def _add_code_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number:
 
 def _add_text_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number: int) -> None:
     """Append a Markdown or raw cell to the script as a marker and comments, and record its attachments."""
-    script.add_text(_marker(cell), Place(path, 1, cell=cell_number))
+    marker_place = Place(path, 1, cell=cell_number)
+    script.add_blank_line(marker_place)
+    script.add_text(_marker(cell), marker_place)
 
     # Two cells can each have an attachment of one name, so the cell's number is put before each name.
     source = ATTACHMENT_SCHEME.sub(f"attachment:{cell_number}-", cell.source)
@@ -86,10 +95,18 @@ def _add_text_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number:
         script.attachments[f"{cell_number}-{name}"] = attachment
 
     for line_number, line in enumerate(source.split("\n"), start=1):
-        # A backslash keeps a line such as `%% Title` from being read as a marker or a header.
-        escaped_line = INDENT_BEFORE_MARKER.sub(r"\g<indent>\\", line)
-        comment = f"# {escaped_line}" if escaped_line else "#"
-        script.add_text(comment, Place(path, line_number, cell=cell_number))
+        script.add_text(_as_comment(line), Place(path, line_number, cell=cell_number))
+
+
+def _as_comment(line: str) -> str:
+    r"""Return a line of a text cell as a comment.
+
+    `%% Title` gives `# \%% Title`, since without the backslash the comment would be read as a marker.
+    """
+    if not line:
+        return "#"
+    escaped_line = INDENT_BEFORE_MARKER.sub(lambda match: match["indent"] + "\\", line)
+    return f"# {escaped_line}"
 
 
 def _read_cells(path: str, content: bytes) -> list[_Cell]:

@@ -56,8 +56,8 @@ def header_lines(numbered_lines: Iterable[tuple[int, str]]) -> range:
         if line.rstrip() == HEADER_FENCE:
             if opening_line and has_jupytext_field:
                 return range(opening_line, number + 1)
-            opening_line = number
-        if opening_line and line.rstrip() in ("# jupyter:", "# jupytext:"):
+            opening_line = number  # This fence closes no header, so it may open one.
+        elif opening_line and line.rstrip() in ("# jupyter:", "# jupytext:"):
             has_jupytext_field = True
     return range(0)
 
@@ -84,40 +84,53 @@ def _alt_text(metadata: Mapping[str, Any]) -> object:
 
 
 def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
-    """Return a script's cell as the notebook has it, if its marker gives it a language or makes it inactive.
+    """Return a script's cell as the notebook has it, or None if Jupytext has saved it in the usual form.
 
-    Return None for any other cell. A cell that is not active in the notebook is a raw cell there, so it
-    neither runs nor is shown.
+    Jupytext uses another form for a cell with metadata such as `language="bash"` or `active="ipynb"`.
     """
     if not CELL_CHANGING_METADATA.search(marker) or len(marker) > MAX_METADATA_LENGTH:
         return None
     from jupytext.cell_metadata import is_active, text_to_metadata
-    from jupytext.cell_reader import DoublePercentScriptCellReader
-    from jupytext.languages import set_main_and_cell_language
 
     title, metadata = text_to_metadata(marker, allow_title=True)
     try:
         is_active_everywhere = is_active(".py", metadata) and is_active(".ipynb", metadata)
         if is_active_everywhere and "language" not in metadata:
             return None
-        # The light format writes a cell's content as the percent format does.
-        reader = DoublePercentScriptCellReader({"extension": ".py"}, "python")
-        cell, _ = reader.read([f"# %% {json.dumps(metadata)}", *lines])
-        source_without_magic = cell.source
-        # This call puts a line such as `%%bash` above the source of a cell in another language.
-        set_main_and_cell_language({}, [cell], ".py", [metadata.get("language")])
+        cell, has_magic_line = _read_notebook_cell(metadata, lines)
     except Exception as error:  # Jupytext can raise anything when metadata has another shape.
         raise MetadataError(marker) from error
 
+    options = marker_options({**metadata, "tags": _restored_tags(metadata, cell.cell_type)})
+    return RestoredCell(f"{title} {options}", cell.source.split("\n"), has_magic_line)
+
+
+def _read_notebook_cell(metadata: Mapping[str, Any], lines: list[str]) -> tuple[Any, bool]:
+    """Return the cell that Jupytext makes of these lines, and whether it has put a magic line above them.
+
+    It puts a line such as `%%bash` above a cell in another language than Python.
+    """
+    from jupytext.cell_reader import DoublePercentScriptCellReader
+    from jupytext.languages import set_main_and_cell_language
+
+    # The reader of the percent format serves for the light format too, which writes a cell's content alike.
+    reader = DoublePercentScriptCellReader({"extension": ".py"}, "python")
+    cell, _ = reader.read([f"# %% {json.dumps(metadata)}", *lines])
+
+    source_before = cell.source
+    language = metadata.get("language")
+    set_main_and_cell_language(metadata={}, cells=[cell], ext=".py", custom_cell_magics=[language])
+    has_magic_line = cell.source != source_before
+    return cell, has_magic_line
+
+
+def _restored_tags(metadata: Mapping[str, Any], cell_type: str) -> list[str]:
+    """Return a restored cell's tags, without those such as `active-py`, which Jupytext has applied."""
     tags = [tag for tag in metadata.get("tags", []) if not tag.startswith("active-")]
-    if cell.cell_type == "raw":
+    # A cell that is not active in the notebook is a raw cell there, so it neither runs nor is shown.
+    if cell_type == "raw":
         tags += ["skip-execution", "remove-cell"]
-    options = marker_options({**metadata, "tags": tags})
-    return RestoredCell(
-        marker=f"{title} {options}",
-        lines=cell.source.split("\n"),
-        has_magic_line=cell.source != source_without_magic,
-    )
+    return tags
 
 
 def without_metadata(source_lines: SourceLines) -> SourceLines:
@@ -141,27 +154,43 @@ def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 
     In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
     """
-    line_numbers = list(source_lines.lines)
     statement_starts = {lines_of(statement).start for statement in source_lines.statements.values()}
-    for cell, indexes in read_light_format(list(source_lines.lines.values())):
-        first_line, last_line = line_numbers[indexes[0]], line_numbers[indexes[-1]]
-        cell_lines = range(first_line, last_line + 1)
-        has_start_comment = LIGHT_CELL_START.match(source_lines.comments.get(first_line, ""))
-        content_start = first_line + 1 if has_start_comment else first_line
+    for cell, cell_lines in _light_cells(source_lines):
+        first_line = cell_lines.start
+        content_start = _light_content_start(source_lines, first_line)
         tags = Tags.in_marker(marker_options(cell.metadata))
 
         is_text_cell = cell.cell_type != "code" and _has_only_comments(source_lines, cell_lines)
-        starts_at_top_level = first_line in source_lines.comments or first_line in statement_starts
         if is_text_cell:
             is_shown = cell.cell_type == "markdown" and tags.visibility("input") != "removed"
             yield Marker(cell_lines, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
-        elif starts_at_top_level:
+            continue
+
+        # A cell that starts in the middle of a statement gets no marker.
+        starts_at_top_level = first_line in source_lines.comments or first_line in statement_starts
+        if starts_at_top_level:
             title = str(cell.metadata.get("title", ""))
             yield Marker(range(first_line, content_start), name=title or None, words=title, tags=tags)
 
 
+def _light_cells(source_lines: SourceLines) -> Iterator[tuple[Any, range]]:
+    """Yield each of Jupytext's cells in a script of the light format, with the numbers of its lines."""
+    line_numbers = list(source_lines.lines.keys())
+    lines = list(source_lines.lines.values())
+    for cell, indexes in read_light_format(lines):
+        first_line, last_line = line_numbers[indexes[0]], line_numbers[indexes[-1]]
+        yield cell, range(first_line, last_line + 1)
+
+
+def _light_content_start(source_lines: SourceLines, first_line: int) -> int:
+    """Return the number of a cell's first line, or of the next if the first is the comment `# +`."""
+    has_start_comment = LIGHT_CELL_START.match(source_lines.comments.get(first_line, ""))
+    return first_line + 1 if has_start_comment else first_line
+
+
 def _has_only_comments(source_lines: SourceLines, numbers: range) -> bool:
-    """Return whether each of these lines is a top-level comment, unless it is empty or not there."""
+    """Return whether all non-empty lines with these numbers are top-level comments."""
+    # A line that another reader has claimed is missing from `lines`, and counts as empty.
     non_empty_lines = (number for number in numbers if source_lines.lines.get(number))
     return all(number in source_lines.comments for number in non_empty_lines)
 

@@ -22,7 +22,7 @@ from site_gen.read.demos.formats.tags import Tags
 COMMENTED_MAGIC = re.compile(r"\s*# (?:[\w, ]+= *)?(?:%%?[a-z]|![\w./~{$])")
 LIGHT_OR_EXPORTED_MARKER = re.compile(r"# (?:\+(?: |$)|-$|In ?\[)")  # This matches `# +`, `# -` and `# In[`.
 # This matches the `%%` of `%%bash`, and of any other cell magic but `%%time` and `%%capture`.
-NON_WRAPPING_CELL_MAGIC = re.compile(r"%%(?!(?:time|capture)\b)")
+CELL_MAGIC_BESIDES_TIME_AND_CAPTURE = re.compile(r"%%(?!(?:time|capture)\b)")
 
 
 @dataclass
@@ -50,6 +50,10 @@ class ConvertedScript(ConvertedCode):
         for line in text.split("\n"):
             self.lines.append(ConvertedLine(python=line, place=place, typed=line))
 
+    def add_blank_line(self, place: Place) -> None:
+        """Append an empty line."""
+        self.add_text("", place)
+
     def add_cell(self, typed_lines: list[str], places: list[Place], tags: Tags) -> None:
         """Append a code cell, given as its lines and their places, or record why it cannot run."""
         try:
@@ -64,8 +68,8 @@ class ConvertedScript(ConvertedCode):
                 self.lines.append(ConvertedLine(python=SKIPPED_LINE_PREFIX + line, place=place, typed=line))
             return
 
-        # IPython never sees the options, so a cell magic below them is the cell's first line.
-        for option_line, place in zip(typed_lines[:code_start], places, strict=False):
+        # The `#|` lines are added apart from the code, so that a cell magic below them is its first line.
+        for option_line, place in zip(typed_lines[:code_start], places[:code_start], strict=True):
             self.add_text(option_line, place)
         may_raise = "raises-exception" in tags.names
         self.add_code(typed_lines[code_start:], places[code_start:], may_raise)
@@ -73,7 +77,9 @@ class ConvertedScript(ConvertedCode):
     def hoist_future_imports(self) -> None:
         """Move each `from __future__` import to the top, where a script has to have it."""
         source = self.source()
-        if "__future__" not in source or syntax_error(source):
+        if "__future__" not in source:
+            return
+        if syntax_error(source):  # Without a syntax tree, the imports cannot be found.
             return
         import_line_numbers: set[int] = set()
         for statement in ast.parse(source).body:
@@ -90,6 +96,16 @@ class ConvertedScript(ConvertedCode):
         self.lines = import_lines + other_lines
 
 
+@dataclass(frozen=True)
+class _SavedCell:
+    """A cell as it stands in a script that was saved from a notebook."""
+
+    marker: str
+    marker_place: Place
+    lines: list[str]  # The lines below the marker.
+    line_places: list[Place]
+
+
 def from_script(path: str, source: str, is_jupytext: bool, front_matter: quarto.Options) -> ConvertedScript:
     """Return a script that was saved from a notebook, with its magics converted.
 
@@ -97,30 +113,32 @@ def from_script(path: str, source: str, is_jupytext: bool, front_matter: quarto.
     `is_jupytext` tells which of the two has saved the script.
     """
     script = ConvertedScript(front_matter=front_matter)
-    lines = source.split("\n")
-    for start, end in pairwise([*_cell_starts(lines, is_jupytext), len(lines)]):
-        marker, *cell_lines = lines[start:end]
-        places = [Place(path, index + 1) for index in range(start, end)]
-        if markers.TEXT_CELL_LABEL.search(marker):
-            _add_script_cell(script, marker, cell_lines, notebook_lines=cell_lines, places=places)
+    for cell in _saved_cells(path, source, is_jupytext):
+        is_text_cell = markers.TEXT_CELL_LABEL.search(cell.marker)
+        if is_text_cell:
+            _copy_cell(script, cell)
         elif is_jupytext:
-            _add_jupytext_cell(script, marker, cell_lines, places)
+            _add_jupytext_cell(script, cell)
         else:
-            notebook_lines = [_with_magic_restored(line) for line in cell_lines]
-            _add_script_cell(script, marker, cell_lines, notebook_lines, places)
+            restored_lines = [_with_magic_restored(line) for line in cell.lines]
+            _add_code_cell(script, cell, restored_lines)
     return script
 
 
-def _cell_starts(lines: list[str], is_jupytext: bool) -> list[int]:
-    """Return the index of each cell's marker, starting with 0 for the top of the script."""
-    candidates = {index for index, line in enumerate(lines) if markers.CELL_MARKER.fullmatch(line.rstrip())}
-    is_light_format = is_jupytext and not candidates
-    if is_light_format:
-        candidates.update(_blank_lines_above_light_cells(lines))
-    candidates.update(index for index, line in enumerate(lines) if LIGHT_OR_EXPORTED_MARKER.match(line))
+def _saved_cells(path: str, source: str, is_jupytext: bool) -> Iterator[_SavedCell]:
+    """Yield the cells of a script. The script's first line serves as the marker of the first."""
+    lines = source.split("\n")
+    for start, end in pairwise([*_cell_starts(lines, is_jupytext), len(lines)]):
+        marker, *cell_lines = lines[start:end]
+        marker_place, *line_places = [Place(path, index + 1) for index in range(start, end)]
+        yield _SavedCell(marker, marker_place, cell_lines, line_places)
 
+
+def _cell_starts(lines: list[str], is_jupytext: bool) -> list[int]:
+    """Return the index of each cell's first line. The first cell starts at 0, with or without a marker."""
+    later_marker_indexes = sorted(index for index in _marker_indexes(lines, is_jupytext) if index > 0)
     starts = [0]
-    for index in sorted(candidates - {0}):
+    for index in later_marker_indexes:
         # A line inside a string may look like a marker too.
         previous_cell = "\n".join(lines[starts[-1] : index])
         if not _ends_inside_a_string(previous_cell):
@@ -128,60 +146,73 @@ def _cell_starts(lines: list[str], is_jupytext: bool) -> list[int]:
     return starts
 
 
+def _marker_indexes(lines: list[str], is_jupytext: bool) -> set[int]:
+    """Return the indexes of the lines that look like a cell's marker, such as `# %%`, `# +` or `# In[1]:`."""
+    percent_indexes = {
+        index for index, line in enumerate(lines) if markers.CELL_MARKER.fullmatch(line.rstrip())
+    }
+    other_indexes = {index for index, line in enumerate(lines) if LIGHT_OR_EXPORTED_MARKER.match(line)}
+    is_light_format = is_jupytext and not percent_indexes
+    if is_light_format:
+        other_indexes.update(_blank_lines_above_light_cells(lines))
+    return percent_indexes | other_indexes
+
+
 def _blank_lines_above_light_cells(lines: list[str]) -> Iterator[int]:
     """Yield the index of the blank line above each cell of the light format, which serves as its marker."""
     for _, indexes in jupytext.read_light_format(lines):
         index_above = indexes.start - 1
-        if index_above > 0 and not lines[index_above].strip():
+        if index_above >= 0 and not lines[index_above].strip():
             yield index_above
 
 
-def _add_jupytext_cell(
-    script: ConvertedScript, marker: str, cell_lines: list[str], places: list[Place]
-) -> None:
-    """Append a code cell of a Jupytext script. `places` are those of its marker and its lines."""
-    restored_cell = jupytext.restored_cell(marker, cell_lines)
-    if not restored_cell:
-        _add_script_cell(script, marker, cell_lines, _with_magics_uncommented(cell_lines), places)
-        return
+def _add_jupytext_cell(script: ConvertedScript, cell: _SavedCell) -> None:
+    """Append a code cell of a Jupytext script, in the form that it has in the notebook."""
+    restored_cell = jupytext.restored_cell(cell.marker, cell.lines)
+    if restored_cell:
+        script.add_text(restored_cell.marker, cell.marker_place)
+        places = _places_of_restored_lines(cell, restored_cell)
+        script.add_cell(restored_cell.lines, places, Tags.in_marker(restored_cell.marker))
+    else:  # Jupytext has changed nothing in this cell but its magics.
+        _add_code_cell(script, cell, _with_magics_uncommented(cell.lines))
 
-    marker_place, *line_places = places
-    script.add_text(restored_cell.marker, marker_place)
-    if restored_cell.has_magic_line:  # A line such as `%%bash` has the place of the marker.
-        line_places.insert(0, marker_place)
-    # Jupytext may give more or fewer lines than the script has, and each of them needs one place.
+
+def _places_of_restored_lines(cell: _SavedCell, restored_cell: jupytext.RestoredCell) -> list[Place]:
+    """Return one place for each line of `restored_cell`, which may have more or fewer lines than `cell`."""
+    places = list(cell.line_places)
+    if restored_cell.has_magic_line:  # A line such as `%%bash` was made from the marker, and gets its place.
+        places.insert(0, cell.marker_place)
+
+    last_place = places[-1] if places else cell.marker_place
     line_count = len(restored_cell.lines)
-    while len(line_places) < line_count:
-        line_places.append(places[-1])
-    script.add_cell(restored_cell.lines, line_places[:line_count], Tags.in_marker(restored_cell.marker))
+    while len(places) < line_count:
+        places.append(last_place)
+    return places[:line_count]
 
 
-def _add_script_cell(
-    script: ConvertedScript,
-    marker: str,
-    cell_lines: list[str],
-    notebook_lines: list[str],
-    places: list[Place],
-) -> None:
-    """Append a cell of a saved script. `places` are those of its marker and its lines.
-
-    `notebook_lines` has what the notebook had for each of the `cell_lines`, which for a cell magic is several
-    lines in one string. If the two lists are equal, the cell has no magics and is copied.
-    """
-    marker_place, *cell_places = places
-    script.add_text(marker, marker_place)
-    if notebook_lines == cell_lines:
-        for line, place in zip(cell_lines, cell_places, strict=True):
-            script.add_text(line, place)
+def _add_code_cell(script: ConvertedScript, cell: _SavedCell, restored_lines: list[str]) -> None:
+    """Append a code cell. `restored_lines` are its lines with their magics as the notebook had them."""
+    has_magics = restored_lines != cell.lines
+    if not has_magics:
+        _copy_cell(script, cell)
         return
 
     lines = []
-    line_places = []
-    for text, place in zip(notebook_lines, cell_places, strict=True):
-        for line in text.split("\n"):
+    places = []
+    for restored_line, place in zip(restored_lines, cell.line_places, strict=True):
+        # Jupyter exports a cell magic and its body as one line, so restoring that can give several.
+        for line in restored_line.split("\n"):
             lines.append(line)
-            line_places.append(place)
-    script.add_cell(lines, line_places, Tags.in_marker(marker))
+            places.append(place)
+    script.add_text(cell.marker, cell.marker_place)
+    script.add_cell(lines, places, Tags.in_marker(cell.marker))
+
+
+def _copy_cell(script: ConvertedScript, cell: _SavedCell) -> None:
+    """Append a cell's marker and lines as they are."""
+    script.add_text(cell.marker, cell.marker_place)
+    for line, place in zip(cell.lines, cell.line_places, strict=True):
+        script.add_text(line, place)
 
 
 def _ends_inside_a_string(code: str) -> bool:
@@ -190,28 +221,41 @@ def _ends_inside_a_string(code: str) -> bool:
 
 
 def _with_magics_uncommented(lines: list[str]) -> list[str]:
-    """Return the lines of a cell of a Jupytext script, with a line such as `# %ls` restored to `%ls`.
-
-    Jupytext's own function would also make code of the comment `# cat pictures`, which stays as it is here.
-    """
+    """Return the lines of a cell of a Jupytext script, with a line such as `# %ls` restored to `%ls`."""
     if not any(COMMENTED_MAGIC.match(line) for line in lines):
         return lines
     from jupytext.magics import uncomment_magic
 
-    is_content = [bool(line.strip()) and not quarto.OPTION_PREFIX.match(line) for line in lines]
-    first_content_index = is_content.index(True)
     uncommented_lines = uncomment_magic(list(lines))  # This function changes the list that it gets.
+    # Jupytext also makes code of a comment such as `# cat pictures`, so only some of its lines are taken.
+    restored_lines = list(lines)
+    for index in _magic_indexes(lines, uncommented_lines):
+        restored_lines[index] = uncommented_lines[index]
+    return restored_lines
 
-    restored_lines: list[str] = []
+
+def _magic_indexes(lines: list[str], uncommented_lines: list[str]) -> Iterator[int]:
+    """Yield the index of each line of a cell that is a commented magic, or continues one after a backslash.
+
+    `uncommented_lines` are the same lines with `# %ls` turned into `%ls`.
+    """
+    first_code_index = _first_index_below_options(lines)
     continues_magic = False
     for index, (line, uncommented_line) in enumerate(zip(lines, uncommented_lines, strict=True)):
         # IPython knows a cell magic only on a cell's first line.
-        is_misplaced_cell_magic = uncommented_line.startswith("%%") and index != first_content_index
-        is_magic = COMMENTED_MAGIC.match(line) and not is_misplaced_cell_magic
-        restored_line = uncommented_line if is_magic or continues_magic else line
-        restored_lines.append(restored_line)
-        continues_magic = restored_line != line and restored_line.endswith("\\")
-    return restored_lines
+        is_misplaced_cell_magic = uncommented_line.startswith("%%") and index != first_code_index
+        starts_magic = COMMENTED_MAGIC.match(line) and not is_misplaced_cell_magic
+        if starts_magic or continues_magic:
+            yield index
+            was_uncommented = uncommented_line != line
+            continues_magic = was_uncommented and uncommented_line.endswith("\\")
+
+
+def _first_index_below_options(lines: list[str]) -> int:
+    """Return the index of a cell's first line that is neither blank nor an option such as `#| eval: no`."""
+    return next(
+        index for index, line in enumerate(lines) if line.strip() and not quarto.OPTION_PREFIX.match(line)
+    )
 
 
 def _with_magic_restored(line: str) -> str:
@@ -220,7 +264,9 @@ def _with_magic_restored(line: str) -> str:
     Any other line is returned as it is.
     """
     magic = magic_in(line)
-    # A cell magic such as `%%bash` stays a call, since it would take in the Markdown comments below it.
-    if not magic or NON_WRAPPING_CELL_MAGIC.match(magic):
+    if not magic:
+        return line
+    # Jupyter exports Markdown cells as comments. Below a restored `%%bash`, they would be part of its body.
+    if CELL_MAGIC_BESIDES_TIME_AND_CAPTURE.match(magic):
         return line
     return indent_of(line) + magic

@@ -48,7 +48,7 @@ def cells_and_tags(comments: Mapping[int, str], docstring_tags: Collection[str])
     """
 
     def parse_marker(comment: str, is_boxed: bool) -> Marker | None:
-        """Return a comment's marker of either kind, for which it does not matter whether it is boxed."""
+        """Return the marker that a comment is, or None. Only the parser of titles needs `is_boxed`."""
         return parse_cell_marker(comment, docstring_tags) or parse_tag_marker(comment, docstring_tags)
 
     return list(_find_markers(comments, parse_marker))
@@ -64,9 +64,11 @@ def parse_cell_marker(comment: str, docstring_tags: Collection[str] = ()) -> Mar
     match = CELL_MARKER.fullmatch(comment)
     if not match:
         return None
+    # The pattern has one group for the rest of `# %% Title`, and another for that of `#%%Title`.
     title_and_metadata = match["after_space"] or match["without_space"] or ""
     title = METADATA.sub("", title_and_metadata)
-    title = _without_bars(TEXT_CELL_LABEL.sub("", title))
+    title = TEXT_CELL_LABEL.sub("", title)
+    title = _without_decoration(title)
 
     # The title may start with a tag, as in `# %% [B-fit] Fit a line`.
     marker = parse_tag_marker(f"# {title}", docstring_tags)
@@ -86,32 +88,42 @@ def parse_tag_marker(comment: str, docstring_tags: Collection[str] = ()) -> Mark
     tag = match["tag"]
     if tag not in docstring_tags and not USUAL_TAG.fullmatch(tag):
         return None
-    return Marker(NO_LINES, name=tag, words=_without_bars(match["words"]), is_tag=True)
+    return Marker(NO_LINES, name=tag, words=_without_decoration(match["words"]), is_tag=True)
 
 
 def _find_markers(comments: Mapping[int, str], parse_marker: MarkerParser) -> Iterator[Marker]:
-    """Yield each marker that `parse_marker` recognizes among the comments, with its lines set.
-
-    A rule right above or below a marker belongs to it. Between two rules, its words can go on over several
-    lines.
-    """
-    previous_marker_end = 0  # The last line of the marker before.
+    """Yield each marker that `parse_marker` recognizes among the comments, with its lines set."""
+    first_free_line = 1  # The lines above this one lie before the end of an earlier marker.
     for line, comment in comments.items():
-        if line <= previous_marker_end or _is_rule(comments, line):
+        if line < first_free_line or _is_rule(comments, line):
             continue
-        has_rule_above = _is_rule(comments, line - 1) and line - 1 > previous_marker_end
-        line_after_words = _end_of_box_text(comments, line) if has_rule_above else line + 1
-        has_rule_below = _is_rule(comments, line_after_words)
-        marker = parse_marker(comment, is_boxed=has_rule_above and has_rule_below)
+        first_line, last_line = _marker_bounds(comments, line, first_free_line)
+        is_between_rules = first_line < line < last_line
+        marker = parse_marker(comment, is_boxed=is_between_rules)
         if not marker:
             continue
 
-        first_line = line - 1 if has_rule_above else line
-        last_line = line_after_words if has_rule_below else line
-        further_words = [_without_bars(comments[number]) for number in range(line + 1, last_line)]
+        further_words = [_without_decoration(comments[number]) for number in range(line + 1, last_line)]
         words = unwrap("\n".join([marker.words, *further_words]))
         yield replace(marker, words=words, lines=range(first_line, last_line + 1))
-        previous_marker_end = last_line
+        first_free_line = last_line + 1
+
+
+def _marker_bounds(comments: Mapping[int, str], line: int, first_free_line: int) -> tuple[int, int]:
+    """Return the first and the last line of a marker on `line`, which includes a rule above or below it.
+
+    Between two rules, its words can go on over several lines. A rule above `first_free_line` already belongs
+    to another marker.
+    """
+    line_above = line - 1
+    if line_above >= first_free_line and _is_rule(comments, line_above):
+        first_line = line_above
+        line_after_words = _end_of_box_text(comments, line)
+    else:
+        first_line = line
+        line_after_words = line + 1
+    last_line = line_after_words if _is_rule(comments, line_after_words) else line
+    return first_line, last_line
 
 
 def _is_rule(comments: Mapping[int, str], line: int) -> bool:
@@ -120,7 +132,10 @@ def _is_rule(comments: Mapping[int, str], line: int) -> bool:
 
 
 def _end_of_box_text(comments: Mapping[int, str], first_line: int) -> int:
-    """Return the number of the next line below `first_line` that is a rule, a `# %%` or no comment."""
+    """Return the number of the line after the comments that start on `first_line`.
+
+    A rule or a `# %%` ends them too.
+    """
     line = first_line + 1
     while line in comments:
         if _is_rule(comments, line) or CELL_MARKER.fullmatch(comments[line]):
@@ -130,13 +145,14 @@ def _end_of_box_text(comments: Mapping[int, str], first_line: int) -> int:
 
 
 def _parse_title_marker(comment: str, is_boxed: bool) -> Marker | None:
-    """Return the marker for a comment with bars at both ends, or for one between two rules, or else None."""
-    title = _text_between_bars(comment)
-    if not WORD_CHARACTER.search(title):
-        title = _without_bars(comment) if is_boxed else ""
-    if not title:
+    """Return the marker for a comment such as `# ── Title ──`, or for one between two rules, or else None."""
+    text_between_bars = _text_between_bars(comment)
+    if WORD_CHARACTER.search(text_between_bars):
+        return Marker(NO_LINES, name=text_between_bars, words=text_between_bars)
+    if not is_boxed:
         return None
-    return Marker(NO_LINES, name=title, words=title)
+    title = _without_decoration(comment)
+    return Marker(NO_LINES, name=title, words=title) if title else None
 
 
 def _text_between_bars(comment: str) -> str:
@@ -150,8 +166,8 @@ def _text_between_bars(comment: str) -> str:
     return comment[opening_bars.end() : end].strip()
 
 
-def _without_bars(comment: str) -> str:
-    """Return a comment's words, without the # and any bars at either end: `# -- Fit --` gives "Fit"."""
+def _without_decoration(comment: str) -> str:
+    """Return a comment's words, without the # and the bars drawn around them: `# -- Fit --` gives "Fit"."""
     start = 0
     opening_bars = OPENING_BARS.match(comment)
     if opening_bars:

@@ -17,7 +17,7 @@ def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 
     A raw cell is meant for another program, so its note is not shown.
     """
-    constant_lines = _lines_of_constants(source_lines)
+    constant_lines_by_start = _lines_of_constants(source_lines)
     for line, comment in source_lines.comments.items():
         label = markers.TEXT_CELL_LABEL.search(comment)
         if not label:
@@ -29,7 +29,7 @@ def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
         text_start = line + 1
         while source_lines.is_blank(text_start):
             text_start += 1
-        text, cell_end = _read_cell_text(source_lines, text_start, constant_lines)
+        text, cell_end = _read_cell_text(source_lines, text_start, constant_lines_by_start.get(text_start))
 
         note = None
         if text.strip():
@@ -48,45 +48,52 @@ def _lines_of_constants(source_lines: SourceLines) -> dict[int, range]:
 
 
 def _read_cell_text(
-    source_lines: SourceLines, first_line: int, constant_lines: dict[int, range]
+    source_lines: SourceLines, first_line: int, constant_lines: range | None
 ) -> tuple[str, int]:
     """Return the text of a cell, from one string or else from comments, and the number of the line after it.
 
-    `constant_lines` is the result of `_lines_of_constants`.
+    If a constant such as a string starts on `first_line`, `constant_lines` has the numbers of its lines.
     """
-    if first_line in constant_lines:
-        numbers = constant_lines[first_line]
-        code = "\n".join(source_lines.lines[number] for number in numbers).rstrip()
-        opening = STRING_START.match(code)
-        if opening and code.endswith(opening["quotes"]):
-            text_end = len(code) - len(opening["quotes"])
-            return code[opening.end() : text_end], numbers.stop
+    if constant_lines:
+        code = "\n".join(source_lines.lines[number] for number in constant_lines).rstrip()
+        text = _text_in_triple_quotes(code)
+        if text is not None:
+            return text, constant_lines.stop
 
     cell_end = _end_of_comment_cell(source_lines, first_line)
     return source_lines.comment_text(range(first_line, cell_end)), cell_end
 
 
-def _end_of_comment_cell(source_lines: SourceLines, first_line: int) -> int:
-    """Return the number of the line after the text cell whose comments start on `first_line`.
+def _text_in_triple_quotes(code: str) -> str | None:
+    """Return the "Text" of the code `'''Text'''`, or None if the code is no triple-quoted string."""
+    opening = STRING_START.match(code)
+    if not opening or not code.endswith(opening["quotes"]):
+        return None
+    text_end = len(code) - len(opening["quotes"])
+    return code[opening.end() : text_end]
 
-    Inside a cell, `# [B1]` is text. Such a tag, or a rule, starts the next block only if it follows a blank
-    line and code is still to come.
-    """
+
+def _end_of_comment_cell(source_lines: SourceLines, first_line: int) -> int:
+    """Return the number of the line after the text cell whose comments start on `first_line`."""
     comments = source_lines.comments
     end = first_line
     while _may_be_cell_text(source_lines, end):
         end += 1
-    code_follows = end in source_lines.lines and end not in comments
+    paragraph_starts = [
+        line for line in range(first_line + 1, end) if line in comments and source_lines.is_blank(line - 1)
+    ]
 
-    for line in range(first_line + 1, end):
-        starts_paragraph = line in comments and source_lines.is_blank(line - 1)
-        if not starts_paragraph:
-            continue
-        is_rule = markers.RULE.fullmatch(comments[line])
-        if code_follows and (is_rule or markers.parse_tag_marker(comments[line])):
-            return line
-        if is_rule and line == end - 1:  # A rule right above the next `# %%` belongs to that marker.
-            return line
+    # Above code, a paragraph that opens with a rule or a tag such as `# [B1]` starts that code's block.
+    is_code_at_end = end in source_lines.lines and end not in comments
+    if is_code_at_end:
+        for line in paragraph_starts:
+            if markers.RULE.fullmatch(comments[line]) or markers.parse_tag_marker(comments[line]):
+                return line
+
+    # A rule by itself right above the next `# %%` belongs to that marker.
+    last_line = end - 1
+    if last_line in paragraph_starts and markers.RULE.fullmatch(comments[last_line]):
+        return last_line
     return end
 
 

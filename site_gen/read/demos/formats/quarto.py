@@ -51,24 +51,30 @@ def cell_options(lines: Iterable[str], error_line: int = 1) -> LeadingOptions:
     Lines such as `#| export`, with no option, are comments. Invalid YAML raises an `OptionsError`, which is
     placed at `error_line`.
     """
-    yaml_lines: list[str] = []
-    for line in lines:
-        prefix = OPTION_PREFIX.match(line)
-        if prefix:
-            yaml_lines.append(line[prefix.end() :])
-            continue
-        is_leading_blank_line = not line.strip() and not any(yaml_lines)
-        if not is_leading_blank_line:
-            break  # Code ends the options, and so does a blank line below them.
-        yaml_lines.append("")
-
+    yaml_lines = _leading_yaml_lines(lines)
     source = "\n".join(yaml_lines)
     if not YAML_FIELD.search(source):
         return LeadingOptions({}, line_count=0)
     options = _parse_mapping(source)
     if options is None:
-        raise OptionsError("the options in this cell's '#|' lines", error_line)
+        raise OptionsError(description="the options in this cell's '#|' lines", line=error_line)
     return LeadingOptions(options, line_count=len(yaml_lines))
+
+
+def _leading_yaml_lines(lines: Iterable[str]) -> list[str]:
+    """Return the `#|` lines that open a cell, without that prefix, and any blank lines above them."""
+    yaml_lines: list[str] = []
+    for line in lines:
+        prefix = OPTION_PREFIX.match(line)
+        if prefix:
+            yaml_lines.append(line[prefix.end() :])
+        elif line.strip():
+            break  # Code ends the options.
+        elif any(yaml_lines):
+            break  # A blank line ends the options once they have begun.
+        else:
+            yaml_lines.append("")
+    return yaml_lines
 
 
 def front_matter(text: str) -> LeadingOptions:
@@ -82,9 +88,12 @@ def front_matter(text: str) -> LeadingOptions:
     fields = _parse_mapping(match["yaml"])
     if fields is not None:
         return LeadingOptions(fields, line_count=match.group().count("\n") + 1)
-    if DEFAULTS_FIELD.search(match["yaml"]):
-        raise OptionsError("the options between the '---' lines")
-    return LeadingOptions({}, line_count=0)  # In Markdown, these are two rules with prose between them.
+
+    seems_to_set_options = DEFAULTS_FIELD.search(match["yaml"])
+    if seems_to_set_options:
+        raise OptionsError(description="the options between the '---' lines")
+    # The text is no front matter, but prose between two `---` lines, which Markdown draws as rules.
+    return LeadingOptions({}, line_count=0)
 
 
 def script_front_matter(lines: list[str], header: range) -> Options:
@@ -113,9 +122,9 @@ def _front_matter_in_first_text_cell(lines: list[str]) -> Options:
 
 def cell_defaults(fields: Options) -> Options:
     """Return the options that front matter sets for every cell. Those for the format `html` win."""
+    nested_sections = [field_at(fields, path) for path in ("execute", "format.html", "format.html.execute")]
     defaults = {}
-    for path in ("", "execute", "format.html", "format.html.execute"):
-        section = field_at(fields, path)
+    for section in (fields, *nested_sections):
         if not isinstance(section, dict):
             continue
         for name in OPTIONS_WITH_DEFAULTS:

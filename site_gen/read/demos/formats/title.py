@@ -56,26 +56,35 @@ def _without_heading(note: Note, heading: NoteHeading) -> Note | None:
 def _title_heading(blocks: Sequence[Block]) -> NoteHeading | None:
     """Return the heading that is a notebook's title, or None if none is.
 
-    That is the first heading of level 1, unless a section with code precedes it. Without one, a heading in
-    the first text cell is the title if all other headings lie below its level.
+    That is the first heading of level 1, unless a section with code precedes it.
     """
     subheadings: list[NoteHeading] = []
     for heading in _headings(blocks):
         if heading.level > 1:
             subheadings.append(heading)
-            continue
-        if subheadings:
-            earlier_sections = blocks[subheadings[0].block_index : heading.block_index]
-            if any(block.code for block in earlier_sections):
-                return None
-        return heading
+        elif subheadings and _has_code_between(subheadings[0], heading, blocks):
+            return None
+        else:
+            return heading
+    return _title_among_subheadings(subheadings, blocks)
 
+
+def _has_code_between(earlier: NoteHeading, later: NoteHeading, blocks: Sequence[Block]) -> bool:
+    """Return whether any code stands between two headings."""
+    return any(block.code for block in blocks[earlier.block_index : later.block_index])
+
+
+def _title_among_subheadings(subheadings: list[NoteHeading], blocks: Sequence[Block]) -> NoteHeading | None:
+    """Return the title of a notebook that has no heading of level 1, or None.
+
+    Its first heading is the title if it stands in the first text cell and outranks all the others.
+    """
     if not subheadings:
         return None
     first_heading, *other_headings = subheadings
     is_in_first_text_cell = not any(block.note for block in blocks[: first_heading.block_index])
-    is_above_others = all(heading.level > first_heading.level for heading in other_headings)
-    if is_in_first_text_cell and is_above_others and first_heading.level <= MAX_TITLE_LEVEL:
+    outranks_others = all(first_heading.level < heading.level for heading in other_headings)
+    if is_in_first_text_cell and outranks_others and first_heading.level <= MAX_TITLE_LEVEL:
         return first_heading
     return None
 
@@ -92,7 +101,7 @@ def _headings(blocks: Sequence[Block]) -> Iterator[NoteHeading]:
 
 def _headings_in(text: str, block_index: int) -> Iterator[NoteHeading]:
     """Yield the Markdown headings of a text that lie in no list or quotation, and its `h1` elements."""
-    line_starts = [0, *(line_break.end() for line_break in LINE_BREAK.finditer(text)), len(text)]
+    line_starts = _line_starts(text)
     tokens = _parser().parse(text)
     for index, token in enumerate(tokens):
         is_nested = token.level > 0
@@ -105,8 +114,16 @@ def _headings_in(text: str, block_index: int) -> Iterator[NoteHeading]:
             level = int(token.tag.removeprefix("h"))
             content = tokens[index + 1]  # markdown-it puts a heading's text into the token after its opening.
             yield NoteHeading(level, _heading_words(content), block_index, start, end)
-        elif token.type == "html_block" and not token.content.lstrip().startswith("<!--"):
-            yield from _h1_elements(text, start, end, block_index)
+        elif token.type == "html_block":
+            is_html_comment = token.content.lstrip().startswith("<!--")
+            if not is_html_comment:
+                yield from _h1_elements(text, start, end, block_index)
+
+
+def _line_starts(text: str) -> list[int]:
+    """Return the offset at which each line of a text starts, and then the offset of the text's end."""
+    later_starts = [line_break.end() for line_break in LINE_BREAK.finditer(text)]
+    return [0, *later_starts, len(text)]
 
 
 def _h1_elements(text: str, start: int, end: int, block_index: int) -> Iterator[NoteHeading]:
@@ -127,8 +144,8 @@ def _heading_words(content: Token) -> str:
             parts.append(child.content)
         elif child.type == "math":
             parts.append(child.markup)  # This is the formula with its delimiters.
-        elif child.type.endswith("break") or child.content.startswith("<br"):
-            parts.append(" ")
+        elif child.type in ("softbreak", "hardbreak") or child.content.startswith("<br"):
+            parts.append(" ")  # A line break, in Markdown or in HTML, still separates two words.
     words = "".join(parts).split()
     return " ".join(words)
 
