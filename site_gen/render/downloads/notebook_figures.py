@@ -15,18 +15,24 @@ from site_gen.run.worker.recording.pictures import animation_gif_in_fork, figure
 class NotebookFigures:
     """Shows each figure once, where the page has it. Jupyter would show some twice, and others never."""
 
-    def __init__(self, shell: Any, kinds: dict[str, str]) -> None:
+    def __init__(self, shell: Any, mime_type_by_suffix: dict[str, str]) -> None:
+        """`shell` is IPython's. `mime_type_by_suffix` has the picture formats that a notebook can show."""
         self.shell = shell
-        self.kinds = kinds  # The MIME type of each suffix of a picture.
-        self.states: Any = weakref.WeakKeyDictionary()  # These say whether a figure was shown or saved.
-        self.files: dict[str, Any] = {}  # The state of the figure in each saved file, keyed by its path.
-        self.to_show: list[str] = []  # The running cell will save these pictures.
-        self.unfinished: list[int] = []  # A later cell goes on with the figures of these numbers.
-        self.animations: dict[Any, Any] = {}
-        self.last_shown: Any = None
+        self.mime_type_by_suffix = mime_type_by_suffix
+        self.state_by_figure: Any = weakref.WeakKeyDictionary()
+        self.state_by_saved_path: dict[str, Any] = {}
+        self.animation_by_figure: dict[Any, Any] = {}
+        self.paths_to_show: list[str] = []  # The running cell will save pictures in these files.
+        self.unfinished_figure_numbers: list[int] = []  # A later cell goes on with these figures.
+        self.last_shown_figure: Any = None
+
+        # `watch_pyplot` sets these three.
+        self.pyplot: Any = None
+        self.is_script = False
         self.shows_again = False
-        self.waits: Any = None  # Tells whether a figure is left for the end of its cell.
-        self.cell_number = 0  # Versions of IPython differ in when they raise their own count.
+
+        # We count the cells ourselves, since versions of IPython increase their count at different moments.
+        self.cell_number = 0
         shell.events.register("pre_execute", self.count_cell)
         shell.events.register("post_execute", self.show_saved_files)
 
@@ -34,171 +40,249 @@ class NotebookFigures:
         self.cell_number += 1
 
     def expect_files(self, *names: str) -> None:
-        self.to_show += map(os.path.abspath, names)
+        """Have the pictures in these files shown at the end of the running cell."""
+        self.paths_to_show += map(os.path.abspath, names)
 
     def keep_open(self, *numbers: int) -> None:
-        self.unfinished += numbers
+        """Keep the figures with these numbers from being shown or closed at the end of the running cell."""
+        self.unfinished_figure_numbers += numbers
 
-    def bundle(self, kind: str, data: bytes) -> dict[str, str]:
-        if kind != "image/svg+xml":
-            data = __import__("base64").b64encode(data)
-        return {kind: data.decode()}
+    def bundle(self, mime_type: str, content: bytes) -> dict[str, str]:
+        """Return a picture as Jupyter takes it: an SVG as text, and any other in base64."""
+        import base64
 
-    def publish(self, kind: str, data: bytes) -> None:
-        self.shell.display_pub.publish(self.bundle(kind, data))
+        if mime_type == "image/svg+xml":
+            return {mime_type: content.decode()}
+        return {mime_type: base64.b64encode(content).decode()}
+
+    def display_picture(self, mime_type: str, content: bytes) -> None:
+        """Add a picture to the outputs of the running cell."""
+        self.shell.display_pub.publish(self.bundle(mime_type, content))
 
     def show_saved_files(self) -> None:
-        while self.to_show:
-            path = self.to_show.pop(0)
-            state = self.files.pop(path, {})
-            if not os.path.exists(path) or state.get("is_shown"):
+        """Show the picture of each file that the cell was to save, unless its figure is shown already."""
+        while self.paths_to_show:
+            path = self.paths_to_show.pop(0)
+            # A file that Matplotlib did not save has no figure, and so an empty state.
+            figure_state = self.state_by_saved_path.pop(path, {})
+            if not os.path.exists(path) or figure_state.get("is_shown"):
                 continue
             _, suffix = os.path.splitext(path)
-            if suffix.lower() in self.kinds:
-                state["is_shown"] = True
+            if mime_type := self.mime_type_by_suffix.get(suffix.lower()):
+                figure_state["is_shown"] = True
                 with open(path, "rb") as file:
-                    self.publish(self.kinds[suffix.lower()], file.read())
-            elif "picture" in state:
-                state["is_shown"] = True
-                self.publish(*state["picture"])
+                    self.display_picture(mime_type, file.read())
+            elif "substitute_picture" in figure_state:  # The file cannot be shown, as when it is a PDF.
+                figure_state["is_shown"] = True
+                self.display_picture(*figure_state["substitute_picture"])
 
-    def state_of(self, figure: Any, renew: bool = False) -> Any:
-        if renew or self.states.get(figure, {}).get("contents") != plotted_artists(figure):
-            self.states[figure] = {"contents": plotted_artists(figure), "is_shown": False, "is_saved": False}
-        return self.states[figure]
+    def state_of(self, figure: Any, reset: bool = False) -> Any:
+        """Return the dictionary that says whether a figure was shown or saved.
 
-    def picture(self, figure: Any) -> tuple[str, bytes]:
-        if figure in self.animations:
-            return "image/gif", animation_gif_in_fork(self.animations[figure])
+        The figure counts as new again when something else is plotted in it, or with `reset`.
+        """
+        state = self.state_by_figure.get(figure)
+        artists = plotted_artists(figure)
+        if reset or state is None or state["artists"] != artists:
+            state = {"artists": artists, "is_shown": False, "is_saved": False}
+            self.state_by_figure[figure] = state
+        return state
+
+    def picture_of(self, figure: Any) -> tuple[str, bytes]:
+        """Return the MIME type and content of a figure's picture, which is a GIF if it is animated."""
+        if figure in self.animation_by_figure:
+            return "image/gif", animation_gif_in_fork(self.animation_by_figure[figure])
         return "image/png", figure_png(figure)
 
-    def take_turn(self, figure: Any, if_changed: bool) -> bool:
-        """Return whether a figure has to be shown now, and count it as shown."""
-        state = self.state_of(figure, renew=if_changed and figure.stale)
-        has_content = len(figure.get_children()) > 1 or figure in self.animations
+    def figure_of(self, figure_or_animation: Any) -> Any:
+        """Return the figure in which an animation plays. A figure is returned as it is."""
+        return getattr(figure_or_animation, "_fig", figure_or_animation)
+
+    def mark_unchanged(self, figure: Any) -> None:
+        """Clear the flag `stale`, which Matplotlib sets whenever a figure is changed or saved."""
+        figure.stale = False
+
+    def mark_shown_if_due(self, figure: Any, again_if_changed: bool) -> bool:
+        """Return whether a figure has content and is yet to be shown. If so, it now counts as shown.
+
+        With `again_if_changed`, a figure is due again after any change, even a new title.
+        """
+        has_changed = figure.stale
+        state = self.state_of(figure, reset=again_if_changed and has_changed)
+        has_more_than_background = len(figure.get_children()) > 1
+        has_content = has_more_than_background or figure in self.animation_by_figure
         is_due = has_content and not state["is_shown"]
         if is_due:
-            state.update(is_shown=True, cell=self.cell_number)
-        figure.stale = False
+            state.update(is_shown=True, shown_in_cell=self.cell_number)
+        self.mark_unchanged(figure)
         return is_due
 
-    def show(self, figure: Any, if_changed: bool = False) -> None:
-        if self.take_turn(figure, if_changed):
-            self.publish(*self.picture(figure))
-            figure.stale = False
+    def show(self, figure: Any, again_if_changed: bool = False) -> None:
+        """Show a figure, unless it is empty or is shown already."""
+        if self.mark_shown_if_due(figure, again_if_changed):
+            self.display_picture(*self.picture_of(figure))
+            self.mark_unchanged(figure)  # Our own drawing does not count as a change.
 
-    def format_as_figure(self, kind: type) -> None:
+    def should_display(self, figure_or_animation: Any) -> bool:
+        """Return whether `display` has to show a figure or an animation. If so, it now counts as shown."""
+        figure = self.figure_of(figure_or_animation)
+        state = self.state_of(figure)
+        was_shown_in_earlier_cell = "shown_in_cell" in state and state["shown_in_cell"] != self.cell_number
+        if self.shows_again and was_shown_in_earlier_cell:
+            state["is_shown"] = False
+
+        is_plain_figure = figure is figure_or_animation
+        if self.is_script and is_plain_figure and figure in self.open_figures():
+            return False  # A script's open figure is shown at the end of its cell.
+        return self.mark_shown_if_due(figure, again_if_changed=True)
+
+    def register_formatters(self, figure_or_animation_class: type) -> None:
         """Have `display` show the figures or the animations of this class, unless they are shown already."""
 
-        def skip_if_shown(value: Any) -> None:
-            figure = getattr(value, "_fig", value)
-            state = self.state_of(figure)
-            is_from_earlier_cell = state.get("cell", self.cell_number) != self.cell_number
-            if self.shows_again and is_from_earlier_cell:
-                state["is_shown"] = False
-            if figure is value and self.waits(figure):
-                return
-            if self.take_turn(figure, if_changed=True):
-                raise NotImplementedError  # IPython then goes on to ask for the bundle.
+        def skip_or_pass_on(value: Any) -> None:
+            """IPython calls this first. It displays nothing if this returns, and else asks `as_bundle`."""
+            if self.should_display(value):
+                raise NotImplementedError
 
         def as_bundle(value: Any) -> dict[str, str]:
-            figure = getattr(value, "_fig", value)
-            bundle = self.bundle(*self.picture(figure))
-            figure.stale = False
+            figure = self.figure_of(value)
+            bundle = self.bundle(*self.picture_of(figure))
+            self.mark_unchanged(figure)  # Our own drawing does not count as a change.
             return bundle
 
         formatter = self.shell.display_formatter
-        formatter.ipython_display_formatter.for_type(kind, skip_if_shown)
-        formatter.mimebundle_formatter.for_type(kind, as_bundle)
-        formatter.formatters["image/png"].pop(kind, None)
+        formatter.ipython_display_formatter.for_type(figure_or_animation_class, skip_or_pass_on)
+        formatter.mimebundle_formatter.for_type(figure_or_animation_class, as_bundle)
+        # Our formatters replace the one with which Jupyter draws a PNG of its own.
+        formatter.formatters["image/png"].pop(figure_or_animation_class, None)
 
-    def noting(self, save: Any) -> Any:
-        """Wrap the method that saves a figure or an animation, to note which file holds which figure."""
+    def with_saving_noted(self, original_save: Any) -> Any:
+        """Wrap `Figure.savefig` or `Animation.save`, to note which file holds which figure."""
 
-        def saved(owner: Any, *arguments: Any, **options: Any) -> None:
-            figure = getattr(owner, "_fig", owner)
+        def save_and_note(figure_or_animation: Any, *arguments: Any, **options: Any) -> None:
+            figure = self.figure_of(figure_or_animation)
+            # The first parameter is called `fname` for a figure, and `filename` for an animation.
             target = arguments[0] if arguments else options.get("fname", options.get("filename"))
-            has_changed = figure.stale
-            save(owner, *arguments, **options)
-            if type(target).__name__ == "PdfPages":
-                self.show(figure, if_changed=has_changed)
+            has_changed = figure.stale  # We read this flag first, since saving sets it too.
+            original_save(figure_or_animation, *arguments, **options)
+            if type(target).__name__ == "PdfPages":  # The figure is one page of a PDF, and has no own file.
+                self.show(figure, again_if_changed=has_changed)
             elif isinstance(target, str | os.PathLike):
                 self.note_saved(figure, target, has_changed)
 
-        return saved
+        return save_and_note
 
-    def note_saved(self, figure: Any, target: Any, has_changed: bool) -> None:
-        path = os.path.abspath(target if os.path.isfile(target) else f"{target}.png")
-        state = self.state_of(figure, renew=has_changed and self.state_of(figure)["is_saved"])
+    def note_saved(self, figure: Any, file_name: Any, has_changed: bool) -> None:
+        """Note that a file holds a figure. If a notebook cannot show that format, draw a substitute now."""
+        if not os.path.isfile(file_name):  # Matplotlib adds a suffix to a name that has none.
+            file_name = f"{file_name}.png"
+        path = os.path.abspath(file_name)
+
+        is_new_version = has_changed and self.state_of(figure)["is_saved"]
+        state = self.state_of(figure, reset=is_new_version)
         state["is_saved"] = True
-        self.files[path] = state
-        if not path.lower().endswith(tuple(self.kinds)):
-            with suppress(Exception):  # TeX may be able to make only the PDF.
-                state["picture"] = self.picture(figure)
-        figure.stale = False
+        self.state_by_saved_path[path] = state
+
+        showable_suffixes = tuple(self.mime_type_by_suffix)
+        if not path.lower().endswith(showable_suffixes):
+            # The demo did not ask for this picture, so it must not fail if, say, TeX can make only a PDF.
+            with suppress(Exception):
+                state["substitute_picture"] = self.picture_of(figure)
+        self.mark_unchanged(figure)
+
+    def open_figures(self) -> list[Any]:
+        """Return pyplot's open figures in the order of their numbers."""
+        managers_by_number = self.pyplot._pylab_helpers.Gcf.figs  # This is pyplot's register of open figures.
+        return [manager.canvas.figure for _, manager in sorted(managers_by_number.items())]
+
+    def show_and_close_all(self) -> None:
+        """Show and close each open figure."""
+        for figure in self.open_figures():
+            self.show(figure)
+            self.last_shown_figure = figure
+            self.pyplot.close(figure)
 
     def watch_pyplot(self, is_script: bool, stay_open: bool, shows_again: bool = False) -> None:
-        """Take over from Jupyter's inline back end.
+        """Take over the showing of figures from Jupyter's inline back end.
 
-        With `stay_open`, figures outlive their cell. With `shows_again`, a later cell can display one again.
+        `is_script` says that the demo was written as a plain script. With `stay_open`, figures outlive their
+        cell. With `shows_again`, a later cell can display a figure again.
         """
         self.shell.run_line_magic("matplotlib", "inline")
-        matplotlib: Any = __import__("matplotlib.pyplot")
-        plt = matplotlib.pyplot
+        matplotlib: Any = __import__("matplotlib.pyplot")  # `__import__` returns the top-level package.
+        self.pyplot = matplotlib.pyplot
+        self.is_script = is_script
+        self.shows_again = shows_again
 
-        def open_figures() -> list[Any]:
-            return [manager.canvas.figure for _, manager in sorted(plt._pylab_helpers.Gcf.figs.items())]
+        self.pyplot.ioff()  # Otherwise each change draws the figure anew.
+        self.replace_end_of_cell_hook(stay_open)
+        self.register_formatters(self.pyplot.Figure)
+        # The demo's own choice of a back end, as in `matplotlib.use("Agg")`, is ignored.
+        matplotlib.use = self.pyplot.switch_backend = lambda *_, **__: None
+        self.patch_show()
+        self.patch_savefig()
 
-        def show_and_close(*_: object, block: bool | None = None) -> None:
-            if block is False:
-                return
-            for figure in open_figures():
+    def replace_end_of_cell_hook(self, stay_open: bool) -> None:
+        """Have only the finished figures shown after each cell, where Jupyter would show and close all."""
+
+        def show_finished_figures() -> None:
+            for figure in self.open_figures():
+                if figure.number not in self.unfinished_figure_numbers:
+                    self.show(figure)
+            keeps_figures = stay_open or self.unfinished_figure_numbers
+            if not keeps_figures:
+                self.show_and_close_all()
+            self.unfinished_figure_numbers.clear()
+
+        jupyters_hook = __import__("matplotlib_inline").backend_inline.flush_figures
+        self.shell.events.unregister("post_execute", jupyters_hook)
+        self.shell.events.register("post_execute", show_finished_figures)
+
+    def patch_show(self) -> None:
+        """Have `plt.show()` and `figure.show()` show figures as the page does."""
+
+        def pyplot_show(*_: object, block: bool | None = None) -> None:
+            # After `plt.show(block=False)` the figures stay open, so they are shown later.
+            if block is not False:
+                self.show_and_close_all()
+
+        def figure_show(figure: Any, warn: bool = True) -> None:
+            # An open figure may still change, so it is shown later. `warn` is Matplotlib's parameter.
+            if figure not in self.open_figures():
                 self.show(figure)
-                self.last_shown = figure
-                plt.close(figure)
 
-        def after_cell() -> None:
-            finished = [figure for figure in open_figures() if figure.number not in self.unfinished]
-            for figure in finished:
-                self.show(figure)
-            if not stay_open and not self.unfinished:
-                show_and_close()
-            self.unfinished.clear()
+        self.pyplot.show = pyplot_show
+        self.pyplot.Figure.show = figure_show
 
-        def savefig(*arguments: Any, **options: Any) -> None:
-            is_after_show = self.last_shown and not open_figures()
-            figure = self.last_shown if is_after_show else plt.gcf()
+    def patch_savefig(self) -> None:
+        """Have each saved figure noted, and let `plt.savefig()` work after `plt.show()` has closed it."""
+
+        def pyplot_savefig(*arguments: Any, **options: Any) -> None:
+            is_after_show = self.last_shown_figure and not self.open_figures()
+            figure = self.last_shown_figure if is_after_show else self.pyplot.gcf()
             figure.savefig(*arguments, **options)
 
-        self.shows_again = shows_again
-        self.waits = lambda figure: is_script and figure in open_figures()
-        plt.ioff()  # Otherwise each change draws the figure anew.
-        flush_figures = __import__("matplotlib_inline").backend_inline.flush_figures
-        self.shell.events.unregister("post_execute", flush_figures)
-        self.shell.events.register("post_execute", after_cell)
-        self.format_as_figure(plt.Figure)
-        matplotlib.use = plt.switch_backend = lambda *_, **__: None
-        plt.show = show_and_close
-        plt.savefig = savefig
-        plt.Figure.savefig = self.noting(plt.Figure.savefig)
-        plt.Figure.show = lambda figure, warn=True: None if figure in open_figures() else self.show(figure)
+        self.pyplot.savefig = pyplot_savefig
+        self.pyplot.Figure.savefig = self.with_saving_noted(self.pyplot.Figure.savefig)
 
     def watch_animations(self) -> None:
-        kind = __import__("matplotlib.animation").animation.Animation
-        create, to_jshtml = kind.__init__, kind.to_jshtml
+        """Patch Matplotlib's `Animation`, so that an animated figure is shown once, as a GIF or a player."""
+        animation_class = __import__("matplotlib.animation").animation.Animation
+        original_init = animation_class.__init__
+        original_to_jshtml = animation_class.to_jshtml
 
-        def created(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
-            create(animation, fig, *arguments, **options)
-            self.states.pop(fig, None)
-            self.animations[fig] = animation
+        def init_and_note(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
+            original_init(animation, fig, *arguments, **options)
+            self.state_by_figure.pop(fig, None)  # An earlier still picture does not stand for the animation.
+            self.animation_by_figure[fig] = animation
             animation._draw_was_started = True  # Otherwise Matplotlib warns that it was never shown.
 
-        def as_player(animation: Any, *arguments: Any, **options: Any) -> Any:
-            html = to_jshtml(animation, *arguments, **options)
-            self.state_of(animation._fig)["is_shown"] = True
-            return html
+        def to_jshtml(animation: Any, *arguments: Any, **options: Any) -> Any:
+            player_html = original_to_jshtml(animation, *arguments, **options)
+            self.state_of(animation._fig)["is_shown"] = True  # The player takes the place of the GIF.
+            return player_html
 
-        kind.__init__ = created
-        kind.to_jshtml = as_player
-        kind.save = self.noting(kind.save)
-        self.format_as_figure(kind)
+        animation_class.__init__ = init_and_note
+        animation_class.to_jshtml = to_jshtml
+        animation_class.save = self.with_saving_noted(animation_class.save)
+        self.register_formatters(animation_class)
