@@ -22,10 +22,10 @@ def highlight_python(code: str) -> Markup:
     return Markup(html.rstrip("\n"))  # Pygments ends every text with a line break.
 
 
-def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Parameter]) -> Markup:
+def highlighted_with_literals(code: str, demo_name: str, parameters: Sequence[Parameter]) -> Markup:
     """Return code as highlighted HTML, with an element around the value that is assigned to each parameter.
 
-    A parameter's control writes the reader's choice into that element. `demo` is the name of the code's demo.
+    A parameter's control writes the reader's choice into that element.
     """
     html_lines = highlight_python(code).split("\n")
     code_lines = code.split("\n")
@@ -34,14 +34,23 @@ def highlighted_with_literals(code: str, demo: str, parameters: Sequence[Paramet
         return highlight_python(code)
 
     for parameter in parameters:
-        literal = parameter.literal(parameter.default)
-        assignment = parameter.before + literal
-        assignment_with_comment = parameter.default.code.rstrip()
+        assignment_forms = _default_assignment_forms(parameter)
         for index, line in enumerate(code_lines):
-            if line.rstrip() in (assignment, assignment_with_comment):
-                literal_html = LITERAL_ELEMENT.format(demo, parameter.name, highlight_python(literal))
-                rest_of_line = line[len(assignment) :]
-                html_lines[index] = (
-                    highlight_python(parameter.before) + literal_html + highlight_python(rest_of_line)
-                )
+            if line.rstrip() in assignment_forms:
+                html_lines[index] = _highlighted_assignment(line, demo_name, parameter)
     return Markup("\n").join(html_lines)
+
+
+def _default_assignment_forms(parameter: Parameter) -> tuple[str, str]:
+    """Return a parameter's line without and with its comment: `RATE = 0.1` and `RATE = 0.1  # @param …`."""
+    without_comment = parameter.before + parameter.literal(parameter.default)
+    with_comment = parameter.default.code.rstrip()
+    return without_comment, with_comment
+
+
+def _highlighted_assignment(line: str, demo_name: str, parameter: Parameter) -> Markup:
+    """Return a line such as `RATE = 0.1` as highlighted HTML, with an element around the literal `0.1`."""
+    literal = parameter.literal(parameter.default)
+    after_literal = line.removeprefix(parameter.before + literal)
+    literal_html = LITERAL_ELEMENT.format(demo_name, parameter.name, highlight_python(literal))
+    return highlight_python(parameter.before) + literal_html + highlight_python(after_literal)

@@ -8,12 +8,14 @@ import tomllib
 from dataclasses import replace
 from difflib import SequenceMatcher
 from posixpath import normpath
+from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from site_gen import addresses
 from site_gen.read.demos.block import Block
+from site_gen.read.demos.header import Header
 from site_gen.render.context import Context
 from site_gen.render.demo.controls import index_of_block_at
 from site_gen.render.demo.showcase import Showcase
@@ -31,28 +33,15 @@ HIDDEN_CODE = "# … hidden code {} …"  # This line stands in an editor for co
 def manifest_file(name: str, context: Context) -> str:
     """Return the JSON that tells a page about a demo's blocks and files, and holds the pickled `Manifest`."""
     showcase = context.showcases[name]
-    script = showcase.demo.script
+    blocks = showcase.demo.script.blocks
     manifest = _manifest(showcase)
-    source_lines = _public_source(showcase).split("\n")
-    parameters = {}
-    for parameter in showcase.parameters:
-        parameters[parameter.name] = {
-            "line": parameter.line,
-            "block": index_of_block_at(parameter.line, script.blocks),
-            "before": parameter.before,
-            "after": parameter.after.rstrip(),
-        }
-    if script.is_notebook:
-        download = {"notebook": context.url(addresses.notebook(name))}
-    else:
-        download = {"scriptStart": published_script(showcase, context, with_blocks=False)}
-
+    public_lines = _public_source(showcase).split("\n")
     fields = {
         "digest": showcase.code_digest,
-        "blocks": [_block_fields(block, source_lines) for block in script.blocks],
-        "parameters": parameters,
+        "blocks": [_block_fields(block, public_lines) for block in blocks],
+        "parameters": _parameter_fields(showcase),
         "inputs": [context.url(file.exact_address) for file in showcase.inputs],
-        "download": download,
+        "download": _download_fields(showcase, context),
         "python": context.url(addresses.BROWSER_PYTHON),
         "settings": context.url(addresses.BROWSER_SETTINGS),
         "pickled": _pickle_as_base64(manifest),
@@ -60,11 +49,37 @@ def manifest_file(name: str, context: Context) -> str:
     return json.dumps(fields)
 
 
-def _block_fields(block: Block, source_lines: list[str]) -> dict[str, object]:
-    """Return a block's JSON fields: the code that a reader edits or downloads, and the code hidden in it."""
+def _parameter_fields(showcase: Showcase) -> dict[str, object]:
+    """Return, by each parameter's name, where it is assigned and the text before and after its value."""
+    fields_by_name: dict[str, object] = {}
+    for parameter in showcase.parameters:
+        fields_by_name[parameter.name] = {
+            "line": parameter.line,
+            "block": index_of_block_at(parameter.line, showcase.demo.script.blocks),
+            "before": parameter.before,
+            "after": parameter.after.rstrip(),
+        }
+    return fields_by_name
+
+
+def _download_fields(showcase: Showcase, context: Context) -> dict[str, str]:
+    """Return what a page adds a reader's edited code to, so that the reader can download it.
+
+    That is the published notebook, or the start of the published script.
+    """
+    if showcase.demo.script.is_notebook:
+        return {"notebook": context.url(addresses.notebook(showcase.name))}
+    return {"scriptStart": published_script(showcase, context, with_blocks=False)}
+
+
+def _block_fields(block: Block, public_lines: list[str]) -> dict[str, object]:
+    """Return a block's JSON fields: the code that a reader edits or downloads, and the code hidden in it.
+
+    A block that cannot be edited gets only its statements from `public_lines`, the script's public source.
+    """
     is_editable = block.code_visibility != "removed" and block.runs
     if not is_editable:
-        statements = "\n".join(source_lines[number - 1] for number in block.statements)
+        statements = "\n".join(public_lines[number - 1] for number in block.statements)
         return {"title": "", "code": statements.strip("\n"), "hidden": {}, "isEditable": False}
     code, hidden_code = _with_placeholders_for_hidden_code(block)
     return {"title": block.heading, "code": code, "hidden": hidden_code, "isEditable": True}
@@ -81,14 +96,15 @@ def _with_placeholders_for_hidden_code(block: Block) -> tuple[str, dict[str, str
 
     editor_lines: list[str] = []
     hidden_code: dict[str, str] = {}
-    for operation, start, end, _, _ in differences:
+    for operation, start, end, _shown_start, _shown_end in differences:
         lines = all_lines[start:end]
         is_shown = operation == "equal"
         is_blank = not "".join(lines).strip()
         if is_shown or is_blank:
             editor_lines += lines
         else:
-            placeholder = HIDDEN_CODE.format(len(hidden_code) + 1)
+            part_number = len(hidden_code) + 1
+            placeholder = HIDDEN_CODE.format(part_number)
             editor_lines.append(placeholder)
             hidden_code[placeholder] = "\n".join(lines)
     return "\n".join(editor_lines), hidden_code
@@ -98,6 +114,7 @@ def _manifest(showcase: Showcase) -> Manifest:
     """Return what Python in the browser has to know of a demo, without anything that is not public."""
     demo = showcase.demo
     public_script = replace(demo.script, source=_public_source(showcase))
+    # The job needs no inputs or requirements, since the browser goes by `input_paths` and `packages`.
     job = replace(job_for(demo), script=public_script.content, inputs={}, requirements=None)
     return Manifest(
         job=job,
@@ -117,8 +134,9 @@ def _public_block(block: Block) -> Block:
     block = replace(block, note=None)
     if block.code_visibility != "removed":
         return block
+    # Of removed code only magics such as `%%capture` stay, since the browser needs them to run the block.
     block = replace(block, code=block.cell_magics)
-    if block.output_visibility == "removed":
+    if block.output_visibility == "removed":  # The page has neither the block's code nor its output.
         block = replace(block, name="", heading="", caption="")
     return block
 
@@ -150,17 +168,20 @@ def _default_run_for_browser(showcase: Showcase) -> Result:
         values={name: result.values[name] for name in quoted_variables if name in result.values},
         exit_line=result.exit_line,
         exits_before_checks=result.exits_before_checks,
-        run_id="",
+        run_id="",  # The default id is random, and would change the file in each build.
     )
 
 
 def _block_result_for_browser(block: BlockResult, slots: Slots) -> BlockResult:
-    """Return a block's result with empty pictures and files, and only the hidden checks that entries name."""
+    """Return a block's result without the content of its pictures and files.
+
+    Of the checks that a tag hides, only those stay that an entry names.
+    """
     outputs = tuple(_without_binary_content(output) for output in block.outputs)
     named_hidden_checks = tuple(check for check in block.hidden_checks if check in slots.checks)
     files = {}
     for path, content in block.files.items():
-        # A table in an entry keeps its content, since a page marks the cells that another run changes.
+        # A file that an entry shows as a table stays whole, since a new run's table is compared with it.
         files[path] = content if path in slots.tables else b""
     return BlockResult(outputs, files, block.checks, hidden_checks=named_hidden_checks)
 
@@ -177,19 +198,14 @@ def _without_binary_content(output: Output) -> Output:
 
 
 def _packages(showcase: Showcase) -> DeclaredPackages:
-    """Return the packages that a demo's header declares, sorted by where a browser may get them.
-
-    A browser may ask PyPI only if the build had no other index.
-    """
+    """Return the packages that a demo's header declares, grouped by where a browser may get them."""
     header = showcase.demo.script.header
     packages = DeclaredPackages(from_pypi={}, from_pyodide=[], wheels=[], unavailable=[])
     if not header:
         return packages
 
-    tool_tables = tomllib.loads(header.tools).get("tool", {})
-    uv_settings = tool_tables.get("uv", {})
-    source_table = uv_settings.get("sources", {})
-    sources = {canonicalize_name(name): source for name, source in source_table.items()}
+    uv_settings = _uv_settings(header)
+    sources = {canonicalize_name(name): source for name, source in uv_settings.get("sources", {}).items()}
     has_other_index = any(_adds_package_index(setting) for setting in uv_settings)
     pins_by_name = {canonicalize_name(Requirement(pin).name): pin for pin in showcase.result.pins}
 
@@ -199,13 +215,20 @@ def _packages(showcase: Showcase) -> DeclaredPackages:
         wheel_path = _local_wheel(sources.get(name))
         if wheel_path in showcase.demo.inputs:
             packages.wheels.append(wheel_path)
-        elif name in sources or requirement.url:
+        elif name in sources or requirement.url:  # The package comes from a place such as a Git repository.
             packages.unavailable.append(name)
-        elif has_other_index:
+        elif has_other_index:  # The package of this name on PyPI may not be the one that the build used.
             packages.from_pyodide.append(name)
         else:
             packages.from_pypi[name] = pins_by_name.get(name, str(requirement))
     return packages
+
+
+def _uv_settings(header: Header) -> dict[str, Any]:
+    """Return the `[tool.uv]` table of a script's header, which is empty if there is none."""
+    tool_tables = tomllib.loads(header.tools).get("tool", {})
+    uv_settings: dict[str, Any] = tool_tables.get("uv", {})
+    return uv_settings
 
 
 def _adds_package_index(setting: str) -> bool:

@@ -24,12 +24,12 @@ from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_
 from site_gen.render.results.outputs import OutputItem
 from site_gen.render.results.run_view import RunView
 from site_gen.tex.delimiters import find_formulas
-from site_gen.tex.typesetter import Formula
+from site_gen.tex.typesetter import Formula, TexError
 
 # This matches a heading of level 2 or 3. Markdown gives it an id, as in `<h2 id="a">Title</h2>`, and
 # reStructuredText puts an empty element before it, as in `<span id="a"></span><h2>Title</h2>`.
 HEADING = re.compile(
-    r'(?:<span id="(?P<id_before>[^"]*)"></span>\s*)?'
+    r'(?:<span id="(?P<id_of_span_before>[^"]*)"></span>\s*)?'
     r'<h(?P<level>[23])(?: id="(?P<id>[^"]*)")?>(?P<content>.*?)</h(?P=level)>',
     re.S,
 )
@@ -100,12 +100,12 @@ class Notes:
 
     def _render_note(self, note: Note) -> Markup:
         """Return a note's HTML, in which ids may still repeat, and add its problems to `faults`."""
-        html = safe.sanitize_html(self._unsafe_html(note), link=self._link_url, picture=self._picture_url)
+        html = safe.sanitize_html(self._unsafe_html(note), self._link_url, self._picture_url)
         return self._with_code_and_math(html)
 
     def with_math(self, text: str) -> Markup:
         """Return plain text, such as a paragraph of a docstring, as HTML with its formulas typeset."""
-        is_doctest = ">>>" in text
+        is_doctest = ">>>" in text  # A doctest is code, in which a dollar sign opens no formula.
         formulas = [] if is_doctest else find_formulas(text)
         html_parts = []
         position = 0
@@ -132,11 +132,12 @@ class Notes:
 
     def displayed(self, item: OutputItem) -> Markup:
         """Return an HTML or Markdown output as sanitized HTML, with a notice if some of it is missing."""
-        html = item.text
-        if item.kind != "html":
+        if item.kind == "html":
+            html = item.text
+        else:
             html = markdown.as_html(item.text, self._box_title)
         # Ids are dropped, since those of pandas's tables differ in each run.
-        html = safe.sanitize_html(html, link=self._link_url, picture=self._picture_url, keeps_ids=False)
+        html = safe.sanitize_html(html, self._link_url, self._picture_url, keeps_ids=False)
         if item.is_incomplete:
             notice = self.context.templates.macros("parts/outputs.html").unavailable()
             html += str(notice)
@@ -149,8 +150,7 @@ class Notes:
         """
         if not note.is_rst:
             return note.text.strip()
-        # As a function of a URL, `str` leaves it as it is.
-        html = safe.sanitize_html(self._unsafe_html(note), link=str, picture=str)
+        html = safe.sanitize_html(self._unsafe_html(note), link_url=_url_as_typed, picture_url=_url_as_typed)
         html = safe.with_formulas(html, _formula_for_notebook)
         # In Markdown a blank line ends a block of HTML, so its line break becomes a character reference.
         return BREAK_BEFORE_BLANK_LINE.sub("&#10;", html.strip())
@@ -158,7 +158,7 @@ class Notes:
     def warnings(self) -> Iterator[Problem]:
         """Yield a warning for each link, picture, formula or other markup that fails in a Markdown note."""
         for note in self.notes:
-            if note.is_rst:
+            if note.is_rst:  # Its links and macros belong to the project that it came from.
                 continue
             for fault in self._faults_in(note):
                 yield Problem(self._place_of(fault.source_text, note), fault.message)
@@ -198,10 +198,15 @@ class Notes:
         """Return a note as HTML that is not sanitized yet."""
         if not note.is_rst:
             return markdown.as_html(note.text, self._box_title)
+        return self._rst_as_html(note)
+
+    def _rst_as_html(self, note: Note) -> str:
+        """Return a note in reStructuredText as unsanitized HTML, with box titles in the page's language."""
 
         def box_title_html(placeholder: re.Match[str]) -> str:
             return escape(self._box_title(placeholder["kind"]))
 
+        # The notes are converted together, since they can refer to each other.
         all_rst_notes = tuple(other_note for other_note in self.notes if other_note.is_rst)
         html = _rst_notes_as_html(all_rst_notes)[note]
         return BOX_TITLE_PLACEHOLDER.sub(box_title_html, html)
@@ -228,7 +233,7 @@ class Notes:
     def _formula_html(self, tex: str, is_display: bool) -> str:
         """Return a formula as MathML. If it is invalid, add that to `faults` and return the TeX as code."""
         mathml_or_error = self._formulas.typeset((tex, is_display))
-        if not isinstance(mathml_or_error, Markup):
+        if isinstance(mathml_or_error, TexError):
             self.faults.append(MarkupFault(tex, f"this formula stays as text: {mathml_or_error}"))
             return f"<code>{_between_dollars(tex, is_display)}</code>"
         mathml = Markup(adjust_for_browsers(str(mathml_or_error)))
@@ -237,7 +242,7 @@ class Notes:
         return str(mathml)
 
     def _link_url(self, href: str) -> str | None:
-        """Return the URL for a link in a demo's prose, or else None, and add the problem to `faults`."""
+        """Return the URL for a link in a demo's prose, or None if it is malformed or leads nowhere."""
         try:
             parts = urlsplit(href)
         except ValueError:
@@ -254,19 +259,24 @@ class Notes:
         if url := self._url_on_site(parts.path):
             query_and_fragment = href[len(parts.path) :]
             return url + query_and_fragment
-
-        # Until it has run, the demo might still write that file.
-        if self._has_run or parts.path.endswith(DEMO_SUFFIXES):
-            target = unquote(href)
-            self.faults.append(
-                MarkupFault(target, f"the link to {target} leads nowhere, so it stays as text")
-            )
+        self._report_broken_link(href, parts.path)
         return None
 
+    def _report_broken_link(self, href: str, path: str) -> None:
+        """Add a link that leads nowhere to `faults`, unless an unfinished run may still write its file."""
+        is_link_to_demo = path.endswith(DEMO_SUFFIXES)
+        if self._has_run or is_link_to_demo:
+            target = unquote(href)
+            message = f"the link to {target} leads nowhere, so it stays as text"
+            self.faults.append(MarkupFault(target, message))
+
     def _picture_url(self, src: str) -> str | None:
-        """Return the URL for a picture in a demo's prose, or else None, and add the problem to `faults`."""
+        """Return the URL for a picture in a demo's prose, or None if the site has no such picture.
+
+        A missing picture is added to `faults`, but only after the demo's run, which might write it.
+        """
         url = self._url_on_site(src)
-        if not url and self._has_run:  # Until it has run, the demo might still write that picture.
+        if not url and self._has_run:
             advice = "list it under 'inputs'"
             if src.startswith(("http:", "https:", "//")):
                 advice = f"save it beside the demo, and {advice}"
@@ -288,9 +298,11 @@ class Notes:
         target_without_suffix, suffix = posixpath.splitext(target)
         if suffix not in DEMO_SUFFIXES:
             return None
-        demo = self.context.dictionary.demos.get(posixpath.basename(target_without_suffix))
+        demo_name = posixpath.basename(target_without_suffix)
+        demo = self.context.dictionary.demos.get(demo_name)
         if not demo:
             return None
+        # The demo of that name may lie in another folder than the one that the path leads to.
         demo_without_suffix, _ = posixpath.splitext(demo.path)
         return demo.name if demo_without_suffix == target_without_suffix else None
 
@@ -308,10 +320,11 @@ class Notes:
 def _headings_in(html: str) -> Iterator[Heading]:
     """Yield each heading of level 2 or 3 in a note's HTML that has an id to link to."""
     for heading in HEADING.finditer(html):
-        escaped_anchor = heading["id"] or heading["id_before"] or ""
+        # Markdown gives the heading itself an id, and reStructuredText an empty span before it.
+        escaped_anchor = heading["id"] or heading["id_of_span_before"] or ""
         anchor = unescape(escaped_anchor)
         if anchor:
-            # The table of contents puts this copy of the heading into a link, and may not repeat an id.
+            # The table of contents copies the content into a link, where other links and ids are not allowed.
             content = Markup(LINK_TAG_OR_ID.sub("", heading["content"]))
             yield Heading(anchor, content, is_nested=heading["level"] == "3")
 
@@ -319,6 +332,10 @@ def _headings_in(html: str) -> Iterator[Heading]:
 def _code_block_html(code: str) -> str:
     """Return Python code as a block of highlighted HTML."""
     return f'<pre class="highlight"><code>{highlight_python(code)}</code></pre>'
+
+
+def _url_as_typed(url: str) -> str:
+    return url
 
 
 def _formula_for_notebook(tex: str, is_display: bool) -> str:

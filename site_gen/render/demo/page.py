@@ -71,7 +71,8 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
         showcase = context.showcases[name]
         notes = Notes(showcase, context)
         for section in showcase.sections:
-            line = section.block.statements.start or section.block.line
+            block = section.block
+            line = block.statements.start if block.statements else block.line
             distinct_messages = dict.fromkeys(_output_warnings(section.output_items, notes))
             for message in distinct_messages:
                 yield Problem(demo.script.place_of(line), message)

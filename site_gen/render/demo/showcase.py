@@ -44,7 +44,8 @@ class Showcase(RunView):
 
     def _variant_view(self, choice: Choice, result: Result) -> RunView:
         """Return a variant's result laid out in sections. Its new files get folders of their own."""
-        files_folder, displays_folder, *_ = addresses.folders_of(f"{self.name}.{choice.id}")
+        variant_name = f"{self.name}.{choice.id}"
+        files_folder, displays_folder, *_input_folders = addresses.folders_of(variant_name)
         outputs = Outputs(result, files_folder, displays_folder, published=self.artifacts)
         blocks = self.demo.script.blocks
         sections = sections_of(blocks, self.demo.varies, result, outputs, default_sections=self.sections)
@@ -55,16 +56,17 @@ class Showcase(RunView):
         """The places on all pages whose content depends on which run of this demo is shown."""
         quotations = self.evidence.quotations_of(self.name)
         quoted_variables = dict.fromkeys(quotation.variable for quotation in quotations)
-        claims = {claim.cited_words: support.check for claim, support in self.evidence.claims_on(self.name)}
+        supported_claims = self.evidence.claims_on(self.name)
+        check_by_cited_words = {claim.cited_words: support.check for claim, support in supported_claims}
         return Slots(
             controls={name: control.position for name, control in self.controls.items()},
             pictures=[position for position, item in self.shown.items() if item.kind == "picture"],
-            main_figure=self._main_figure_position(),
+            main_figure=self._main_figure_position(),  # A figure need not be a picture. It may be Plotly's.
             main_picture=self.position_of(self.main_picture),
             tables=self.evidence.tables_of(self.name),
             quotations=quotations,
             last_lines={variable: self._last_assigning_line(variable) for variable in quoted_variables},
-            claims=claims,
+            claims=check_by_cited_words,
             checks=self.evidence.named_checks(self.name),
         )
 
@@ -100,7 +102,9 @@ class Showcase(RunView):
         """Whether the demo ran without error, and needs no private data, network or other program."""
         policy = self.demo.policy
         ran_without_error = self.name in self.evidence.results
-        needs_more_than_python = policy.reads or policy.network or self.result.programs_hash
+        reads_private_data = bool(policy.reads)
+        has_started_programs = bool(self.result.programs_hash)
+        needs_more_than_python = reads_private_data or policy.network or has_started_programs
         return ran_without_error and not needs_more_than_python
 
     @property
@@ -152,15 +156,20 @@ class Showcase(RunView):
     def inputs(self) -> list[Artifact]:
         return list(self.inputs_by_path.values())
 
+    @property
+    def displays_folder(self) -> str:
+        """The site's folder for the demo's files that have no name of their own, such as a shown figure."""
+        _files_folder, displays_folder, *_input_folders = addresses.folders_of(self.name)
+        return displays_folder
+
     @cached_property
     def attachments(self) -> dict[str, Artifact]:
-        """The pictures that are pasted into a notebook's Markdown, by the link that is typed there."""
-        _, displays_folder, *_ = addresses.folders_of(self.name)
+        """The pictures that are pasted into a notebook's Markdown, keyed by the link that is typed there."""
         attachments = {}
         for number, (name, attachment) in enumerate(self.demo.script.attachments.items(), start=1):
             mime_type, content = attachment
             if mime_type in PICTURE_SUFFIXES:
-                address = f"{displays_folder}attachment-{number}{PICTURE_SUFFIXES[mime_type]}"
+                address = f"{self.displays_folder}attachment-{number}{PICTURE_SUFFIXES[mime_type]}"
                 attachments[f"attachment:{name}"] = Artifact(name=None, address=address, content=content)
         return attachments
 
@@ -198,10 +207,10 @@ class Showcase(RunView):
     @cached_property
     def picture_files(self) -> set[str]:
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
-        paths = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
-        for block in self.result.blocks:
-            paths.update(path for path in block.held_back if path in self.outputs.figure_in_file)
-        return paths
+        offered_picture_paths = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
+        private_paths = {path for block in self.result.blocks for path in block.held_back}
+        private_picture_paths = {path for path in private_paths if path in self.outputs.figure_in_file}
+        return offered_picture_paths | private_picture_paths
 
     @cached_property
     def main_picture(self) -> Artifact | None:
@@ -226,7 +235,7 @@ class Showcase(RunView):
 
     @cached_property
     def columns(self) -> int:
-        """The length of the demo's longest line of code."""
+        """The width of the demo's code in columns, which is the length of its longest line."""
         code = "\n".join(section.block.code for section in self.sections)
         return max(len(line) for line in code.split("\n"))
 
@@ -261,7 +270,7 @@ class Showcases(Mapping[str, Showcase]):
         return len(self._demos)
 
     def owner_of(self, address: str) -> Showcase | None:
-        """Return the showcase of the demo in whose folders a picture lies, or None if it is in figures/."""
+        """Return the showcase of the demo in whose folders an address lies, or None if no demo owns it."""
         name = addresses.demo_owning(address)
         return self[name] if name in self._demos else None
 
@@ -273,7 +282,7 @@ class Showcases(Mapping[str, Showcase]):
             empty_blocks = tuple(BlockResult() for _ in demo.script.blocks)
             result = Result(empty_blocks)
 
-        files_folder, displays_folder, *_ = addresses.folders_of(name)
+        files_folder, displays_folder, *_input_folders = addresses.folders_of(name)
         outputs = Outputs(result, files_folder, displays_folder)
         return Showcase(
             name=name,
@@ -298,8 +307,8 @@ class Showcases(Mapping[str, Showcase]):
 
     def _title_from_docstring(self, title: str, place: Place) -> Label:
         """Return a docstring's title with its formulas typeset, or as plain text if they are not valid."""
-        may_have_formulas = "$" in title and "{{" not in title
-        if may_have_formulas:
+        # In a formula, `{{ demo.variable }}` would be read as a quoted value, which a docstring cannot have.
+        if "$" in title and "{{" not in title:
             with suppress(TexError):
                 title_prose = parse_label(Text.at(place, title))
                 return self._terms.label(title_prose)
@@ -320,11 +329,11 @@ class Showcases(Mapping[str, Showcase]):
 
 def _input_artifacts(name: str, demo: Demo, outputs: Outputs) -> dict[str, Artifact]:
     """Return the inputs of the demo with this name, keyed by their paths relative to the script."""
-    files_folder, _, overwritten_folder, shared_folder = addresses.folders_of(name)
+    files_folder, _displays_folder, overwritten_folder, shared_folder = addresses.folders_of(name)
     artifacts = {}
     for path, content in demo.inputs.items():
         download_path = demo.download_path(path)
-        if path.startswith("../"):
+        if path.startswith("../"):  # The input lies outside the demo's own folder.
             address = shared_folder + download_path
         elif path in outputs.files:  # The run wrote over this input, and the output has the usual address.
             address = overwritten_folder + path

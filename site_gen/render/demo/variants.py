@@ -16,7 +16,7 @@ def variant_parts(context: Context) -> Files:
     for name, choices in context.variants.items():
         page_key = partial(Keys.of_demo, name=name)
         for choice in choices:
-            render = partial(_render_parts, name, choice)
+            render = partial(_variant_html, name, choice)
             yield addresses.variant(name, choice.id), Recipe(render, page_key)
 
 
@@ -28,14 +28,15 @@ def variant_files(context: Context) -> Files:
                 yield artifact.address, constant(artifact.content)
 
 
-def _render_parts(name: str, choice: Choice, context: Context) -> str:
-    """Return the HTML fragment that a page swaps in when the reader picks this value."""
-    showcase = context.showcases[name]
-    run = showcase.variants[choice]
+def _variant_html(demo_name: str, choice: Choice, context: Context) -> str:
+    """Return the HTML that a page swaps in when the reader makes this choice for a demo's parameter."""
+    showcase = context.showcases[demo_name]
+    variant = showcase.variants[choice]
+    render_output = Notes(showcase, context, variant).displayed
     return context.templates.render(
         "run.html",
-        run=run,
+        run=variant,
         slots=showcase.slots,
-        blocks=results_by_block(run, showcase.slots),
-        displayed=Notes(showcase, context, run).displayed,
+        blocks=results_by_block(variant, showcase.slots),
+        displayed=render_output,
     )

@@ -51,26 +51,29 @@ def package_archives(showcase: Showcase) -> Files:
     inputs = showcase.demo.inputs
     for package_path, address in _local_packages(showcase):
         is_single_file = package_path in inputs  # A file, such as a wheel, is published as an input.
-        if is_single_file:
-            continue
-        files = {}
-        for input_path, content in inputs.items():
-            is_in_package = package_path == "." or input_path.startswith(f"{package_path}/")
-            if is_in_package:
-                path_in_package = posixpath.relpath(input_path, package_path)
-                files[f"package/{path_in_package}"] = content
-        yield address, constant(zipped(files))
+        if not is_single_file:
+            yield address, constant(_zipped_package(package_path, inputs))
+
+
+def _zipped_package(package_folder: str, inputs: Mapping[str, bytes]) -> bytes:
+    """Return a zip archive whose folder `package/` has the inputs that lie in a package's folder."""
+    files = {}
+    for input_path, content in inputs.items():
+        is_in_package = package_folder == "." or input_path.startswith(f"{package_folder}/")
+        if is_in_package:
+            path_in_package = posixpath.relpath(input_path, package_folder)
+            files[f"package/{path_in_package}"] = content
+    return zipped(files)
 
 
 def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
     """Yield each local package of a demo's header, as its path from the script and its address."""
     header = showcase.demo.script.header
-    if not header or not header.tools:
+    if not header or not header.tools:  # Only a header's `[tool]` tables can name a local package.
         return
-    _, displays_folder, *_ = addresses.folders_of(showcase.name)
     for number, path in enumerate(header.local_sources, start=1):
         is_single_file = path in showcase.demo.inputs
         if is_single_file:
             yield path, showcase.inputs_by_path[path].address
         else:
-            yield path, f"{displays_folder}package-{number}.zip"
+            yield path, f"{showcase.displays_folder}package-{number}.zip"

@@ -29,19 +29,19 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     site_url = context.settings.url
     pins = _pins_to_install(showcase.result.pins)
     figure_variables = _figure_variables(showcase) if "matplotlib" in pins else None
-    docstring = None
-    if "__doc__" in script.source:  # The notebook has no docstring of its own for the code to read.
-        docstring = ast.get_docstring(ast.parse(script.source), clean=False)
+    refers_to_cells_by_number = script.needs_ipython and CELL_HISTORY_NAME.search(script.source)
+    # A line such as `!ls` stands in the source as a call of `get_ipython()`.
+    may_run_shell_commands = script.needs_ipython and "get_ipython" in script.source
 
     code = context.templates.render(
         "first_cell.py.jinja",
         **download_variables(showcase, site_url),
         pins=pins,
         uses_ipython=script.uses_ipython,
-        counts_cells=script.needs_ipython and CELL_HISTORY_NAME.search(script.source),
-        runs_commands=script.needs_ipython and "get_ipython" in script.source,
+        counts_cells=refers_to_cells_by_number,
+        runs_commands=may_run_shell_commands,
         tools=download_tools(showcase, site_url),
-        docstring=docstring,
+        docstring=_docstring_to_define(script.source),
         result=showcase.result,
         figures=figure_variables,
         figures_class=_source_of(NotebookFigures),
@@ -49,6 +49,13 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         shows_files=bool(showcase.picture_files),
     )
     return code.strip()
+
+
+def _docstring_to_define(source: str) -> str | None:
+    """Return a script's docstring if its code reads `__doc__`, since a notebook has no docstring."""
+    if "__doc__" not in source:
+        return None
+    return ast.get_docstring(ast.parse(source), clean=False)
 
 
 def _pins_to_install(pins: Iterable[str]) -> dict[str, str]:
@@ -70,11 +77,12 @@ def _figure_variables(showcase: Showcase) -> dict[str, object]:
     functions_to_copy: list[Callable[..., object]] = [pictures.plotted_artists, pictures.figure_png]
     if has_animation:
         functions_to_copy += [pictures.animation_gif, pictures.animation_gif_in_fork]
+    is_plain_script = not script.is_notebook
     figures_outlive_their_block = result.figure_spans_blocks or bool(result.left_open)
     return {
         "functions": [_source_of(function) for function in functions_to_copy],
         "animated": has_animation,
-        "stay_open": not script.is_notebook and figures_outlive_their_block,
-        "is_script": not script.is_notebook,
+        "stay_open": is_plain_script and figures_outlive_their_block,
+        "is_script": is_plain_script,
         "uses_ipython": script.uses_ipython,
     }

@@ -10,6 +10,7 @@ from typing import Any
 from site_gen import addresses
 from site_gen.cache import hash_of
 from site_gen.read.demos.block import Block
+from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.notes import Notes
 from site_gen.render.demo.showcase import Showcase
@@ -89,20 +90,28 @@ def _paragraphs_about(block: Block, notes: Notes) -> Iterator[str]:
 def _code_cell(showcase: Showcase, block_index: int, cell_id: str) -> Json:
     """Return the cell for the block at this index, with the outputs that the page shows."""
     section = showcase.sections[block_index]
-    block = section.block
-
-    # A cell magic such as `%%time` has to stay the cell's first line, so the hints go below it.
-    code = _code_with_exit_caught(showcase, block_index).removeprefix(block.cell_magics)
-    has_other_cell_magic = code.startswith("%%")
-    if not has_other_cell_magic:
-        hints = _figure_hints(showcase, block_index, section)
-        code = "\n".join([*hints, code])
+    code = _code_with_exit_caught(showcase, block_index)
+    code = _with_figure_hints(code, showcase, block_index)
 
     metadata: Json = {"site_gen_block": block_index}
-    if block.may_raise:
+    if section.block.may_raise:
         metadata["tags"] = ["raises-exception"]
     outputs = [_output_json(item) for item in section.output_items if item.kind != "file"]
-    return _cell("code", cell_id, block.cell_magics + code, outputs=outputs, metadata=metadata)
+    return _cell("code", cell_id, code, outputs=outputs, metadata=metadata)
+
+
+def _with_figure_hints(code: str, showcase: Showcase, block_index: int) -> str:
+    """Return a block's code with its `_figure_hints` at the top, but below any `%%time` or `%%capture`.
+
+    At the bottom, a hint would replace the last expression, whose value Jupyter displays.
+    """
+    section = showcase.sections[block_index]
+    cell_magics = section.block.cell_magics
+    body = code.removeprefix(cell_magics)
+    if body.startswith("%%"):  # Another magic, such as `%%bash`, has to stay first and may not take Python.
+        return cell_magics + body
+    hints = _figure_hints(showcase, block_index, section)
+    return cell_magics + "\n".join([*hints, body])
 
 
 def _introduction(showcase: Showcase, context: Context, notes: Notes) -> Iterator[str]:
@@ -123,9 +132,8 @@ def _introduction(showcase: Showcase, context: Context, notes: Notes) -> Iterato
     if site_url := context.settings.url:
         page_url = addresses.url(addresses.demo(showcase.name), site_url)
         yield phrases.outputs_of(f"<{page_url}>")
-    elif (
-        showcase.inputs
-    ):  # The notebook cannot fetch its inputs, so it asks the reader to put them beside it.
+    elif showcase.inputs:
+        # Without a URL the notebook cannot fetch its inputs, so it asks the reader to put them beside it.
         file_names = ", ".join(str(file.name) for file in showcase.inputs)
         yield phrases.put_beside(escaped_for_jupyter(file_names))
 
@@ -149,8 +157,8 @@ def _attachments_used_in(showcase: Showcase, text: str) -> Json:
     """
     bundles = {}
     for link, picture in showcase.attachments.items():
-        up_to_cell_number, _, _ = link.partition("-")
-        if f"{up_to_cell_number}-" in text:
+        scheme_and_cell_number, _dash, _file_name = link.partition("-")
+        if f"{scheme_and_cell_number}-" in text:
             name = link.removeprefix("attachment:")
             mime_type = PICTURES[picture.suffix]
             bundles[name] = _bundle_json({mime_type: picture.content})
@@ -158,20 +166,18 @@ def _attachments_used_in(showcase: Showcase, text: str) -> Json:
 
 
 def _figure_hints(showcase: Showcase, block_index: int, section: Section) -> Iterator[str]:
-    """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open.
-
-    The calls come first in the cell, since Jupyter displays its last expression.
-    """
-    written_paths = [*section.block_result.files, *section.block_result.held_back]
-    picture_paths = [path for path in written_paths if path in showcase.picture_files]
+    """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open."""
+    offered_paths = section.block_result.files.keys()
+    private_paths = section.block_result.held_back
+    picture_paths = [path for path in (*offered_paths, *private_paths) if path in showcase.picture_files]
     if picture_paths:
         arguments = ", ".join(repr(path) for path in picture_paths)
         yield f"_show_saved({arguments})"
 
     open_figure_numbers = [number for index, number in showcase.result.left_open if index == block_index]
-    # Jupyter closes all figures after each cell, whereas a plain script keeps them open.
-    figures_stay_open = section.block.defers_figures or not showcase.demo.script.is_notebook
-    if open_figure_numbers and figures_stay_open:
+    is_plain_script = not showcase.demo.script.is_notebook
+    later_block_may_use_figures = is_plain_script or section.block.defers_figures
+    if open_figure_numbers and later_block_may_use_figures:
         arguments = ", ".join(str(number) for number in open_figure_numbers)
         yield f"_show_later({arguments})"
 
@@ -223,19 +229,30 @@ def _code_with_exit_caught(showcase: Showcase, block_index: int) -> str:
     exit_line = showcase.result.exit_line
     if not exit_line or exit_line not in block.statements:
         return block.code
-    # `script.typed` has the lines that were converted from magics. Code with magics cannot be parsed.
-    has_magics = block.cell_magics or any(line in script.typed for line in block.statements)
-    if has_magics:
+    if _has_magics(block, script):  # Python cannot parse such code, so we cannot find the exit in it.
         return block.code
 
-    # The block's code has other line numbers than the script, so we count its statements from the end.
-    lines_from_exit = range(exit_line, block.statements.stop)
-    script_statements = ast.parse(script.source).body
-    statements_from_exit = sum(statement.end_lineno in lines_from_exit for statement in script_statements)
-    exiting_statement = ast.parse(block.code).body[-statements_from_exit]
-
     lines = block.code.split("\n")
-    exit_index = exiting_statement.lineno - 1
+    exit_index = _statement_in_block_code(block, script, exit_line).lineno - 1
     lines_before_exit = lines[:exit_index]
     try_body = indented(lines)[exit_index:]
     return "\n".join([*lines_before_exit, "try:", *try_body, *EXIT_HANDLER])
+
+
+def _has_magics(block: Block, script: Script) -> bool:
+    """Return whether a block has any of IPython's magics, such as `%%time` or `%pip`."""
+    lines_converted_from_magics = script.typed.keys()
+    return bool(block.cell_magics) or any(line in lines_converted_from_magics for line in block.statements)
+
+
+def _statement_in_block_code(block: Block, script: Script, script_line: int) -> ast.stmt:
+    """Return the top-level statement at a line of the script, with the line numbers of its block's code.
+
+    The two texts number their lines differently, but in both the statement is equally far from the block's
+    last statement.
+    """
+    rest_of_block = range(script_line, block.statements.stop)
+    script_statements = ast.parse(script.source).body
+    remaining_statements = [node for node in script_statements if node.end_lineno in rest_of_block]
+    block_statements = ast.parse(block.code).body
+    return block_statements[-len(remaining_statements)]

@@ -6,13 +6,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from site_gen import addresses
+from site_gen.read.demos.block import Block
 from site_gen.read.demos.formats.divide import SHEBANG_OR_ENCODING
 from site_gen.read.demos.header import OPENING, header_text
+from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.archives import download_tools
 
-MERGED_LINE = "\0"  # This stands for a line that has become part of a later one. Python source has no NUL.
+# This stands for a line that has become part of a later one, so that the lines below keep their numbers.
+FILLER_LINE = "\0"  # Python source has no NUL.
 # This matches a use of Jupyter's `display`, as in `display(table)` or `map(display, tables)`.
 DISPLAY_USE = re.compile(r"\bdisplay *[(,)]")
 # This matches a whole statement such as `from __future__ import annotations`, also with brackets.
@@ -65,7 +68,7 @@ def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
     prologue = ""
     code = ""
     for number, line in enumerate(lines, start=1):
-        if number in omitted_line_numbers or line == MERGED_LINE:
+        if number in omitted_line_numbers or line == FILLER_LINE:
             continue
         if number <= script.prologue:
             prologue += f"{line}\n"
@@ -85,25 +88,29 @@ def _omitted_line_numbers(showcase: Showcase, lines: list[str]) -> set[int]:
 
     if header := showcase.demo.script.header:
         numbers.update(header.lines)
-    numbers.update(_removed_lines(showcase, len(lines)))
+    numbers.update(_line_numbers_of_removed_blocks(showcase, line_count=len(lines)))
     return numbers
 
 
-def _removed_lines(showcase: Showcase, line_count: int) -> Iterator[int]:
+def _line_numbers_of_removed_blocks(showcase: Showcase, line_count: int) -> Iterator[int]:
     """Yield the line numbers of the blocks that a tag removes, apart from the statements that a run needs."""
-    first_line_after_prologue = showcase.demo.script.prologue + 1
+    script = showcase.demo.script
     block_starts = [section.block.line for section in showcase.sections]
     next_block_starts = [*block_starts[1:], line_count + 1]
     for section, next_block_start in zip(showcase.sections, next_block_starts, strict=True):
         block = section.block
         if block.code_visibility != "removed":
             continue
-        keeps_statements = showcase.is_in_downloads(section)
-        start = max(block.line, first_line_after_prologue)
-        for number in range(start, next_block_start):
-            is_needed = keeps_statements and number in block.statements
-            if not is_needed:
+        needed_numbers = block.statements if showcase.is_in_downloads(section) else ()
+        for number in _below_prologue(range(block.line, next_block_start), script):
+            if number not in needed_numbers:
                 yield number
+
+
+def _below_prologue(line_numbers: range, script: Script) -> range:
+    """Return the line numbers without those of the docstring and of the `from __future__` imports."""
+    first_line_after_prologue = script.prologue + 1
+    return range(max(line_numbers.start, first_line_after_prologue), line_numbers.stop)
 
 
 def _preamble(showcase: Showcase, context: Context, prologue: str, code: str) -> str:
@@ -111,20 +118,28 @@ def _preamble(showcase: Showcase, context: Context, prologue: str, code: str) ->
     script = showcase.demo.script
     result = showcase.result
     site_url = context.settings.url
-    # The handler that is added to a block that may raise calls `display` too.
-    calls_display = DISPLAY_USE.search(code) or any(block.may_raise for block in script.blocks)
+    # `uv run URL` keeps the script in a temporary folder, and a `download_folder` lies below the script.
+    may_run_outside_own_folder = site_url or showcase.demo.download_folder
     uses_pandas = any(PANDAS_PIN.match(pin) for pin in result.pins)
+    must_show_figures_after_cells = script.is_notebook and result.left_open
     return context.templates.render(
         "preamble.py.jinja",
         **download_variables(showcase, site_url),
-        # Without a URL, readers download the script and its inputs together, and they work as they are.
-        is_moved=site_url or showcase.demo.download_folder,
+        is_moved=may_run_outside_own_folder,
         starts_shell=script.needs_ipython,
         futures="\n".join(FUTURE_IMPORT.findall(prologue)),
         has_jupyters_tables=script.uses_ipython and uses_pandas,
-        displays=script.is_notebook and not script.needs_ipython and calls_display,
-        ends_cells=script.is_notebook and result.left_open,
+        displays=_must_define_display(script, code),
+        ends_cells=must_show_figures_after_cells,
     )
+
+
+def _must_define_display(script: Script, code: str) -> bool:
+    """Return whether a notebook's download calls Jupyter's `display`, and has no IPython to provide it."""
+    if not script.is_notebook or script.needs_ipython:
+        return False
+    has_error_handler = any(block.may_raise for block in script.blocks)  # `ERROR_HANDLER` calls `display`.
+    return has_error_handler or bool(DISPLAY_USE.search(code))
 
 
 def download_variables(showcase: Showcase, site_url: str | None) -> dict[str, object]:
@@ -162,7 +177,8 @@ def _line_numbers_inside_strings(code: str) -> set[int]:
     """Return the numbers of the lines that go on with a string from an earlier line."""
     numbers: set[int] = set()
     for node in ast.walk(ast.parse(code)):
-        if isinstance(node, ast.Constant | ast.JoinedStr) and node.end_lineno:
+        # Of all constants, only a string can span lines. A `JoinedStr` is an f-string.
+        if isinstance(node, ast.Constant | ast.JoinedStr) and node.end_lineno is not None:
             numbers.update(range(node.lineno + 1, node.end_lineno + 1))
     return numbers
 
@@ -176,28 +192,35 @@ def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
     lines = script.source.split("\n")
     blocks_with_open_figures = {block_index for block_index, _figure_number in showcase.result.left_open}
     for block_index, block in enumerate(script.blocks):
-        # The prologue, with any imports from the future, stays above the preamble and is left as it is.
-        first_line_number = max(block.statements.start, script.prologue + 1)
-        line_numbers = range(first_line_number, block.statements.stop)
+        line_numbers = _below_prologue(block.statements, script)
         if not line_numbers:
             continue
-        first_index = line_numbers[0] - 1
-        last_index = line_numbers[-1] - 1
+        block_slice = slice(line_numbers.start - 1, line_numbers.stop - 1)  # Line 1 has the index 0.
 
+        block_lines = lines[block_slice]
         if script.needs_ipython:
-            cell = block.cell_magics + "\n".join(script.typed_lines(line_numbers))
-            for index in range(first_index, last_index):
-                lines[index] = MERGED_LINE
-            lines[last_index] = _run_cell_call(cell, may_raise=block.may_raise)
+            block_lines = _lines_that_run_in_ipython(script, block, line_numbers)
         elif block.may_raise:
-            block_slice = slice(first_index, last_index + 1)
-            lines[block_slice] = indented(lines[block_slice])
-            lines[first_index] = f"try:\n{lines[first_index]}"
-            lines[last_index] += f"\n{ERROR_HANDLER}"
-
+            block_lines = _with_error_handler(block_lines)
         if block_index in blocks_with_open_figures and not block.defers_figures:
-            lines[last_index] += "\n_show_figures()"
+            block_lines[-1] += "\n_show_figures()"
+        lines[block_slice] = block_lines
     return lines
+
+
+def _lines_that_run_in_ipython(script: Script, block: Block, line_numbers: range) -> list[str]:
+    """Return one item for each of a block's lines. The last runs the whole cell, and the rest are fillers."""
+    cell = block.cell_magics + "\n".join(script.typed_lines(line_numbers))
+    fillers = [FILLER_LINE] * (len(line_numbers) - 1)
+    return [*fillers, _run_cell_call(cell, may_raise=block.may_raise)]
+
+
+def _with_error_handler(lines: list[str]) -> list[str]:
+    """Return lines inside a `try` that displays any exception. The list keeps its length."""
+    wrapped_lines = indented(lines)
+    wrapped_lines[0] = f"try:\n{wrapped_lines[0]}"
+    wrapped_lines[-1] += f"\n{ERROR_HANDLER}"
+    return wrapped_lines
 
 
 def _run_cell_call(cell: str, may_raise: bool) -> str:
@@ -210,8 +233,8 @@ def _run_cell_call(cell: str, may_raise: bool) -> str:
 def _with_header_lookalikes_hidden(code: str) -> str:
     r"""Return code in which uv finds no line `# /// script`, which it would read even inside a string.
 
-    The line's `#` becomes the escape `\x23`. Where that would change the code, as in a raw string, the line
-    gets a trailing space instead.
+    The line's `#` becomes the escape `\x23`. Where that would change the code, as in a comment or a raw
+    string, the line gets a trailing space instead.
     """
     if OPENING not in code:
         return code
@@ -227,6 +250,6 @@ def _has_same_syntax_tree(changed_code: str, original_code: str) -> bool:
     """Return whether changed code is still valid Python, and means the same as the original."""
     try:
         changed_tree = ast.parse(changed_code)
-    except SyntaxError:  # The line was a real comment, and an escape is valid only inside a string.
+    except SyntaxError:
         return False
     return ast.dump(changed_tree) == ast.dump(ast.parse(original_code))

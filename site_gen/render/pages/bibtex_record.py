@@ -20,9 +20,20 @@ ASCII_WORD = re.compile("[a-z]+")
 
 def bibtex_record(entry: Entry, context: Context) -> str:
     """Return the `@misc` record that cites an entry. An untranslated entry gets the original's record."""
+    # Only the context of a translation has an `original`.
     if context.original and entry.key in context.dictionary.untranslated_keys:
         return bibtex_record(entry, context.original)
 
+    lines = ["@misc{" + _citation_key(entry, context) + ","]
+    for name, value in _record_fields(entry, context).items():
+        if value:
+            lines.append(f"  {name} = {{{value}}},")
+    lines.append("}")
+    return "\n".join(lines)
+
+
+def _record_fields(entry: Entry, context: Context) -> dict[str, object]:
+    """Return the fields of an entry's record by their names. One that is not known has an empty value."""
     site = context.settings
     original_context = context.original or context
     credit = original_context.dictionary.credit
@@ -31,7 +42,7 @@ def bibtex_record(entry: Entry, context: Context) -> str:
     if not credit.authors and not credit.editors:
         authors = _authors_in(site.author or "")
 
-    fields = {
+    return {
         # A second pair of braces keeps BibTeX from changing the title's case.
         "title": "{" + _title_as_latex(entry.name, context.text) + "}",
         "author": " and ".join(_format_name(author) for author in authors),
@@ -41,12 +52,6 @@ def bibtex_record(entry: Entry, context: Context) -> str:
         "doi": credit.doi,
         "url": addresses.url(addresses.entry(entry.key), site.url) if site.url else None,
     }
-    lines = ["@misc{" + _citation_key(entry, context) + ","]
-    for name, value in fields.items():
-        if value:
-            lines.append(f"  {name} = {{{value}}},")
-    lines.append("}")
-    return "\n".join(lines)
 
 
 def _citation_key(entry: Entry, context: Context) -> str:
@@ -54,7 +59,8 @@ def _citation_key(entry: Entry, context: Context) -> str:
     words_of_site_name = ASCII_WORD.findall(context.settings.name.lower())
     initials = "".join(word[0] for word in words_of_site_name)
     prefix = initials or "term"
-    if context.original:  # A paper may cite both a translation and its original.
+    is_translation = context.original is not None
+    if is_translation:  # Its key has to differ from the original's, since a paper may cite both.
         return f"{prefix}-{entry.key}-{context.language.tag}"
     return f"{prefix}-{entry.key}"
 
@@ -62,7 +68,7 @@ def _citation_key(entry: Entry, context: Context) -> str:
 def _title_as_latex(name: Prose, text: ProseText) -> str:
     """Return an entry's name as LaTeX. A formula that needs a macro or a package becomes plain text."""
     mathml_by_token_id = text.formulas(name)
-    # A name with math is one inline token with children, and any other is just a token of text.
+    # A name with math is parsed into the children of one token. Any other name is a single token of text.
     tokens = name.tokens[0].children or name.tokens
     parts = []
     for token in tokens:
@@ -81,15 +87,21 @@ def _authors_in(site_author: str) -> tuple[Author, ...]:
 
     `Ann Aho, Bo Berg and Cy Cho` are three, and `School of Science and Technology` is one.
     """
-    # The first form to try is `Aho, Ann and Berg, Bo`.
-    split_names = [name.split(", ") for name in AND_OR_SEMICOLON.split(site_author)]
-    if len(split_names) > 1 and all(_is_family_and_given_name(parts) for parts in split_names):
-        return tuple(Author(family, given) for family, given in split_names)
+    if authors := _authors_with_family_name_first(site_author):
+        return authors
 
     names = NAME_SEPARATOR.split(site_author)
     if not all(_looks_like_person(name) for name in names):
         names = [site_author]
     return tuple(Author(name) for name in names if name)
+
+
+def _authors_with_family_name_first(text: str) -> tuple[Author, ...]:
+    """Return the authors in a list of several such as `Aho, Ann and Berg, Bo`, or none for any other text."""
+    split_names = [name.split(", ") for name in AND_OR_SEMICOLON.split(text)]
+    if len(split_names) > 1 and all(_is_family_and_given_name(parts) for parts in split_names):
+        return tuple(Author(family, given) for family, given in split_names)
+    return ()
 
 
 def _is_family_and_given_name(parts: list[str]) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -52,31 +53,40 @@ class Alphabet:
         return self._headings[next_heading_index - 1].text
 
     def _sort_key(self, text: str) -> SortKey:
-        """Return the sort key of a text, ignoring leading punctuation."""
+        """Return the sort key of a text, ignoring leading punctuation. The text itself breaks a tie."""
         without_punctuation = LEADING_PUNCTUATION.sub("", text)
         return self._collator.sort_key(without_punctuation), text
 
     @cached_property
     def _headings(self) -> list[_IndexHeading]:
         """All headings that the index can have, in order."""
-        sort_key_of = self._letter_collator.sort_key
-        heading_by_sort_key = {b"": HEADING_FOR_OTHER_LETTERS}  # The empty key sorts before every name.
+        contractions = self._letter_collator.contractions()
         languages = {self._language, *OTHER_ALPHABETS}
+        has_chinese_headings = any(text.startswith(CHINESE_HEADING_PREFIX) for text in contractions)
+        if has_chinese_headings:  # They take the place of our language's alphabet.
+            languages.discard(self._language)
 
-        # Of contractions or letters that sort alike, such as A and Á, the plainest comes last and so stays.
-        contractions = sorted(self._letter_collator.contractions(), key=_fewest_accents_first, reverse=True)
-        for contraction in contractions:
+        heading_by_sort_key = {b"": HEADING_FOR_OTHER_LETTERS}  # The empty key sorts before every name.
+        heading_by_sort_key |= self._headings_marked_by_icu(contractions)
+        # Letters such as Á and A have the same key. The plainest comes last, and so overwrites the others.
+        for letter in _plainest_last(self._heading_letters(languages)):
+            heading_by_sort_key[self._letter_collator.sort_key(letter)] = letter
+        return sorted(_IndexHeading(sort_key, text) for sort_key, text in heading_by_sort_key.items())
+
+    def _headings_marked_by_icu(self, contractions: list[str]) -> dict[bytes, str]:
+        """Return the headings that ICU marks by special contractions, keyed by their sort keys.
+
+        ICU marks where each script, such as Greek, begins, and where each heading of a Chinese index belongs.
+        """
+        sort_key_of = self._letter_collator.sort_key
+        heading_by_sort_key = {}
+        for contraction in _plainest_last(contractions):  # Of several with one key, the plainest stays.
             if contraction.startswith(SCRIPT_START_PREFIX):
                 heading_by_sort_key[sort_key_of(contraction)] = HEADING_FOR_OTHER_LETTERS
             elif contraction.startswith(CHINESE_HEADING_PREFIX):
                 name = contraction.removeprefix(CHINESE_HEADING_PREFIX)
                 heading_by_sort_key[sort_key_of(contraction)] = _chinese_heading(name)
-                languages.discard(self._language)  # These headings take the place of its alphabet.
-
-        letters = sorted(self._heading_letters(languages), key=_fewest_accents_first, reverse=True)
-        for letter in letters:
-            heading_by_sort_key[sort_key_of(letter)] = letter
-        return sorted(_IndexHeading(sort_key, text) for sort_key, text in heading_by_sort_key.items())
+        return heading_by_sort_key
 
     def _heading_letters(self, languages: set[str]) -> set[str]:
         """Return the letters of these languages' alphabets that can be headings in our language's order."""
@@ -104,6 +114,11 @@ def _chinese_heading(name: str) -> str:
         stroke_count = code_point - STROKE_COUNTS.start + 1
         return f"{stroke_count}劃"  # The character means "strokes".
     return name
+
+
+def _plainest_last(letters: Iterable[str]) -> list[str]:
+    """Return letters sorted from the most accents to the fewest."""
+    return sorted(letters, key=_fewest_accents_first, reverse=True)
 
 
 def _fewest_accents_first(letter: str) -> tuple[int, str, str]:

@@ -33,7 +33,7 @@ LONG_FENCE = "~" * 20
 # markdown-it marks a token that opens or closes an element by these values of its `nesting`.
 OPENING: Final = 1
 CLOSING: Final = -1
-MOST_DEPTH = 10  # Directives that are nested more deeply stay as code.
+MAX_DIRECTIVE_DEPTH = 10  # Directives that are nested more deeply stay as code.
 # These kinds have a default title. In MyST their argument is the start of their text.
 NOTE_KINDS = {"note", "tip", "hint", "important", "seealso"}
 NOTE_KINDS |= {"warning", "attention", "caution", "danger", "error"}
@@ -53,6 +53,7 @@ class DirectiveContent(NamedTuple):
 def directives_plugin(md: MarkdownIt) -> None:
     """Teach a parser MkDocs's `!!!` boxes, `:::` fences, and MyST's labels and directives."""
     md.use(admon_plugin).use(colon_fence_plugin)
+    # "table" is the first of markdown-it's own block rules, so a label takes precedence over them all.
     # With `alt`, a label may follow a paragraph without a blank line between them.
     md.block.ruler.before("table", "label", _parse_label, {"alt": ["paragraph"]})
     md.core.ruler.after("block", "directives", _replace_directives)
@@ -87,14 +88,14 @@ def _with_directives_replaced(tokens: list[Token], state: StateCore, depth: int)
     `depth` is the number of directives that enclose these tokens.
     """
     for index, token in enumerate(tokens):
-        is_title_text = tokens[index - 1].type == "admonition_title_open"
+        is_title_text = index > 0 and tokens[index - 1].type == "admonition_title_open"
         if token.type == "admonition_open":
             yield _box_open_for_admonition(token)
         elif token.type == "admonition_close":
             yield _box_close()
         elif token.type.startswith("admonition_title") or is_title_text:
             continue  # The box's opening token has the title already.
-        elif depth > MOST_DEPTH:
+        elif depth > MAX_DIRECTIVE_DEPTH:  # A directive this deep stays a block of code.
             yield token
         elif content := _read_directive(token):
             yield from _parse_content(content, state, depth + 1)
@@ -106,9 +107,10 @@ def _box_open_for_admonition(admonition: Token) -> Token:
     """Return the token that opens the box for MkDocs's `!!! note "Title"`, or for a folded `??? note`."""
     kind = admonition.meta["tag"]
     title = admonition.content
-    # Without a title, the plugin uses the kind's English name. An empty title gets the page's language later.
-    if kind in NOTE_KINDS and title == kind.title():
-        title = ""
+    # If the author gave no title, the plugin has filled in an English one, such as "Note" for `note`.
+    has_english_default_title = kind in NOTE_KINDS and title == kind.title()
+    if has_english_default_title:
+        title = ""  # A box without a title gets the default one in the page's language.
     return _box_open(kind, title.strip('"'), is_folded=admonition.markup == "???")
 
 
@@ -138,10 +140,7 @@ def _read_myst_directive(name: str, argument: str, content: str) -> DirectiveCon
 
     In `{figure} cat.png`, the name is `figure` and the argument is `cat.png`.
     """
-    text = MYST_OPTIONS.sub("", content, count=1)
-    options_text = content.removesuffix(text)
-    options = {option["name"]: option["value"] for option in MYST_OPTION.finditer(options_text)}
-
+    options, text = _split_off_options(content)
     markdown = _myst_as_plain_markdown(name, argument, options, text)
     if markdown is not None:
         return DirectiveContent(box_opening=None, markdown=markdown)
@@ -154,6 +153,14 @@ def _read_myst_directive(name: str, argument: str, content: str) -> DirectiveCon
     return DirectiveContent(_box_open(kind, title, is_folded), text)
 
 
+def _split_off_options(content: str) -> tuple[dict[str, str], str]:
+    """Return the options at the start of a directive's content, such as `:class: tip`, and the text below."""
+    leading_options = MYST_OPTIONS.match(content)
+    options_text = leading_options.group() if leading_options else ""
+    options = {option["name"]: option["value"] for option in MYST_OPTION.finditer(options_text)}
+    return options, content.removeprefix(options_text)
+
+
 def _myst_as_plain_markdown(name: str, argument: str, options: dict[str, str], text: str) -> str | None:
     """Return the Markdown for a MyST directive that needs no box, or None for one that needs a box."""
     if name in IGNORED_DIRECTIVES:
@@ -161,7 +168,7 @@ def _myst_as_plain_markdown(name: str, argument: str, options: dict[str, str], t
     if name in LAYOUT_DIRECTIVES:
         return text
     if name in CODE_DIRECTIVES:
-        is_python = "python" in name + argument  # An example is `{code-cell} ipython3`.
+        is_python = "python" in name or "python" in argument  # As in `{python}` or `{code-cell} ipython3`.
         language = "python" if is_python else ""
         return f"{LONG_FENCE}{language}\n{text}{LONG_FENCE}\n"
     if name == "math":
@@ -182,16 +189,16 @@ def _kind_and_title_of_box(name: str, argument: str, classes: list[str]) -> tupl
 
     kinds_in_classes = [class_name for class_name in classes if class_name in NOTE_KINDS]
     kind = kinds_in_classes[0] if kinds_in_classes else "note"
-    title = argument
-    # Only a name such as `prf:theorem` belongs in the title. One such as `margin` tells a reader nothing.
-    if name.startswith("prf:"):
-        title = f"{name.removeprefix('prf:').title()}: {argument}"
-    return kind, title.removesuffix(": ")
+    if name.startswith("prf:"):  # `{prf:theorem} Bayes` of sphinx-proof gets the title "Theorem: Bayes".
+        label = name.removeprefix("prf:").title()
+        title = f"{label}: {argument}" if argument else label
+        return kind, title
+    return kind, argument
 
 
 def _display_math(tex: str, label: str | None) -> str:
     """Return the Markdown for a `{math}` directive. With a label, the formula becomes a numbered equation."""
-    # An environment such as `align` cannot stand inside `equation`.
+    # TeX that is a whole display already, such as `\begin{align}…\end{align}`, cannot stand in `equation`.
     if label and not DISPLAY_MATH.fullmatch(tex):
         aligned_tex = r"\begin{aligned}" + tex + r"\end{aligned}"
         label_command = r"\label{" + label + "}"

@@ -11,7 +11,8 @@ from site_gen.read.model import Dictionary
 from site_gen.tex.macros import DEFINITION, Macro, definition_at, parse_macros
 from site_gen.tex.typesetter import Formula, TexError, Typesetter
 
-MOST_RETRIES = 20
+MAX_ATTEMPTS = 20
+UNKNOWN_PLACE = Place("")  # Each macro has a place, but that of a demo's macro is never reported.
 # This matches `\ref{loss}`.
 PLAIN_REFERENCE = re.compile(r"\\ref\{[^{}]*\}")
 # This matches an equation's number between two tags, such as `>(3)<`.
@@ -23,15 +24,7 @@ class DemoFormulas:
 
     def __init__(self, formulas: Sequence[Formula], dictionary: Dictionary) -> None:
         """Typeset all `formulas`, with the dictionary's macros and with those that any of them defines."""
-        demo_macros: list[Macro] = []
-        # What the typesetter is given, keyed by the formula as it was typed.
-        prepared_formulas: dict[Formula, Formula] = {}
-        for source_tex, is_display in formulas:
-            tex, macros = _split_off_definitions(source_tex)
-            demo_macros += macros
-            tex = tex.replace(r"\ref{", r"\eqref{")  # math-core lacks \ref, which is \eqref without brackets.
-            prepared_formulas[source_tex, is_display] = tex, is_display
-
+        prepared_formulas, demo_macros = _prepare_for_typesetter(formulas)
         if demo_macros:
             self.typesetter = _typesetter_with(dictionary.macros, tuple(demo_macros))
         else:
@@ -44,15 +37,19 @@ class DemoFormulas:
     def _record_invalid_and_empty(self, prepared_formulas: dict[Formula, Formula]) -> None:
         """Record the outcome of each formula that is invalid by itself, or that only defines macros."""
         for formula, (tex, is_display) in prepared_formulas.items():
-            error = self.typesetter.error_in(0, (tex, is_display))  # The index only marks the error.
+            # An error's `index` is its formula's place in a batch, and this formula stands alone.
+            error = self.typesetter.error_in(index=0, formula=(tex, is_display))
             if error:
                 self.outcomes[formula] = error
             elif not tex:
                 self.outcomes[formula] = Markup()
 
     def _typeset_together(self, prepared_formulas: dict[Formula, Formula]) -> None:
-        """Typeset the formulas that have no outcome yet. If one fails, try again without it."""
-        for _ in range(MOST_RETRIES):
+        """Typeset the formulas that have no outcome yet. If one fails, try again without it.
+
+        If the attempts run out, the rest stay without an outcome, and `typeset` takes them one by one.
+        """
+        for _ in range(MAX_ATTEMPTS):
             pending_formulas = [formula for formula in prepared_formulas if formula not in self.outcomes]
             batch = tuple(prepared_formulas[formula] for formula in pending_formulas)
             try:
@@ -79,6 +76,20 @@ class DemoFormulas:
         return Markup(mathml)
 
 
+def _prepare_for_typesetter(formulas: Sequence[Formula]) -> tuple[dict[Formula, Formula], list[Macro]]:
+    """Return a map from each typed formula to the form that is typeset, and the macros that they define."""
+    prepared_formulas: dict[Formula, Formula] = {}
+    all_macros: list[Macro] = []
+    for formula in formulas:
+        typed_tex, is_display = formula
+        tex, macros = _split_off_definitions(typed_tex)
+        all_macros += macros
+        # The typesetter lacks \ref. It gets \eqref instead, whose brackets are removed afterwards.
+        tex = tex.replace(r"\ref{", r"\eqref{")
+        prepared_formulas[formula] = (tex, is_display)
+    return prepared_formulas, all_macros
+
+
 def _without_brackets_if_ref(tex: str, mathml: str) -> Markup:
     r"""Return a formula's MathML, without the brackets around the number if the formula is one `\ref`."""
     if PLAIN_REFERENCE.fullmatch(tex):
@@ -89,7 +100,7 @@ def _without_brackets_if_ref(tex: str, mathml: str) -> Markup:
 @lru_cache(maxsize=64)
 def _typesetter_with(dictionary_macros: str, demo_macros: tuple[Macro, ...]) -> Typesetter:
     """Return a typesetter with the dictionary's macros, given as source, and those that a demo defines."""
-    macros = parse_macros(dictionary_macros, [])
+    macros = parse_macros(dictionary_macros, problems=[])  # Reading the dictionary has reported any problems.
     return Typesetter([*macros, *demo_macros])
 
 
@@ -101,7 +112,7 @@ def _split_off_definitions(tex: str) -> tuple[str, list[Macro]]:
     macros = []
     while command := DEFINITION.search(tex):
         start = command.start()
-        definition = definition_at(tex, start, Place(""))
+        definition = definition_at(tex, start, UNKNOWN_PLACE)
         if not definition:
             break
         macro, end = definition

@@ -107,7 +107,7 @@ def _render_html_block(_renderer: Any, tokens: Sequence[Token], index: int, *_: 
     def mark_formula(formula: FoundFormula) -> str:
         if "<" in formula.tex:  # The two dollar signs then lie in different elements, so this is no formula.
             return html[formula.start : formula.end]
-        return _formula_span(formula.tex, formula.is_display)
+        return _formula_span(formula.tex, formula.is_display)  # As part of HTML, the TeX is escaped already.
 
     return replace_formulas(html, mark_formula, loose=True)
 

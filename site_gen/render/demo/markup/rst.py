@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from docutils import core, frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives, roles
-from docutils.parsers.rst.languages import en
+from docutils.parsers.rst.languages import en as english_names
 from docutils.readers.standalone import Reader
 from docutils.statemachine import StringList
 from docutils.writers import html5_polyglot
@@ -51,6 +51,7 @@ DIRECTIVE_START = re.compile(r"\.\. +(?P<name>[\w:-]{1,40}?) ?::")
 REFERENCE_SIGNS = re.compile(r"^[`\[]+(?=.)|(?<=.)[`\]]*_{0,2}$", re.S)
 # This matches TeX up to an unescaped `&` that stands before any environment, such as `a &` in `a &= b`.
 AMPERSAND_BEFORE_ENVIRONMENT = re.compile(r"(?:(?!\\begin).)*(?<!\\)&", re.S)
+DEFAULT_ROLE = "any"  # Words in single backquotes get this role, which `_parse_role` shows as code.
 DEEPEST_HEADING = 6  # HTML has h1 to h6.
 
 
@@ -78,35 +79,49 @@ def _docutils_settings() -> Any:
 
 def _convert_with_docutils(texts: Sequence[str]) -> list[str]:
     """Convert the texts with docutils as one document, and return the HTML of each."""
+    # A paragraph with only `DIVIDER` marks where one text ends and the next begins.
     source = f"\n\n{DIVIDER}\n\n".join(text.replace(DIVIDER, "") for text in texts)
-    _register_substitutes(source)
-    # With the default role `any`, words in single backquotes go to `_parse_role` and become code.
-    document = core.publish_doctree(f".. default-role:: any\n\n{source}", settings=copy(_docutils_settings()))
-    _replace_errors_by_their_text(document)
-    _remove_first_title(document)
+    html = _document_as_html(_parse_document(source))
+    html_of_texts = html.replace(f"<p>{DIVIDER}</p>", DIVIDER).split(DIVIDER)
 
-    writer = html5_polyglot.Writer()
-    writer.translator_class = _Translator
-    core.publish_from_doctree(document, writer=writer, settings=copy(_docutils_settings()))
-    body = writer.parts["body"].replace(f"<p>{DIVIDER}</p>", DIVIDER)
-
-    html_of_texts = body.split(DIVIDER)
-    while len(html_of_texts) < len(texts):  # Each text needs a result, even if docutils has lost a divider.
+    # Each text needs exactly one result, even if docutils has lost or repeated a divider.
+    while len(html_of_texts) < len(texts):
         html_of_texts.append("")
     return html_of_texts[: len(texts)]
 
 
-def _register_substitutes(source: str) -> None:
-    """Have docutils use our substitutes for the roles and directives in a source that need one."""
-    lowercase_source = source.lower()
-    role_names = set(ROLE_START.findall(lowercase_source))
-    unknown_roles = role_names - en.roles.keys()
-    for name in unknown_roles | {"any"}:
+def _parse_document(source: str) -> nodes.document:
+    """Return the tree of a source in reStructuredText, without error messages and its first title."""
+    _register_substitute_roles(source)
+    _register_substitute_directives(source)
+    source = f".. default-role:: {DEFAULT_ROLE}\n\n{source}"
+    document: nodes.document = core.publish_doctree(source, settings=copy(_docutils_settings()))
+    _replace_errors_by_their_text(document)
+    _remove_first_title(document)
+    return document
+
+
+def _document_as_html(document: nodes.document) -> str:
+    """Return the HTML of a document's body."""
+    writer = html5_polyglot.Writer()
+    writer.translator_class = _Translator
+    core.publish_from_doctree(document, writer=writer, settings=copy(_docutils_settings()))
+    return writer.parts["body"]
+
+
+def _register_substitute_roles(source: str) -> None:
+    """Have `_parse_role` handle the default role, and each role in a source that docutils does not know."""
+    role_names = set(ROLE_START.findall(source.lower()))
+    unknown_roles = role_names - english_names.roles.keys()
+    for name in unknown_roles | {DEFAULT_ROLE}:
         roles.register_local_role(name, _parse_role)
 
+
+def _register_substitute_directives(source: str) -> None:
+    """Have our substitute handle each directive in a source that docutils lacks, or that we override."""
     overridden_directives = IGNORED_DIRECTIVES | CODE_DIRECTIVES | BOX_DIRECTIVES | {"math"}
-    for name in set(DIRECTIVE_START.findall(lowercase_source)):
-        is_unknown = name not in en.directives
+    for name in set(DIRECTIVE_START.findall(source.lower())):
+        is_unknown = name not in english_names.directives
         if is_unknown or name in overridden_directives:
             directives.register_directive(name, _SubstituteDirective)
 
@@ -139,9 +154,7 @@ class _SubstituteDirective(Directive):
     def run(self) -> list[nodes.Node]:
         """Return the nodes that show the directive: none, formulas, code, or a box with its content."""
         name = self.name.lower()
-        first_line, _, _ = self.block_text.partition("\n")
-        _, _, argument = first_line.partition("::")
-        argument = argument.strip()
+        argument = self._argument()
         is_for_other_formats = name == "only" and not _selects_html(argument)
         if name in IGNORED_DIRECTIVES or is_for_other_formats:
             return []
@@ -159,24 +172,35 @@ class _SubstituteDirective(Directive):
             return [nodes.literal_block(text, text, language=language)]
         return [self._box(name, argument, content)]
 
+    def _argument(self) -> str:
+        """Return what follows `::` on the directive's first line, such as `python` in `.. code:: python`."""
+        first_line, _, _ = self.block_text.partition("\n")
+        _, _, argument = first_line.partition("::")
+        return argument.strip()
+
     def _content_without_options(self, name: str, argument: str) -> StringList:
-        """Return the directive's lines without its options, and without its argument unless that is text."""
+        """Return the directive's lines without its argument and options, which docutils puts first.
+
+        The argument stays where it is the start of the text, as in `.. note:: Mind the gap`.
+        """
         content = self.content
         is_untitled_box = name in BOX_DIRECTIVES and name not in TITLED_BOXES
-        argument_is_text = name == "math" or is_untitled_box
-        if argument and not argument_is_text:
+        argument_starts_text = name == "math" or is_untitled_box
+        if argument and not argument_starts_text:
             content = content[1:]
         while content and DIRECTIVE_OPTION.match(content[0].strip()):
             content = content[1:]
         return content
 
     def _box(self, name: str, argument: str, content: StringList) -> nodes.container:
-        """Return a container with the parsed content. An unknown directive's has no kind, and so no frame."""
+        """Return a container with the parsed content. It gets a frame only if it has a `kind` of box."""
         kind = name if name in BOX_DIRECTIVES else ""
         box = nodes.container(kind=kind)
         if argument and name in TITLED_BOXES:
             title_nodes, _messages = self.state.inline_text(argument, lineno=0)
-            box += nodes.paragraph("", "", *title_nodes, classes=["admonition-title"])
+            title = nodes.paragraph(classes=["admonition-title"])
+            title.extend(title_nodes)
+            box.append(title)
             box["has_title"] = True
         self.state.nested_parse(content, self.content_offset, box)
         return box
@@ -252,10 +276,10 @@ class _Translator(html5_polyglot.HTMLTranslator):
 
     def visit_math_block(self, node: nodes.math_block) -> None:
         """Write a displayed formula as TeX, inside `aligned` if it has rows or columns but no environment."""
-        # For TeX, a backslash at the end of a line is the same as one before a space.
+        # The typesetter rejects a backslash at the end of a line, which TeX reads as a backslash and a space.
         tex = node.astext().strip().replace("\\\n", "\\ ")
         has_bare_rows = r"\\" in tex and r"\begin" not in tex
-        has_bare_columns = AMPERSAND_BEFORE_ENVIRONMENT.match(tex)
+        has_bare_columns = AMPERSAND_BEFORE_ENVIRONMENT.match(tex)  # An example is `a &= b`.
         if has_bare_rows or has_bare_columns:
             tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # Sphinx does the same.
         self.write_and_skip_children(f'<p><span class="math-block">{escape(tex)}</span></p>')

@@ -36,22 +36,22 @@ PYTHON_BLOCK = re.compile(r'<pre><code class="language-py\w*">(?P<code>[^<]*)</c
 UrlResolver = Callable[[str], str | None]
 
 
-def sanitize_html(html: str, link: UrlResolver, picture: UrlResolver, keeps_ids: bool = True) -> str:
+def sanitize_html(html: str, link_url: UrlResolver, picture_url: UrlResolver, keeps_ids: bool = True) -> str:
     """Return HTML with only the allowed tags, attributes and styles.
 
-    `link` and `picture` map each typed URL to the one to use, or to None to drop it. With `keeps_ids`, each
-    id gets `ID_PREFIX`, and without it all ids are dropped.
+    `link_url` and `picture_url` map each typed URL to the one to use, or to None to drop it. With
+    `keeps_ids`, each id gets `ID_PREFIX`, and without it all ids are dropped.
     """
 
     def filter_attribute(tag: str, name: str, value: str) -> str | None:
         """Return the value that an attribute gets, or None to drop the attribute."""
         if name == "src":
-            return value if INLINE_MEDIA.match(value) else picture(value)
+            return value if INLINE_MEDIA.match(value) else picture_url(value)
         if name == "style":
             return _allowed_style(tag, value)
-        if name == "href":  # nh3 lets these two schemes pass, but they are meant only for pictures.
+        if name == "href":  # Only a picture may be embedded, and not the target of a link.
             is_embedded_file = value.lstrip().lower().startswith(("data:", "attachment:"))
-            return None if is_embedded_file else link(value)
+            return None if is_embedded_file else link_url(value)
         if name in ("id", "name"):
             return ID_PREFIX + value if keeps_ids else None
         return value
@@ -61,17 +61,23 @@ def sanitize_html(html: str, link: UrlResolver, picture: UrlResolver, keeps_ids:
         tags=TAGS,
         attributes=ATTRIBUTES,
         allowed_classes=CLASSES,
-        filter_style_properties=PICTURE_STYLES,
+        filter_style_properties=PICTURE_STYLES,  # `_allowed_style` allows fewer for any other element.
         url_schemes=URL_SCHEMES | {"data", "attachment"},
         attribute_filter=filter_attribute,
-        link_rel=None,
+        link_rel=None,  # By default, nh3 adds a `rel` to each link.
     )
+    return fitted_to_page(_with_pictures_and_links_tidied(clean_html))
 
-    clean_html = PICTURE_WITHOUT_SOURCE.sub(_alt_text, clean_html)
-    clean_html = LINK_WITHOUT_TARGET.sub(_link_as_span, clean_html)
-    clean_html = PICTURE_WITHOUT_ALT.sub('<img alt=""', clean_html)
-    clean_html = clean_html.replace("<img ", '<img loading="lazy" ')
-    return fitted_to_page(clean_html)
+
+def _with_pictures_and_links_tidied(html: str) -> str:
+    """Return sanitized HTML in which pictures and links that have lost their URLs are plain text.
+
+    Each remaining picture has an `alt`, and loads lazily.
+    """
+    html = PICTURE_WITHOUT_SOURCE.sub(_alt_text, html)
+    html = LINK_WITHOUT_TARGET.sub(_link_as_span, html)
+    html = PICTURE_WITHOUT_ALT.sub('<img alt=""', html)
+    return html.replace("<img ", '<img loading="lazy" ')
 
 
 def _allowed_style(tag: str, style: str) -> str:
