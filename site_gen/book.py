@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from site_gen.problems import Problem
-from site_gen.read.import_record import broken_imports, changed_sources
+from site_gen.read.import_record import broken_imports, reasons_to_import
 from site_gen.read.model import Dictionary
 from site_gen.render.book_files import outdated_numbers, outdated_pictures
 from site_gen.run.result import Result
@@ -29,7 +29,7 @@ def book_problems(
 def _outdated_imports(dictionary: Dictionary) -> list[Problem]:
     """Return a problem for each changed LaTeX source, unless importing again would change no entry."""
     root = dictionary.root
-    problems = list(changed_sources(root, dictionary.latex_records))
+    problems = list(reasons_to_import(root, dictionary.latex_records))
     if not problems:
         return []
     # An import that did not finish, or whose files have moved, has to be repeated in any case.

@@ -68,10 +68,10 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
     runs = runner.run(demos, force=must_run_again)
     if not runs.problems:
         # Each demo also runs with the other values of its parameters, and a build waits for these runs.
-        runs = with_variants(runs, demos, runner, force=must_run_again, waits=True)
+        runs = with_variants(runs, demos, runner, force=must_run_again, wait_for_all=True)
 
     site = Site(dictionary, settings, runs)
-    problems = problems_after(runs, site, compare_book_numbers=True)
+    problems = problems_after_runs(runs, site, compare_book_numbers=True)
     if problems:
         raise Problems(as_reported(problems, dictionary))
     return Rendered(_with_warnings(dictionary, site), runs, site)
@@ -92,20 +92,20 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     demos = dictionary.demos.values()
     runs = runner.run(demos, wait_seconds=wait_seconds)
     # The runs with other values of the demos' parameters go on in the background.
-    runs = with_variants(runs, demos, runner, force=_never_force, waits=False)
+    runs = with_variants(runs, demos, runner, force=_never_force, wait_for_all=False)
     runner.drop_unwanted()
 
     site = Site(dictionary, settings, runs)
-    problems_after_runs = problems_after(runs, site)
-    if problems_after_runs:
-        dictionary = with_placeholders(dictionary, problems_after_runs)
+    later_problems = problems_after_runs(runs, site)
+    if later_problems:
+        dictionary = with_placeholders(dictionary, later_problems)
         site = Site(dictionary, settings, runs)
 
-    all_problems = as_reported([*problems, *problems_after_runs], dictionary)
+    all_problems = as_reported([*problems, *later_problems], dictionary)
     return Rendered(_with_warnings(dictionary, site), runs, site, tuple(all_problems))
 
 
-def problems_after(runs: Runs, site: Site, compare_book_numbers: bool = False) -> list[Problem]:
+def problems_after_runs(runs: Runs, site: Site, compare_book_numbers: bool = False) -> list[Problem]:
     """Return the problems of a site whose demos have run: failed runs, false claims and broken links.
 
     With `compare_book_numbers`, the numbers in an imported LaTeX book must also agree with the results.

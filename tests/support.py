@@ -159,7 +159,7 @@ class Book:
         demos = dictionary.demos.values()
         with executors.local() as executor:
             runner = Runner(self.root, executor, lambda *_: None)
-            runs = with_variants(runner.run(demos), demos, runner, lambda _: False, waits=True)
+            runs = with_variants(runner.run(demos), demos, runner, lambda _: False, wait_for_all=True)
         assert not runs.problems, runs.problems
         return dictionary, settings_in(self.root), runs
 

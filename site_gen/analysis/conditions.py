@@ -13,7 +13,7 @@ from site_gen.analysis.inliner import Inliner, is_boolean_expression, strip_bool
 from site_gen.analysis.marks import MarkChoice, Marks
 from site_gen.analysis.variables import ActiveCalls, Variables
 from site_gen.run.checks import Check
-from site_gen.run.worker.recording.asserts import asserts_in, condition_of
+from site_gen.run.worker.recording.asserts import asserted_expression, asserts_in
 
 PLACEHOLDER = "\0"  # In the text of an f-string, this stands for a computed part.
 # This matches the mark that starts a printed line: "[ok]", or a computed one, as in f"[{mark}] sum".
@@ -142,8 +142,8 @@ class Conditions:
         asserts_on_line = [node for node in self._statements_by_line[line] if node in self._assert_statements]
         statement = asserts_on_line[0]
         draft = _ConditionDraft(statement.lineno, Inliner(self._constants))
-        asserted_expression = condition_of(statement)
-        draft.add_test(asserted_expression, calls={})
+        condition_node = asserted_expression(statement)
+        draft.add_test(condition_node, calls={})
         # A guard is a statement that fails by ending the run, as an `assert` does.
         draft.guards.append(statement)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))

@@ -14,7 +14,7 @@ from site_gen.analysis.restatements import Restatements
 from site_gen.audit.mutations import Mutation, mutations_of_step
 from site_gen.audit.probes import Defects, Probes, is_vacuous, with_observer
 from site_gen.audit.verdicts import CAN_FAIL, CANNOT_FAIL, NOT_SHOWN, Edit, Verdict
-from site_gen.run.asserts import without_asserts
+from site_gen.run.asserts import without_asserts_if_checks_are_printed
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
 from site_gen.run.result import Result
@@ -151,7 +151,7 @@ class Search:
     def record_result(self, result: Result) -> None:
         """Record which checks failed in the result of the job that `next_mutant` last returned."""
         # If the demo prints its checks, then a mutant's `assert` statements must not count as checks.
-        result = without_asserts(result, self._default_run)
+        result = without_asserts_if_checks_are_printed(result, self._default_run)
         passed_by_target = self._outcomes_in(result)
         defects = self._probes.defects_in(result)
         if self._baseline_defects is None:  # The first result is the baseline, which has no change.

@@ -58,7 +58,7 @@ class EditedScript:
         original_lines = decode_source(manifest.job.script).split("\n")
         lines = [changed_lines.get(number, line) for number, line in enumerate(original_lines, start=1)]
         block_bounds = _block_bounds(manifest.blocks, line_count=len(lines))
-        prologue_line_count = manifest.prologue
+        prologue_line_count = manifest.prologue_line_count
 
         script = cls(manifest)
         for index, (start, end) in enumerate(block_bounds):

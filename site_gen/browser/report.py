@@ -22,7 +22,7 @@ from site_gen.render.results.outputs import OutputItem, Outputs
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import sections_of
 from site_gen.render.results.slots import Quotation
-from site_gen.run.asserts import without_asserts
+from site_gen.run.asserts import without_asserts_if_checks_are_printed
 from site_gen.run.output.comparison import comparable_output
 from site_gen.run.result import BlockResult, Result
 
@@ -96,7 +96,7 @@ class Reporter:
         """
         manifest = self.manifest
         # If the demo prints its checks, then this run's `assert` statements must not count as checks.
-        result = without_asserts(result, manifest.default_result)
+        result = without_asserts_if_checks_are_printed(result, manifest.default_result)
         public_result = manifest.privacy.public_result(result)
         outputs = Outputs(public_result, FILES_FOLDER, DISPLAYS_FOLDER)
         sections = sections_of(

@@ -180,13 +180,13 @@ def translations(arguments: Namespace, progress: Progress) -> Lines:
 
 def import_latex(arguments: Namespace, progress: Progress) -> Lines:
     """Import a LaTeX glossary, or repeat the earlier imports, and yield a summary."""
-    from site_gen.publish.provenance import repeating_import
+    from site_gen.publish.provenance import counting_import_as_committed
 
     if arguments.files:
         yield from _import_and_write_back(arguments, progress)
     else:
         # What a repeated import writes from committed sources counts as committed, so it can be deployed.
-        with repeating_import(_dictionary_root()):
+        with counting_import_as_committed(_dictionary_root()):
             yield from _import_and_write_back(arguments, progress)
 
 

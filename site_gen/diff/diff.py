@@ -11,12 +11,12 @@ from site_gen.diff.entries import claim_changes, entry_changes, value_changes
 from site_gen.diff.expected import expected_site
 from site_gen.diff.markdown import code_block, code_span, section
 from site_gen.diff.revision import resolve_commit
-from site_gen.pipeline import as_reported, problems_after
+from site_gen.pipeline import as_reported, problems_after_runs
 from site_gen.problems import Problem, Problems, SiteGenError
 from site_gen.publish.checkout import dictionary_at
 from site_gen.publish.mkdocs.config import settings_in
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.import_record import changed_sources, read_records
+from site_gen.read.import_record import read_records, reasons_to_import
 from site_gen.render.public import public_problems
 from site_gen.render.site import Site
 from site_gen.run.runner import Runner, Runs
@@ -32,7 +32,7 @@ def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]
         new_site, new_runs, new_problems = _load_site(runner.root, runner)
         try:
             # A commit may hold LaTeX without its imported entries, since authors can leave importing to CI.
-            has_unimported_latex = any(changed_sources(old_folder, read_records(old_folder)))
+            has_unimported_latex = any(reasons_to_import(old_folder, read_records(old_folder)))
             if has_unimported_latex:
                 import_changes(old_folder)
             old_site, _, old_problems = _load_site(old_folder, runner)
@@ -81,7 +81,7 @@ def _load_site(folder: Path, runner: Runner) -> tuple[Site, Runs, list[Problem]]
     # CI publishes the report, so the errors of demos that hide data or output must not be quoted.
     runs = replace(runs, problems=tuple(public_problems(dictionary, runs)))
     site = Site(dictionary, settings, runs)
-    problems = as_reported(problems_after(runs, site), dictionary)
+    problems = as_reported(problems_after_runs(runs, site), dictionary)
     return site, runs, sorted(set(problems))
 
 

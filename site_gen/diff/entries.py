@@ -13,7 +13,7 @@ from site_gen.read.model import Claim, Dictionary, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
 from site_gen.render.prose import quoting
-from site_gen.render.prose.evidence import Support, format_spec_of, quotations
+from site_gen.render.prose.evidence import Support, format_spec_of, value_matches_in
 from site_gen.render.site import Site
 from site_gen.run.result import Quotable
 
@@ -185,7 +185,7 @@ def _cited_checks(site: Site) -> dict[tuple[str, str], CitedCheck]:
 
 def _is_untranslated(prose: Prose, dictionary: Dictionary) -> bool:
     """Return whether a translated dictionary has borrowed a text from the original language."""
-    owning_dictionary = dictionary.language_of(prose)
+    owning_dictionary = dictionary.dictionary_of(prose)
     return owning_dictionary is not dictionary
 
 
@@ -215,7 +215,7 @@ def _value_texts_in(prose: Prose, page: str, context: Context) -> dict[_QuotedVa
     """Return the text for each `{{ demo.variable }}` in a page's prose, unless the value does not exist."""
     results = context.evidence.results
     texts = {}
-    for _reference, quotation in quotations(prose):
+    for _reference, quotation in value_matches_in(prose):
         demo, variable = quotation["demo"], quotation["variable"]
         if demo in results and variable in results[demo].values:
             format_spec = format_spec_of(quotation)

@@ -66,7 +66,7 @@ def _latex_hash(entry: ImportedEntry, *, is_translation: bool) -> str:
     """
     if is_translation:
         return content_hash(entry.term.source.text.encode())
-    fields_without_comments = [value.word for value in entry.term.fields.values()]
+    fields_without_comments = [value.collapsed_text for value in entry.term.fields.values()]
     return content_hash(" ".join(fields_without_comments).encode())
 
 

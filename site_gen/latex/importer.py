@@ -158,7 +158,9 @@ def _repeat_imports(
 
 def _is_up_to_date(earlier_import: Import, root: Path, folder: str, keys_at_start: set[str]) -> bool:
     """Return whether an import was complete, and neither its sources nor the entries' keys have changed."""
-    if any(earlier_import.unfinished(root, folder)) or any(earlier_import.changes(root, folder)):
+    if any(earlier_import.unfinished_problems(root, folder)) or any(
+        earlier_import.change_problems(root, folder)
+    ):
         return False
     # If another import has just added, renamed or deleted an entry, this one's links may have to change.
     return _entry_keys(root) == keys_at_start
@@ -289,7 +291,7 @@ def _record_contents(
     new_import.quotations = _all_quotations(document, converted.all_findings)
     is_translation = writer.folder != layout.ENTRIES
     writer.record.edited |= edit_times(converted.entries, writer.record.edited, is_translation=is_translation)
-    home_folder = new_import.home(writer.root)
+    home_folder = new_import.book_folder(writer.root)
     new_import.definitions = destination.definitions(converted.entries, converted.symbols, home_folder)
 
 
@@ -321,7 +323,7 @@ def _convert_entries_and_draw_pictures(
     # The first pass finds the pictures that have to be drawn.
     place_by_picture = {}
     for entry in _conversion_pass(cache, glossary):
-        place_by_picture.update(entry.findings.artwork)
+        place_by_picture.update(entry.findings.place_by_picture)
     builder.make(place_by_picture, progress)
     glossary.figures = builder.figures
 
@@ -408,7 +410,7 @@ def _homes_of_recorded_imports(root: Path) -> list[Path]:
     """Return the folder of each earlier import's main file, in all languages."""
     homes: list[Path] = []
     for record in read_records(root).values():
-        homes += [recorded_import.home(root) for recorded_import in record.imports]
+        homes += [recorded_import.book_folder(root) for recorded_import in record.imports]
     return homes
 
 
@@ -460,7 +462,7 @@ def _count_typeset_formulas(all_findings: list[Findings]) -> str:
 
 def _count_made_pictures(all_findings: list[Findings], builder: PictureBuilder) -> str:
     """Return a phrase such as "2 of 3 pictures", which says how many could be drawn or copied."""
-    pictures = list(chain.from_iterable(findings.artwork for findings in all_findings))
+    pictures = list(chain.from_iterable(findings.place_by_picture for findings in all_findings))
     file_name_by_picture = builder.figures
     made_pictures = [picture for picture in pictures if picture in file_name_by_picture]
     return f"{len(made_pictures):,} of {count_with_noun(len(pictures), 'picture')}"

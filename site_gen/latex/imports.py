@@ -105,7 +105,7 @@ def _take_over_entries(writer: ImportWriter, new_import: Import, other_import: I
 
 def _source_hashes(new_import: Import, root: Path, hash_by_file: Mapping[Path, str]) -> dict[str, str]:
     """Return the hash of each file that was read, keyed by its path from the import's home folder."""
-    home = new_import.home(root)
+    home = new_import.book_folder(root)
     return {os.path.relpath(file, home): digest for file, digest in hash_by_file.items()}
 
 

@@ -140,9 +140,9 @@ def _formulas_with_values(paragraph: Source) -> Iterator[str]:
 def _with_values_quoted(formula: Source) -> str:
     r"""Return a formula on one line, with `{{ demo.variable }}` in place of each `\demovalue`."""
     # TeX's own `{{` becomes `{ {`, so that it is not taken for the start of a quoted value.
-    tex = BRACE_BEFORE_BRACE.sub("{ ", formula.tex)
+    tex = BRACE_BEFORE_BRACE.sub("{ ", formula.text_without_comments)
     quoted_formula = substitute(Source(tex, formula.place), DEMOVALUE_SIGNATURE, replacement=_quotation_of)
-    return quoted_formula.word
+    return quoted_formula.collapsed_text
 
 
 def _delimited_formulas(paragraph: Source) -> Iterator[Source]:

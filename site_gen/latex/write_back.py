@@ -30,7 +30,7 @@ def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator
 
     demo_settings = settings_in(root).demos
     # Only the demos and the import records are needed, so the references in prose are not resolved.
-    dictionary, _problems = Reader(root).read(demo_settings, with_drafts=True, resolves=False)
+    dictionary, _problems = Reader(root).read(demo_settings, with_drafts=True, resolves_references=False)
     needed_names = _needed_demos(dictionary, replaces_data=replaces_data)
     needed_demos = [demo for name, demo in dictionary.demos.items() if name in needed_names]
     with open_runner(root, progress) as runner:

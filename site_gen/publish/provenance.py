@@ -97,7 +97,7 @@ class Provenance:
 
 
 @contextmanager
-def repeating_import(root: Path) -> Iterator[None]:
+def counting_import_as_committed(root: Path) -> Iterator[None]:
     """Record the files that a LaTeX import in the `with` block writes, so that they count as committed.
 
     They are recorded only if all of the import's sources are committed. A dictionary's GitHub workflow needs

@@ -51,14 +51,14 @@ class Reader:
         self._caches_by_folder: dict[str, ParseCache] = defaultdict(ParseCache)
 
     def read(
-        self, defaults: DemoDefaults, with_drafts: bool = False, resolves: bool = True
+        self, defaults: DemoDefaults, with_drafts: bool = False, resolves_references: bool = True
     ) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary made of all files that could be read, and the problems that were found.
 
-        `resolves=False` saves parsing the prose. Its references then go unchecked, and the dictionary has no
-        figures or backlinks.
+        `resolves_references=False` saves parsing the prose. Its references then go unchecked, and the
+        dictionary has no figures or backlinks.
         """
-        original_folder = self._open_folder(layout.ENTRIES, resolves_references=resolves)
+        original_folder = self._open_folder(layout.ENTRIES, resolves_references=resolves_references)
         learning_paths = _read_learning_paths(original_folder)
         original = _read_original(original_folder, learning_paths, defaults, with_drafts)
         self.other_sources = original.other_sources
@@ -68,7 +68,9 @@ class Reader:
         languages = list(languages_in(self.root, problems))
         translations = {}
         for language in languages:
-            folder = self._open_folder(f"{layout.TRANSLATIONS}/{language}", resolves_references=resolves)
+            folder = self._open_folder(
+                f"{layout.TRANSLATIONS}/{language}", resolves_references=resolves_references
+            )
             translations[language] = read_translation(folder, original, learning_paths, with_drafts)
             problems += folder.problems
             warnings += folder.unread_file_warnings()

@@ -90,7 +90,7 @@ class Import:
         """Whether the sources load the package demovalues. Only then does an import record `quotations`."""
         return self.quotations is not None
 
-    def home(self, root: Path) -> Path:
+    def book_folder(self, root: Path) -> Path:
         """Return the folder of the first named file, to which the paths of the sources are relative."""
         first_file = root / self.files[0]
         # The file may be a symbolic link to a book that lies elsewhere.
@@ -98,7 +98,7 @@ class Import:
 
     def source_files(self, root: Path) -> dict[Path, str]:
         """Return the recorded hash of each source, keyed by its absolute path."""
-        home = self.home(root)
+        home = self.book_folder(root)
         hashes = {}
         for path, imported_hash in self.sources.items():
             file = Path(os.path.normpath(home / path))
@@ -109,7 +109,7 @@ class Import:
         """Return whether any of the LaTeX files that were named on the command line exists."""
         return any((root / path).is_file() for path in self.files)
 
-    def unfinished(self, root: Path, folder: str) -> Iterator[Problem]:
+    def unfinished_problems(self, root: Path, folder: str) -> Iterator[Problem]:
         """Yield a problem if the import was interrupted, or could not merge everything."""
         has_unmerged_changes = not self.is_settled
         if not self.is_finished:
@@ -118,13 +118,13 @@ class Import:
             message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
             yield Problem(Place(self.files[0]), message)
 
-    def changes(self, root: Path, folder: str) -> Iterator[Problem]:
+    def change_problems(self, root: Path, folder: str) -> Iterator[Problem]:
         """Yield a problem for each source that has changed.
 
         A source that is absent counts as unchanged, so that a dictionary builds without its book.
         """
         if not self.is_finished:
-            return  # An interrupted import is reported as a whole, by the method `unfinished`.
+            return  # An interrupted import is reported as a whole, by the method `unfinished_problems`.
         if not self.is_present(root):
             return
         for file, imported_hash in self.source_files(root).items():
@@ -141,7 +141,8 @@ class Import:
         present_paths = [path for path in self.files if (root / path).is_file()]
         missing_paths = [path for path in self.files if path not in present_paths]
         book_files = self._remaining_book_files(root, other_sources)
-        # The method `changes` ignores a book whose named files are all missing, so its edits count here.
+        # The method `change_problems` ignores a book whose named files are all missing, so its edits count
+        # here.
         has_ignored_edits = not present_paths and _has_any_changed(book_files)
 
         for path in missing_paths:
@@ -273,19 +274,19 @@ def read_records(root: Path) -> dict[str, ImportRecord]:
 
 
 def watched_files(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Path]:
-    """Yield the files whose change can alter the result of `changed_sources`."""
+    """Yield the files whose change can alter the result of `reasons_to_import`."""
     for folder, latex_import in _all_imports(records_by_folder):
         yield root / folder / RECORD_FILE_NAME
         yield from latex_import.source_files(root)
         if latex_import.loads_demovalues:
-            yield latex_import.home(root) / DEMOVALUES
+            yield latex_import.book_folder(root) / DEMOVALUES
 
 
-def changed_sources(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Problem]:
+def reasons_to_import(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Problem]:
     """Yield a problem for each reason why the imported files may be out of date."""
     yield from broken_imports(root, records_by_folder)
     for folder, latex_import in _all_imports(records_by_folder):
-        yield from latex_import.changes(root, folder)
+        yield from latex_import.change_problems(root, folder)
 
 
 def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> Iterator[Problem]:
@@ -295,7 +296,7 @@ def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) ->
             yield _interruption_problem(folder)
 
     for folder, latex_import in _all_imports(records_by_folder):
-        yield from latex_import.unfinished(root, folder)
+        yield from latex_import.unfinished_problems(root, folder)
         has_all_files = all((root / path).is_file() for path in latex_import.files)
         if not has_all_files:
             other_sources = _sources_of_other_imports(root, records_by_folder, latex_import)

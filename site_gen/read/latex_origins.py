@@ -36,7 +36,7 @@ class Origin:
     path: str  # The LaTeX file's path from the dictionary's folder.
     lines: range
     is_current: bool  # False if the file has changed since the import, which may have moved the lines.
-    is_in_own_repository: bool  # Whether the file is in a git repository that does not hold the dictionary.
+    is_in_other_repository: bool  # Whether the file is in a git repository that does not hold the dictionary.
     # These are the hashes of the entry's fields as they were imported, and the record's texts by hash.
     field_hashes: Mapping[str, str]
     imported_json_by_hash: Mapping[str, str]
@@ -66,7 +66,7 @@ def _origins_of(latex_import: Import, record: ImportRecord, folder: str, root: P
     origins = {}
     created_names = set(latex_import.owns)
     for source, definitions in latex_import.definitions.items():
-        file = Path(os.path.normpath(latex_import.home(root) / source))
+        file = Path(os.path.normpath(latex_import.book_folder(root) / source))
         present_hash = file_hash(file)
         if not present_hash:  # The file is missing or unreadable.
             continue

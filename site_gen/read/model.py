@@ -32,7 +32,7 @@ class DemoDefaults:
     limits: Limits = field(default_factory=Limits)
     packages: tuple[Text, ...] = ()  # Every demo without a header of its own needs these.
 
-    def base(self, root: Path) -> Path:
+    def common_ancestor(self, root: Path) -> Path:
         """Return the nearest folder that holds both `root` and the demos. Scripts and inputs lie below it."""
         demos_folder = os.path.normpath(root / self.folder)
         return Path(os.path.commonpath([root, demos_folder]))
@@ -242,7 +242,7 @@ class Dictionary:
             return self.original.entry(key)
         raise KeyError(key)
 
-    def language_of(self, prose: Prose) -> "Dictionary":
+    def dictionary_of(self, prose: Prose) -> "Dictionary":
         """Return the dictionary in whose language a text is written: the original, or this translation."""
         is_in_translations = prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
         if self.original and not is_in_translations:

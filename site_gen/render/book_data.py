@@ -107,7 +107,7 @@ def picture_files(dictionary: Dictionary, folder: str) -> list[BookFile]:
 def _files_pictured_in(entries: list[Entry], folder: str, record: ImportRecord, root: Path) -> list[BookFile]:
     """Return each file that the entries' pictures are made from, with those pictures' places and demos."""
     # The book's folder is that of the first LaTeX file that was imported.
-    book_folder = record.imports[0].home(root)
+    book_folder = record.imports[0].book_folder(root)
     file_by_path: dict[str, BookFile] = {}
     for entry in entries:
         for place, path, imported_hash in _picture_sources(entry, folder, record):
@@ -226,7 +226,7 @@ def _written_files(demo: Demo, result: Result | None) -> list[DemoFile]:
     # If several blocks write a file, the last one decides.
     content_by_path: dict[str, bytes | None] = {}
     for block, block_result in zip(demo.script.blocks, result.blocks, strict=True):
-        for path in block_result.held_back:
+        for path in block_result.unoffered_paths:
             content_by_path[path] = None
         varies_between_runs = block.name in demo.varies
         for path, content in block_result.files.items():

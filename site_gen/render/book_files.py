@@ -48,7 +48,7 @@ def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[BookQuotation]
                 continue
             book_exists = book_import.is_present(dictionary.root)
             if book_exists:
-                book_folder = book_import.home(dictionary.root)
+                book_folder = book_import.book_folder(dictionary.root)
                 quotations[book_folder / DEMOVALUES] += _quotations_in(formulas)
     return quotations
 

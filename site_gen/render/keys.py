@@ -86,7 +86,7 @@ class Keys:
         """Return what any page of this language may show: its settings, words, macros, works and names."""
         return [self._configuration(), self._catalogs(), self._macros(), self._bibliography(), self._names()]
 
-    def of_names(self) -> object:
+    def of_shared_only(self) -> object:
         """Return the key of a page that shows nothing but what `shared` covers."""
         return ()
 
@@ -138,7 +138,7 @@ class Keys:
         backlinks = self.dictionary.backlinks
         return [len(backlinks.get(key, ())) for key in self.dictionary.entries]
 
-    def of_other_pages(self) -> object:
+    def of_demo_and_docs_pages(self) -> object:
         """Return the part of the search index's key that covers the demos' pages and the pages in docs/."""
         demo_words: list[object] = []
         for demo in self.dictionary.demos.values():

@@ -61,7 +61,7 @@ def unwritten_outputs(demo: Demo, result: Result) -> Iterator[Problem]:
         return
     written_paths: list[str] = []
     for block in result.blocks:
-        written_paths += [*block.files, *block.held_back]
+        written_paths += [*block.files, *block.unoffered_paths]
     for pattern in demo.outputs:
         if not any(matches_glob(path, pattern) for path in written_paths):
             advice = suggestion(pattern, written_paths, otherwise="outputs are relative to the script")
@@ -75,8 +75,8 @@ def held_back_warnings(demo: Demo, result: Result) -> Iterator[Problem]:
     privacy = privacy_of(demo)
     private_paths: list[str] = []
     for block in result.blocks:
-        # `held_back` also lists files that the demo would offer if no tag removed their block's output.
-        private_paths += [path for path in block.held_back if not privacy.offers(path, result)]
+        # `unoffered_paths` also lists files that the demo would offer if no tag removed their block's output.
+        private_paths += [path for path in block.unoffered_paths if not privacy.offers(path, result)]
     if not private_paths:
         return
 

@@ -167,7 +167,7 @@ def _needs_language_note(html: str, context: Context) -> bool:
     if has_note:
         return False
     untranslated_prose_attributes = context.text.original_lang
-    untranslated_name_attributes = context.text.original_name
+    untranslated_name_attributes = context.text.untranslated_name_attributes
     # An untranslated name needs no note. Its attributes include those of prose, so they are removed first.
     remaining_html = visible_html.replace(untranslated_name_attributes, "")
     return untranslated_prose_attributes in remaining_html

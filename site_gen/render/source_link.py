@@ -16,7 +16,7 @@ def _latex_url(entry: Entry, dictionary: Dictionary, settings: Settings) -> str 
     origin = origin_of(entry.place.path, original_dictionary.latex_origins)
     if not origin:
         return None
-    if origin.is_in_own_repository:  # The LaTeX belongs to another git repository than the dictionary.
+    if origin.is_in_other_repository:  # The LaTeX belongs to another git repository than the dictionary.
         return None
     file_url = settings.source_url(origin.path)
     # The line number is reliable only while the LaTeX is as it was imported.

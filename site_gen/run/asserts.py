@@ -13,7 +13,7 @@ from site_gen.read.demos.block import lines_of
 from site_gen.run.checks import Check
 from site_gen.run.job import Job
 from site_gen.run.result import Failure, Result
-from site_gen.run.worker.recording.asserts import asserts_in, condition_of
+from site_gen.run.worker.recording.asserts import asserted_expression, asserts_in
 
 # Each has a block, and then the index of an `assert`, whether it passed, and the lines that were running.
 LoggedOutcomes = Sequence[tuple[int, tuple[int, bool, list[int]]]]
@@ -92,7 +92,7 @@ def with_assert_names(result: Result, job: Job) -> Result:
     return result.with_checks(checks_by_block)
 
 
-def without_asserts(result: Result, default_run: Result) -> Result:
+def without_asserts_if_checks_are_printed(result: Result, default_run: Result) -> Result:
     """Return the result of a variant or a mutant without its asserts, if the default run prints checks.
 
     Asserts count as checks only in a run that prints none. So a variant that ends before its first printed
@@ -114,7 +114,7 @@ def _assert_names(source: str) -> list[str]:
     for node in asserts_in(ast.parse(source)):
         line_numbers = lines_of(node)
         comment = comments.get(line_numbers[-1]) or comments.get(line_numbers[0])
-        name = comment or _source_of(condition_of(node), source_lines)
+        name = comment or _source_of(asserted_expression(node), source_lines)
         names.append(" ".join(name.split()))
     return names
 

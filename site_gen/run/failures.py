@@ -198,7 +198,7 @@ def _advice_for_missing_file(demo: Demo, path: str, root: Path) -> Iterator[str]
 
 def _inputs_base_folder(demo: Demo, root: Path) -> Path:
     """Return the folder below which a demo's inputs may lie."""
-    return DemoDefaults(demo.folder).base(root)
+    return DemoDefaults(demo.folder).common_ancestor(root)
 
 
 def _exists_below(path: Path, folder: Path) -> bool:

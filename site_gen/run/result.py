@@ -46,7 +46,7 @@ class BlockResult:
     # This block was the last to write these files.
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     checks: tuple[Check, ...] = ()
-    held_back: tuple[str, ...] = ()  # The block also wrote these files, which the site does not offer.
+    unoffered_paths: tuple[str, ...] = ()  # The block also wrote these files, which the site does not offer.
     hidden_checks: tuple[Check, ...] = ()  # A tag removes these checks, so only a claim may show one.
     raised: bool = False  # Whether an exception ended the block, and the script went on.
 

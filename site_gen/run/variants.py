@@ -7,7 +7,7 @@ from dataclasses import replace
 from site_gen.problems import Problem
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.model import Demo
-from site_gen.run.asserts import without_asserts
+from site_gen.run.asserts import without_asserts_if_checks_are_printed
 from site_gen.run.failures import interruption_problem
 from site_gen.run.job import Job, job_for
 from site_gen.run.result import Result
@@ -24,14 +24,15 @@ def variant_jobs(demo: Demo) -> dict[Choice, Job]:
 
 
 def with_variants(
-    runs: Runs, demos: Iterable[Demo], runner: Runner, force: Callable[[Demo], bool], waits: bool
+    runs: Runs, demos: Iterable[Demo], runner: Runner, force: Callable[[Demo], bool], wait_for_all: bool
 ) -> Runs:
     """Start the variants of each demo that has passed, and return `runs` with the finished ones added.
 
-    `force` selects demos whose variants run even if cached. With `waits`, wait until all have finished.
+    `force` selects demos whose variants run even if cached. With `wait_for_all`, wait until all have
+    finished.
     """
     variant_runs = _start_variants(runs, demos, runner, force)
-    if waits and variant_runs:
+    if wait_for_all and variant_runs:
         _wait_for_variants(variant_runs, runner)
     return _with_finished_variants(runs, variant_runs)
 
@@ -79,5 +80,7 @@ def _with_finished_variants(runs: Runs, variant_runs: dict[Run, tuple[Demo, Choi
             case Result() as result:
                 default_run = runs.results[demo.name]
                 # Asserts count as checks of a variant only if they do so in the default run.
-                results_by_demo[demo.name][choice] = without_asserts(result, default_run)
+                results_by_demo[demo.name][choice] = without_asserts_if_checks_are_printed(
+                    result, default_run
+                )
     return replace(runs, variants=dict(results_by_demo), problems=tuple(problems))

@@ -42,7 +42,7 @@ TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 TOO_LONG = f"it is longer than {MAX_LENGTH:,} characters once its macros are written out"
 
 
-class FormulaTooLarge(Exception):
+class UnexpandableFormula(Exception):
     """A formula is past a limit, or cannot be measured."""
 
 
@@ -64,14 +64,14 @@ def expand(tex: str, macros: Mapping[str, Macro]) -> str:
         elif macro:
             expansion_count += 1
             if expansion_count > MAX_EXPANSIONS:
-                raise FormulaTooLarge(
+                raise UnexpandableFormula(
                     f"it uses macros over {MAX_EXPANSIONS:,} times; does \\{name} use itself?"
                 )
             tex = _expand_once(tex, command, macro)
             cursor = command.start()  # The macro's body may use further macros.
         else:
             cursor = command.end()
-    raise FormulaTooLarge(TOO_LONG)
+    raise UnexpandableFormula(TOO_LONG)
 
 
 def _cut_out_definition(tex: str, command: re.Match[str]) -> tuple[Macro, str]:
@@ -81,7 +81,7 @@ def _cut_out_definition(tex: str, command: re.Match[str]) -> tuple[Macro, str]:
     """
     definition = definition_at(tex, command.start(), NO_PLACE)
     if not definition:
-        raise FormulaTooLarge(
+        raise UnexpandableFormula(
             f"this \\{command['name']} cannot stand in a formula; define it in {layout.MACROS}"
         )
     macro, definition_end = definition
@@ -95,18 +95,18 @@ def _expand_once(tex: str, command: re.Match[str], macro: Macro) -> str:
     # The parts are measured before they are joined, so that an overlong text is never built.
     body_length = sum(map(len, body_parts))
     if body_length > MAX_LENGTH:
-        raise FormulaTooLarge(TOO_LONG)
+        raise UnexpandableFormula(TOO_LONG)
     return join_tex(tex[: command.start()], *body_parts, tex[arguments_end:])
 
 
 def check_brackets(tex: str) -> None:
-    """Raise `FormulaTooLarge` if braces nest too deep, or if too many brackets are never closed."""
+    """Raise `UnexpandableFormula` if braces nest too deep, or if too many brackets are never closed."""
     brace_depth = 0
     unclosed_count = 0
     for token in BRACKET.finditer(tex):
         brace_depth += DEPTH_CHANGE_BY_BRACE.get(token[0], 0)
         if brace_depth > MAX_DEPTH:
-            raise FormulaTooLarge(TOO_DEEP)
+            raise UnexpandableFormula(TOO_DEEP)
 
         # A bracket is either a command such as `\langle`, or a character such as `(` or `⟨`.
         # Unicode has the category Ps for characters that open, and Pe for those that close.
@@ -119,7 +119,7 @@ def check_brackets(tex: str) -> None:
             unclosed_count -= 1
 
     if unclosed_count > MAX_UNCLOSED:
-        raise FormulaTooLarge(
+        raise UnexpandableFormula(
             rf"over {MAX_UNCLOSED} of its brackets are never closed; write those as \bigl[ or \bigr["
         )
 
@@ -142,7 +142,7 @@ def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int
     while len(arguments) < argument_count:
         match = NEXT_TOKEN.match(tex, cursor)
         if not match or match["token"] in ("", "}"):  # The formula, or the group around the macro, has ended.
-            raise FormulaTooLarge(f"\\{macro.name} needs {count_with_noun(argument_count, 'argument')}")
+            raise UnexpandableFormula(f"\\{macro.name} needs {count_with_noun(argument_count, 'argument')}")
         argument, cursor = _argument_starting_with(match, tex)
         arguments.append(argument)
     return arguments, cursor

@@ -8,7 +8,7 @@ from html import unescape
 from math_core import LatexError, LatexToMathML
 
 from site_gen.problems import MAX_PROBLEMS, Problem
-from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, TOO_LONG, FormulaTooLarge, check_brackets, expand
+from site_gen.tex.expansion import MAX_DEPTH, TOO_DEEP, TOO_LONG, UnexpandableFormula, check_brackets, expand
 from site_gen.tex.macros import MAX_EXPANSIONS, MAX_LENGTH, NO_PLACE, Macro, without_comments
 from site_gen.tex.respelling import BUILT_IN_BODIES, respell_for_math_core, with_smashes, with_text_symbols
 
@@ -87,7 +87,7 @@ class Typesetter:
                 body = respell_for_math_core(expand(macro.body, fragments))
                 check_brackets(body)
                 bodies[macro.name] = body
-            except FormulaTooLarge as error:
+            except UnexpandableFormula as error:
                 self._refuse(macro.name, str(error))
         return bodies
 
@@ -119,7 +119,7 @@ class Typesetter:
                 if total_length > MAX_TOTAL_LENGTH:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL_LENGTH:,} characters")
             return self._converter.convert_all(expanded_formulas)
-        except (LatexError, FormulaTooLarge) as error:
+        except (LatexError, UnexpandableFormula) as error:
             # The error does not say which formula has it, so the suspects are tried one by one.
             # They are the expanded formulas and the next one, whose expansion may have failed.
             suspect_formulas = formulas[: len(expanded_formulas) + 1]
@@ -134,7 +134,7 @@ class Typesetter:
         tex, is_display = formula
         try:
             self._converter.convert_with_local_state(self.without_macros(tex), displaystyle=is_display)
-        except (LatexError, FormulaTooLarge) as error:
+        except (LatexError, UnexpandableFormula) as error:
             return TexError(index, _error_reason(error))
         return None
 
@@ -158,7 +158,7 @@ class Typesetter:
             tex = respell_for_math_core(tex)
             tex = expand(tex, BUILT_IN_MACROS)  # These come last, since respelling can bring one in.
         elif len(tex) > MAX_LENGTH:
-            raise FormulaTooLarge(TOO_LONG)
+            raise UnexpandableFormula(TOO_LONG)
         check_brackets(tex)
         return tex
 

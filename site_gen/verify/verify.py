@@ -18,7 +18,7 @@ from site_gen.publish.stamp import Stamp
 from site_gen.read.demos.parameters import Choice
 from site_gen.read.dictionary import read_dictionary
 from site_gen.read.model import Demo, Dictionary
-from site_gen.render.prose.evidence import format_spec_of, quotations
+from site_gen.render.prose.evidence import format_spec_of, value_matches_in
 from site_gen.render.public import runs_with_offered_files
 from site_gen.run import executors, result_cache
 from site_gen.run.process.run_job import Host
@@ -54,7 +54,7 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
     with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
         default_runs = runner.run(demos)
         # No cached variant is forced to run again, and the call waits until the others have finished.
-        runs = with_variants(default_runs, demos, runner, force=lambda demo: False, waits=True)
+        runs = with_variants(default_runs, demos, runner, force=lambda demo: False, wait_for_all=True)
     runs = runs_with_offered_files(published_dictionary, runs)
 
     with serve_mirror(stamp.site_dir, settings.url) as mirror:
@@ -207,7 +207,7 @@ def _quotation_places_by_demo(dictionary: Dictionary) -> dict[str, QuotationPlac
     places_by_demo: dict[str, QuotationPlaces] = defaultdict(dict)
     for language in (dictionary, *dictionary.translations.values()):
         for prose in language.texts(with_reference="value"):
-            for reference, quotation in quotations(prose):
+            for reference, quotation in value_matches_in(prose):
                 places = places_by_demo[quotation["demo"]]
                 variable_and_format = (quotation["variable"], format_spec_of(quotation))
                 places.setdefault(variable_and_format, prose.place_of(reference))

@@ -10,7 +10,7 @@ import yaml
 from site_gen.latex.importer import import_latex
 from site_gen.latex.pictures.engine import is_installed
 from site_gen.read.dictionary import read_dictionary
-from site_gen.read.import_record import changed_sources, read_records
+from site_gen.read.import_record import read_records, reasons_to_import
 from site_gen.read.model import DemoDefaults
 
 needs_tex = pytest.mark.skipif(not is_installed(), reason="latex and dvisvgm are not installed")
@@ -72,7 +72,7 @@ class Import:
         return self
 
     def drift(self):
-        return [str(problem) for problem in changed_sources(self.root, read_records(self.root))]
+        return [str(problem) for problem in reasons_to_import(self.root, read_records(self.root))]
 
     def entry(self, key):
         return yaml.safe_load((self.entries / f"{key}.yaml").read_text())

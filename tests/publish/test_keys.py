@@ -77,7 +77,7 @@ def test_whatever_an_edit_changes_gets_another_key(history, edit):
         ("of_own_texts", "summary"),
         ("of_link_counts", "link"),
         ("of_paths", "path"),
-        ("of_other_pages", "page"),
+        ("of_demo_and_docs_pages", "page"),
     ],
 )
 def test_a_key_that_lacks_a_part_leaves_a_page_stale(history, monkeypatch, part, edit):

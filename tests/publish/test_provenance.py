@@ -3,7 +3,7 @@
 import pytest
 
 from site_gen.git import commit_of
-from site_gen.publish.provenance import Provenance, repeating_import
+from site_gen.publish.provenance import Provenance, counting_import_as_committed
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +43,7 @@ def test_an_edit_that_is_undone_during_the_build_counts(book):
 
 
 def test_an_import_of_committed_files_counts_as_committed_until_it_is_edited(book):
-    with repeating_import(book.root):
+    with counting_import_as_committed(book.root):
         (book.root / "entries/a.yaml").unlink()
         book.entry("imported")
     assert named_commit(book) == commit_of(book.root, "HEAD")
@@ -53,7 +53,7 @@ def test_an_import_of_committed_files_counts_as_committed_until_it_is_edited(boo
 
 def test_an_import_that_read_an_uncommitted_file_does_not(book):
     book.entry("a", "Edited.")
-    with repeating_import(book.root):
+    with counting_import_as_committed(book.root):
         book.entry("imported")
     book.git("checkout", "entries/a.yaml")
     assert named_commit(book) is None

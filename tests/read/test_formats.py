@@ -174,7 +174,7 @@ def test_a_script_that_jupyter_exported():
         ("", "%%time\nb = 1\nc = 2"),
         ("End.", ""),
     ]
-    assert str(script.place_of(script.blocks[-2].statements[-1])) == "a.py:27"
+    assert str(script.place_of(script.blocks[-2].statement_lines[-1])) == "a.py:27"
 
 
 @pytest.mark.parametrize(

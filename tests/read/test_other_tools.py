@@ -122,7 +122,7 @@ def test_a_cell_in_another_language_runs(read, cell):
 )
 def test_a_cell_that_is_active_in_the_notebook_runs(read, metadata):
     [block] = code_blocks(read({"source": "# Words\na = 1\n%time a", "metadata": metadata}))
-    assert block.code == "# Words\na = 1\n%time a" and block.statements
+    assert block.code == "# Words\na = 1\n%time a" and block.statement_lines
 
 
 @pytest.mark.parametrize("marker", ['# %% tags=["active-py"]', '# %% active="py"', '# + {"active": "py"}'])

@@ -254,3 +254,9 @@ def test_other_markup_gets_one_warning_with_our_spelling(book, typed, advice):
     book.put("entries/a.yaml", f"name: a\ndescription: |\n  First $x$.\n  {typed}\n")
     warnings = list(foreign_markup(book.read()))
     assert [(w.place.line, advice in str(w)) for w in warnings] == [(4, True)] * bool(advice)
+
+
+@pytest.mark.parametrize("markdown", [">\n```\n[!FIGURE]", ">\n\n    [!FIGURE]", "> # [!FIGURE]"])
+def test_a_figures_marker_counts_only_as_a_quotes_first_paragraph(markdown):
+    tokens = Prose(Text.at(Place("a"), markdown)).tokens
+    assert tokens[0].type == "blockquote_open"

@@ -179,6 +179,14 @@ def test_a_card_shows_no_line_that_is_known_not_to_have_run(book):
     assert "may not have run" in b and "may not have run" not in c
 
 
+def test_a_claim_can_refer_to_an_equation_of_its_text(book):
+    book.put("demos/a.py", "print('[ok] fine')")
+    equation = r"\begin{equation} x = 1 \label{one} \end{equation}"
+    book.entry("a", equation + '\n\n[So $\\eqref{one}$ holds]{check="fine"}.')
+    home = BeautifulSoup(book.render().pages["index.html"]().html, "html.parser")
+    assert text_of(home.select_one(".claim math")) == "(1)"
+
+
 SUBJECTS = [
     ("span.claim", "span.claim a.passed", "abs(last - 1) < 1e-3", "#check-it-reaches"),
     ("li.claim", "li.claim a", "len(xs) == 31", "#check-it-takes"),

@@ -124,7 +124,7 @@ class ConversionCache:
 
 def _has_all_places_within(findings: Findings, source: Source) -> bool:
     """Return whether all places in the findings are in the source, so that they move when it does."""
-    picture_places = list(findings.artwork.values())
+    picture_places = list(findings.place_by_picture.values())
     problem_places = [problem.place for problem in findings.problems + findings.notes]
     end_place = source.place_of(len(source.text))
     return all(source.place <= place <= end_place for place in picture_places + problem_places)
@@ -140,5 +140,5 @@ def _move_places(findings: Findings, line_count: int) -> Findings:
         findings,
         problems=[replace(problem, place=move(problem.place)) for problem in findings.problems],
         notes=[replace(note, place=move(note.place)) for note in findings.notes],
-        artwork={artwork: move(place) for artwork, place in findings.artwork.items()},
+        place_by_picture={artwork: move(place) for artwork, place in findings.place_by_picture.items()},
     )

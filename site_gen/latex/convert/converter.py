@@ -100,7 +100,7 @@ class Scope:
     in_link: bool = False
     caption_counter: str = ""  # The counter that a caption increments, such as "figure".
     language: GlossaryLanguage | None = None  # Without one, the glossary's language applies.
-    in_quotes: bool = False
+    in_outer_quotes: bool = False
 
 
 class Converter:
@@ -195,7 +195,7 @@ class Converter:
 
     def find_file(self, name: Source, suffixes: tuple[str, ...]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or may not be read."""
-        file_name = name.word
+        file_name = name.collapsed_text
         including_path = name.place.path
         file_or_error = self.ask(Glossary.find_file, file_name, suffixes, including_path)
         if isinstance(file_or_error, str):
@@ -208,9 +208,9 @@ class Converter:
     def keep_as_source(self, source: Source, failure: Problems) -> Piece:
         """Record the problems of a failure, and return the source as code so that it stays visible."""
         self.findings.problems += failure.problems
-        if "\n" in source.tex:
-            return code_block(source.tex)
-        return code_span(source.tex)
+        if "\n" in source.text_without_comments:
+            return code_block(source.text_without_comments)
+        return code_span(source.text_without_comments)
 
     def _convert_next_nodes(self, source: Source, pieces: list[Piece]) -> Source:
         """Convert the source's nodes into `pieces`, and return the rest that has to be parsed again.

@@ -111,7 +111,7 @@ def _collect_unknown_fields(term: GlossaryTerm, converter: Converter) -> dict[st
     unknown_fields = {}
     for field_name, value in term.fields.items():
         if field_name not in KNOWN_FIELDS:
-            unknown_fields[field_name] = value.tex
+            unknown_fields[field_name] = value.text_without_comments
             message = f"an entry has no field '{field_name}'; '{term.label}' keeps it as a comment"
             converter.findings.notes.append(Problem(value.place, message))
     return unknown_fields
@@ -237,7 +237,7 @@ def _labels_in(link_field: Source) -> list[Source]:
     """Return the labels in the value of a field such as `see`: `[compare]{a, b}` gives `a` and `b`."""
     _optional_argument, list_start = arguments(link_field, start=0, signature="[")
     label_list = link_field[list_start:]
-    text_without_braces = label_list.word.strip("{}")
+    text_without_braces = label_list.collapsed_text.strip("{}")
     labels = Source(text_without_braces, label_list.place).split(",")
     return [label for label in labels if label]
 

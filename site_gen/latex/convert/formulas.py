@@ -53,7 +53,7 @@ class Formulas:
         Raise `Problems` if neither form can be typeset.
         """
         if not self._error_in(source, is_display):
-            return source.tex
+            return source.text_without_comments
 
         # Units are replaced first, or an author's macro named \m would be expanded in \si{\m} too.
         source = self._without_units(source)
@@ -62,11 +62,11 @@ class Formulas:
         error = self._error_in(source, is_display)
         if error:
             raise Problems.at(source.place, f"this formula cannot be typeset: {error}")
-        return source.tex
+        return source.text_without_comments
 
     def _error_in(self, source: Source, is_display: bool) -> TexError | None:
         """Return the error that typesetting a formula gives, or None."""
-        formula = (with_dummy_values(source.tex), is_display)
+        formula = (with_dummy_values(source.text_without_comments), is_display)
         # The index only tells which of several formulas has the error, and here there is just one.
         return self._typesetter.error_in(index=0, formula=formula)
 

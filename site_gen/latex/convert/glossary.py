@@ -47,7 +47,7 @@ class LatexPicture:
         The name has a hash of the content rather than a running number, so that adding a picture to the
         LaTeX renames none of the others. Renaming would break an edited entry, which keeps the old names.
         """
-        text_without_comments = Source(self.text, Place("")).tex
+        text_without_comments = Source(self.text, Place("")).text_without_comments
         digest = sha256((self.setup + text_without_comments).encode()).hexdigest()
         return f"{self.key}-{digest[:NAME_HASH_LENGTH]}.svg"
 
@@ -127,7 +127,7 @@ class Findings:
     footnotes: list[IndentedBlock] = field(default_factory=list)
     formulas: list[Formula] = field(default_factory=list)
     failed_formula_count: int = 0
-    artwork: dict[LatexPicture | Path, Place] = field(default_factory=dict)
+    place_by_picture: dict[LatexPicture | Path, Place] = field(default_factory=dict)
     picture_setup: list[str] = field(default_factory=list)  # The definitions that later pictures may need.
     counters: Counter[str] = field(default_factory=Counter)
     targets: dict[str, LabelTarget] = field(default_factory=dict)  # Keyed by label.

@@ -97,7 +97,7 @@ def convert(row: SymbolRow, glossary: Glossary) -> ImportedSymbol:
         symbol = markdown.to_plain_text(converter.convert_field(row.symbol))
 
     meaning_pieces = converter.convert_field(row.meaning)
-    picture_places = converter.findings.artwork.values()
+    picture_places = converter.findings.place_by_picture.values()
     for place in picture_places:
         converter.report(place, "a picture in the list of symbols stays as source")
     meaning = markdown.to_document([*meaning_pieces, *converter.findings.footnotes], MEANING_WIDTH)
@@ -166,7 +166,7 @@ def _ends_list(heading: _ListHeading, list_heading: _ListHeading, source: Source
     if is_in_main_file:
         return True
     # A list in a file of its own may use \section for its title and also for the topic above each table.
-    is_followed_by_table = re.match(TABLE_START, source[heading.end :].tex)
+    is_followed_by_table = re.match(TABLE_START, source[heading.end :].text_without_comments)
     return not is_followed_by_table
 
 
@@ -179,7 +179,9 @@ def _table_rows(
             meaning_text = "; ".join(cell.text.strip() for cell in meaning_cells)
             meaning = Source(meaning_text, meaning_cells[0].place)
             yield SymbolRow(topic, first_cell, meaning)
-        elif first_cell.tex.startswith(r"\multicolumn"):  # A cell that spans its row is a heading.
+        elif first_cell.text_without_comments.startswith(
+            r"\multicolumn"
+        ):  # A cell that spans its row is a heading.
             topic = first_cell
         else:
             message = "this row is no symbol with its meaning; it is left out"
@@ -261,8 +263,8 @@ def _math_row_as_text(cells: list[Source]) -> list[Source]:
     if not BLANK.fullmatch(text_around_box):
         return [last_cell]
 
-    symbol_tex = " ".join(cell.tex for cell in symbol_cells)
-    symbol = symbol_cells[0].rewritten(f"${symbol_tex}$")
+    symbol_tex = " ".join(cell.text_without_comments for cell in symbol_cells)
+    symbol = symbol_cells[0].with_text(f"${symbol_tex}$")
     meaning = first_box.args[-1]
     return [symbol, meaning]
 

@@ -80,7 +80,7 @@ def _number_tex(number: Source) -> str:
             return part["mantissa"] + r"\times " + power_of_ten
         return power_of_ten
 
-    return NUMBER_PART.sub(part_as_tex, number.word)
+    return NUMBER_PART.sub(part_as_tex, number.collapsed_text)
 
 
 def _unit_tex(unit: Source) -> str:
@@ -127,10 +127,10 @@ def _apply_modifier(command: str, factor: "Factor", unit: Source, cursor: int) -
         factor.power = POWERS[command]
     elif command in ("raiseto", "tothe"):
         (power,), cursor = arguments(unit, cursor, signature="{")
-        factor.power = power.word
+        factor.power = power.collapsed_text
     elif command == "of":
         (subscript,), cursor = arguments(unit, cursor, signature="{")
-        factor.symbol += "_{" + subscript.word + "}"
+        factor.symbol += "_{" + subscript.collapsed_text + "}"
     return cursor
 
 
@@ -174,14 +174,14 @@ class Factor:
 
 def _quantity_tex(number: Source, unit: Source) -> str:
     """Return a number followed by its unit, as TeX math."""
-    is_angle = unit.word in (r"\degree", r"\arcminute", r"\arcsecond")
+    is_angle = unit.collapsed_text in (r"\degree", r"\arcminute", r"\arcsecond")
     space = "" if is_angle else THIN_SPACE
     return _number_tex(number) + space + _unit_tex(unit)
 
 
 def _quantity_with_currency_tex(number: Source, currency: Source, unit: Source) -> str:
     r"""Return the arguments of `\SI{10}[\$]{\per\kg}` as TeX math. The currency is optional."""
-    return f"{currency.word} {_quantity_tex(number, unit)}".strip()
+    return f"{currency.collapsed_text} {_quantity_tex(number, unit)}".strip()
 
 
 def _number_list_tex(numbers: Source) -> str:
@@ -196,7 +196,7 @@ def _quantity_list_tex(numbers: Source, unit: Source) -> str:
 
 def _quantity_product_tex(product: Source, unit: Source) -> str:
     """Return a product typed as `2x3` as TeX math, with the unit after each number."""
-    numbers = [Source(text, product.place) for text in product.word.split("x")]
+    numbers = [Source(text, product.place) for text in product.collapsed_text.split("x")]
     return r"\times ".join(_quantity_tex(number, unit) for number in numbers)
 
 

@@ -51,7 +51,7 @@ class ImportDestination:
 
     def _read_dictionary(self, *, checks_references: bool) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary as its files are now, including the drafts, and its problems."""
-        return self._reader.read(self._demo_settings, with_drafts=True, resolves=checks_references)
+        return self._reader.read(self._demo_settings, with_drafts=True, resolves_references=checks_references)
 
     def _target_language(self, dictionary: Dictionary) -> Dictionary:
         """Return the translation that the import writes into, or the original if there is none."""
@@ -159,7 +159,7 @@ class ImportDestination:
         # Texts are told apart by identity, since another field may hold the same words.
         imported_text_ids = {id(prose) for prose in self._texts_of_imported_entries(imported_keys)}
         # The list of symbols counts as the import's only while nobody has edited its file.
-        are_symbols_imported = self.writer.is_untouched(self._symbols_path)
+        are_symbols_imported = self.writer.is_as_imported(self._symbols_path)
 
         for prose in self._target_before.texts():
             path = prose.text.place.path
@@ -233,7 +233,7 @@ class ImportDestination:
             if path not in entries_by_path or path in rewritten_paths:
                 continue
             entry = entries_by_path[path]
-            is_in_imported_field = entry_folder.is_from_latex(entry, problem.place)
+            is_in_imported_field = entry_folder.is_in_imported_field(entry, problem.place)
             if is_in_imported_field:
                 rewritten_paths.add(path)
                 entry_folder.write(with_latex_as_description(entry))
@@ -275,7 +275,7 @@ class ImportDestination:
             if has_unread_files:
                 # An unread file may show the figure. It stays owned, so that a later import can delete it.
                 self.writer.owned_names.add(path)
-            elif self.writer.is_untouched(path):
+            elif self.writer.is_as_imported(path):
                 self.writer.delete(path)
 
     def _changed_only_existing_entries(self, entries_by_path: Mapping[str, ImportedEntry]) -> bool:

@@ -216,7 +216,7 @@ class EntryFolder:
             # An interrupted import loses the text that later merges start from, and a new write restores it.
             return False
         is_same_entry = writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
-        return is_same_entry and writer.is_untouched(self.path_of(key), record_name)
+        return is_same_entry and writer.is_as_imported(self.path_of(key), record_name)
 
     def _make_room_for(self, key: str) -> str:
         """Delete the unedited sample entry if it has this key, and return the path for the entry's file."""
@@ -260,7 +260,7 @@ class EntryFolder:
             file.text = imported_text
             if self.as_drafts:
                 file.text += DRAFT_LINE
-        elif self.writer.is_untouched(path, record_name):
+        elif self.writer.is_as_imported(path, record_name):
             # The mark stays, or a translation whose `draft` line someone has deleted would get it again.
             for item in recorded_hashes.keys() - {NO_ORIGINAL_MARK}:
                 del recorded_hashes[item]
@@ -280,7 +280,7 @@ class EntryFolder:
             self.writer.delete(path)
             self.writer.notes.append(f"Deleted the sample {path}, since the sources have this key.")
 
-    def is_from_latex(self, entry: ImportedEntry, place: Place) -> bool:
+    def is_in_imported_field(self, entry: ImportedEntry, place: Place) -> bool:
         """Return whether the field at `place` in an entry's file is as the import wrote it."""
         try:
             text = SharedFile.read(self.writer, place.path).text
@@ -317,7 +317,7 @@ class EntryFolder:
         elif writer.is_from_version_0_1(record_name):
             # That version did not record an entry's LaTeX file, which may just be left out of this import.
             writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
-        elif came_from_this_import and writer.is_untouched(path, record_name):
+        elif came_from_this_import and writer.is_as_imported(path, record_name):
             writer.delete(path, record_name)
             writer.notes.append(f"Deleted {path}, which has left the sources.")
         elif came_from_this_import:
@@ -394,7 +394,7 @@ class EntryFolder:
     def _move_hashes(self, file: SharedFile, fields: Fields, new_record_name: str) -> None:
         """Move the hashes of an entry's file, which has these fields, to another name in the record."""
         writer = self.writer
-        was_untouched = writer.is_untouched(file.path, file.record_name)
+        was_untouched = writer.is_as_imported(file.path, file.record_name)
         old_hashes = dict(writer.item_hashes(file.record_name))
         writer.item_hashes(file.record_name).clear()
 

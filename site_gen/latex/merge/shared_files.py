@@ -160,7 +160,7 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
         return
 
     imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
-    is_as_last_imported = bool(topics_from_last_import) and writer.is_untouched(path)
+    is_as_last_imported = bool(topics_from_last_import) and writer.is_as_imported(path)
     if is_as_last_imported:
         if file.text == imported_text:  # Neither the file nor LaTeX has changed.
             _mark_as_owned(file, topics_from_last_import)

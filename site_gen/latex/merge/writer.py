@@ -23,7 +23,7 @@ class ImportWriter:
     Callers update the record before they change a file, so that the journal logs the two together.
     """
 
-    def __init__(self, root: Path, folder: str, is_trial: bool = False) -> None:
+    def __init__(self, root: Path, folder: str, is_dry_run: bool = False) -> None:
         """Load the import record of a language's folder, and add any interrupted import's journal to it.
 
         A trial only finds out whether an import would change anything: the first change raises
@@ -31,7 +31,7 @@ class ImportWriter:
         """
         self.root = root
         self.folder = folder
-        self.is_trial = is_trial
+        self.is_trial = is_dry_run
         self.record = ImportRecord.of(root, folder)
 
         # These name the files and items that the same import wrote the last time, and that it has this time.
@@ -89,7 +89,7 @@ class ImportWriter:
     def write(self, path: str, content: bytes) -> None:
         """Write a file and record its hash, unless that would overwrite someone's work."""
         file = self.root / path
-        has_someones_work = file.is_file() and not self.is_untouched(path)
+        has_someones_work = file.is_file() and not self.is_as_imported(path)
         # Hashes are compared, since they ignore line endings.
         if has_someones_work and content_hash(file.read_bytes()) != content_hash(content):
             self.report_not_overwritten(path)
@@ -97,7 +97,7 @@ class ImportWriter:
             self.record_hash(path, content)
             self.overwrite(path, content)
 
-    def is_untouched(self, path: str, record_name: str = "") -> bool:
+    def is_as_imported(self, path: str, record_name: str = "") -> bool:
         """Return whether a file is exactly as an import wrote it.
 
         `record_name` is the file's name in the import record, if it has been moved since.

@@ -77,7 +77,7 @@ class PictureBuilder:
                 self._write_figure(request, content=request.input_bytes)
             elif self._is_up_to_date(request):
                 self._record_figure(request)
-                if not self.writer.is_untouched(request.path):
+                if not self.writer.is_as_imported(request.path):
                     self.writer.report_not_overwritten(request.path)
             else:
                 tex_requests.append(request)

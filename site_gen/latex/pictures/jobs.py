@@ -103,10 +103,12 @@ def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:
     That is the target's number. A citation, or a reference without a target, prints its label.
     """
     _star, _optional_argument, label = call.args
-    literal_label = rf"\detokenize{{{label.word}}}"  # TeX then prints even a character such as _ as it is.
+    literal_label = (
+        rf"\detokenize{{{label.collapsed_text}}}"  # TeX then prints even a character such as _ as it is.
+    )
     if call.name == "cite":
         return "{[" + literal_label + "]}"
-    target = glossary.label_target(label.word, entry_key)
+    target = glossary.label_target(label.collapsed_text, entry_key)
     text = target.number if target else literal_label
     return f"({text})" if call.name == "eqref" else text
 

@@ -91,7 +91,7 @@ def _preamble_lines(document: LatexDocument, statements: list[Source]) -> Iterat
     # This line makes TikZ and the other graphics packages write their output for dvisvgm.
     yield rf"\def\pgfsysdriver{{pgfsys-dvisvgm.def}}\documentclass[dvisvgm,{document.font_size}]{{article}}"
     for number, statement in enumerate(statements):
-        yield rf"\typeout{{statement {number}}}{statement.tex}"
+        yield rf"\typeout{{statement {number}}}{statement.text_without_comments}"
     yield r"\dump"  # TeX then saves its state as a format file.
 
 

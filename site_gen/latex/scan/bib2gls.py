@@ -33,7 +33,7 @@ class Resource:
     def __init__(self, resource_options: Mapping[str, Source]) -> None:
         r"""Read the options of `\GlsXtrLoadResources`. Raise `Problems` if a pattern cannot be read."""
         self._options = resource_options
-        self._label_prefix = self._option("label-prefix").word
+        self._label_prefix = self._option("label-prefix").collapsed_text
         self._field_aliases = options(self._option("field-aliases"))
         self._type_aliases = options(self._option("entry-type-aliases"))
 
@@ -60,7 +60,7 @@ class Resource:
         if not self._is_selected(testable_values):
             return None
 
-        glossary_type = self._option("type").word or GLOSSARY_BY_RECORD_TYPE.get(record_type, "")
+        glossary_type = self._option("type").collapsed_text or GLOSSARY_BY_RECORD_TYPE.get(record_type, "")
         term_fields = {"type": Source(glossary_type, source.place)}
         for name, value in values_by_field.items():
             term_fields[name] = Source(self._with_full_labels(name, value), source.place)
@@ -73,7 +73,7 @@ class Resource:
     def _is_selected(self, values_by_field: Mapping[str, str]) -> bool:
         """Return whether a record passes `match` or `not-match`. A missing field counts as empty."""
         # With `match-action=add`, bib2gls uses the patterns to add records, and filters none out.
-        if not self._patterns or self._option("match-action").word == "add":
+        if not self._patterns or self._option("match-action").collapsed_text == "add":
             return True
 
         field_matches = []
@@ -81,7 +81,7 @@ class Resource:
             value = values_by_field.get(field_name, "")
             field_matches.append(any(pattern.fullmatch(value) for pattern in alternatives))
 
-        is_one_field_enough = self._option("match-op").word == "or"
+        is_one_field_enough = self._option("match-op").collapsed_text == "or"
         record_matches = any(field_matches) if is_one_field_enough else all(field_matches)
         if self._is_negated:
             return not record_matches
@@ -127,12 +127,12 @@ class Resource:
         prefixes = self._option("ext-prefixes").split(",")
         if not 1 <= number <= len(prefixes):
             return ""
-        return prefixes[number - 1].word.strip("{}")  # An item of the list may stand in braces.
+        return prefixes[number - 1].collapsed_text.strip("{}")  # An item of the list may stand in braces.
 
 
 def _resolve_alias(name: str, aliases: Mapping[str, Source]) -> str:
     """Return the name that a field or a type of record is read as."""
-    return aliases[name].word if name in aliases else name
+    return aliases[name].collapsed_text if name in aliases else name
 
 
 def _patterns_by_field(conditions: Source) -> dict[str, list[re.Pattern[str]]]:
@@ -146,7 +146,7 @@ def _patterns_by_field(conditions: Source) -> dict[str, list[re.Pattern[str]]]:
 def _compile_pattern(pattern_source: Source) -> re.Pattern[str]:
     """Return the regular expression in an option of bib2gls, or raise `Problems` if Python cannot read it."""
     # LaTeX expands the options on their way to bib2gls, so authors protect each backslash.
-    pattern = EXPANSION_GUARD.sub("", pattern_source.word)
+    pattern = EXPANSION_GUARD.sub("", pattern_source.collapsed_text)
     try:
         return re.compile(pattern, re.ASCII)  # bib2gls uses Java, where \w and \d match only ASCII.
     except re.error as error:
@@ -157,7 +157,7 @@ def _compile_pattern(pattern_source: Source) -> re.Pattern[str]:
 def _fields_and_patterns(conditions: Source) -> Iterator[tuple[str, Source]]:
     """Yield the field and the pattern of each item in a list such as `category=a.*, {id=b}`."""
     for item in conditions.split(","):
-        if item.tex.startswith("{"):
-            without_braces = item.tex[1:-1]
+        if item.text_without_comments.startswith("{"):
+            without_braces = item.text_without_comments[1:-1]
             item = Source(without_braces, item.place)
         yield from options(item).items()

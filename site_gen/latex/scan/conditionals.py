@@ -28,7 +28,7 @@ class Conditionals:
         # The value of each conditional whose \fi is still to come, innermost last. None is an unknown value.
         self._open_conditionals: list[bool | None] = []
 
-    def next_offset(self, source: Source, token: re.Match[str]) -> int:
+    def apply_and_skip(self, source: Source, token: re.Match[str]) -> int:
         """Update the state for the command at `token`, and return the offset to continue at.
 
         That offset is after the command, or at the end of the branch that it starts if that branch is off.
@@ -36,7 +36,7 @@ class Conditionals:
         name = token["command"]
         if name == "newif":
             (new_switch,), end = arguments(source, token.end(), signature="{")  # It takes one argument.
-            self.switches[new_switch.word.removeprefix("\\")] = False  # A new switch is off in TeX.
+            self.switches[new_switch.collapsed_text.removeprefix("\\")] = False  # A new switch is off in TeX.
             return end
 
         if self._apply_switch_setter(name):

@@ -75,7 +75,9 @@ def _declare_setting(document: LatexDocument, name: str, args: tuple[Source, ...
             set_language(document, language)
             # These commands belong to polyglossia, which has shorthands only if this option asks for them.
             shorthands_option = options(option_list).get("babelshorthands")
-            document.has_shorthands = shorthands_option is not None and shorthands_option.word != "false"
+            document.has_shorthands = (
+                shorthands_option is not None and shorthands_option.collapsed_text != "false"
+            )
         case "babelprovide", (option_list, language):
             if "main" in option_list.words:
                 set_language(document, language)
@@ -98,7 +100,9 @@ def _declare_title(document: LatexDocument, name: str, args: tuple[Source, ...])
     """Apply a statement that gives a glossary or a theorem its title, and return whether it is one."""
     match name, args:
         case "newglossary" | "newglossary*", (_, glossary_name, *_file_endings, title):
-            document.topics[glossary_name.word] = title  # A glossary's title is the topic of its entries.
+            document.topics[glossary_name.collapsed_text] = (
+                title  # A glossary's title is the topic of its entries.
+            )
         case _, (option_list,) if name in DEFAULT_TYPE_BY_PRINT_COMMAND:
             _declare_printed_title(document, name, option_list)
         case "newtheorem", (_star, environment, _counter, heading):
@@ -120,7 +124,7 @@ def _declare_printed_title(document: LatexDocument, command: str, option_list: S
 
 def _environment_key(environment_name: Source) -> str:
     """Return the key under which a `LatexDocument` stores an environment, such as "{lemma}"."""
-    return "{" + environment_name.word + "}"
+    return "{" + environment_name.collapsed_text + "}"
 
 
 def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...], source: Source) -> bool:
@@ -129,7 +133,7 @@ def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...],
         case "newenvironment" | "renewenvironment", _:
             _declare_environment(document, args, source.place)
         case "DeclarePairedDelimiter", (command, left, right):
-            body = rf"\left{left.tex} #1 \right{right.tex}"
+            body = rf"\left{left.text_without_comments} #1 \right{right.text_without_comments}"
             define(document, _new_macro(command, body, source.place, argument_count=1))
         case "NewDocumentCommand", (command, argument_spec, code):
             macro = _xparse_macro(command, argument_spec, code, source.place)
@@ -150,21 +154,21 @@ def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...],
 def _declare_environment(document: LatexDocument, args: tuple[Source, ...], place: Place) -> None:
     r"""Add the environment of a statement `\newenvironment{name}[count][default]{begin}{end}`."""
     _star, name, count, default, begin_code, end_code = args
-    argument_count = int(count.word) if count.word.isdecimal() else 0
-    default_tex = None if default is ABSENT else default.tex
+    argument_count = int(count.collapsed_text) if count.collapsed_text.isdecimal() else 0
+    default_tex = None if default is ABSENT else default.text_without_comments
     # The begin code is stored as a macro, since it takes the arguments. The end code takes none.
     begin_macro = _new_macro(name, begin_code.text, place, argument_count, default_tex)
-    document.environments[_environment_key(name)] = begin_macro, end_code.tex
+    document.environments[_environment_key(name)] = begin_macro, end_code.text_without_comments
 
 
 def _declare_alias(document: LatexDocument, command: Source, meaning: Source, statement: Source) -> None:
     r"""Apply a statement such as `\let\R\reals`, which gives a command the present meaning of another."""
-    are_both_plain_commands = TWO_COMMAND_WORDS.fullmatch(command.word + meaning.word)
+    are_both_plain_commands = TWO_COMMAND_WORDS.fullmatch(command.collapsed_text + meaning.collapsed_text)
     if not are_both_plain_commands:
         return  # A statement such as \let\R\@reals concerns TeX's internal commands, which no entry needs.
 
-    alias = _new_macro(command, meaning.word, statement.place)
-    original_name = meaning.word[1:]  # The name follows the backslash.
+    alias = _new_macro(command, meaning.collapsed_text, statement.place)
+    original_name = meaning.collapsed_text[1:]  # The name follows the backslash.
     if original_name in document.macros:
         # \let copies the definition, so that a later change to the original does not affect the alias.
         alias = replace(document.macros[original_name], name=alias.name)
@@ -176,13 +180,13 @@ def _new_macro(
     command: Source, body: str, place: Place, argument_count: int = 0, default: str | None = None
 ) -> Macro:
     """Return the macro for a command. If its first argument is optional, `default` is that one's default."""
-    name = command.word.removeprefix("\\")
+    name = command.collapsed_text.removeprefix("\\")
     return Macro(name, _one_line(body), default, place, argument_count)
 
 
 def _xparse_macro(command: Source, argument_spec: Source, body: Source, place: Place) -> Macro | None:
     r"""Return the macro that `\NewDocumentCommand` defines, or None if `\newcommand` could not do so."""
-    spec = SIMPLE_XPARSE_SPEC.fullmatch(argument_spec.word)
+    spec = SIMPLE_XPARSE_SPEC.fullmatch(argument_spec.collapsed_text)
     tests_for_missing_argument = "IfNoValue" in body.text or "IfValue" in body.text
     if not spec or tests_for_missing_argument:
         return None
@@ -204,7 +208,7 @@ def define(document: LatexDocument, macro: Macro) -> None:
 
 def use_package(document: LatexDocument, name: str, option_list: Source, statement: Source) -> None:
     """Add a package that a statement loads to the preamble, and apply the settings that it implies."""
-    document.preamble.append(Source(rf"\usepackage[{option_list.word}]{{{name}}}", statement.place))
+    document.preamble.append(Source(rf"\usepackage[{option_list.collapsed_text}]{{{name}}}", statement.place))
     if name == "babel":
         set_language(document, option_list)
     elif name in ("glossaries", "glossaries-extra"):
@@ -214,7 +218,7 @@ def use_package(document: LatexDocument, name: str, option_list: Source, stateme
     elif name == "xgreek":
         document.main_language = "greek"
     elif name == "inputenc":
-        document.encoding = ENCODINGS.get(option_list.word, document.encoding)
+        document.encoding = ENCODINGS.get(option_list.collapsed_text, document.encoding)
 
 
 def set_language(document: LatexDocument, option_list: Source) -> None:
@@ -225,7 +229,7 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
     option_values = options(option_list)
     main_option = option_values.get("main", ABSENT)
     words: list[str] = []
-    for option in [*option_list.words, main_option.word]:
+    for option in [*option_list.words, main_option.collapsed_text]:
         # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
         words += option.split(".")
 
@@ -235,13 +239,15 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
     if "activeacute" in words:
         document.has_active_acute = True
     shorthands_option = option_values.get("shorthands", ABSENT)
-    if shorthands_option.word == "off":
+    if shorthands_option.collapsed_text == "off":
         document.has_shorthands = False
 
 
 def apply_glossaries_options(document: LatexDocument, option_list: Source) -> None:
     """Apply the options of `glossaries` that enable shortcuts, and lists of acronyms and abbreviations."""
-    enabled_options = {name for name, value in options(option_list).items() if value.word != "false"}
+    enabled_options = {
+        name for name, value in options(option_list).items() if value.collapsed_text != "false"
+    }
     glossary_by_command = document.glossary_by_command
     if "abbreviations" in enabled_options:
         # Acronyms join the abbreviations, unless the option `acronym` gives them a glossary of their own.

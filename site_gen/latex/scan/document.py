@@ -116,7 +116,7 @@ class LatexDocument:
 
         The option's value is that name, or a command that stands for one, such as `\acronymtype`.
         """
-        name = type_option.word or "main"
+        name = type_option.collapsed_text or "main"
         is_command = name.startswith("\\")
         if is_command:
             return self.glossary_by_command.get(name, "main")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from site_gen.latex.scan.source import ABSENT, Source
 from site_gen.problems import Problems
-from site_gen.tex.expansion import FormulaTooLarge, expand
+from site_gen.tex.expansion import UnexpandableFormula, expand
 from site_gen.tex.macros import COMMAND, Macro, join_tex
 
 MAX_DEPTH = 30  # Expansions of macros may be nested this deeply.
@@ -38,7 +38,7 @@ def expand_formula(formula: Source, macros: Mapping[str, Macro]) -> Source:
     """Return a formula with each use of these macros expanded. Raise `Problems` if it grows too large."""
     try:
         return Source(expand(formula.text, macros), formula.place)
-    except FormulaTooLarge as error:
+    except UnexpandableFormula as error:
         raise Problems.at(formula.place, f"this formula cannot be typeset: {error}") from None
 
 

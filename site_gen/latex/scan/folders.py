@@ -117,12 +117,16 @@ class Folders:
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or outside the folders."""
-        file_name = name.word.replace('"', "")  # TeX allows quotes around a name, which protect its spaces.
+        file_name = name.collapsed_text.replace(
+            '"', ""
+        )  # TeX allows quotes around a name, which protect its spaces.
         file = self.find(file_name, suffixes, name.place)
         if not file:
-            raise Problems.at(name.place, f"there is no file {name.word}")
+            raise Problems.at(name.place, f"there is no file {name.collapsed_text}")
         if not self.permits(file):
-            raise Problems.at(name.place, f"{name.word} is outside {ALLOWED_FOLDERS_TEXT}; copy it in")
+            raise Problems.at(
+                name.place, f"{name.collapsed_text} is outside {ALLOWED_FOLDERS_TEXT}; copy it in"
+            )
         return file
 
 

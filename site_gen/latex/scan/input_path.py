@@ -21,7 +21,7 @@ def assign(folders: Folders, source: Source, assignment: re.Match[str]) -> int:
     """Apply a match of `ASSIGNMENT` to `folders.input_path`, and return the offset after its value."""
     (value,), end = arguments(source, assignment.end(), "{")
     new_folders: list[str] = []
-    for item in FOLDER_OR_OLD_LIST.finditer(value.word):
+    for item in FOLDER_OR_OLD_LIST.finditer(value.collapsed_text):
         if item["folder"] is None:  # The item is \input@path itself, which stands for its old value.
             new_folders += folders.input_path
         else:

@@ -257,7 +257,7 @@ class _Scanner:
         Such a repeated label is reported as a problem, except with `allows_repeat`.
         """
         terms = self.document.terms
-        parent_label = term.field("parent").word
+        parent_label = term.field("parent").collapsed_text
         if parent_label in terms:
             term = term.with_inherited_name(terms[parent_label])
 
@@ -273,8 +273,10 @@ class _Scanner:
         """Give each acronym the plurals that were declared for it anywhere in the sources."""
         terms = self.document.terms
         for command, label, short_plural, long_plural in self.plural_declarations:
-            if label.word in terms:
-                terms[label.word] = terms[label.word].with_plural(command, short_plural, long_plural)
+            if label.collapsed_text in terms:
+                terms[label.collapsed_text] = terms[label.collapsed_text].with_plural(
+                    command, short_plural, long_plural
+                )
 
     def load_resources(self, option_list: Source, default_files: Source, statement: Source) -> None:
         r"""Add the terms that a statement such as `\GlsXtrLoadResources` loads for bib2gls.
@@ -330,7 +332,7 @@ class _Scanner:
         if self.is_macro_defining_terms(name):
             return self.scan_expansion(source, token, depth)
         # Of the remaining commands, only conditionals such as \iffalse matter, since they can skip text.
-        return self.document.conditionals.next_offset(source, token)
+        return self.document.conditionals.apply_and_skip(source, token)
 
     def scan_expansion(self, source: Source, token: re.Match[str], depth: int) -> int:
         """Scan the expansion of the macro that is used at `token`, and return the offset after its arguments.
@@ -371,7 +373,7 @@ class _Scanner:
             self.document.symbol_lists.append(statement)
         elif name in HEADINGS:
             _star, _short_title, title = args
-            if is_symbol_list_heading(title.word):
+            if is_symbol_list_heading(title.collapsed_text):
                 text_from_heading_on = source[token.start() :]
                 self.document.symbol_lists.append(text_from_heading_on)
         else:
@@ -382,9 +384,9 @@ class _Scanner:
         """Scan the files that a statement loads, or record what it declares. `name` is its command."""
         match name, args:
             case "input" | "include" | "subfile" | "loadglsentries", (*_, file_name):
-                self.scan_named_file(file_name.word, ".tex", statement)
+                self.scan_named_file(file_name.collapsed_text, ".tex", statement)
             case "import" | "subimport", (folder, file_name):
-                path = Path(folder.word, file_name.word)
+                path = Path(folder.collapsed_text, file_name.collapsed_text)
                 self.scan_named_file(str(path), ".tex", statement)
             case "bibliography" | "addbibresource", (*_, file_list):
                 for bibliography_name in file_list.words:
@@ -427,7 +429,7 @@ class _Scanner:
         declare(self.document, name, args, statement)
         if name in ("documentclass", "LoadClass"):
             _options, class_name = args
-            self.scan_if_among_sources(f"{class_name.word}.cls", statement)
+            self.scan_if_among_sources(f"{class_name.collapsed_text}.cls", statement)
         elif name != "let":  # \let only copies a command, so it has no body that could define terms.
             self.report_unknown_definer(statement, declared_command=args[0])
 
@@ -439,7 +441,7 @@ class _Scanner:
         defines_terms = any(command in TERM_DEFINITIONS for command in COMMAND.findall(statement.text))
         if not defines_terms:
             return
-        declared_name = declared_command.word[1:]  # The name follows the backslash.
+        declared_name = declared_command.collapsed_text[1:]  # The name follows the backslash.
         can_be_expanded = self.is_macro_defining_terms(declared_name)
         if not can_be_expanded:
             self.problems.append(Problem(statement.place, UNKNOWN_DEFINER_MESSAGE))

@@ -58,9 +58,9 @@ class Source:
 
     def __bool__(self) -> bool:
         """Return whether the text has anything but whitespace and comments."""
-        return bool(self.tex)
+        return bool(self.text_without_comments)
 
-    def rewritten(self, text: str) -> "Source":
+    def with_text(self, text: str) -> "Source":
         """Return a source with other text at the same place."""
         return Source(text, self.place)
 
@@ -70,7 +70,7 @@ class Source:
         return Place(self.place.path, line)
 
     @property
-    def tex(self) -> str:
+    def text_without_comments(self) -> str:
         """The text without comments and surrounding whitespace."""
         if "%" not in self.text:
             return self.text.strip()
@@ -79,7 +79,7 @@ class Source:
         return without_comments.strip()
 
     @property
-    def word(self) -> str:
+    def collapsed_text(self) -> str:
         """The text without comments and with its whitespace collapsed, for a key, a label or a file name."""
         without_comments = COMMENTED_LINE_BREAK.sub("", self.text)
         return " ".join(without_comments.split())
@@ -87,7 +87,7 @@ class Source:
     @property
     def words(self) -> list[str]:
         """The non-empty items of a comma-separated list. `a, b,` gives `["a", "b"]`."""
-        return [item.word for item in self.split(",") if item]
+        return [item.collapsed_text for item in self.split(",") if item]
 
     def split(self, separator: str) -> list["Source"]:
         """Return the parts between those occurrences of a character that are outside all braces."""
@@ -201,21 +201,21 @@ def options(source: Source) -> dict[str, Source]:
         equals_offset = _first_outside_braces(item, 0, "=")
         if equals_offset is None:
             end_of_item = item.place_of(len(item.text))
-            values[item.word] = Source(text="", place=end_of_item)
+            values[item.collapsed_text] = Source(text="", place=end_of_item)
         else:
             name = item[:equals_offset]
             value = item[equals_offset + 1 :]
-            values[name.word] = _without_outer_braces(value)
+            values[name.collapsed_text] = _without_outer_braces(value)
     return values
 
 
 def _without_outer_braces(value: Source) -> Source:
     """Return the inside of a value that is one group, such as `{a}`. Any other, such as `{a}b`, stays."""
-    if not value.tex.startswith("{"):
+    if not value.text_without_comments.startswith("{"):
         return value
     opening_offset = value.text.index("{")  # Whitespace or a comment may come before the brace.
     group_content, group_end = _read_brackets(value, opening_offset)
-    has_text_after_group = bool(value[group_end:].tex)
+    has_text_after_group = bool(value[group_end:].text_without_comments)
     return value if has_text_after_group else group_content
 
 

@@ -175,7 +175,7 @@ class GlossaryTerm:
             fields = options(option_list)
             if command == "DeclareAcronym":
                 fields = _acronym_package_fields(label, fields, source)
-        return cls(label.word, fields, source)
+        return cls(label.collapsed_text, fields, source)
 
     def with_inherited_name(self, parent: "GlossaryTerm") -> "GlossaryTerm":
         """Return this term with its parent's name and plural, if it has no name of its own."""
@@ -213,7 +213,7 @@ class GlossaryTerm:
     def form(self, name: str) -> str:
         """Return the LaTeX of a field such as "plural", or else the default that `glossaries` gives it."""
         if self.field(name):
-            return self.field(name).tex
+            return self.field(name).text_without_comments
         has_no_default = name == "symbol" or name.startswith("user")
         if has_no_default:
             return ""
@@ -231,20 +231,20 @@ class GlossaryTerm:
         match name:
             case "name":
                 label = self.label or "entry"  # A term needs a name even if its label is empty.
-                return self.field("short").tex or label.replace("_", r"\_")
+                return self.field("short").text_without_comments or label.replace("_", r"\_")
             case "text":
-                return self.field("short").tex or self.form("name")
+                return self.field("short").text_without_comments or self.form("name")
             case "first" | "full" if self._is_acronym:
                 return f"{self.form('long')} ({self.form('short')})"
             case "description":
-                return self.field("long").tex
+                return self.field("long").text_without_comments
         return self.form("text")
 
     def _default_plural(self, name: str) -> str:
         """Return the LaTeX that stands in for a missing plural field, such as "plural" or "longplural"."""
         match name:
             case "plural" if self.field("shortplural"):
-                return self.field("shortplural").tex
+                return self.field("shortplural").text_without_comments
             case "plural":
                 return self.form("text") + "s"
             case "firstplural" | "fullplural" if self._is_acronym:
@@ -319,7 +319,7 @@ def _with_acro_plurals(acro_fields: Mapping[str, Source]) -> dict[str, Source]:
 
 def _add_ending(singular: Source, ending: Source) -> Source:
     """Return the plural that a singular and an ending make, with the place of the ending."""
-    return Source(join_tex(singular.tex, ending.tex), ending.place)
+    return Source(join_tex(singular.text_without_comments, ending.text_without_comments), ending.place)
 
 
 def read_term(command: str, source: Source, is_inside_group: bool, problems: list[Problem]) -> GlossaryTerm:
@@ -358,7 +358,7 @@ def _read_label(command: str, definition: Source) -> str:
     signature_through_label = signature[: label_index + 1]
     arguments_start = len(f"\\{command}")
     args, _end = arguments(definition, arguments_start, signature_through_label)
-    return args[label_index].word
+    return args[label_index].collapsed_text
 
 
 def _is_rest_of_definition(text_after_definition: Source) -> bool:

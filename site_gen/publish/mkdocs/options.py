@@ -198,7 +198,9 @@ def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
 
 def _check_demos_folder(defaults: DemoDefaults, root: Path) -> None:
     """Raise a problem if `demos_dir` lies outside the repository, holds the dictionary, or is missing."""
-    common_ancestor = defaults.base(root)  # This is the nearest folder that holds both `root` and the demos.
+    common_ancestor = defaults.common_ancestor(
+        root
+    )  # This is the nearest folder that holds both `root` and the demos.
     is_outside_dictionary = common_ancestor != root
     place = place_of("demos_dir", root)
     # Demos are published and run, so they have to come from the repository that was reviewed.

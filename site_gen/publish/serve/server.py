@@ -56,7 +56,7 @@ class PreviewServer(ThreadingHTTPServer):
         # After an edit, requests wait for the next snapshot until this monotonic time.
         self.next_snapshot_deadline = NO_DEADLINE
 
-    def expect_next(self) -> None:
+    def expect_next_snapshot(self) -> None:
         """Make requests wait a moment for the next snapshot, since the current one is out of date."""
         self.next_snapshot_deadline = time.monotonic() + NEXT_SNAPSHOT_WAIT_SECONDS
 

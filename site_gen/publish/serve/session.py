@@ -25,7 +25,7 @@ from site_gen.publish.serve.status import broken_pages, running_demos
 from site_gen.publish.serve.terminal import Terminal
 from site_gen.publish.serve.watcher import Watcher
 from site_gen.read.dictionary import Reader
-from site_gen.read.import_record import ImportRecord, changed_sources, read_records, watched_files
+from site_gen.read.import_record import ImportRecord, read_records, reasons_to_import, watched_files
 from site_gen.render.model import Settings
 from site_gen.render.site import Site
 from site_gen.run.environment.interpreter import Interpreter
@@ -65,7 +65,7 @@ def serve(options: BuildOptions, port: int, import_latex: Importer) -> Iterator[
 def _update_preview(server: PreviewServer, session: "_Session", import_latex: Importer) -> Iterator[str]:
     """Have the server show the dictionary as it is now, or its error, and yield lines for the terminal."""
     start_time = time.monotonic()
-    server.expect_next()  # Requests now wait a moment for the snapshot that is made below.
+    server.expect_next_snapshot()  # Requests now wait a moment for the snapshot that is made below.
     try:
         yield from session.import_changes(import_latex)
         snapshot, lines = session.refresh(start_time)
@@ -245,7 +245,7 @@ class _Session:
 
 def _needs_import(root: Path, import_records: dict[str, ImportRecord]) -> bool:
     """Return whether the files that were imported from LaTeX may be out of date."""
-    reasons = changed_sources(root, import_records)
+    reasons = reasons_to_import(root, import_records)
     return any(reasons)
 
 

@@ -35,7 +35,7 @@ class Block:
     code: str  # The code as it was typed, which in a notebook may have magics.
     is_named: bool  # Whether the name comes from the marker, and not from the block's number.
     note: Note | None
-    statements: range  # The lines from the block's first statement to its last.
+    statement_lines: range  # The lines from the block's first statement to its last.
     # Whether the block ends in an expression with no `;` after it, which Jupyter would display.
     has_value: bool
     may_raise: bool

@@ -102,7 +102,7 @@ def _read_script_and_inputs(
     shared_packages = tuple(_valid_requirements(defaults.packages, problems))
     problems += _reads_problems(root, spec)
 
-    base_folder = defaults.base(root)
+    base_folder = defaults.common_ancestor(root)
     path = script_path(spec.script, defaults.folder)
     file = _absolute_path(root, path)
     patterns = _input_patterns(root, spec, defaults)
@@ -225,7 +225,7 @@ def local_packages_of(root: Path, demo: Demo) -> list[Path]:
 def shared_sources(root: Path, defaults: DemoDefaults) -> list[Path]:
     """Return the folder of the demos, and the paths at or below which the inputs of all demos lie."""
     demos_folder = _absolute_path(root, defaults.folder)
-    return [demos_folder, *_input_sources(defaults.base(root), demos_folder, defaults.inputs)]
+    return [demos_folder, *_input_sources(defaults.common_ancestor(root), demos_folder, defaults.inputs)]
 
 
 def _input_sources(base_folder: Path, folder: Path, patterns: Sequence[Text]) -> list[Path]:
@@ -255,7 +255,7 @@ def _script_folder(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> Path:
 def sources_of(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> list[Path]:
     """Return the paths at or below which a change can affect what a demo reads. Some may not exist yet."""
     script_folder = _script_folder(root, spec, defaults)
-    sources = _input_sources(defaults.base(root), script_folder, spec.inputs)
+    sources = _input_sources(defaults.common_ancestor(root), script_folder, spec.inputs)
     for typed_path in spec.reads:
         is_allowed = not _error_in_reads_path(root, typed_path)
         if is_allowed:

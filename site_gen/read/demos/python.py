@@ -65,7 +65,7 @@ def check_asserts(tree: ast.Module, place_of: Callable[[int], Place]) -> None:
     """Raise `Problems` for each `assert (condition, "message")`, since such a tuple is always true."""
     message = 'this assert tests a tuple, so it always passes; write it as: assert condition, "message"'
     problems = []
-    for node in all_statements(tree):
+    for node in walk_without_expressions(tree):
         match node:
             case ast.Assert(test=ast.Tuple(elts=items)) if items:  # An empty tuple is false.
                 problems.append(Problem(place_of(node.lineno), message))
@@ -109,7 +109,7 @@ def _has_top_level_await(tree: ast.Module) -> bool:
     return bool(code.co_flags & CO_COROUTINE)
 
 
-def all_statements(node: ast.AST) -> Iterator[ast.AST]:
+def walk_without_expressions(node: ast.AST) -> Iterator[ast.AST]:
     """Yield the statements at every depth below a node, along with their parts such as `except` clauses.
 
     This is faster than `ast.walk`, since it skips expressions, which hold no statements.
@@ -117,7 +117,7 @@ def all_statements(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield child
-            yield from all_statements(child)
+            yield from walk_without_expressions(child)
 
 
 def imports_among(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, int]]:

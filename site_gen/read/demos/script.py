@@ -35,7 +35,9 @@ class Script:
     blocks: tuple[Block, ...]  # `setup` is always the first, even when it is empty.
     imports: dict[str, int]  # The line of an import of each top-level module, keyed by module name.
     required_imports: frozenset[str]  # The modules imported outside any function, `if` or `try`.
-    prologue: int  # The number of lines that must stay first, for the docstring and `from __future__`.
+    prologue_line_count: (
+        int  # The number of lines that must stay first, for the docstring and `from __future__`.
+    )
     thumbnail: int | None  # The figure with this index stands for the demo.
     parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
@@ -89,7 +91,7 @@ class Script:
         new_line = choice.code.rstrip()
         blocks = []
         for block in self.blocks:
-            if parameter.line in block.statements:
+            if parameter.line in block.statement_lines:
                 block = _with_line_replaced(block, old_line, new_line)
             blocks.append(block)
         return replace(self, source="\n".join(lines), blocks=tuple(blocks))
@@ -138,7 +140,7 @@ def parse_script(
 
     source, tree = _script_to_run(source, tree, layout)
     python.check_asserts(tree, place_of)
-    imports = dict(python.imports_among(python.all_statements(tree)))
+    imports = dict(python.imports_among(python.walk_without_expressions(tree)))
     _refuse_marimo_notebook(path, source, imports)
 
     uses_ipython = _runs_in_ipython(layout, imports)
@@ -156,7 +158,7 @@ def parse_script(
         blocks=tuple(_without_skipped_statements(block) for block in layout.blocks),
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
-        prologue=_prologue_length(tree),
+        prologue_line_count=_prologue_length(tree),
         thumbnail=layout.thumbnail,
         parameters=parameters,
         places=places,
@@ -216,7 +218,7 @@ def _with_skipped_blocks_commented_out(source: str, blocks: Sequence[Block]) -> 
     lines = source.split("\n")
     for block in blocks:
         if not block.runs:
-            for number in block.statements:
+            for number in block.statement_lines:
                 lines[number - 1] = SKIPPED_LINE_PREFIX + lines[number - 1]
     return "\n".join(lines)
 
@@ -225,7 +227,7 @@ def _without_skipped_statements(block: Block) -> Block:
     """Return a block with no statements and no value if it does not run, and otherwise as it is."""
     if block.runs:
         return block
-    return replace(block, statements=range(0), has_value=False)
+    return replace(block, statement_lines=range(0), has_value=False)
 
 
 def _prologue_length(tree: ast.Module) -> int:

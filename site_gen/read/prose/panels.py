@@ -24,9 +24,11 @@ def _turn_quotes_into_figures(state: StateCore) -> None:
     quote_indexes = [index for index, token in enumerate(tokens) if token.type == "blockquote_open"]
     # The loop runs backwards, since making a figure deletes tokens after its start.
     for quote_index in reversed(quote_indexes):
-        text_index = quote_index + 2  # The opening of the quote's first paragraph comes before its text.
-        if text_index < len(tokens) and tokens[text_index].content == FIGURE_MARKER:
-            _make_figure(tokens, quote_index)
+        starts_with_paragraph = tokens[quote_index + 1].type == "paragraph_open"
+        if starts_with_paragraph:
+            paragraph_text = tokens[quote_index + 2].content
+            if paragraph_text == FIGURE_MARKER:
+                _make_figure(tokens, quote_index)
 
 
 def _make_figure(tokens: list[Token], start: int) -> None:

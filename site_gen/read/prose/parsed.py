@@ -84,7 +84,7 @@ class Excerpt(Prose):
         return cls(text, source=source, claim=claim)
 
     @property
-    def whole(self) -> Prose:
+    def enclosing_text(self) -> Prose:
         """The text in which the claim stands."""
         return self.source
 
@@ -103,13 +103,13 @@ class Excerpt(Prose):
 def parse_label(text: Text) -> Prose:
     """Return a name or title as one line of `Prose`, in which only math is markup."""
     one_line = " ".join(text.split())
-    return Prose(Text.at(text.place, one_line, text.typed), dialect=syntax.LABEL)
+    return Prose(Text.at(text.place, one_line, text.typed), dialect=syntax.NAME_DIALECT)
 
 
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineReference]]:
     """Return the tokens of a Markdown text, and its links, citations and the like with their spans."""
-    is_name_or_title = dialect is syntax.LABEL
+    is_name_or_title = dialect is syntax.NAME_DIALECT
     if is_name_or_title:  # Such a text is one line, in which only math is markup.
         may_have_math = "$" in source or "\\" in source
         if not may_have_math:

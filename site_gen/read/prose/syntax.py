@@ -292,7 +292,9 @@ REFERENCE_RULES: dict[str, list[ReferenceRule]] = {
     "@": [(CROSS_REFERENCE, _push_cross_reference), (MENTION, _push_mention)],
 }
 
-LABEL = _add_inline_math_rule(MarkdownIt("zero"))  # Names and titles use this, so that `A*` stays as typed.
+NAME_DIALECT = _add_inline_math_rule(
+    MarkdownIt("zero")
+)  # Names and titles use this, so that `A*` stays as typed.
 PROSE = markdown().use(footnote_plugin, inline=False).use(panels_plugin)
 PROSE.inline.ruler.before("text", "reference", _parse_reference)
 PROSE.inline.ruler.before("text", "claim", _parse_claim)

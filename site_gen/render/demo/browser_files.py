@@ -42,7 +42,7 @@ def browser_files(context: Context) -> Files:
         yield addresses.manifest(name), Recipe(partial(manifest_file, name), page_key)
 
     # The other two files depend only on what every key covers anyway, such as the settings and our own code.
-    empty_key = Keys.of_names
+    empty_key = Keys.of_shared_only
     yield addresses.BROWSER_SETTINGS, Recipe(_settings_json, empty_key)
     if not context.is_translation:  # All languages share one archive.
         yield addresses.BROWSER_PYTHON, Recipe(_python_archive, empty_key)

@@ -110,7 +110,7 @@ def _position_of_control(
 
 def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
     """Return the index of the block whose statements include a line of the script. There has to be one."""
-    return next(index for index, block in enumerate(blocks) if line in block.statements)
+    return next(index for index, block in enumerate(blocks) if line in block.statement_lines)
 
 
 def _first_figure_or_item(positions: set[Position], sections: Sequence[Section]) -> Position:

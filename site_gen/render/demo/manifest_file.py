@@ -79,7 +79,7 @@ def _block_fields(block: Block, public_lines: list[str]) -> dict[str, object]:
     """
     is_editable = block.code_visibility != "removed" and block.runs
     if not is_editable:
-        statements = "\n".join(public_lines[number - 1] for number in block.statements)
+        statements = "\n".join(public_lines[number - 1] for number in block.statement_lines)
         return {"title": "", "code": statements.strip("\n"), "hidden": {}, "isEditable": False}
     code, hidden_code = _with_placeholders_for_hidden_code(block)
     return {"title": block.heading, "code": code, "hidden": hidden_code, "isEditable": True}
@@ -120,7 +120,7 @@ def _manifest(showcase: Showcase) -> Manifest:
         job=job,
         input_paths=list(demo.inputs),
         blocks=tuple(_public_block(block) for block in public_script.blocks),
-        prologue=public_script.prologue,
+        prologue_line_count=public_script.prologue_line_count,
         varies=sorted(str(block_name) for block_name in demo.varies),
         privacy=privacy_of(demo),
         packages=_packages(showcase),
@@ -147,10 +147,10 @@ def _public_source(showcase: Showcase) -> str:
     All other lines are left empty, so that each statement keeps its line number.
     """
     script = showcase.demo.script
-    public_line_numbers = set(range(1, script.prologue + 1))
+    public_line_numbers = set(range(1, script.prologue_line_count + 1))
     for section in showcase.sections:
         if showcase.is_in_downloads(section):
-            public_line_numbers.update(section.block.statements)
+            public_line_numbers.update(section.block.statement_lines)
 
     lines = []
     for number, line in enumerate(script.source.split("\n"), start=1):

@@ -72,7 +72,7 @@ def demo_warnings(context: Context) -> Iterator[Problem]:
         notes = Notes(showcase, context)
         for section in showcase.sections:
             block = section.block
-            line = block.statements.start if block.statements else block.line
+            line = block.statement_lines.start if block.statement_lines else block.line
             distinct_messages = dict.fromkeys(_output_warnings(section.output_items, notes))
             for message in distinct_messages:
                 yield Problem(demo.script.place_of(line), message)

@@ -95,7 +95,7 @@ class Showcase(RunView):
         if value is None:
             return 0
         assigning_block = script.blocks[value.block]
-        return assigning_block.statements.stop - 1
+        return assigning_block.statement_lines.stop - 1
 
     @property
     def could_run_in_browser(self) -> bool:
@@ -187,7 +187,7 @@ class Showcase(RunView):
             return True
         # With another value of a parameter, a run may get further than the default run did.
         may_be_reached = section.is_reached or bool(self.parameters)
-        return may_be_reached and bool(section.block.statements)
+        return may_be_reached and bool(section.block.statement_lines)
 
     @property
     def artifacts(self) -> list[Artifact]:
@@ -208,8 +208,8 @@ class Showcase(RunView):
     def picture_files(self) -> set[str]:
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
         offered_picture_paths = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
-        private_paths = {path for block in self.result.blocks for path in block.held_back}
-        private_picture_paths = {path for path in private_paths if path in self.outputs.figure_in_file}
+        private_paths = {path for block in self.result.blocks for path in block.unoffered_paths}
+        private_picture_paths = {path for path in private_paths if path in self.outputs.display_by_saved_path}
         return offered_picture_paths | private_picture_paths
 
     @cached_property

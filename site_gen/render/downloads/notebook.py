@@ -168,7 +168,7 @@ def _attachments_used_in(showcase: Showcase, text: str) -> Json:
 def _figure_hints(showcase: Showcase, block_index: int, section: Section) -> Iterator[str]:
     """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open."""
     offered_paths = section.block_result.files.keys()
-    private_paths = section.block_result.held_back
+    private_paths = section.block_result.unoffered_paths
     picture_paths = [path for path in (*offered_paths, *private_paths) if path in showcase.picture_files]
     if picture_paths:
         arguments = ", ".join(repr(path) for path in picture_paths)
@@ -227,7 +227,7 @@ def _code_with_exit_caught(showcase: Showcase, block_index: int) -> str:
     script = showcase.demo.script
     block = script.blocks[block_index]
     exit_line = showcase.result.exit_line
-    if not exit_line or exit_line not in block.statements:
+    if not exit_line or exit_line not in block.statement_lines:
         return block.code
     if _has_magics(block, script):  # Python cannot parse such code, so we cannot find the exit in it.
         return block.code
@@ -242,7 +242,9 @@ def _code_with_exit_caught(showcase: Showcase, block_index: int) -> str:
 def _has_magics(block: Block, script: Script) -> bool:
     """Return whether a block has any of IPython's magics, such as `%%time` or `%pip`."""
     lines_converted_from_magics = script.typed.keys()
-    return bool(block.cell_magics) or any(line in lines_converted_from_magics for line in block.statements)
+    return bool(block.cell_magics) or any(
+        line in lines_converted_from_magics for line in block.statement_lines
+    )
 
 
 def _statement_in_block_code(block: Block, script: Script, script_line: int) -> ast.stmt:
@@ -251,7 +253,7 @@ def _statement_in_block_code(block: Block, script: Script, script_line: int) -> 
     The two texts number their lines differently, but in both the statement is equally far from the block's
     last statement.
     """
-    rest_of_block = range(script_line, block.statements.stop)
+    rest_of_block = range(script_line, block.statement_lines.stop)
     script_statements = ast.parse(script.source).body
     remaining_statements = [node for node in script_statements if node.end_lineno in rest_of_block]
     block_statements = ast.parse(block.code).body

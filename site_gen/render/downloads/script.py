@@ -70,7 +70,7 @@ def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
     for number, line in enumerate(lines, start=1):
         if number in omitted_line_numbers or line == FILLER_LINE:
             continue
-        if number <= script.prologue:
+        if number <= script.prologue_line_count:
             prologue += f"{line}\n"
         else:
             code += f"{line}\n"
@@ -101,7 +101,7 @@ def _line_numbers_of_removed_blocks(showcase: Showcase, line_count: int) -> Iter
         block = section.block
         if block.code_visibility != "removed":
             continue
-        needed_numbers = block.statements if showcase.is_in_downloads(section) else ()
+        needed_numbers = block.statement_lines if showcase.is_in_downloads(section) else ()
         for number in _below_prologue(range(block.line, next_block_start), script):
             if number not in needed_numbers:
                 yield number
@@ -109,7 +109,7 @@ def _line_numbers_of_removed_blocks(showcase: Showcase, line_count: int) -> Iter
 
 def _below_prologue(line_numbers: range, script: Script) -> range:
     """Return the line numbers without those of the docstring and of the `from __future__` imports."""
-    first_line_after_prologue = script.prologue + 1
+    first_line_after_prologue = script.prologue_line_count + 1
     return range(max(line_numbers.start, first_line_after_prologue), line_numbers.stop)
 
 
@@ -192,7 +192,7 @@ def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
     lines = script.source.split("\n")
     blocks_with_open_figures = {block_index for block_index, _figure_number in showcase.result.left_open}
     for block_index, block in enumerate(script.blocks):
-        line_numbers = _below_prologue(block.statements, script)
+        line_numbers = _below_prologue(block.statement_lines, script)
         if not line_numbers:
             continue
         block_slice = slice(line_numbers.start - 1, line_numbers.stop - 1)  # Line 1 has the index 0.

@@ -74,7 +74,7 @@ def _assignment_behind(source: ValueSource, context: Context) -> Assignment | No
 
 def _executed_lines(block: Block, exit_line: int | None) -> range:
     """Return the numbers of a block's lines, up to `exit_line` if the script exited inside the block."""
-    block_lines = block.statements
+    block_lines = block.statement_lines
     if exit_line and exit_line in block_lines:
         return range(block_lines.start, exit_line + 1)
     return block_lines
@@ -83,7 +83,7 @@ def _executed_lines(block: Block, exit_line: int | None) -> range:
 def _has_removed_code(script: Script, line_numbers: list[int]) -> bool:
     """Return whether any of these lines is in a block whose code the author has removed from the site."""
     for block in script.blocks:
-        block_lines = block.statements
+        block_lines = block.statement_lines
         if block.code_visibility == "removed" and any(line in block_lines for line in line_numbers):
             return True
     return False

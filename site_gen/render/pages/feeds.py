@@ -16,8 +16,8 @@ from site_gen.render.recipe import Files, Recipe
 def feeds(dictionary: Dictionary) -> Files:
     """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
     yield addresses.TERMS, Recipe(_terms_json, key=lambda keys: [keys.of_own_texts(), keys.of_paths()])
-    # No edit changes the schema, so it needs only `of_names`, which every file depends on.
-    yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), key=Keys.of_names)
+    # No edit changes the schema, so it needs only `of_shared_only`, which every file depends on.
+    yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), key=Keys.of_shared_only)
     yield addresses.LLMS, Recipe(_llms_txt, key=Keys.of_summaries)
 
     commit_times = _commit_times(dictionary)

@@ -49,12 +49,13 @@ def _has_topics(dictionary: Dictionary) -> bool:
 def index_pages(dictionary: Dictionary) -> Pages:
     """Yield the address and the recipe of the home page, of each index and of each learning path."""
     yield addresses.HOME, Recipe(_home_page)
-    yield addresses.A_TO_Z, Recipe(_a_to_z_page, Keys.of_names)
+    yield addresses.A_TO_Z, Recipe(_a_to_z_page, Keys.of_shared_only)
     yield addresses.TOPICS, Recipe(_topics_page, Keys.of_summaries)
     yield addresses.GALLERY, Recipe(_gallery_page, Keys.of_gallery)
     yield addresses.PATHS, Recipe(_paths_page)
-    # The browser fills in the search results, so the page needs only `of_names`, which every page depends on.
-    yield addresses.SEARCH, Recipe(_search_page, Keys.of_names)
+    # The browser fills in the search results, so the page needs only `of_shared_only`, which every page
+    # depends on.
+    yield addresses.SEARCH, Recipe(_search_page, Keys.of_shared_only)
     for path_index, path_id in enumerate(dictionary.paths):
         yield addresses.path(path_id), Recipe(partial(_path_page, path_index))
 

@@ -42,12 +42,12 @@ def search_index(dictionary: Dictionary) -> Files:
 
 def _key_of_texts(keys: Keys) -> object:
     """Return a value that changes whenever the file of the pages' texts has to be made again."""
-    return [keys.of_texts(), keys.of_other_pages()]
+    return [keys.of_texts(), keys.of_demo_and_docs_pages()]
 
 
 def _key_of_names(keys: Keys) -> object:
     """Return a value that changes whenever the file of names and summaries has to be made again."""
-    return [keys.of_summaries(), keys.of_link_counts(), keys.of_other_pages()]
+    return [keys.of_summaries(), keys.of_link_counts(), keys.of_demo_and_docs_pages()]
 
 
 def _symbols_json(context: Context) -> str:

@@ -52,7 +52,7 @@ def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
 
 def _spellings(row: Symbol, characters: str, dictionary: Dictionary) -> list[str]:
     """Return the distinct ways in which a reader may type a symbol that shows as `characters`."""
-    typesetter = dictionary.language_of(row.symbol).typesetter
+    typesetter = dictionary.dictionary_of(row.symbol).typesetter
     formulas = row.symbol.find("math")
     authors_tex = " ".join(formula.token.content for formula in formulas)
     spellings = [characters, authors_tex, typesetter.without_macros(authors_tex), _usual_tex(characters)]

@@ -48,7 +48,7 @@ class ValueSource:
     variable: str
 
 
-def quotations(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
+def value_matches_in(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[str]]]:
     """Yield a pair for each `{{ demo.variable }}` in a text: the reference that holds it, and its match."""
     for reference in prose.inline_references:
         if reference.token.type in ("value", "math"):
@@ -112,7 +112,7 @@ class Evidence:
             if "{{" not in prose.text:  # A text without a value need not be parsed.
                 continue
             # A text that a translation takes from the original is checked with the original.
-            owning_dictionary = self.dictionary.language_of(prose)
+            owning_dictionary = self.dictionary.dictionary_of(prose)
             if owning_dictionary is self.dictionary:
                 yield from self._value_problems(prose)
 
@@ -179,7 +179,7 @@ class Evidence:
         """
         problems = []
         quoted_demos = set()
-        for reference, value_match in quotations(prose):
+        for reference, value_match in value_matches_in(prose):
             quoted_demos.add(value_match["demo"])
             if value_match["demo"] not in self.results:
                 continue

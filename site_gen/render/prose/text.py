@@ -86,11 +86,11 @@ class ProseText:
             language_tag = links.original.settings.language.replace("_", "-")
             self.original_lang = Markup(' lang="{}" dir="auto"').format(language_tag)
         # An untranslated name also gets `data-name`, since a page needs no note about a mere name.
-        self.original_name = Markup(" data-name") + self.original_lang
+        self.untranslated_name_attributes = Markup(" data-name") + self.original_lang
 
     def is_untranslated(self, prose: Prose) -> bool:
         """Return whether our dictionary is a translation that has taken `prose` from the original."""
-        owning_dictionary = self.dictionary.language_of(prose)
+        owning_dictionary = self.dictionary.dictionary_of(prose)
         return owning_dictionary is not self.dictionary
 
     def for_language_of(self, prose: Prose) -> "ProseText":
@@ -109,7 +109,7 @@ class ProseText:
         """Return the `html` of a name or topic. An untranslated one gets a span that names its language."""
         if not self.is_untranslated(name):
             return html
-        language_attributes = self.original_name
+        language_attributes = self.untranslated_name_attributes
         return Markup("<span{attributes}>{html}</span>").format(attributes=language_attributes, html=html)
 
     def _name_as_line(self, key: str) -> Markup:
@@ -132,7 +132,7 @@ class ProseText:
         With `colours_values`, each quoted value gets a colour of its own, by which `with_value_slots` finds
         it in the MathML.
         """
-        typesetter = self.dictionary.language_of(prose).typesetter
+        typesetter = self.dictionary.dictionary_of(prose).typesetter
         # An excerpt's equations have the numbers that they get in the whole text.
         tokens = [reference.token for reference in prose.enclosing_text.find("math")]
         if not tokens:

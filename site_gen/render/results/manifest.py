@@ -28,7 +28,9 @@ class Manifest:
     job: Job
     input_paths: list[str]
     blocks: tuple[Block, ...]
-    prologue: int  # The number of lines that must stay first, for the docstring and `from __future__`.
+    prologue_line_count: (
+        int  # The number of lines that must stay first, for the docstring and `from __future__`.
+    )
     varies: list[str]
     privacy: Privacy
     packages: DeclaredPackages

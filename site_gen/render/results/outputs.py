@@ -160,7 +160,7 @@ class Outputs:
         self._display_numbers = count(1)
         self.files: dict[str, Artifact] = {}
         # This maps the path of each saved figure to the display that was last saved there.
-        self.figure_in_file: dict[str | bytes, Output] = {}
+        self.display_by_saved_path: dict[str | bytes, Output] = {}
         self.plotly_scripts: list[Artifact] = []
 
         for block in result.blocks:
@@ -173,7 +173,7 @@ class Outputs:
         """Note the file that a display's figure was saved in, and any copy of Plotly's script in it."""
         if SAVED_AS in output.data:
             path = output.data[SAVED_AS]
-            self.figure_in_file[path] = output
+            self.display_by_saved_path[path] = output
         script = output.data.get(PLOTLY_SCRIPT)
         if isinstance(script, bytes):
             address = addresses.plotly_script(hash_of(script)[:SCRIPT_HASH_LENGTH])
@@ -203,7 +203,7 @@ class Outputs:
                     shown_addresses_without_suffix.add(address.with_suffix(""))
                     yield OutputItem("picture", artifact=file, saved_as=file)
                     continue
-            belongs_to_display = file.name in self.figure_in_file
+            belongs_to_display = file.name in self.display_by_saved_path
             if not belongs_to_display:
                 yield OutputItem("file", artifact=file)
 
@@ -212,7 +212,7 @@ class Outputs:
 
         The folder is left out, since one figure's formats may lie in several.
         """
-        return {PurePosixPath(path).stem for path in self.files if path in self.figure_in_file}
+        return {PurePosixPath(path).stem for path in self.files if path in self.display_by_saved_path}
 
     def _artifact(self, name: str | None, address: str, content: bytes) -> Artifact:
         """Return the published artifact with this name and content, or else a new one at `address`.
@@ -266,7 +266,7 @@ class Outputs:
         path = output.data.get(SAVED_AS)
         if not path:
             return None
-        is_overwritten = self.figure_in_file[path] is not output
+        is_overwritten = self.display_by_saved_path[path] is not output
         if is_overwritten:
             return None
         return self.files.get(str(path))

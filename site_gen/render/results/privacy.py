@@ -93,21 +93,21 @@ class Privacy:
 
 
 def _without_private_files(block: BlockResult, private_files: dict[str, bytes]) -> BlockResult:
-    """Return a block's result without its private files. Only their paths remain, in `held_back`.
+    """Return a block's result without its private files. Only their paths remain, in `unoffered_paths`.
 
     A figure that was saved in such a file is still shown, since its picture moves into the output.
     """
     outputs = tuple(_with_embedded_picture(output, private_files) for output in block.outputs)
     offered_files = {path: content for path, content in block.files.items() if path not in private_files}
     private_paths = tuple(path for path in block.files if path in private_files)
-    return replace(block, outputs=outputs, files=offered_files, held_back=private_paths)
+    return replace(block, outputs=outputs, files=offered_files, unoffered_paths=private_paths)
 
 
 def _with_output_removed(block: BlockResult, shown_files: set[str | bytes]) -> BlockResult:
     """Return a block's result with only what the page needs for other blocks and for claims.
 
     Other blocks need Plotly's script and the `shown_files`, which they display. Claims need the checks, which
-    become hidden ones. Of all other files only the paths remain, in `held_back`.
+    become hidden ones. Of all other files only the paths remain, in `unoffered_paths`.
     """
     plotly_scripts = []
     for output in block.outputs:
@@ -118,7 +118,7 @@ def _with_output_removed(block: BlockResult, shown_files: set[str | bytes]) -> B
     return BlockResult(
         outputs=tuple(plotly_scripts),
         files=needed_files,
-        held_back=(*block.held_back, *removed_paths),
+        unoffered_paths=(*block.unoffered_paths, *removed_paths),
         hidden_checks=block.checks,
         raised=block.raised,
     )

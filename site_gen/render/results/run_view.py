@@ -159,7 +159,7 @@ class RunView:
         return dict(zip(unique_names, anchors, strict=True))
 
     @property
-    def first_fault(self) -> str:
+    def first_fault_anchor(self) -> str:
         """The anchor of the section to which a link about this run's failure leads, or "" if it has passed.
 
         That is the section with the error, or else the first one with a failed check.

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from site_gen.cache import hash_of
-from site_gen.read.demos.python import all_statements, imports_among
+from site_gen.read.demos.python import imports_among, walk_without_expressions
 from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.job import Job, top_level_module_names
 
@@ -134,6 +134,6 @@ def _imported_modules(job: Job) -> Iterator[str]:
     helpers = [content for path, content in job.inputs.items() if path.endswith(".py")]
     for source in [job.script, *helpers]:
         with suppress(SyntaxError, ValueError):  # A helper that is never imported may be broken.
-            statements = all_statements(ast.parse(source))
+            statements = walk_without_expressions(ast.parse(source))
             for name, _ in imports_among(statements):
                 yield name

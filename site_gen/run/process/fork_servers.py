@@ -94,7 +94,7 @@ def _proxy_variables() -> dict[str, str]:
     return variables
 
 
-def list_fonts(interpreter: Interpreter, matplotlib_version: str | None) -> None:
+def write_font_cache(interpreter: Interpreter, matplotlib_version: str | None) -> None:
     """Have Matplotlib, if it is installed, write its font cache into `FONT_LISTS`, once for each version."""
     marker_file = FONT_LISTS / f"listed-by-{matplotlib_version}"
     if not matplotlib_version or marker_file.exists():

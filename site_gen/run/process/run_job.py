@@ -16,7 +16,7 @@ from site_gen.run.job import Job
 from site_gen.run.output.gather import result_of
 from site_gen.run.output.scrub import Scrubber
 from site_gen.run.output.transcript import Transcript
-from site_gen.run.process.fork_servers import ForkServerConfig, list_fonts
+from site_gen.run.process.fork_servers import ForkServerConfig, write_font_cache
 from site_gen.run.process.machine_paths import stand_ins_for
 from site_gen.run.process.monitor import ProcessOutcome, RunControl, launch_and_monitor
 from site_gen.run.process.outside_writes import outside_write_failure
@@ -102,7 +102,7 @@ def run_job(
         control = RunControl()
     packages = packages_of(config.interpreter)
     # This call writes Matplotlib's font cache, of which the scratch folder gets a copy.
-    list_fonts(config.interpreter, packages.version("matplotlib"))
+    write_font_cache(config.interpreter, packages.version("matplotlib"))
 
     start_time_ns = time.time_ns()
     with scratch_for(job) as scratch:

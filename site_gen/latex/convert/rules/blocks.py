@@ -91,7 +91,7 @@ def convert_code_listing(converter: Converter, node: Node) -> Pieces:
         language = last_argument
     else:  # As in \begin{lstlisting}[language=Python].
         language = options(last_argument).get("language", ABSENT)
-    return [code_block(node.body.text, language.word.lower())]
+    return [code_block(node.body.text, language.collapsed_text.lower())]
 
 
 @rule("section subsection subsubsection paragraph subparagraph", "*[{")

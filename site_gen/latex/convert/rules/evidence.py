@@ -49,4 +49,4 @@ def value_quotation(format_spec: Source, name: Source) -> str:
 
 def _unescape(source: Source) -> str:
     r"""Return an argument without TeX's escapes: `test\_error` gives `test_error`."""
-    return ESCAPED_SIGN.sub(r"\g<sign>", source.word)
+    return ESCAPED_SIGN.sub(r"\g<sign>", source.collapsed_text)

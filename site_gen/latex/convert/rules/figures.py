@@ -65,7 +65,7 @@ def convert_image(converter: Converter, node: Node) -> Pieces:
 
 def remember_picture_setup(converter: Converter, node: Node) -> Pieces:
     r"""Remember a statement such as `\tikzset` for the entry's later pictures, and print nothing."""
-    converter.findings.picture_setup.append(node.source.tex)
+    converter.findings.picture_setup.append(node.source.text_without_comments)
     return []
 
 
@@ -299,7 +299,7 @@ def _counter_of_caption(converter: Converter, node: Node) -> str:
     """Return the name of the counter that numbers a caption, or "" if it stands outside a float."""
     if node.name == "captionof":  # As in \captionof{table}{…}.
         _star, float_type, *_ = node.args
-        return float_type.word
+        return float_type.collapsed_text
     if node.name == "subcaption":
         return "subfigure"
     return converter.scope.caption_counter
@@ -310,10 +310,10 @@ def _request_artwork(converter: Converter, node: Node, artwork: LatexPicture | P
 
     The importer makes the files after its first pass. While there is no file, return the source as code.
     """
-    converter.findings.artwork[artwork] = node.source.place
+    converter.findings.place_by_picture[artwork] = node.source.place
     file_name = converter.ask(Glossary.figure_name, artwork)
     if not file_name:
-        return [code_block(node.source.tex)]
+        return [code_block(node.source.text_without_comments)]
     return [Figure([Image(file_name)])]
 
 

@@ -16,10 +16,10 @@ rule = Rules()
 def convert_foreign_phrase(converter: Converter, node: Node) -> Pieces:
     """Convert a phrase in another language. Raise `Problems` for Greek that is typed in Latin letters."""
     _options, language_name, phrase = node.args
-    language = converter.document.language_named(language_name.word)
+    language = converter.document.language_named(language_name.collapsed_text)
     pieces = _convert_in_language(converter, language, phrase)
 
-    is_greek = language_name.word in GREEK.names.split()
+    is_greek = language_name.collapsed_text in GREEK.names.split()
     if is_greek and _has_only_ascii_letters(pieces):
         message = "Greek that is typed in Latin letters stays as source; type it in Greek letters"
         raise Problems.at(node.source.place, message)
@@ -37,7 +37,7 @@ def _has_only_ascii_letters(pieces: Pieces) -> bool:
 @rule("selectlanguage", "*[{…")
 def switch_language(converter: Converter, node: Node) -> Pieces:
     """Convert an environment's body, or the rest of the group, in the language that the node names."""
-    language_name = node.args[-1].word
+    language_name = node.args[-1].collapsed_text
     language = converter.document.language_named(language_name)
     return _convert_in_language(converter, language, node.body)
 
@@ -81,13 +81,13 @@ def convert_inline_quotation(converter: Converter, node: Node) -> Pieces:
     scope = converter.scope
     if node.name == "foreignquote":
         _star, language_name, _text = node.args
-        scope = replace(scope, language=converter.document.language_named(language_name.word))
+        scope = replace(scope, language=converter.document.language_named(language_name.collapsed_text))
 
     star = node.args[0] if node.args else ABSENT  # The `quoting` environment has no arguments.
     # In csquotes, a star asks for the inner marks.
-    uses_outer_marks = not scope.in_quotes and not star
-    # Only outer marks set `in_quotes`, so that nested quotations alternate between the two kinds.
-    with converter.in_scope(replace(scope, in_quotes=uses_outer_marks)):
+    uses_outer_marks = not scope.in_outer_quotes and not star
+    # Only outer marks set `in_outer_quotes`, so that nested quotations alternate between the two kinds.
+    with converter.in_scope(replace(scope, in_outer_quotes=uses_outer_marks)):
         outer_template, inner_template = converter.language.quotes  # For example, “{}” and ‘{}’.
         template = outer_template if uses_outer_marks else inner_template
         opening_mark, closing_mark = template.split("{}")

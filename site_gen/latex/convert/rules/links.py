@@ -64,7 +64,7 @@ def convert_list_of_links(converter: Converter, node: Node) -> Pieces:
     """Convert a list of labels to links that are separated by commas."""
     labels = node.content.words
     links = ", ".join(rf"\gls{{{label}}}" for label in labels)
-    return converter.convert(node.source.rewritten(links))
+    return converter.convert(node.source.with_text(links))
 
 
 def printed_latex(converter: Converter, command: str, label: Source, ending: Source = ABSENT) -> Source:
@@ -72,19 +72,19 @@ def printed_latex(converter: Converter, command: str, label: Source, ending: Sou
 
     The `ending` is the text to append, as in `\gls{tree}['s]`.
     """
-    latex = converter.ask(Glossary.printed_latex, command, label.word, ending.tex)
+    latex = converter.ask(Glossary.printed_latex, command, label.collapsed_text, ending.text_without_comments)
     if latex is None:
         return ABSENT
     # A fault in this LaTeX is reported once, at the term's definition, rather than at each link to it.
-    term = converter.document.terms[label.word]
+    term = converter.document.terms[label.collapsed_text]
     return Source(latex, term.source.place)
 
 
 def linked_entry_key(converter: Converter, label: Source) -> str:
     """Return the key of the entry that a label names, or raise `Problems` if there is none."""
-    key = converter.ask(Glossary.entry_key, label.word)
+    key = converter.ask(Glossary.entry_key, label.collapsed_text)
     if not key:
-        raise Problems.at(label.place, f"this link dangles: no entry has the key '{label.word}'")
+        raise Problems.at(label.place, f"this link dangles: no entry has the key '{label.collapsed_text}'")
     return key
 
 
@@ -93,13 +93,13 @@ def _link_to_entry(converter: Converter, label: Source, link_text: Source) -> Pi
     key = linked_entry_key(converter, label)
     text_pieces = _convert_link_text(converter, link_text)
     if converter.scope.in_link:
-        return text_pieces or [label.word]
+        return text_pieces or [label.collapsed_text]
 
     markdown_text = markdown.to_inline(text_pieces)
     plain_text = markdown.to_plain_text(text_pieces)
     entry_name = printed_latex(converter, command="glsname", label=label)
     # `[[key]]` shows the entry's name, so only another text has to be written out.
-    if markdown_text and link_text.tex != entry_name.tex:
+    if markdown_text and link_text.text_without_comments != entry_name.text_without_comments:
         link = keep_on_one_line(f"[[{key}|{markdown_text}]]")
     else:
         link = f"[[{key}]]"
@@ -194,5 +194,5 @@ def _citation_as_markdown(keys: list[str], postnote: Pieces) -> RawMarkdown:
 
 def _citation_as_source(key: str, postnote: Source) -> RawMarkdown:
     r"""Return a code span such as `\cite[p. 3]{aho}`. The postnote may be empty."""
-    optional_argument = f"[{postnote.tex}]" if postnote else ""
+    optional_argument = f"[{postnote.text_without_comments}]" if postnote else ""
     return code_span(rf"\cite{optional_argument}{{{key}}}")

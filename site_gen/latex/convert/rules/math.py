@@ -134,7 +134,7 @@ def _resolve_latex_only_command(converter: Converter, call: Call, *, is_numbered
     if call.name in ("ref", "eqref"):
         return _reference_as_tex(converter, call)
     if call.name == "label" and is_numbered:
-        label = call.args[-1].word
+        label = call.args[-1].collapsed_text
         # The number is filled in once all the entry's equations are known.
         converter.findings.targets[label] = LabelTarget(converter.key, "equation", number="")
         return rf"\label{{{label}}}"
@@ -163,7 +163,7 @@ def _reference_as_tex(converter: Converter, call: Call) -> str:
         target = find_target(converter, label)
     except Problems as failure:
         converter.findings.problems += failure.problems
-        escaped_label = label.word.replace("_", r"\_")
+        escaped_label = label.collapsed_text.replace("_", r"\_")
         return rf"\text{{[{escaped_label}]}}"
 
     if call.name == "ref":
@@ -171,7 +171,7 @@ def _reference_as_tex(converter: Converter, call: Call) -> str:
     # The typesetter can resolve an \eqref only within the same entry.
     is_own_equation = target.key == converter.key and target.kind == "equation"
     if is_own_equation:
-        return rf"\eqref{{{label.word}}}"
+        return rf"\eqref{{{label.collapsed_text}}}"
     return rf"\text{{({target.number})}}"
 
 

@@ -13,7 +13,7 @@ rule = Rules()
 @rule("label", "{")
 def record_label(converter: Converter, node: Node) -> Pieces:
     """Record the most recently numbered item, or else the entry, as a label's target."""
-    label = node.content.word
+    label = node.content.collapsed_text
     target = converter.current_label_target
     if target is None:
         target = LabelTarget(converter.key, kind="entry", number="")
@@ -24,7 +24,7 @@ def record_label(converter: Converter, node: Node) -> Pieces:
 @rule("refstepcounter stepcounter", "{")
 def step_counter(converter: Converter, node: Node) -> Pieces:
     """Increment the named counter, and print nothing."""
-    converter.step_counter(node.content.word)
+    converter.step_counter(node.content.collapsed_text)
     return []
 
 
@@ -32,7 +32,7 @@ def step_counter(converter: Converter, node: Node) -> Pieces:
 @rule("arabic", "{")
 def convert_counter_value(converter: Converter, node: Node) -> Pieces:
     r"""Convert `\arabic{figure}` or `\thefigure` to the counter's current value."""
-    counter_in_argument = node.content.word  # This is empty for \thefigure, which has no argument.
+    counter_in_argument = node.content.collapsed_text  # This is empty for \thefigure, which has no argument.
     counter = counter_in_argument or node.name.removeprefix("the")
     return [str(converter.findings.counters[counter])]
 
@@ -52,9 +52,11 @@ def convert_reference(converter: Converter, node: Node) -> Pieces:
 
 def find_target(converter: Converter, label: Source) -> LabelTarget:
     r"""Return the figure, equation or other item that a `\label` marks, or raise `Problems`."""
-    target = converter.ask(Glossary.label_target, label.word, converter.key)
+    target = converter.ask(Glossary.label_target, label.collapsed_text, converter.key)
     if not target:
-        raise Problems.at(label.place, f"this reference dangles: no entry numbers a \\label{{{label.word}}}")
+        raise Problems.at(
+            label.place, f"this reference dangles: no entry numbers a \\label{{{label.collapsed_text}}}"
+        )
     return target
 
 
@@ -73,7 +75,7 @@ def _reference_to_label(converter: Converter, command: str, label: Source) -> Pi
     target = find_target(converter, label)
     is_in_this_entry = target.key == converter.key
     if target.kind == "equation" and is_in_this_entry:  # The site's typesetter resolves such a reference.
-        formula = rf"$\eqref{{{label.word}}}$"
+        formula = rf"$\eqref{{{label.collapsed_text}}}$"
         return [RawMarkdown(keep_on_one_line(formula), plain=f"({target.number})")]
 
     link_to_entry = RawMarkdown(f"[[{target.key}]]", plain=target.key)

@@ -113,6 +113,6 @@ def _column_types(column_spec: Source) -> str:
 
 def _parse_count(number: Source) -> int:
     """Return a typed number of columns, at most `MAX_COLUMNS`, or 1 if it is not a number."""
-    if not number.word.isdecimal():
+    if not number.collapsed_text.isdecimal():
         return 1
-    return min(int(number.word), MAX_COLUMNS)
+    return min(int(number.collapsed_text), MAX_COLUMNS)

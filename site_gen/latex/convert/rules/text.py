@@ -78,9 +78,9 @@ def convert_accent(converter: Converter, node: Node) -> Pieces:
 def convert_script(converter: Converter, node: Node) -> Pieces:
     r"""Convert a superscript or subscript in text to a formula, such as `${}^{\text{th}}$`."""
     sign = "^" if node.name == "textsuperscript" else "_"
-    text = r"\text{" + node.content.tex + "}"
+    text = r"\text{" + node.content.text_without_comments + "}"
     formula = "${}" + sign + "{" + text + "}$"
-    return converter.convert(node.source.rewritten(formula))
+    return converter.convert(node.source.with_text(formula))
 
 
 @rule("MakeUppercase uppercase MakeLowercase lowercase", "{")

@@ -43,7 +43,7 @@ class SourceLines:
 
     lines: dict[int, str]
     comments: dict[int, str]  # The comments in column 0 between top-level statements, keyed by line.
-    statements: dict[int, ast.stmt]  # The top-level statements, keyed by their last lines.
+    statements_by_last_line: dict[int, ast.stmt]  # The top-level statements, keyed by their last lines.
     typed: dict[int, str | None]  # What was typed for each line that had to be converted to Python.
     front_matter: quarto.Options
 
@@ -78,7 +78,7 @@ class SourceLines:
             self,
             lines=_without_keys(self.lines, excluded_numbers),
             comments=_without_keys(self.comments, excluded_numbers),
-            statements=_without_keys(self.statements, excluded_numbers),
+            statements_by_last_line=_without_keys(self.statements_by_last_line, excluded_numbers),
         )
 
     @property
@@ -118,7 +118,7 @@ def blocks_between(
 
     `captions` are those of the docstring, keyed by the name of a block.
     """
-    statements_by_last_line = source_lines.statements
+    statements_by_last_line = source_lines.statements_by_last_line
     last_lines = sorted(statements_by_last_line)
     for number, (marker, body_lines) in enumerate(_markers_with_bodies(markers, source_lines.end)):
         # A statement belongs to the block in which it ends.
@@ -133,7 +133,7 @@ def blocks_between(
             code=code,
             is_named=bool(marker.name),
             note=marker.note,
-            statements=_lines_spanned_by(statements),
+            statement_lines=_lines_spanned_by(statements),
             has_value=_ends_in_displayed_value(statements, source_lines),
             may_raise="raises-exception" in tags.names,
             runs="skip-execution" not in tags.names,

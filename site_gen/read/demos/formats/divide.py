@@ -61,7 +61,7 @@ def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | Non
     """
     jupytext_header = jupytext.header_lines(source_lines.lines.items())
     is_jupytext = bool(jupytext_header)
-    first_statement_end = min(source_lines.statements.keys(), default=0)
+    first_statement_end = min(source_lines.statements_by_last_line.keys(), default=0)
     source_lines = _without_file_metadata(source_lines, jupytext_header)
     block_markers, source_lines = _take_markers(source_lines, percent.text_cell_markers)
 
@@ -186,7 +186,7 @@ def _take_docstring(source_lines: SourceLines, first_statement_end: int) -> tupl
     `first_statement_end` is the number of the line on which the script's first statement ends.
     """
     # The statement is gone from `source_lines` if it was a string that served as a Markdown cell.
-    statement = source_lines.statements.get(first_statement_end)
+    statement = source_lines.statements_by_last_line.get(first_statement_end)
     match statement:
         # The string has to start its line, since the one in `x = 1; "text"` is no docstring.
         case ast.Expr(value=ast.Constant(value=str(text)), col_offset=0):

@@ -154,7 +154,9 @@ def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 
     In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
     """
-    statement_starts = {lines_of(statement).start for statement in source_lines.statements.values()}
+    statement_starts = {
+        lines_of(statement).start for statement in source_lines.statements_by_last_line.values()
+    }
     for cell, cell_lines in _light_cells(source_lines):
         first_line = cell_lines.start
         content_start = _light_content_start(source_lines, first_line)

@@ -41,7 +41,7 @@ def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 def _lines_of_constants(source_lines: SourceLines) -> dict[int, range]:
     """Return the lines of each statement that is only a constant, such as a string, keyed by the first."""
     constant_lines = {}
-    for statement in source_lines.statements.values():
+    for statement in source_lines.statements_by_last_line.values():
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
             constant_lines[statement.lineno] = lines_of(statement)
     return constant_lines

@@ -38,7 +38,7 @@ def asserts_in(tree: ast.AST) -> list[ast.stmt]:
     return asserts
 
 
-def condition_of(statement: ast.stmt) -> ast.expr:
+def asserted_expression(statement: ast.stmt) -> ast.expr:
     """Return what a statement from `asserts_in` tests: the condition of an `assert`, or the whole call."""
     if isinstance(statement, ast.Assert):
         return statement.test
