@@ -56,6 +56,7 @@ class Conflict(NamedTuple):
     @classmethod
     def between(cls, in_file: Item | None, in_latex: Item | None) -> "Conflict":
         """Return the conflict between two versions of an item, of which None is an absent one."""
+        # The file's side is hashed by its text, so that even a new comment or layout counts as an answer.
         file_text_hash = content_hash(in_file.text.encode()) if in_file else ""
         latex_value_hash = in_latex.hash if in_latex else ""
         return cls(file_text_hash, latex_value_hash)
@@ -130,10 +131,9 @@ class SharedFile:
         """
         self.writer.record.bases[in_latex.hash] = in_latex.value
         base = self._last_imported_value(key)
-        if not in_file or not base:
+        if not in_file or not base:  # A three-way merge needs all three versions.
             return in_latex
-        have_both_changed = in_file.value != base and in_latex.value != base
-        if not have_both_changed:
+        if in_file.value == base or in_latex.value == base:  # At most one side has changed.
             return in_latex
 
         try:
@@ -193,7 +193,7 @@ class SharedFile:
                 else:
                     edits.append(_Edit(insert_at, insert_at, new_text))
             if in_file:
-                insert_at = in_file.end
+                insert_at = in_file.end  # This item is the predecessor of any new items that come next.
         return edits
 
     def _apply_edits(self, edits: list[_Edit]) -> None:
@@ -206,8 +206,8 @@ class SharedFile:
     def _reconcile(self, key: str, in_file: Item | None, in_latex: Item | None, is_required: bool) -> bool:
         """Update the import record for one item, and return whether LaTeX's version must replace the file's.
 
-        The record gets the hash of LaTeX's version, or else a conflict if both sides have changed. None
-        stands for an absent item, and `is_required` restores an item that someone has deleted from the file.
+        A conflict is reported if both sides have changed, in different ways. A version is None if that side
+        lacks the item. `is_required` says that the file must have the item.
         """
         last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
         file_hash = in_file.hash if in_file else ""
@@ -220,8 +220,8 @@ class SharedFile:
             return file_hash != latex_hash
 
         # From here on, the file keeps its edited version.
-        is_latex_version_new = latex_hash not in (file_hash, last_imported_hash)
-        if is_latex_version_new and not is_conflict_answered:
+        has_latex_changed = latex_hash != last_imported_hash
+        if has_latex_changed and latex_hash != file_hash and not is_conflict_answered:
             self._report_conflict(key, in_file, in_latex)
         else:
             self._record_latex_version(key, in_latex)
@@ -265,13 +265,15 @@ def _indented_text(item: Item | None) -> str:
 def _latex_overrides_edit(
     in_file: Item | None, in_latex: Item | None, is_required: bool, is_conflict_answered: bool
 ) -> bool:
-    """Return whether an item gets LaTeX's version although someone has edited or deleted it in the file."""
+    """Return whether an item gets LaTeX's version although someone has edited or deleted it in the file.
+
+    `is_required` says that the file must have the item. To answer a conflict, people delete the item if they
+    want LaTeX's version, and edit it if they want their own.
+    """
     was_deleted = in_file is None
     if was_deleted:
-        # Deleting an item is how someone answers a conflict in favour of LaTeX.
         return is_required or is_conflict_answered
     if is_conflict_answered:
-        # Editing an item is how someone answers a conflict in favour of the file.
         return False
     return in_latex is not None and in_latex.is_merged  # A merged version includes the file's edit.
 

@@ -54,12 +54,13 @@ def _completed_changes(journal: Path, root: Path) -> list[JournalEntry]:
     # the last line break is in doubt.
     *completed_lines, line_in_doubt = content.split(b"\n")
     changes = []
-    with suppress(ValueError):  # Reading ends at a line that is no JSON, since it is empty or was cut short.
+    # `json.loads` raises `ValueError` for a line that is empty or was cut short, and the journal ends there.
+    with suppress(ValueError):
         for line in completed_lines:
             changes.append(JournalEntry(*json.loads(line)))
         change_in_doubt = JournalEntry(*json.loads(line_in_doubt))
-        is_completed = _finish_change(change_in_doubt, root)
-        if is_completed:
+        has_reached_file = _finish_change(change_in_doubt, root)
+        if has_reached_file:
             changes.append(change_in_doubt)
     return changes
 

@@ -54,14 +54,15 @@ def _macro_items(file: SharedFile) -> dict[str, Item]:
     tex = COMMENT.sub(_spaces_for_comment, file.text)
     items = {}
     search_from = 0
-    while head := DEFINITION.search(tex, search_from):
-        macro_and_end = definition_at(tex, head.start(), Place(file.path))
+    while defining_command := DEFINITION.search(tex, search_from):
+        start = defining_command.start()
+        macro_and_end = definition_at(tex, start, Place(file.path))
         if macro_and_end:
             macro, end = macro_and_end
-            items[macro.name] = _macro_item(macro, file.text, head.start(), end)
+            items[macro.name] = _macro_item(macro, file.text, start, end)
             search_from = end
-        else:
-            search_from = head.end()
+        else:  # A definition that cannot be read is skipped.
+            search_from = defining_command.end()
     return items
 
 
@@ -81,7 +82,7 @@ def _spaces_for_comment(comment_or_escape: re.Match[str]) -> str:
 
 
 def merge_records(file: SharedFile, cited_records: Mapping[str, str]) -> None:
-    """Merge the cited BibTeX records, keyed by key, into `references.bib`. No record is ever removed."""
+    """Merge BibTeX records, given by citation key, into `references.bib`. No record is ever removed."""
     file_items = _record_items(file.text)
     latex_items = {key: Item(text=f"{record}\n\n", value=record) for key, record in cited_records.items()}
     _merge_and_save(file, file_items, latex_items, removable_keys=())
@@ -123,18 +124,25 @@ def _merge_and_save(
     """
     recorded_keys = file.writer.item_hashes(file.record_name).keys()
     handwritten_keys = file_items.keys() - recorded_keys
-    clashing_keys = []
-    for key, latex_item in latex_items.items():
-        if key in handwritten_keys and latex_item.value != file_items[key].value:
-            clashing_keys.append(key)
-    if clashing_keys:
-        file.writer.report_not_overwritten(f"{file.path} ({', '.join(clashing_keys)})")
+    _report_clashes(file, {key: file_items[key] for key in handwritten_keys}, latex_items)
 
     latex_items = {key: item for key, item in latex_items.items() if key not in handwritten_keys}
     file_items = {key: item for key, item in file_items.items() if key not in handwritten_keys}
     file.merge(file_items, latex_items, removable_keys, required_keys=latex_items.keys())
     _mark_as_owned(file, latex_items)
     file.save()
+
+
+def _report_clashes(
+    file: SharedFile, handwritten_items: Mapping[str, Item], latex_items: Mapping[str, Item]
+) -> None:
+    """Tell the user which handwritten items stay although LaTeX has another value for them."""
+    clashing_keys = []
+    for key, latex_item in latex_items.items():
+        if key in handwritten_items and latex_item.value != handwritten_items[key].value:
+            clashing_keys.append(key)
+    if clashing_keys:
+        file.writer.report_not_overwritten(f"{file.path} ({', '.join(clashing_keys)})")
 
 
 def _mark_as_owned(file: SharedFile, keys: Iterable[str]) -> None:
@@ -160,12 +168,13 @@ def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSym
         return
 
     imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
-    is_as_last_imported = bool(topics_from_last_import) and writer.is_as_imported(path)
-    if is_as_last_imported:
+    # If this import has written no topics before, an unedited file stems from another import.
+    if topics_from_last_import and writer.is_as_imported(path):
         if file.text == imported_text:  # Neither the file nor LaTeX has changed.
             _mark_as_owned(file, topics_from_last_import)
             return
-        file.text = imported_text  # The file has no edits to keep.
+        # The file has no edits to keep. The merge below is still needed, since it updates the import record.
+        file.text = imported_text
 
     latex_topics = _parse_topics(path, imported_text)
     _merge_topics(file, latex_topics, removable_names=topics_from_last_import)
@@ -194,16 +203,16 @@ def _symbol_indent(symbols_yaml: str) -> str:
 
 
 def _merge_topic(file: SharedFile, topic_name: str, latex_topic: SymbolTopic) -> None:
-    """Merge the symbols of one topic. For a topic that the file lacks, only record their hashes."""
+    """Merge the symbols of one topic. If the file lacks the topic, only record the symbols' hashes."""
     file_topic = _parse_topics(file.path, file.text).get(topic_name)
     if not file_topic:
-        # A merge records the hash of each symbol, even if it is a merge of LaTeX's topic with itself.
+        # Merging LaTeX's topic with itself changes no text, but records the hash of each symbol.
         _merge_symbols_of_topic(file, topic_name, file_topic=latex_topic, latex_topic=latex_topic)
         return
 
     merged_text = _merge_symbols_of_topic(file, topic_name, file_topic, latex_topic)
     file.text = file.text[: file_topic.item.start] + merged_text + file.text[file_topic.item.end :]
-    # The topic is recorded as imported, or the later merge of whole topics would see LaTeX's changes again.
+    # `_merge_topics` goes on to merge whole topics. This hash tells it that LaTeX's changes here are done.
     file.writer.record_hash(file.path, latex_topic.item.value.encode(), item=topic_name)
 
 
@@ -218,8 +227,9 @@ def _merge_symbols_of_topic(
         text=file_topic.item.text,
         first_line=1 + file.text.count("\n", 0, file_topic.item.start),
     )
-    recorded_symbols = file.writer.item_hashes(part_of_file.record_name).keys()
-    part_of_file.merge(file_topic.symbols, latex_topic.symbols, removable_keys=recorded_symbols)
+    # Any symbol that an import has written is deleted once it has left the sources.
+    imported_keys = file.writer.item_hashes(part_of_file.record_name).keys()
+    part_of_file.merge(file_topic.symbols, latex_topic.symbols, removable_keys=imported_keys)
     return part_of_file.text
 
 
@@ -270,6 +280,7 @@ def _parse_list(path: str, text: str, key_field: str, indent_pattern: str) -> di
     """
     values = loader.load(path, text) or []
     first_lines = _first_lines_of_items(text, indent_pattern)
+    # The counts differ if some item has no dash at the start of a line, as in the list `[a, b]`.
     if not isinstance(values, list) or len(values) != len(first_lines):
         message = "an import can add here only if each topic and symbol starts a line with -"
         raise Problems.at(Place(path), message)

@@ -23,7 +23,7 @@ class ImportWriter:
     Callers update the record before they change a file, so that the journal logs the two together.
     """
 
-    def __init__(self, root: Path, folder: str, is_dry_run: bool = False) -> None:
+    def __init__(self, root: Path, folder: str, is_trial: bool = False) -> None:
         """Load the import record of a language's folder, and add any interrupted import's journal to it.
 
         A trial only finds out whether an import would change anything: the first change raises
@@ -31,21 +31,21 @@ class ImportWriter:
         """
         self.root = root
         self.folder = folder
-        self.is_trial = is_dry_run
+        self.is_trial = is_trial
         self.record = ImportRecord.of(root, folder)
 
-        # These name the files and items that the same import wrote the last time, and that it has this time.
-        self.previously_owned_names: set[str] = set()
-        self.owned_names: set[str] = set()
+        self.owned_names: set[str] = set()  # The files and items that belong to the running import.
+        self.previously_owned_names: set[str] = set()  # The `owned_names` of that import's last run.
         self.changed_paths: set[str] = set()  # The paths of the files that have got new content.
         self.notes: list[str] = []  # Lines for the user.
         self.merge_problems: list[Problem] = []  # The changes of LaTeX that could not be merged.
 
         self._journal_file = root / folder / journal.NAME
-        # `begin` prepares this JSON of the record, which is saved just before the first file changes.
-        self._unsaved_opening_record: bytes | None = None
-        self._unlogged_paths: set[str] = set()  # Their hashes may have changed since the last journal entry.
-        self._logged_owned_names: set[str] = set()  # The journal has these of the `owned_names` already.
+        # The record as `begin` has left it, which is saved just before the first file changes.
+        self._pending_record_json: bytes | None = None
+        # The files whose recorded hashes may have changed since the last journal entry.
+        self._unlogged_paths: set[str] = set()
+        self._logged_owned_names: set[str] = set()  # The `owned_names` that the journal has already.
 
         was_interrupted = bool(self.record.journal_of)  # An import clears `journal_of` when it ends.
         if was_interrupted:
@@ -54,9 +54,9 @@ class ImportWriter:
 
     def begin(self, owner: Import) -> None:
         """Attribute all changes up to `save` to the import `owner`, which has to be in the record."""
-        # After an interruption, `journal_of` tells which import has made the changes in the journal.
-        opening_record = replace(self.record, journal_of=owner.files)
-        self._unsaved_opening_record = opening_record.as_json()  # It is saved only once a file changes.
+        # An import is identified by its files. After an interruption, they tell whose journal is left over.
+        record_naming_owner = replace(self.record, journal_of=owner.files)
+        self._pending_record_json = record_naming_owner.as_json()  # It is saved only once a file changes.
 
     def owned_by_others(self) -> set[str]:
         """Return the names of the files and items that only other imports own."""
@@ -112,7 +112,7 @@ class ImportWriter:
         self.notes.append(f"Left {file_description} as it is, since someone wrote or edited it.")
 
     def overwrite(self, path: str, content: bytes, renamed_to: str = "") -> None:
-        """Write a file whatever it holds, and then move it to the path `renamed_to` unless that is empty."""
+        """Write a file even if someone has edited it, and then move it to `renamed_to` if that is given."""
         new_hash = content_hash(content)
         is_different = file_hash(self.root / path) != new_hash
         if not is_different and not renamed_to:
@@ -140,7 +140,7 @@ class ImportWriter:
         A trial writes nothing, and raises `ImportNeeded` if the record differs from the saved one.
         """
         self._prune_record()
-        self.record.journal_of = []  # The record now includes all changes that the journal holds.
+        self.record.journal_of = []  # An empty `journal_of` says that no import is under way.
 
         if self.is_trial:
             saved_record = ImportRecord.of(self.root, self.folder)
@@ -194,11 +194,11 @@ class ImportWriter:
 
     def _start_journal_once(self) -> None:
         """Before an import's first change, delete any old journal and save the record from `begin`."""
-        if self._unsaved_opening_record is None:
+        if self._pending_record_json is None:
             return
         self._journal_file.unlink(missing_ok=True)
-        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._unsaved_opening_record)
-        self._unsaved_opening_record = None
+        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._pending_record_json)
+        self._pending_record_json = None
 
     def _write(self, path: str, content: bytes) -> None:
         """Write a file atomically, or raise an error if its real path is outside the dictionary."""
@@ -212,6 +212,7 @@ def _essential_parts(record: ImportRecord) -> object:
     """Return a value that is equal for two records if they agree in all that a build or an import needs."""
     parts_of_each_import = []
     for recorded_import in record.imports:
+        # The sources' hashes are left out, since an edit to a source need not change what is imported.
         source_paths = recorded_import.sources.keys()
         parts_of_each_import.append((source_paths, recorded_import.is_settled, recorded_import.quotations))
     return parts_of_each_import, record.imported_hashes, record.drawn_from

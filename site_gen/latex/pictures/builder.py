@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -28,23 +28,27 @@ class _PictureRequest:
     place: Place
     path: str  # The figure's path from the dictionary's root.
     input_bytes: bytes  # All that the figure's content depends on. For an image, that is its file's content.
-    job: Drawing | Path  # The picture to draw, or the image to copy or convert.
+    drawing_or_image: Drawing | Path  # A drawing is run through TeX, and an image is copied or converted.
 
     @property
-    def name(self) -> str:
+    def file_name(self) -> str:
         return posixpath.basename(self.path)
 
     @property
     def is_plain_copy(self) -> bool:
         """Whether the figure is an image that browsers can show as it is."""
-        return isinstance(self.job, Path) and self.job.suffix.lower() in BROWSER_IMAGE_SUFFIXES
+        if isinstance(self.drawing_or_image, Drawing):
+            return False
+        image = self.drawing_or_image
+        return image.suffix.lower() in BROWSER_IMAGE_SUFFIXES
 
     @property
     def input_files(self) -> list[Path]:
         """The image itself, or the data files and images that the picture reads."""
-        if isinstance(self.job, Path):
-            return [self.job]
-        return [*self.job.data_files, *self.job.images.values()]
+        if isinstance(self.drawing_or_image, Path):
+            return [self.drawing_or_image]
+        drawing = self.drawing_or_image
+        return [*drawing.data_files, *drawing.images.values()]
 
 
 class PictureBuilder:
@@ -74,7 +78,7 @@ class PictureBuilder:
             if request is None:
                 continue
             if request.is_plain_copy:
-                self._write_figure(request, content=request.input_bytes)
+                self._write_figure(request, content=request.input_bytes)  # An image's input is its content.
             elif self._is_up_to_date(request):
                 self._record_figure(request)
                 if not self.writer.is_as_imported(request.path):
@@ -86,8 +90,8 @@ class PictureBuilder:
 
     def _make_with_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
         """Make the figures that need TeX, or report for each of them why TeX cannot run."""
-        # A trial only finds out whether an import would change anything. It assumes that an outdated figure
-        # would change, and does not redraw it.
+        # A trial only finds out whether an import would change anything. Any file that these requests have
+        # already is outdated, so the trial counts it as a change without redrawing it.
         if self.writer.is_trial and any(self._has_file(request) for request in requests):
             raise ImportNeeded
         try:
@@ -117,14 +121,14 @@ class PictureBuilder:
         """Return the request to copy or convert an included image."""
         file_name = assign_image_name(image, self._taken_image_names, self.writer)
         path = f"{self.writer.folder}/figures/{file_name}"
-        return _PictureRequest(image, place, path, input_bytes=image.read_bytes(), job=image)
+        return _PictureRequest(image, place, path, input_bytes=image.read_bytes(), drawing_or_image=image)
 
     def _request_for_picture(self, picture: LatexPicture, place: Place) -> _PictureRequest:
         """Return the request to draw a picture with TeX."""
         drawing = Drawing.of(picture, place, self.glossary)
         path = f"{self.writer.folder}/figures/{picture.name}"
         input_bytes = self._preamble_input_bytes + drawing.input_bytes
-        return _PictureRequest(picture, place, path, input_bytes, job=drawing)
+        return _PictureRequest(picture, place, path, input_bytes, drawing_or_image=drawing)
 
     def _run_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
         """Compile the preamble once, and then draw or convert the figures in parallel."""
@@ -137,18 +141,23 @@ class PictureBuilder:
             engine = Engine(self.document.folders, Path(temp_dir))
             format_file = make_format(engine, self.document, self.notes)
             request_by_future = {
-                pool.submit(_run_job, request.job, engine, format_file): request for request in requests
+                pool.submit(_make_svg, request.drawing_or_image, engine, format_file): request
+                for request in requests
             }
             try:
                 for done_count, future in enumerate(as_completed(request_by_future), start=1):
                     request = request_by_future[future]
-                    try:
-                        self._write_figure(request, future.result())
-                    except PictureError as failure:
-                        self._report_failure(request, failure)
-                    progress(done_count, len(requests), request.name)
+                    self._write_or_report(request, future)
+                    progress(done_count, len(requests), request.file_name)
             finally:
                 pool.shutdown(cancel_futures=True)  # Ctrl-C then need not wait for all pictures.
+
+    def _write_or_report(self, request: _PictureRequest, svg_future: Future[bytes]) -> None:
+        """Write the SVG that was made for a request, or report why it could not be made."""
+        try:
+            self._write_figure(request, svg_future.result())
+        except PictureError as failure:
+            self._report_failure(request, failure)
 
     def _write_figure(self, request: _PictureRequest, content: bytes) -> None:
         """Write and record a figure's file, or report that it is too large."""
@@ -160,7 +169,7 @@ class PictureBuilder:
 
     def _record_figure(self, request: _PictureRequest) -> None:
         """Record that a figure's file is available, and what it was made from."""
-        self.figures[request.artwork] = request.name
+        self.figures[request.artwork] = request.file_name
         self.writer.record_hash(request.path, request.input_bytes, item=INPUT_ITEM)
         self.writer.owned_names.add(request.path)
 
@@ -174,7 +183,7 @@ class PictureBuilder:
         """Report that a figure could not be made, and keep its earlier file if there is one."""
         if self._has_file(request):
             outcome = "stays as an earlier import made it"
-            self.figures[request.artwork] = request.name
+            self.figures[request.artwork] = request.file_name
             self.writer.owned_names.add(request.path)
         else:
             outcome = "stays as source"
@@ -186,9 +195,9 @@ class PictureBuilder:
         return (self.writer.root / request.path).is_file()
 
 
-def _run_job(job: Drawing | Path, engine: Engine, format_file: Path) -> bytes:
+def _make_svg(drawing_or_image: Drawing | Path, engine: Engine, format_file: Path) -> bytes:
     """Draw a picture or convert an image in a new temporary folder, and return the SVG."""
     folder = Path(mkdtemp(dir=engine.temp_dir))
-    if isinstance(job, Path):
-        return convert_to_svg(job, engine, folder)
-    return job.draw(engine, folder, format_file)
+    if isinstance(drawing_or_image, Path):
+        return convert_to_svg(drawing_or_image, engine, folder)
+    return drawing_or_image.draw(engine, folder, format_file)

@@ -32,9 +32,9 @@ DVISVGM_FLAGS = (
 class Drawing:
     """The input that TeX needs to draw one picture: its code, the document around it, and its files."""
 
-    tex: str
-    page: str
-    images: dict[str, Path]  # The included images, keyed by their names in `tex`.
+    picture_tex: str
+    page_tex: str
+    images: dict[str, Path]  # The included images, keyed by their names in `picture_tex`.
     data_files: list[Path]  # The other files that the picture reads.
 
     @classmethod
@@ -48,20 +48,20 @@ class Drawing:
         all_tex = picture.setup + tex + macro_bodies
         data_files = list(_named_files(all_tex, document.folders, place, seen_files=set()))
 
-        page = page_document(tex, picture.setup, document, macro_bodies)
-        return cls(tex, page, images, data_files)
+        page_tex = page_document(tex, picture.setup, document, macro_bodies)
+        return cls(tex, page_tex, images, data_files)
 
     @property
     def input_bytes(self) -> bytes:
         """Return all the input that the SVG depends on, besides the preamble."""
         files = [*self.images.values(), *self.data_files]
         file_contents = [file.read_bytes() for file in files]
-        return b"\0".join([self.tex.encode(), self.page.encode(), *file_contents])
+        return b"\0".join([self.picture_tex.encode(), self.page_tex.encode(), *file_contents])
 
     def draw(self, engine: Engine, folder: Path, format_file: Path) -> bytes:
         """Run TeX in `folder` with the compiled preamble in `format_file`, and return the SVG."""
-        engine.write(folder / "picture.tex", self.tex)
-        engine.write(folder / "page.tex", self.page)
+        engine.write(folder / "picture.tex", self.picture_tex)
+        engine.write(folder / "page.tex", self.page_tex)
         (folder / format_file.name).symlink_to(format_file)
         for name, file in self.images.items():
             if file.suffix.lower() not in (".png", ".jpg", ".jpeg"):
@@ -103,11 +103,10 @@ def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:
     That is the target's number. A citation, or a reference without a target, prints its label.
     """
     _star, _optional_argument, label = call.args
-    literal_label = (
-        rf"\detokenize{{{label.collapsed_text}}}"  # TeX then prints even a character such as _ as it is.
-    )
+    # With \detokenize, TeX prints even a character such as _ as it is.
+    literal_label = rf"\detokenize{{{label.collapsed_text}}}"
     if call.name == "cite":
-        return "{[" + literal_label + "]}"
+        return "{[" + literal_label + "]}"  # In braces, [label] cannot be read as an optional argument.
     target = glossary.label_target(label.collapsed_text, entry_key)
     text = target.number if target else literal_label
     return f"({text})" if call.name == "eqref" else text
@@ -116,12 +115,14 @@ def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:
 def _named_files(tex: str, folders: Folders, place: Place, seen_files: set[Path]) -> Iterator[Path]:
     r"""Yield each source file that some TeX names and that is not yet in `seen_files`, following `\input`."""
     for match in POSSIBLE_FILE_NAME.finditer(tex):
+        name = match["name"]
         follows_input_command = bool(match["input_command"])
-        looks_like_file_name = follows_input_command or FILE_SUFFIX.search(match["name"])
-        if not looks_like_file_name:
+        if follows_input_command:
+            file = folders.find(name, suffixes=[".tex"], asked_at=place)
+        elif FILE_SUFFIX.search(name):
+            file = folders.find(name, suffixes=[], asked_at=place)
+        else:  # The braces hold ordinary text, such as {center}.
             continue
-        default_suffixes = [".tex"] if follows_input_command else []
-        file = folders.find(match["name"], default_suffixes, place)
         if file and folders.permits(file) and file not in seen_files:
             seen_files.add(file)
             yield file

@@ -57,13 +57,13 @@ T1_COMMANDS_BY_CHARACTER = {
 }
 
 
-def page_document(picture: str, setup: str, document: LatexDocument, macro_bodies: str) -> str:
+def page_document(picture_tex: str, setup_tex: str, document: LatexDocument, macro_bodies: str) -> str:
     r"""Return the LaTeX document, without the shared preamble, that typesets `picture.tex`.
 
-    `setup` has the definitions that precede the picture in its entry. `macro_bodies` are those of the macros
-    that the picture uses, since they may contain a command such as `\gls` too.
+    `setup_tex` has the definitions that precede the picture in its entry. `macro_bodies` is the code of the
+    macros that the picture uses, which is searched for commands such as `\gls` too.
     """
-    tex = picture + setup + macro_bodies
+    tex = picture_tex + setup_tex + macro_bodies
     definitions = "\n".join(_link_definitions(tex, document))
     # The definitions are searched too, since a term's text may have babel commands or non-ASCII characters.
     definitions += "".join(_babel_definitions(tex + definitions, document))
@@ -71,7 +71,7 @@ def page_document(picture: str, setup: str, document: LatexDocument, macro_bodie
     return PAGE_TEMPLATE % {
         "character_declarations": character_declarations,
         "definitions": definitions,
-        "setup": setup,
+        "setup": setup_tex,
     }
 
 
@@ -108,10 +108,11 @@ def _babel_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
         if name in babel.CHARACTERS:
             yield rf"\providecommand\{name}{{{babel.CHARACTERS[name]}}}"
         elif name in babel.LANGUAGE_MACROS or name == "textlatin":
-            yield rf"\providecommand\{name}[2][]{{#2}}"  # It ignores its options, and prints its text.
+            # A command such as \textfrench[options]{words} or \textlatin{words} then just prints its words.
+            yield rf"\providecommand\{name}[2][]{{#2}}"
         elif name == "enquote":
-            outer_marks, _ = document.language.quotes
-            argument_in_quotes = outer_marks.format("#1")
+            outer_quote_template, _inner_quote_template = document.language.quotes
+            argument_in_quotes = outer_quote_template.format("#1")  # In English, this gives “#1”.
             yield rf"\providecommand\enquote[1]{{{argument_in_quotes}}}"
 
 

@@ -65,10 +65,11 @@ def make_format(engine: Engine, document: LatexDocument, notes: list[Problem]) -
         try:
             return _compile_format(engine, document, statements)
         except PictureError as failure:
-            started_numbers = LOGGED_STATEMENT_NUMBER.findall(failure.log)
-            if not started_numbers:  # TeX has failed before the first statement.
+            # Each statement logs its index before it runs, so the last index is that of the failed one.
+            logged_indexes = LOGGED_STATEMENT_NUMBER.findall(failure.log)
+            if not logged_indexes:  # TeX has failed before the first statement.
                 raise
-            failed_statement = statements.pop(int(started_numbers[-1]))
+            failed_statement = statements.pop(int(logged_indexes[-1]))
             place = failed_statement.place
             if place != PLACE_OF_DEFAULTS and not is_class(place):
                 notes.append(Problem(place, _failure_message(failed_statement, failure)))

@@ -45,7 +45,7 @@ def _embed_images(root: ElementTree.Element, images: Mapping[str, Path]) -> None
             linked_image = images.get(Path(value).name) if is_link else None
             if linked_image:
                 element.set(attribute, _data_url(linked_image))
-            elif "base64," in value:  # dvisvgm has embedded a file that is not among the sources' images.
+            elif "base64," in value:  # The value is a data URL already, so it embeds none of the `images`.
                 raise PictureError("it holds a file from elsewhere")
 
 

@@ -99,7 +99,7 @@ class Resource:
 
     def _list_item_with_full_label(self, item: re.Match[str]) -> str:
         """Return the full label for an item of a list such as `[compare]{a, b}`. Its `[compare]` stays."""
-        if not item["label"]:
+        if not item["label"]:  # The item is the word in brackets.
             return item.group()
         return self._full_label(item["label"])
 

@@ -96,8 +96,11 @@ class Conditionals:
         r"""Return the source's text with one conditional replaced by a branch, or None if it has no `\fi`."""
         true_branch_end = self._end_of_branch(source, conditional.end())
         has_else = source.text.startswith(r"\else", true_branch_end)
-        else_end = true_branch_end + len(r"\else")
-        fi_start = self._end_of_branch(source, else_end) if has_else else true_branch_end
+        if has_else:
+            false_branch_start = true_branch_end + len(r"\else")
+            fi_start = self._end_of_branch(source, false_branch_start)
+        else:
+            fi_start = true_branch_end
         if not source.text.startswith(r"\fi", fi_start):
             return None
 
@@ -105,7 +108,7 @@ class Conditionals:
         if is_true:
             branch = source.text[after_space(source, conditional.end()) : true_branch_end]
         elif has_else:
-            branch = source.text[after_space(source, else_end) : fi_start]
+            branch = source.text[after_space(source, false_branch_start) : fi_start]
         else:
             branch = ""
         text_before = source.text[: conditional.start()]

@@ -81,7 +81,8 @@ def _declare_setting(document: LatexDocument, name: str, args: tuple[Source, ...
         case "babelprovide", (option_list, language):
             if "main" in option_list.words:
                 set_language(document, language)
-        case "MakeOuterQuote", _:  # With this, csquotes takes over the character that starts a shorthand.
+        case "MakeOuterQuote", _:
+            # \MakeOuterQuote{"} makes " a quotation mark, so that it starts no shorthand such as "o for ö.
             document.has_shorthands = False
         case _:
             return False
@@ -100,9 +101,8 @@ def _declare_title(document: LatexDocument, name: str, args: tuple[Source, ...])
     """Apply a statement that gives a glossary or a theorem its title, and return whether it is one."""
     match name, args:
         case "newglossary" | "newglossary*", (_, glossary_name, *_file_endings, title):
-            document.topics[glossary_name.collapsed_text] = (
-                title  # A glossary's title is the topic of its entries.
-            )
+            # A glossary's title is the topic of its entries.
+            document.topics[glossary_name.collapsed_text] = title
         case _, (option_list,) if name in DEFAULT_TYPE_BY_PRINT_COMMAND:
             _declare_printed_title(document, name, option_list)
         case "newtheorem", (_star, environment, _counter, heading):
@@ -137,7 +137,7 @@ def _declare_macro(document: LatexDocument, name: str, args: tuple[Source, ...],
             define(document, _new_macro(command, body, source.place, argument_count=1))
         case "NewDocumentCommand", (command, argument_spec, code):
             macro = _xparse_macro(command, argument_spec, code, source.place)
-            if macro is None:
+            if macro is None:  # Only TeX can expand this macro, so the statement is left to the preamble.
                 return False
             define(document, macro)
         case "DeclareSIUnit", (_options, command, meaning):
@@ -163,8 +163,8 @@ def _declare_environment(document: LatexDocument, args: tuple[Source, ...], plac
 
 def _declare_alias(document: LatexDocument, command: Source, meaning: Source, statement: Source) -> None:
     r"""Apply a statement such as `\let\R\reals`, which gives a command the present meaning of another."""
-    are_both_plain_commands = TWO_COMMAND_WORDS.fullmatch(command.collapsed_text + meaning.collapsed_text)
-    if not are_both_plain_commands:
+    both_commands = command.collapsed_text + meaning.collapsed_text  # In the example, this is "\R\reals".
+    if not TWO_COMMAND_WORDS.fullmatch(both_commands):
         return  # A statement such as \let\R\@reals concerns TeX's internal commands, which no entry needs.
 
     alias = _new_macro(command, meaning.collapsed_text, statement.place)
@@ -227,9 +227,9 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
     As in babel, the language of the option `main` wins, or else the last one.
     """
     option_values = options(option_list)
-    main_option = option_values.get("main", ABSENT)
+    main_language = option_values.get("main", ABSENT).collapsed_text
     words: list[str] = []
-    for option in [*option_list.words, main_option.collapsed_text]:
+    for option in [*option_list.words, main_language]:  # The main language goes last, so that it wins.
         # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
         words += option.split(".")
 
@@ -262,6 +262,6 @@ def apply_glossaries_options(document: LatexDocument, option_list: Source) -> No
 def _one_line(tex: str) -> str:
     r"""Return TeX on one line, without comments and with `\par` for blank lines."""
     with_pars = BLANK_LINES.sub(r"\\par ", tex)
-    # The pattern also matches an escape such as \%, so as not to take it for a comment. An escape is kept.
+    # A comment is replaced with nothing, and an escape such as \% with itself.
     without_comments = COMMENT_OR_ESCAPE.sub(r"\g<escape>", with_pars)
     return WHITESPACE.sub(" ", without_comments)

@@ -80,8 +80,10 @@ class LatexDocument:
         glossary_commands = FORM_BY_COMMAND.keys()
         aliases = {}
         for name, meaning in meanings.items():
+            if name in glossary_commands:  # A glossary command is no alias, even if the authors redefine it.
+                continue
             name_after_backslash = meaning[1:]
-            if name_after_backslash in glossary_commands and name not in glossary_commands:
+            if name_after_backslash in glossary_commands:
                 aliases[name] = meaning
         return aliases
 

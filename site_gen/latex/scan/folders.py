@@ -74,7 +74,8 @@ class Folders:
     def find(self, name: str, suffixes: Sequence[str], asked_at: Place) -> Path | None:
         """Return the file that `name` refers to and record its hash, or return None if there is none.
 
-        `suffixes` are those that the name may leave out, and `asked_at` is where the name was typed.
+        `suffixes` are those that the name may leave out. Pass none for a file that need not be among the
+        sources, such as a package: its absence is then not recorded. `asked_at` is where the name was typed.
         """
         candidates = list(self._candidate_paths(name, suffixes, asked_at))
         for candidate in candidates:
@@ -82,9 +83,7 @@ class Folders:
                 self.record_hash(candidate)
                 return candidate
 
-        # Callers give no suffixes for a file that need not be among the sources, such as a package.
-        is_expected_to_exist = bool(suffixes)
-        if is_expected_to_exist:
+        if suffixes:
             for missing_file in candidates:
                 self.record_hash(missing_file)  # If the file appears later, that then counts as a change.
         return None
@@ -117,9 +116,8 @@ class Folders:
 
     def find_inside(self, name: Source, suffixes: Sequence[str]) -> Path:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or outside the folders."""
-        file_name = name.collapsed_text.replace(
-            '"', ""
-        )  # TeX allows quotes around a name, which protect its spaces.
+        # TeX allows quotes around a name, which protect its spaces.
+        file_name = name.collapsed_text.replace('"', "")
         file = self.find(file_name, suffixes, name.place)
         if not file:
             raise Problems.at(name.place, f"there is no file {name.collapsed_text}")

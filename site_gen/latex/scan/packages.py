@@ -59,8 +59,7 @@ def _remove_layout_macros(document: LatexDocument) -> None:
     used_names = _used_macro_names(document)
     names_needing_internals = {name for name in used_names if _needs_internal_commands(name, macros)}
     for name, macro in list(macros.items()):
-        is_from_class_file = is_class(macro.place)
-        if is_from_class_file:
+        if is_class(macro.place):
             is_layout = name not in used_names or name in names_needing_internals
         else:
             is_layout = name in SYMBOLS and name in names_needing_internals
@@ -87,6 +86,7 @@ def _remove_layout_statements(document: LatexDocument) -> None:
     macro_definitions = {redefinition(macro).text for macro in document.macros.values()}
 
     def is_needed(statement: Source) -> bool:
+        """Return whether a statement stays in the preamble."""
         is_from_class_file = is_class(statement.place)
         if not is_from_class_file:
             return True

@@ -125,7 +125,7 @@ class _Scanner:
         self.scanned_files: set[Path] = set()
         self.has_printed_glossary = False  # Printing the glossary settles its language.
         self.acro_settings: dict[str, Source] = {}  # The options of \acsetup so far.
-        # These are applied at the end, since one may come before its acronym.
+        # Plurals are applied after the scan, since a plural may be declared before its acronym.
         self.plural_declarations: list[_PluralDeclaration] = []
 
     def scan_file(self, file: Path) -> None:
@@ -170,7 +170,7 @@ class _Scanner:
         source = position.source
         if name in TERM_DEFINITIONS and not self.is_redefined_acro_command(name):
             end = self.scan_term(source, token, is_inside_group=position.open_braces > 0)
-            # Finding a line number counts the line breaks before it, so dropping the scanned text saves time.
+            # The scanned text is dropped for speed: each later line number would count its lines again.
             position.restart_with(source[end:])
         elif self.is_alias_of_defining_command(name):
             aliased_command = self.macros[name].body
@@ -232,7 +232,8 @@ class _Scanner:
         if name == "selectlanguage":
             set_language(self.document, argument)
             return
-        # The argument lists characters to switch. We follow only ", which starts shorthands such as "o for ö.
+        # \shorthandon and \shorthandoff take a list of characters. Only the double quote matters here, which
+        # starts shorthands such as "o for ö.
         if '"' in argument.text:
             self.document.has_shorthands = name == "shorthandon"
 
@@ -263,20 +264,18 @@ class _Scanner:
 
         if term.label not in terms:
             terms[term.label] = term
-        first_term = terms[term.label]
-        if first_term is not term and not allows_repeat:
-            first_place = first_term.source.place
+        elif not allows_repeat:
+            first_place = terms[term.label].source.place
             message = f"'{term.label}' is defined again; only the one at {first_place} is imported"
             self.problems.append(Problem(term.source.place, message))
 
     def apply_plurals(self) -> None:
         """Give each acronym the plurals that were declared for it anywhere in the sources."""
         terms = self.document.terms
-        for command, label, short_plural, long_plural in self.plural_declarations:
-            if label.collapsed_text in terms:
-                terms[label.collapsed_text] = terms[label.collapsed_text].with_plural(
-                    command, short_plural, long_plural
-                )
+        for command, label_source, short_plural, long_plural in self.plural_declarations:
+            label = label_source.collapsed_text
+            if label in terms:
+                terms[label] = terms[label].with_plural(command, short_plural, long_plural)
 
     def load_resources(self, option_list: Source, default_files: Source, statement: Source) -> None:
         r"""Add the terms that a statement such as `\GlsXtrLoadResources` loads for bib2gls.
@@ -306,7 +305,7 @@ class _Scanner:
                 self.scan_source(record_source, depth=0)
             elif record.type == "string":  # A @string is an abbreviation, which only the parser needs.
                 continue
-            elif record.key in parser.entries:
+            elif record.key in parser.entries:  # A record that cannot be read may have given no entry.
                 fields = parser.entries[record.key].fields
                 term = resource.term(record.type, record.key, fields, record_source)
                 if term:
@@ -374,7 +373,7 @@ class _Scanner:
         elif name in HEADINGS:
             _star, _short_title, title = args
             if is_symbol_list_heading(title.collapsed_text):
-                text_from_heading_on = source[token.start() :]
+                text_from_heading_on = source[token.start() :]  # The conversion finds where the list ends.
                 self.document.symbol_lists.append(text_from_heading_on)
         else:
             self.apply_statement(name, args, statement)
@@ -442,8 +441,7 @@ class _Scanner:
         if not defines_terms:
             return
         declared_name = declared_command.collapsed_text[1:]  # The name follows the backslash.
-        can_be_expanded = self.is_macro_defining_terms(declared_name)
-        if not can_be_expanded:
+        if not self.is_macro_defining_terms(declared_name):
             self.problems.append(Problem(statement.place, UNKNOWN_DEFINER_MESSAGE))
 
     def scan_named_file(self, name: str, suffix: str, statement: Source) -> None:
