@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 
 import pytest
@@ -106,6 +107,17 @@ def test_a_trial_tells_whether_an_import_would_change_anything(tmp_path, old, ne
     before = contents(done.entries)
     assert would_change(done.root) == changes
     assert contents(done.entries) == before
+
+
+def test_a_dry_run_finds_no_change_in_how_another_release_hashed_a_whole_entry(tmp_path):
+    done = Import(tmp_path).run(term("a", "Two words.") + "Preface.")
+    record = done.entries / ".latex-import.json"
+    old_record, count = re.subn(
+        r'"all fields": "\w+"', '"all fields": "0123456789abcdef"', record.read_text()
+    )
+    record.write_text(old_record)
+    done.edit("tex/main.tex", "Preface.", "Another preface.")
+    assert count == 1 and not would_change(done.root)
 
 
 def test_a_translation_is_out_of_date_by_the_history_of_its_latex(tmp_path):

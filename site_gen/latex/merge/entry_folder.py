@@ -8,7 +8,7 @@ from site_gen import layout, migrations
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.merge.entry_file import entry_yaml, field_yaml, fields_of
 from site_gen.latex.merge.items import Item, SharedFile
-from site_gen.latex.merge.writer import ImportWriter
+from site_gen.latex.merge.writer import ENTRY_REPR_ITEM, ImportWriter
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import nfc, stem
 from site_gen.read.folder import Folder
@@ -25,8 +25,6 @@ SAMPLE_FILE_HASHES = {
 DRAFT_LINE = "draft: true\n"
 # The record has this item for a translation that an import made a draft because it had no original.
 NO_ORIGINAL_MARK = "draft without an original"
-# This item of the record has the hash of an `ImportedEntry`'s `repr`, so an unchanged entry needs no YAML.
-ENTRY_REPR_ITEM = "all fields"
 
 TRUE_VALUE = '"true"'  # This is the `Item.value` of a field such as `draft: true`.
 

@@ -11,6 +11,8 @@ from site_gen.problems import Problem, SiteGenError
 from site_gen.read.import_record import RECORD_FILE_NAME, Import, ImportRecord, content_hash, file_hash
 
 WHOLE_FILE_ITEM = ""  # Among the recorded hashes of a file's items, this key has that of the whole file.
+# This item of the record has the hash of an `ImportedEntry`'s `repr`, so an unchanged entry needs no YAML.
+ENTRY_REPR_ITEM = "all fields"
 
 
 class ImportNeeded(Exception):
@@ -215,7 +217,12 @@ def _essential_parts(record: ImportRecord) -> object:
         # The sources' hashes are left out, since an edit to a source need not change what is imported.
         source_paths = recorded_import.sources.keys()
         parts_of_each_import.append((source_paths, recorded_import.is_settled, recorded_import.quotations))
-    return parts_of_each_import, record.imported_hashes, record.drawn_from
+
+    # `ENTRY_REPR_ITEM` is left out, since it only saves time, and its hash can differ between releases.
+    hashes_by_path = {path: dict(item_hashes) for path, item_hashes in record.imported_hashes.items()}
+    for item_hashes in hashes_by_path.values():
+        item_hashes.pop(ENTRY_REPR_ITEM, None)
+    return parts_of_each_import, hashes_by_path, record.drawn_from
 
 
 @contextmanager
