@@ -28,7 +28,10 @@ class _OldDeploy(NamedTuple):
 
 
 def import_record(stored_record: dict[str, Any]) -> dict[str, Any]:
-    """Return `.latex-import.json` in today's format. Format 1 held only hashes, keyed by `path#item`."""
+    """Return `.latex-import.json` in today's format.
+
+    Format 1 had no list of imports. It was a flat `{"path#item": hash}` of what had been written.
+    """
     is_current_format = "imports" in stored_record
     if is_current_format:
         return stored_record
@@ -49,17 +52,18 @@ def deploy_record(stored_record: Any, root: Path, tip: str, folder: str) -> dict
         return stored_record
 
     last_deploy = _last_old_deploy(root, tip, folder)
-    deployed_commit = last_deploy.commit if last_deploy else tip
-    blob_by_path = blob_ids(root, deployed_commit)
+    blob_by_path = blob_ids(root, last_deploy.commit if last_deploy else tip)
     if isinstance(stored_record, list):  # Format 2 stored a list of addresses.
         deployed_addresses: Iterable[str] = stored_record
-    elif last_deploy and not folder:  # Format 1 stored nothing, and took the whole branch.
+    elif last_deploy and folder == "":  # Format 1 stored nothing, and always deployed to the top.
         deployed_addresses = _addresses_of_format_1(blob_by_path.keys())
-    else:
+    else:  # No earlier release has deployed into this folder.
         deployed_addresses = []
 
     blob_by_address = _blobs_in_folder(deployed_addresses, folder, blob_by_path)
-    source_commit = last_deploy.source_commit if last_deploy and blob_by_address else None
+    if not blob_by_address:
+        return {"commit": None, "files": {}}
+    source_commit = last_deploy.source_commit if last_deploy else None
     return {"commit": source_commit, "files": blob_by_address}
 
 
@@ -95,8 +99,8 @@ def _last_old_deploy(root: Path, tip: str, folder: str) -> _OldDeploy | None:
 
 
 def _source_commit_in(subject: str) -> str | None:
-    """Return the commit that a deploy's subject names: "Deploy 3f9c2ab" has one, "Publish the site" none."""
-    match subject.split():
-        case [_verb, second_word, *_] if second_word != "the":
-            return second_word
-    return None
+    """Return the commit that a deploy's subject names, such as "3f9c2ab" in "Deploy 3f9c2ab", or None."""
+    _verb, second_word, *_ = subject.split()
+    if second_word == "the":  # The subjects "Deploy the site" and "Publish the site" name no commit.
+        return None
+    return second_word

@@ -51,11 +51,11 @@ def map_in_forks(
 
 
 def _set_up_fork(function: Callable[[Any], Any]) -> None:
-    """Set up a new worker process: store the function to call, and make the worker end with its parent."""
+    """Set up a new fork: store the function to call, and make the fork end with its parent."""
     global _function
     _function = function
     gc.freeze()  # Otherwise the collector would visit, and so copy, all of the parent's memory.
-    # The parent also hears of Ctrl-C and of a closed terminal, and then ends its forks.
+    # A fork leaves Ctrl-C and a closed terminal to its parent, which gets these signals too and ends it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     # SIGTERM should simply end a fork, where the parent's handler would raise `KeyboardInterrupt`.

@@ -29,7 +29,10 @@ class Rendered:
 
 
 def check(root: Path, settings: Settings) -> Dictionary:
-    """Return the dictionary, or raise all problems that show without running a demo, in drafts too."""
+    """Return the dictionary without its drafts, or raise all problems that show without running a demo.
+
+    The dictionary is checked as a build reads it, and then again with its drafts if it has any.
+    """
     reader = Reader(root)
     dictionary, problems = reader.read(settings.demos, with_drafts=False)
     problems += link_problems(dictionary, settings)
@@ -62,6 +65,7 @@ def build(runner: Runner, settings: Settings, refresh_network: bool = False) -> 
         raise Problems(as_reported(problems, dictionary))
 
     def must_run_again(demo: Demo) -> bool:
+        """Return whether a demo has to run even if its result is cached."""
         return refresh_network and demo.policy.network
 
     demos = dictionary.demos.values()
@@ -84,7 +88,7 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     """
     dictionary, problems = reader.read(settings.demos, with_drafts=True)
     if problems:
-        # Broken links and missing modules normally show after the runs, but placeholders could hide them.
+        # An entry's broken links and missing modules must be found before a placeholder replaces it.
         problems += link_problems(dictionary, settings)
         problems += missing_imports(dictionary)
         dictionary = with_placeholders(dictionary, problems)
@@ -93,7 +97,7 @@ def preview(runner: Runner, settings: Settings, reader: Reader, wait_seconds: fl
     runs = runner.run(demos, wait_seconds=wait_seconds)
     # The runs with other values of the demos' parameters go on in the background.
     runs = with_variants(runs, demos, runner, force=_never_force, wait_for_all=False)
-    runner.drop_unwanted()
+    runner.drop_unwanted()  # This stops the runs that only an earlier preview asked for.
 
     site = Site(dictionary, settings, runs)
     later_problems = problems_after_runs(runs, site)

@@ -114,7 +114,7 @@ def changed_lines(old: list[str], new: list[str], most: int) -> list[str]:
 
 
 def indented_list(lines: Sequence[str], most: int = 50) -> str:
-    """Return lines as an indented list to end a sentence with. Those after the first `most` are counted."""
+    """Return the first `most` lines as an indented list, followed by "and 3 more" if 3 are left out."""
     items = list(lines[:most])
     omitted_count = len(lines) - most
     if omitted_count > 0:

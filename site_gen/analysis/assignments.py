@@ -25,7 +25,7 @@ class Assignment:
 def assignment_of(name: str, executed_lines: range, variables: Variables) -> Assignment | None:
     """Return the statements that can have given a global variable its value, or None if they are unknown.
 
-    The value last changed in some block of the script, and `executed_lines` are the lines of it that ran.
+    `executed_lines` are the lines that ran in the block that last changed the variable.
     """
     code = variables.code
     write_by_statement = _writes_to_global(name, variables)
@@ -61,25 +61,20 @@ def _deciding_statements(name: str, writers: list[ast.stmt], lines: range, code:
 
     `writers` are all statements of the script that write the variable, in their order.
     """
-    writers_in_functions = []
-    writers_on_lines = []
-    for statement in writers:
-        if code.function_of(statement):
-            writers_in_functions.append(statement)
-        elif statement.lineno in lines:
-            writers_on_lines.append(statement)
-
+    top_level_writers = [writer for writer in writers if not code.function_of(writer)]
+    writers_on_lines = [writer for writer in top_level_writers if writer.lineno in lines]
     overwrite_end = _end_of_last_overwrite(name, writers_on_lines, code)
+
     later_calls = _calls_in(lines, overwrite_end, code)
     may_assign_dynamically = any(callee_name(call) in DYNAMIC_ASSIGNMENT_FUNCTIONS for call in later_calls)
     if may_assign_dynamically or _has_star_import(lines, overwrite_end, code):
         return []
 
     # Only the last overwrite itself and the writers after it have an effect on the value.
-    statements = [statement for statement in writers_on_lines if code.end(statement) >= overwrite_end]
+    statements = [writer for writer in writers_on_lines if code.end(writer) >= overwrite_end]
     # A function can have assigned the value if a call follows, or if no statement on these lines did.
     if later_calls or not statements:
-        statements += writers_in_functions
+        statements += [writer for writer in writers if code.function_of(writer)]
     return statements
 
 
@@ -136,9 +131,8 @@ def _overwrites(statement: ast.stmt, name: str) -> bool:
 def _source_of(statement: ast.stmt, name: str, write: Write, code: Code) -> str:
     """Return the source of a statement that assigns a name. For `a` in `a, b = 1, 2`, that is `a = 1`."""
     is_unpacking = isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Tuple)
-    own_expression = write.value  # In `a, b = pair`, the name `a` has no expression of its own.
-    if is_unpacking and own_expression:
-        return f"{name} = {_dedented_source(own_expression, code)}"
+    if is_unpacking and write.value:
+        return f"{name} = {_dedented_source(write.value, code)}"
     source = _dedented_source(statement, code)
     if is_simple_statement(statement):
         return source

@@ -98,7 +98,7 @@ class Conditions:
         self._nodes_containing = cache(self._find_nodes_containing)
         self._cached_source_text = cache(self.code.text)
         self._cached_unparse = cache(ast.unparse)
-        self._cached_conditions: dict[object, Condition] = {}
+        self._cached_conditions: dict[object, Condition] = {}  # The keys are a check's lines and strings.
 
     def condition_of(self, check: Check) -> Condition:
         """Return the condition of a check that this script printed, or of one of its `assert` statements."""
@@ -141,11 +141,9 @@ class Conditions:
         """Return the condition of the first `assert` statement on a line."""
         asserts_on_line = [node for node in self._statements_by_line[line] if node in self._assert_statements]
         statement = asserts_on_line[0]
-        draft = _ConditionDraft(statement.lineno, Inliner(self._constants))
-        condition_node = asserted_expression(statement)
-        draft.add_test(condition_node, calls={})
-        # A guard is a statement that fails by ending the run, as an `assert` does.
-        draft.guards.append(statement)
+        # An `assert` is its own guard, since it fails by ending the run.
+        draft = _ConditionDraft(statement.lineno, Inliner(self._constants), guards=[statement])
+        draft.add_test(asserted_expression(statement), calls={})
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 
     def _origin_of(self, check: Check, name_strings: list[ast.AST]) -> _CheckOrigin:
@@ -165,7 +163,8 @@ class Conditions:
     def _condition_of_printed_check(self, origin: _CheckOrigin) -> Condition:
         """Return the condition that chooses between the marks `[ok]` and `[FAIL]` of a check.
 
-        If that is constant, the assertions and branches that guard the printing are added.
+        If the mark is always the same, the condition includes the assertions and branches that decide
+        whether the check is printed at all.
         """
         inliner = Inliner(self._constants, check_helpers=_check_helpers_of(origin))
         draft = _ConditionDraft(origin.line, inliner)
@@ -191,7 +190,10 @@ class Conditions:
         return self._marks.choice_in(origin.printing_statement, origin.calls)
 
     def _make_unknown_condition(self, draft: _ConditionDraft, origin: _CheckOrigin) -> Condition:
-        """Finish a draft for which no test was found. The whole printing statement stands in for one."""
+        """Finish a draft for which no test was found, using the whole printing statement as its test.
+
+        Since we cannot show that such a check is constant, we assume that it can vary.
+        """
         if origin.printing_statement:
             draft.add_test(origin.printing_statement, calls={})
         return self._make_condition(draft, can_vary=True)
@@ -207,8 +209,7 @@ class Conditions:
         for test, calls in choice.tests.items():
             draft.add_test(test, calls)
 
-        is_outcome_stored = all(_only_reads_a_value(test) for test in draft.tests)
-        if not is_outcome_stored:
+        if any(_computes_its_outcome(test) for test in draft.tests):
             return
         test_beside_name = self._boolean_beside(name_strings)
         if test_beside_name:
@@ -249,13 +250,10 @@ class Conditions:
         return any(self._constants.truth(test) is COMPUTED for test in tests)
 
     def _statement_at(self, line: int, nodes_containing_name: set[ast.AST]) -> ast.stmt:
-        """Return the statement on a line that most probably printed a check.
-
-        Several statements can share a line. We prefer one that contains the check's name, and then one that
-        can print a mark.
-        """
+        """Return the statement that most probably printed a check, of those that share a line."""
 
         def likelihood(statement: ast.stmt) -> tuple[bool, bool]:
+            """Rank a statement first by whether it has the check's name, then by whether it prints a mark."""
             contains_name = statement in nodes_containing_name
             can_print_mark = bool(self._marks.printable_by(statement))
             return contains_name, can_print_mark
@@ -263,10 +261,10 @@ class Conditions:
         return max(self._candidate_statements_at(line), key=likelihood)
 
     def _candidate_statements_at(self, line: int) -> list[ast.stmt]:
-        """Return the statements that may have run on a line, or all top-level ones if it has none."""
+        """Return the statements that may have been running when Python reported a line."""
         statements_on_line = self._statements_by_line[line]
         if not statements_on_line:
-            return self.code.tree.body
+            return self.code.tree.body  # The line tells us nothing, so any top-level statement is possible.
         simple_statements = [statement for statement in statements_on_line if is_simple_statement(statement)]
         if simple_statements:
             return simple_statements
@@ -344,9 +342,9 @@ def _check_helpers_of(origin: _CheckOrigin) -> list[Function]:
     return helpers
 
 
-def _only_reads_a_value(test: ast.AST) -> bool:
-    """Return whether a test only reads a name, item or attribute that got its value elsewhere."""
-    return isinstance(strip_boolean_wrappers(test), ast.Name | ast.Subscript | ast.Attribute)
+def _computes_its_outcome(test: ast.AST) -> bool:
+    """Return whether a test computes its outcome, as `x > 0` does. `not results[name]` only reads one."""
+    return not isinstance(strip_boolean_wrappers(test), ast.Name | ast.Subscript | ast.Attribute)
 
 
 def _name_pattern_of(node: ast.AST) -> re.Pattern[str] | None:

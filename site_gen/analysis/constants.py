@@ -98,7 +98,7 @@ class Constants:
             case "all", [ast.GeneratorExp(elt=item) | ast.ListComp(elt=item)]:
                 if self.truth(item) is True:
                     return True
-                return COMPUTED  # Even with a false item, `all` is true if there are no items.
+                return COMPUTED  # Even `all(False for x in items)` is true if `items` is empty.
             case "bool", [argument] if isinstance(call.func, ast.Name):  # This rules out a method `bool`.
                 return self.truth(argument)
         return self._truth_of_value(call)
@@ -178,13 +178,16 @@ class Constants:
         return COMPUTED
 
     def _value_of_assigned_expression(self, expression: ast.expr) -> Any:
-        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED."""
+        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED.
+
+        Arithmetic on constants counts as computed, since a check of `y == 6` after `y = 2 * 3` tests it.
+        """
         if is_literal(expression) or isinstance(expression, ast.Name):
             return self.value(expression)
-        if any(self._is_computed_variable(name) for name in names_in(expression)):
-            return self.value(expression)  # The value is constant if the variables cancel, as in `y = x - x`.
-        # After `y = 2 * 3`, a check of `y == 6` tests that arithmetic, so `y` counts as computed.
-        return COMPUTED
+        uses_only_constants = not any(self._is_computed_variable(name) for name in names_in(expression))
+        if uses_only_constants:
+            return COMPUTED
+        return self.value(expression)  # Computed variables can still cancel to a constant, as in `x - x`.
 
     def _is_computed_variable(self, name: ast.Name) -> bool:
         """Return whether a name is neither built in nor imported, and the script computes its value."""
@@ -207,8 +210,7 @@ class Constants:
         if name_or_function in self._cached_answers:
             return self._cached_answers[name_or_function]
         known_alternatives = [alternative for alternative in alternatives if alternative is not None]
-        has_unknown_alternative = len(known_alternatives) < len(alternatives)
-        if has_unknown_alternative or self._depth >= MAX_DEPTH:
+        if None in alternatives or self._depth >= MAX_DEPTH:
             return COMPUTED
 
         self._cached_answers[name_or_function] = COMPUTED  # A circular definition finds this placeholder.
@@ -245,7 +247,9 @@ class Constants:
 
     def _value_of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
         """Return the constant value of a call with these operands, or else UNKNOWN_CONSTANT or COMPUTED."""
-        if not operands or not is_pure_call(call, self.variables):
+        if not is_pure_call(call, self.variables):
+            return COMPUTED
+        if not operands:  # Only constant operands could show that the result is constant.
             return COMPUTED
         function_name = callee_name(call)
         values = [self.value(operand) for operand in operands]
@@ -264,15 +268,11 @@ class Constants:
 
 
 def _possible_results(function: Function) -> list[ast.expr | None]:
-    """Return the expressions that a function returns, with None for a bare `return`.
-
-    The result is `[None]`, for one unknown result, if the function does not end with a `return`.
-    """
+    """Return the expressions that a function can return. None stands for a result without an expression."""
     if isinstance(function, ast.Lambda):
         return [function.body]
-    ends_with_return = isinstance(function.body[-1], ast.Return)
-    if not ends_with_return:
-        return [None]
+    if not isinstance(function.body[-1], ast.Return):
+        return [None]  # The function may reach its end without a `return`.
     return [statement.value for statement in return_statements(function)]
 
 
@@ -283,17 +283,19 @@ def _apply_operator(operation: ast.AST, *values: Any) -> Any:
     if UNKNOWN_CONSTANT in values:
         return UNKNOWN_CONSTANT
 
-    # This runs outside the sandbox, and arithmetic on other values can be costly, as in `"a" * 9999999999`.
-    is_comparison = isinstance(operation, ast.cmpop)
-    are_numbers = all(isinstance(value, int | float) for value in values)
-    is_cheap = is_comparison or are_numbers
     function = OPERATIONS.get(type(operation))
-    if function is None or not is_cheap:
+    if function is None or not _is_cheap(operation, values):
         return UNKNOWN_CONSTANT
     try:
         return function(*values)
     except (ArithmeticError, TypeError):
         return UNKNOWN_CONSTANT
+
+
+def _is_cheap(operation: ast.AST, values: Sequence[Any]) -> bool:
+    """Return whether an operation is cheap enough to run outside the sandbox, unlike `"a" * 9999999999`."""
+    is_comparison = isinstance(operation, ast.cmpop)
+    return is_comparison or all(isinstance(value, int | float) for value in values)
 
 
 def _common_value(values: list[Any]) -> Any:

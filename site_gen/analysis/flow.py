@@ -39,7 +39,7 @@ class Flow:
     def dependencies(self, tests: list[ast.AST]) -> StepDistances:
         """Return each step (a simple statement or expression) that these tests depend on, with its distance.
 
-        The distance is measured from the nearest operand, which is a variable that the tests name.
+        The variables in the tests are their operands. A step's distance is measured from the nearest one.
         """
         operands_by_name: dict[str, ast.Name] = {}
         for test in tests:
@@ -109,9 +109,9 @@ class Flow:
             case ast.Assign(targets=[ast.Tuple()]) if write.value:
                 yield write.value, DIRECT_STEP_DISTANCE  # In `a, b = x, y`, only `x` supplies `a`.
             case ast.Import() | ast.ImportFrom():
-                return
+                return  # No step of the script computes an imported value.
             case _ if isinstance(node, ast.expr) or is_simple_statement(node):
-                yield node, DIRECT_STEP_DISTANCE
+                yield node, DIRECT_STEP_DISTANCE  # A write such as `x = f(y)` or `x := 1` is itself a step.
 
     def _arguments_for(self, parameter: ast.arg) -> Iterator[ast.expr]:
         """Yield each argument that a call may pass to a parameter."""
@@ -131,18 +131,19 @@ class Flow:
             yield node.test
         elif isinstance(node, ast.For):
             yield node.iter
-        if not isinstance(node, Loop):
-            return
+        if isinstance(node, Loop):
+            yield from self._tests_of_jumps_in(node)
 
-        # The innermost `if` around a jump decides whether the rest of the loop runs.
-        for descendant in walk_scope(node):
-            if isinstance(descendant, ast.Break | ast.Continue | ast.Return):
-                tests_from_innermost = self.code.if_tests_around(descendant)
+    def _tests_of_jumps_in(self, loop: ast.AST) -> Iterator[ast.expr]:
+        """Yield the test of the innermost `if` around each `break`, `continue` and `return` in a loop."""
+        for node in walk_scope(loop):
+            if isinstance(node, ast.Break | ast.Continue | ast.Return):
+                tests_from_innermost = self.code.if_tests_around(node)
                 if tests_from_innermost:
                     yield tests_from_innermost[0]
 
     def _step_containing(self, call: ast.Call) -> ast.AST:
-        """Return the simple statement that contains a call, or else the call itself."""
+        """Return a call's statement, or only the call if it is in the head of an `if`, a loop or the like."""
         statement = self.code.statement_of(call)
         return statement if is_simple_statement(statement) else call
 

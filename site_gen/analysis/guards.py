@@ -10,6 +10,7 @@ from site_gen.analysis.variables import ActiveCalls, name_bound_by_import
 
 # Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
 NON_CHECKING_PACKAGES = sys.stdlib_module_names | {"numpy", "matplotlib"}
+MAX_FOLLOWED_NAMES = 3  # A function is followed back to its import through so many names.
 
 
 class Guards:
@@ -64,33 +65,36 @@ class Guards:
         return dict.fromkeys(statements, calls)
 
     def tests_before(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
-        """Return the tests of the assertions just before a statement. Plain output may come between.
+        """Return the tests of the assertions that directly precede a statement, ignoring plain output.
 
-        If the search reaches the start of the statement's block without finding any, it goes on outside.
+        If only plain output precedes the statement in its block, the search goes on before that block.
         """
         tests: Tests = {}
         block = self.code.block_of(statement)
         earlier_statements = block[: block.index(statement)]
         for earlier_statement in reversed(earlier_statements):
             marks = self.marks.printable_by(earlier_statement)
-            if "ok" in marks:  # This prints an earlier check, to which any earlier assertions belong.
+            if "ok" in marks:  # The assertions from here back belong to an earlier check.
                 return tests
             asserted_tests = self._tests_asserted_in([earlier_statement], calls)
-            is_plain_output = not marks and self._only_prepares_output(earlier_statement, statement)
             if asserted_tests:
                 tests = asserted_tests | tests
-            elif not is_plain_output:
+            elif not marks and self._only_prepares_output(earlier_statement, statement):
+                continue
+            else:  # Any other statement ends the series of assertions.
                 return tests
         return tests or self._tests_before_block_of(statement, calls)
 
     def _tests_before_block_of(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
-        """Return the tests of the assertions just before the `if`, `with` or `for` that holds a statement."""
+        """Return the tests of the assertions just before the `if`, `with` or `for` that holds a statement.
+
+        In `if x > 0: print("[ok] sum")`, where the statement is alone in its block, `x > 0` is a test too.
+        """
         parent = self.code.parent[statement]
         if not isinstance(parent, ast.If | ast.With | ast.For):
             return {}
         tests = self.tests_before(parent, calls)
 
-        # In `if x > 0: print("[ok] sum")`, the test counts too, since the check goes missing if it is false.
         is_alone_in_block = len(self.code.block_of(statement)) == 1
         if isinstance(parent, ast.If) and is_alone_in_block and not _is_main_guard(parent):
             return tests | {parent.test: calls}
@@ -133,24 +137,24 @@ class Guards:
         inner_calls = [node for node in walk_scope(expression) if isinstance(node, ast.Call)]
         return [call for call in inner_calls if self._comes_from_validating_module(call.func)]
 
-    def _comes_from_validating_module(self, expression: ast.AST, max_names: int = 3) -> bool:
+    def _comes_from_validating_module(self, expression: ast.AST, depth: int = 0) -> bool:
         """Return whether an expression like `helpers.verify` comes from a module that may reject bad input.
 
-        Assignments are followed back to an import through at most `max_names` names.
+        `depth` counts the assignments that were followed to reach the expression.
         """
         match expression:
             case ast.Attribute(attr="linalg"):  # numpy's `linalg` raises an error for a singular matrix.
                 return True
             case ast.Attribute(value=origin) | ast.Subscript(value=origin) | ast.Call(func=origin):
-                return self._comes_from_validating_module(origin, max_names)
-            case ast.Name() if max_names > 0:
-                return self._name_comes_from_validating_module(expression, max_names)
+                return self._comes_from_validating_module(origin, depth)
+            case ast.Name() if depth < MAX_FOLLOWED_NAMES:
+                return self._name_comes_from_validating_module(expression, depth)
         return False
 
-    def _name_comes_from_validating_module(self, name: ast.Name, max_names: int) -> bool:
+    def _name_comes_from_validating_module(self, name: ast.Name, depth: int) -> bool:
         """Return whether a name's value comes from a module that may reject bad input.
 
-        Assignments are followed back to an import through at most `max_names` names, including this one.
+        `depth` counts the assignments that were followed to reach the name.
         """
         writes = self.variables.reaching_writes(name)
         if not writes:
@@ -160,12 +164,12 @@ class Guards:
             imported_modules = _modules_imported_as(name.id, write.node)
             if any(_is_validating_module(module) for module in imported_modules):
                 return True
-            if write.value and self._comes_from_validating_module(write.value, max_names - 1):
+            if write.value and self._comes_from_validating_module(write.value, depth + 1):
                 return True
         return False
 
     def _tests_asserted_during(self, call: ast.expr, calls: ActiveCalls) -> Tests:
-        """Return the tests that are asserted in the body of the script's own function that a call calls."""
+        """Return the tests that the called function asserts, if the script defines it with `def`."""
         function = self.variables.called_function(call)
         if not isinstance(call, ast.Call) or not isinstance(function, ast.FunctionDef):
             return {}
@@ -189,7 +193,7 @@ class Guards:
         return any(isinstance(write.node, ast.arg | ast.For) for write in writes)
 
     def _only_prepares_output(self, earlier_statement: ast.stmt, printing_statement: ast.stmt) -> bool:
-        """Return whether an earlier statement only prints, or writes a variable that a printing one uses."""
+        """Return whether `earlier_statement` is a `print`, or sets a variable for `printing_statement`."""
         if is_print_statement(earlier_statement):
             return True
         for name in names_in(printing_statement):
@@ -212,15 +216,15 @@ def _is_validating_module(module: str) -> bool:
 
 
 def _modules_imported_as(name: str, statement: ast.AST) -> list[str]:
-    """Return the modules from which an import statement binds a name, or [] for any other node.
+    """Return the modules from which a statement that binds a name imports it, or [] if it is no import.
 
     For the name `np`, `import os, numpy as np` gives `["numpy"]`.
     """
     match statement:
         case ast.Import(names=aliases):
             return [alias.name for alias in aliases if name_bound_by_import(alias) == name]
-        case ast.ImportFrom(module=module):
-            return [module or ""]  # `from . import name` has no module.
+        case ast.ImportFrom(module=module_of_all_names):
+            return [module_of_all_names or ""]  # `from . import name` has no module.
     return []
 
 

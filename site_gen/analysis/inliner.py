@@ -34,16 +34,17 @@ class Inliner:
         self.variables = constants.variables
         self.code = constants.code
         self.check_helpers = check_helpers
-        # A part is a node of the script that went into the condition, often as the value of a name.
+        # The parts are the script's nodes that went into the condition. Each maps to the name that it
+        # replaced, as `0.1` does to "LIMIT", or to NO_NAME.
         self.name_by_part: dict[ast.AST, str] = {}
 
     def inline(
         self, node: ast.AST, calls: ActiveCalls, replaced_name: str = NO_NAME, role: Role = "truth value"
     ) -> ast.AST:
-        """Record a node as a part of the condition, and return a copy in which values replace its names.
+        """Record a node as a part of the condition, and return a copy of it with its names inlined.
 
-        If the node is itself the value of a name, that is the `replaced_name`. The names that remain in the
-        copy are still the script's own nodes, so that they can be looked up.
+        When the `x > 0` of `ok = x > 0` is inlined, `replaced_name` is "ok". A name that is not inlined is
+        not copied either, so that its variable can still be looked up.
         """
         self.name_by_part.setdefault(node, replaced_name)
         return self._copy_inlined(node, calls, role)
@@ -59,8 +60,8 @@ class Inliner:
                 texts.append(text_of(part))
             else:
                 texts.append(f"{name} = {text_of(part)}")
-        words = "; ".join(texts).split()
-        return " ".join(words)
+        text = "; ".join(texts)
+        return " ".join(text.split())  # Each line break, with its indentation, becomes one space.
 
     def _parts_to_show(self) -> Iterator[tuple[ast.AST, str]]:
         """Yield each part with the name that it replaced.
@@ -83,9 +84,9 @@ class Inliner:
                 return self._inline_name(node, calls, role)
             return node
         if role == "truth value" and isinstance(node, ast.Call):
-            predicate_body = self._inline_predicate_call(node, calls)
-            if predicate_body:
-                return predicate_body
+            inlined_call = self._inline_predicate_call(node, calls)
+            if inlined_call:
+                return inlined_call
 
         node_copy = copy(node)
         for field, value in ast.iter_fields(node):
@@ -132,7 +133,8 @@ class Inliner:
     def _record_flag_writes(self, flag: ast.Name) -> None:
         """Add to the condition's parts each statement that sets a flag, and the innermost `if` test over it.
 
-        For `if x < 0: ok = False`, these are `x < 0` and `ok = False`.
+        For `if x < 0: ok = False`, these are `x < 0` and `ok = False`. An `if` that also contains the place
+        where the flag is read does not decide its value, and is left out.
         """
         for write in self.variables.reaching_writes(flag):
             if not is_simple_statement(write.node):

@@ -39,8 +39,8 @@ class Marks:
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
         self.code = variables.code
-        self._cached_choices: dict[object, MarkChoice] = {}
-        self._cached_marks: dict[ast.AST, set[str]] = {}
+        self._cached_choices: dict[object, MarkChoice] = {}  # The results of `choice_in`.
+        self._cached_marks: dict[ast.AST, set[str]] = {}  # The results of `printable_by`.
 
     def choice_in(self, node: ast.AST, calls: ActiveCalls, depth: int = 0) -> MarkChoice:
         """Return the marks that a node's text can contain, and the tests that choose between them.
@@ -63,16 +63,24 @@ class Marks:
                 if piece_choice.marks:
                     choice.marks |= piece_choice.marks
                     choice.tests |= piece_choice.tests
-                    for test in piece.tests:
-                        choice.tests[test] = piece.calls
+                    choice.tests |= dict.fromkeys(piece.tests, piece.calls)
 
-        if isinstance(node, ast.IfExp) and choice.marks:
-            for branch in (node.body, node.orelse):
-                # In `"[ok]" if passed else message`, the message may hold a `[FAIL]` that we cannot see.
-                is_computed = not isinstance(branch, ast.Constant)
-                if is_computed and not self.choice_in(branch, calls, depth).marks:
-                    choice.marks.add("fail")
+        if choice.marks and self._may_hide_fail_mark(node, calls, depth):
+            choice.marks.add("fail")
         return choice
+
+    def _may_hide_fail_mark(self, node: ast.AST, calls: ActiveCalls, depth: int) -> bool:
+        """Return whether a node is an `a if test else b` with a computed branch in which we find no mark.
+
+        In `"[ok]" if passed else message`, the message may hold a `[FAIL]` that we cannot see.
+        """
+        if not isinstance(node, ast.IfExp):
+            return False
+        for branch in (node.body, node.orelse):
+            is_computed = not isinstance(branch, ast.Constant)
+            if is_computed and not self.choice_in(branch, calls, depth).marks:
+                return True
+        return False
 
     def printable_by(self, node: ast.AST) -> set[str]:
         """Return which of the marks "ok" and "fail" some code, or a function that it calls, can print."""
@@ -108,9 +116,10 @@ class Marks:
             case ast.Name():
                 yield from self._pieces_of_name(node, calls)
             case ast.Call() if function:
+                inner_calls = calls | {function: node}
                 for result in returned_expressions(function):
-                    yield _TextPiece(result, calls | {function: node}, self.code.if_tests_around(result))
-            case _:
+                    yield _TextPiece(result, inner_calls, tests=self.code.if_tests_around(result))
+            case _:  # Any other node, such as an f-string or `a + b`, is made of all its children.
                 for child in ast.iter_child_nodes(node):
                     if isinstance(child, ast.expr | ast.keyword):
                         yield _TextPiece(child, calls, tests=[])

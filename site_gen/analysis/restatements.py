@@ -132,7 +132,7 @@ class Restatements:
             self._recursion_depth += 1
             expression = self._evaluate_uncached(node, calls)
             self._recursion_depth -= 1
-        else:
+        else:  # The node lies too deep to be followed, and stays opaque.
             expression = placeholder
 
         expression = replace(expression, nodes=expression.nodes | {node})
@@ -179,28 +179,27 @@ class Restatements:
         keyword_name = getattr(node, "arg", None)
         operation = (type(node), attribute_name, keyword_name, operators)
         expression = _opaque_value(operation, *operands)
-        is_array_count = attribute_name in ("size", "ndim")
-        return replace(expression, is_literal=is_literal(node), is_never_negative=is_array_count)
+        is_size_of_array = attribute_name in ("size", "ndim")
+        return replace(expression, is_literal=is_literal(node), is_never_negative=is_size_of_array)
 
     def _evaluate_name(self, name: ast.Name, calls: ActiveCalls) -> Expression:
         """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
         argument = self.variables.argument_for(name, calls)
         if argument:
             return self._evaluate(argument.expression, argument.outer_calls)
-        is_read = isinstance(name.ctx, ast.Load)
-        if not is_read:
+        if isinstance(name.ctx, ast.Store | ast.Del):
             return self._evaluate_target(name, calls)
 
         writes = self.variables.reaching_writes(name)
         writing_nodes = [write.node for write in writes]
-        match writing_nodes:
+        match writing_nodes:  # The only write may be that of a loop, as in `for name in items`.
             case [ast.For(target=ast.Name()) | ast.comprehension(target=ast.Name()) as loop]:
                 return self._evaluate_loop_variable(loop, calls)
 
-        assigned_value = self._evaluate_writes(writes, calls)
-        if assigned_value:
-            return assigned_value
-        # Two uses of a name are still equal if the same writes reach them.
+        value_after_writes = self._evaluate_writes(writes, calls)
+        if value_after_writes:
+            return value_after_writes
+        # We cannot follow the writes, but two uses of a name are still equal if the same writes reach them.
         write_ids = [id(write) for write in writes]
         return _opaque_value((name.id, write_ids))
 
@@ -249,8 +248,8 @@ class Restatements:
         script_function = self.variables.called_function(call)
         if script_function:
             result = self._evaluate_result(script_function, call, calls)
-            # The result is used only if it could be traced back to all of these arguments. That fails if the
-            # function computes it in a loop, for example.
+            # A result is usable only if we have traced it back to every positional argument, which fails
+            # if the function computes it in a loop, for example.
             if result and result.nodes.issuperset(_nodes_of(positional_operands)):
                 return result
 
@@ -261,6 +260,7 @@ class Restatements:
         function_name = callee_name(call)
         if function_name and not script_function:
             return _evaluate_library_call(function_name, operands)
+        # The function is one of the script's that we could not follow, or has no name, as in `fs[0](x)`.
         return _opaque_value("call", self._evaluate(call.func, calls), *operands)
 
     def _evaluate_result(self, function: Function, call: ast.Call, calls: ActiveCalls) -> Expression | None:
@@ -304,8 +304,7 @@ def _is_always_above(expression: Expression, bound: Expression, allows_equality:
     """Return whether an expression exceeds a literal bound by its sign alone, as in `abs(x) > -1`."""
     if not expression.is_never_negative or not bound.is_literal:
         return False
-    # The sign of a literal number is always known, so here the opposite of "never negative" is "negative".
-    is_bound_negative = not bound.is_never_negative
+    is_bound_negative = not bound.is_never_negative  # A literal is taken to have a known sign.
     is_bound_zero = bound.fingerprint == 0  # A small whole number is its own fingerprint.
     return is_bound_negative or (is_bound_zero and allows_equality)
 
@@ -402,8 +401,9 @@ def _evaluate_power(base: Expression, exponent: Expression) -> Expression:
         square = _evaluate_binary(ast.Mult, base, base)
         return replace(square, nodes=base.nodes | exponent.nodes)
 
-    is_square_or_fourth_power = exponent.is_literal and exponent_value in (2, 4)
-    return replace(_opaque_value(ast.Pow, base, exponent), is_never_negative=is_square_or_fourth_power)
+    # An even power is never negative. We recognize only the literal exponents 2 and 4 as even.
+    is_even_power = exponent.is_literal and exponent_value in (2, 4)
+    return replace(_opaque_value(ast.Pow, base, exponent), is_never_negative=is_even_power)
 
 
 def _modular_result(operator: type, left: int, right: int) -> int | None:

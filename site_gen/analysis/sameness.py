@@ -36,12 +36,11 @@ def have_same_value(one: ast.expr, other: ast.expr, variables: Variables) -> boo
     if not is_same_code:
         return False
 
-    # A variable can change between two statements, so both expressions have to read it in the same one.
+    # A variable can change between statements, so expressions that read any must be in the same statement.
     code = variables.code
-    statements_of_one = [code.statement_of(name) for name in names_in(one)]
-    statements_of_other = [code.statement_of(name) for name in names_in(other)]
-    if statements_of_one != statements_of_other:
-        return False
+    for name, other_name in zip(names_in(one), names_in(other), strict=True):
+        if code.statement_of(name) is not code.statement_of(other_name):
+            return False
 
     # Two calls of a function with side effects can give two results.
     calls = nodes_of_type(one, ast.Call)

@@ -102,6 +102,7 @@ class Variables:
             if variable not in self._declaration_kinds:
                 self._local_variables.add(variable)
 
+        # A name can be resolved only now that the local variables of all scopes are known.
         for node, name in bindings:
             variable = self._resolve(node, name)
             self._add_write(variable, self._write_made_by(node))
@@ -158,14 +159,14 @@ class Variables:
         return reaching_writes
 
     def _local_writes_reaching(self, name: ast.Name, writes: list[Write]) -> list[Write]:
-        """Return those of some writes that can decide a name's value where it stands.
+        """Return the writes in a name's own function that can decide its value where it stands.
 
-        `writes` are all writes of the variable in the name's own function, sorted by their offsets.
+        `writes` are all writes of the variable in that function, sorted by their offsets.
         """
         ancestors = list(self.code.ancestors(name))
         name_offset = self.code.start(name)
 
-        # Nothing is left of the writes before the last one that is sure to replace the value.
+        # The range of offsets starts at the last write above the name that is sure to replace the value.
         first_offset = 0
         earlier_count = bisect_right(writes, name_offset, key=WRITE_OFFSET)
         for write in reversed(writes[:earlier_count]):
@@ -173,7 +174,8 @@ class Variables:
                 first_offset = write.offset
                 break
 
-        # In a loop that starts after that write, the writes below the name reach it in the next iteration.
+        # The range ends at the name, unless a loop around the name starts within the range. The writes
+        # further down in such a loop reach the name in the next iteration.
         last_offset = name_offset
         for ancestor in ancestors:
             if isinstance(ancestor, Loop) and self.code.start(ancestor) >= first_offset:
@@ -233,16 +235,10 @@ class Variables:
     def _scopes_at(self, node: ast.AST) -> list[ast.AST]:
         """Return the scopes in which a name at this node is looked up, from the innermost on."""
         scopes = self.code.ancestors_of_type(node, Function | Comprehension | ast.ClassDef | ast.Module)
-
-        parent = self.code.parent[node]
-        is_walrus_target = isinstance(parent, ast.NamedExpr) and parent.target is node
-        if is_walrus_target:  # In a comprehension, `x := 1` binds `x` in the scope around it.
+        if self._is_walrus_target(node):  # In a comprehension, `x := 1` binds `x` in the scope around it.
             scopes = [scope for scope in scopes if not isinstance(scope, Comprehension)]
-
-        is_in_signature = bool(self.code.ancestors_of_type(node, ast.arguments))
-        is_parameter = isinstance(node, ast.arg)
-        if is_in_signature and not is_parameter:
-            # Python evaluates a default value in the scope around the function.
+        if self._is_in_default_or_annotation(node):
+            # Python evaluates defaults and annotations in the scope around the function.
             scopes = scopes[1:]
 
         # The names of a class are not visible in the scopes inside it.
@@ -250,17 +246,28 @@ class Variables:
         visible_outer_scopes = [scope for scope in outer_scopes if not isinstance(scope, ast.ClassDef)]
         return [innermost_scope, *visible_outer_scopes]
 
+    def _is_walrus_target(self, node: ast.AST) -> bool:
+        """Return whether a node is the `x` of `x := 1`."""
+        parent = self.code.parent[node]
+        return isinstance(parent, ast.NamedExpr) and parent.target is node
+
+    def _is_in_default_or_annotation(self, node: ast.AST) -> bool:
+        """Return whether a node stands in a list of parameters without being a parameter itself."""
+        is_in_parameter_list = bool(self.code.ancestors_of_type(node, ast.arguments))
+        return is_in_parameter_list and not isinstance(node, ast.arg)
+
     def _innermost_scope_at(self, node: ast.AST) -> ast.AST:
         return self._scopes_at(node)[0]
 
     def _resolve(self, node: ast.AST, name: str) -> Variable:
         """Return the variable that a name refers to at this node, by Python's scoping rules."""
+        global_scope = self.code.tree
         for scope in self._scopes_at(node):
             if (scope, name) in self._local_variables:
                 return scope, name
             if self._declaration_kinds.get((scope, name)) is ast.Global:
-                break
-        return self.code.tree, name
+                return global_scope, name
+        return global_scope, name
 
     def _write_made_by(self, target: ast.AST) -> Write:
         """Return the write that a binding node, such as an assignment's target or a parameter, makes."""
