@@ -32,11 +32,9 @@ def audit(runner: Runner, demos: Collection[Demo], results: Mapping[str, Result]
             continue
         job = job_for(demo)
         cache_version = hash_of(job.key, result.environment_hash, result.programs_hash, result.checks)
-        cached_verdicts = cache.get(demo.name, cache_version)
-        # Each demo gets its entry now, so that their order does not depend on which search ends first.
-        verdicts[demo.name] = cached_verdicts or []
-        needs_search = result.checks and not cached_verdicts
-        if needs_search:
+        # Even a demo with no cached verdicts is added now, so that `verdicts` keeps the order of `demos`.
+        verdicts[demo.name] = cache.get(demo.name, cache_version) or []
+        if result.checks and not verdicts[demo.name]:
             searches[demo.name] = Search(job, result)
             cache_versions[demo.name] = cache_version
 

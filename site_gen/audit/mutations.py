@@ -68,7 +68,7 @@ PLUS_MINUS_SWAP_PENALTY = 0
 REMOVED_OPERATOR_PENALTY = 0
 REMOVED_CALL_PENALTY = 1
 REMOVED_TRANSPOSE_PENALTY = 3
-NEGATED_OPERAND_PENALTY = 1.5  # The minus sign changes only the first operand, as in `-a + b`.
+NEGATED_FIRST_OPERAND_PENALTY = 1.5
 NEGATED_VALUE_PENALTY = 2.5
 INDEX_OR_SHAPE_PENALTY = 2
 NESTING_PENALTY = 0.1
@@ -96,10 +96,10 @@ PenalizedMutations = Iterator[tuple[Mutation, float]]
 def mutations_of_step(
     step: ast.AST, code: Code, condition_parts: Collection[ast.AST], restated_nodes: Collection[ast.AST]
 ) -> PenalizedMutations:
-    """Yield each mutation of a statement or expression, with a penalty that is higher if it promises less.
+    """Yield each mutation of a statement or expression that a check depends on, and the mutation's penalty.
 
-    Nothing inside the `condition_parts` is mutated. The `restated_nodes`, which the condition merely repeats,
-    are not mutated themselves, but their children may be.
+    `condition_parts` make up the check's condition, and nothing inside them is mutated.
+    `restated_nodes` are code that the condition merely repeats, and only their children may be mutated.
     """
     step_and_ancestors = [step, *code.ancestors(step)]
     if not all(_may_mutate(node, condition_parts) for node in step_and_ancestors):
@@ -130,7 +130,8 @@ def _mutations_of_whole_step(
 
     value = _negatable_value(step)
     if value and _may_mutate(value, condition_parts):
-        penalty = NEGATED_OPERAND_PENALTY if isinstance(value, ast.BinOp) else NEGATED_VALUE_PENALTY
+        # In an operation, the minus sign negates only the first operand: `a + b` becomes `-a + b`.
+        penalty = NEGATED_FIRST_OPERAND_PENALTY if isinstance(value, ast.BinOp) else NEGATED_VALUE_PENALTY
         value_start = code.start(value)
         yield Mutation(value_start, value_start, "-"), penalty
 
@@ -209,9 +210,9 @@ class _Replacement(NamedTuple):
 
 
 def _replacement_values(value: object, is_range_argument: bool) -> list[_Replacement]:
-    """Return the values that may replace a constant, each with a penalty that is higher if it promises less.
+    """Return the values that may replace a constant. Those with lower penalties are tried first.
 
-    An integer never grows much, since it may be the size of an array.
+    An integer is never multiplied as a float is, since it may be the size of an array.
     """
     match value:
         case bool():
@@ -219,7 +220,8 @@ def _replacement_values(value: object, is_range_argument: bool) -> list[_Replace
         case 0:
             one = 1 if isinstance(value, int) else 1.0
             return [_Replacement(one, penalty=1)]
-        case int() if is_range_argument and value // 2 > 1:  # A loop is cut to one round, or to half.
+        case int() if is_range_argument and value >= 4:
+            # A loop is cut to one round, or to half. With fewer than 4 rounds, half is at most one round.
             return [_Replacement(1, penalty=0), _Replacement(value // 2, penalty=2)]
         case int():
             return [
@@ -275,8 +277,9 @@ def _negatable_value(step: ast.AST) -> ast.expr | None:
 def _can_be_left_out(step: ast.AST) -> bool:
     """Return whether the script can go on without this statement, since it introduces no name."""
     match step:
-        case ast.Assign(targets=[ast.Name(target_name)], value=value):  # `x = x + 1` needs an earlier `x`.
-            return any(name.id == target_name for name in names_in(value))
+        case ast.Assign(targets=[ast.Name(target_name)], value=value):
+            # An assignment that reads its own target, as `x = x + 1` does, changes an existing variable.
+            return any(name_node.id == target_name for name_node in names_in(value))
         case ast.AugAssign() | ast.Assign(targets=[ast.Subscript()]) | ast.Expr(ast.Call()):
             return True  # Examples are `x += 1`, `x[0] = 1` and `x.sort()`.
     return False

@@ -57,7 +57,7 @@ def _array_defects(value: Any, depth: int) -> Iterator[int]:
 
     An array of Python objects is searched as a list of them would be, through `depth` levels of containers.
     """
-    numpy = sys.modules["numpy"]
+    numpy = sys.modules["numpy"]  # NumPy is used only if the demo has imported it.
     if hasattr(type(value), "detach"):  # A PyTorch tensor with a gradient cannot be converted as it is.
         value = value.detach()
     array = numpy.asarray(value)

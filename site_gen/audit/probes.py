@@ -30,14 +30,14 @@ PROBE_END, PROBE_START, CHANGE = range(3)  # Edits at one offset stand in this o
 class _OrderedEdit(NamedTuple):
     """An edit of a script, with what decides where its text stands among other edits at its offset."""
 
-    edit: Mutation
+    mutation: Mutation
     kind: int  # This is PROBE_END, PROBE_START or CHANGE.
     expression_length: int = 0  # The start of a probe has the length of the expression that it wraps.
 
     def position(self) -> tuple[int, int, int]:
         """Return a key that sorts edits by where their texts stand in the mutant."""
         # Of the probes that start at one offset, the longest has to open first.
-        return self.edit.start, self.kind, -self.expression_length
+        return self.mutation.start, self.kind, -self.expression_length
 
 
 class Probes:
@@ -103,15 +103,15 @@ class Probes:
 
         source = self.code.source[:end_offset]
         # The edits are made from the end backwards, so that none moves the offsets of those still to come.
-        for ordered_edit in sorted(edits, key=_OrderedEdit.position, reverse=True):
-            source = ordered_edit.edit.applied_to(source)
+        for edit in sorted(edits, key=_OrderedEdit.position, reverse=True):
+            source = edit.mutation.applied_to(source)
         return source
 
     def _probe_edits(self, node: ast.AST, number: int) -> list[_OrderedEdit]:
         """Return the two insertions that wrap an expression in a probe: `x` becomes `(observe(7, x))`."""
         if self._f_strings_around(node):
-            # Before Python 3.12, an f-string cannot hold the quotes that `__import__` needs. The observer
-            # therefore offers its function under this built-in name too.
+            # Before Python 3.12, an f-string cannot hold the quotes that `__import__("...")` needs.
+            # The observer therefore adds `observe` to Python's builtins, as `__observe__`.
             function = "__observe__"
         else:
             function = f"__import__({OBSERVER_MODULE!r}).observe"
@@ -157,7 +157,7 @@ class Probes:
         # Python allows no function call in the pattern of a `case`.
         if self.code.ancestors_of_type(node, ast.pattern):
             return False
-        if self.variables.is_imported(node):
+        if self.variables.is_imported(node):  # A value such as `np.inf` was not computed by the script.
             return False
         # A probe is inserted at the node's offsets, which Python can get wrong inside an f-string.
         return self.code.has_right_offsets(node)

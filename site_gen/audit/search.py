@@ -26,7 +26,7 @@ MAX_RANK_GAP = 4
 MAX_SLOWDOWN = 4
 SPARE_SECONDS = 3
 # Exiting this way skips the drawing of open figures.
-EXIT_STATEMENT = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"
+QUICK_EXIT_STATEMENT = b"\nprint(end='', flush=True); __import__('os')._exit(0)\n"
 NO_CHANGE = Mutation(0, 0, "")
 
 # A mutant that crashes counts as so many misses against its step.
@@ -71,9 +71,9 @@ class Target:
         return bool(self.untried_changes) and not self.failed_by and self.tries < MAX_TRIES
 
     def rank(self, change: Mutation) -> float:
-        """Return a change's rank, where the lowest is tried first.
+        """Return a change's rank. The change with the lowest rank is tried first.
 
-        It grows with each miss, which is a change to the same step that did not fail the check.
+        The rank grows with each miss, which is another change to the same step that did not fail the check.
         """
         step, initial_rank = self.untried_changes[change]
         return initial_rank + self.misses_by_step[step]
@@ -113,7 +113,8 @@ class Search:
             condition = self.conditions.condition_of(check)
             end_offset = self._offset_after(check)
             changes, observed_nodes = cached_plan(condition, end_offset)
-            self.targets.append(Target(check, condition, end_offset, changes.copy(), observed_nodes))
+            untried_changes = changes.copy()  # Each target removes the changes that were tried on it.
+            self.targets.append(Target(check, condition, end_offset, untried_changes, observed_nodes))
 
     def next_mutant(self) -> Job | None:
         """Return the job of the next mutant to run, or None if the search is finished.
@@ -163,15 +164,15 @@ class Search:
     def _record_mutant(
         self, passed_by_target: dict[Target, bool], new_defects: Defects, has_crashed: bool
     ) -> None:
-        """Record for each check that the latest mutant has tested whether its change made that check fail."""
+        """Mark the latest mutant's change as tried on each target that it tested, and record which failed."""
         mutant = self._latest_mutant
         defective_nodes = {node for node, _ in new_defects}
         for target in self.targets:
-            was_tested = mutant.change in target.untried_changes and target.end_offset <= mutant.end_offset
-            if not was_tested or target.failed_by:
+            is_cut_off = target.end_offset > mutant.end_offset  # The mutant's script ends before the check.
+            if is_cut_off or target.failed_by or mutant.change not in target.untried_changes:
                 continue
             changed_step = target.untried_changes.pop(mutant.change).step
-            # The misses of a step send its other changes further back in the order of trying.
+            # In case the search goes on, a miss is counted, so that the step's other changes are tried later.
             target.misses_by_step[changed_step] += MISSES_PER_CRASH if has_crashed else 1
 
             has_failed = target in passed_by_target and not passed_by_target[target]
@@ -208,7 +209,7 @@ class Search:
         source = self._probes.mutant_source(mutant.change, mutant.changed_step, mutant.end_offset)
         is_cut_short = mutant.end_offset < len(self.code.source)
         if is_cut_short:
-            source += EXIT_STATEMENT
+            source += QUICK_EXIT_STATEMENT
         # The source is in UTF-8 here, but the script may declare another encoding.
         script = source.decode().encode(self.code.encoding)
         return replace(self.job, script=script)
@@ -224,7 +225,8 @@ class Search:
             return script_end
 
         last_statement = statements_on_line[-1]  # Semicolons can put several statements on one line.
-        # If the outermost line is inside a definition, a thread has printed the check, at an unknown time.
+        # A call stack that starts inside a `def` or `class` belongs to another thread, which may print the
+        # check at any time until the script ends.
         if isinstance(last_statement, Function | ast.ClassDef):
             return script_end
         return self.code.end(last_statement)
@@ -255,14 +257,15 @@ class Search:
         steps_from_nearest = sorted(distance_by_step, key=lambda step: distance_by_step[step])
         for step in steps_from_nearest:
             for change, penalty in mutations_of_step(step, self.code, set(condition.parts), restated_nodes):
-                if change not in changes:
+                if change not in changes:  # If two steps allow the same change, the nearer step counts.
                     changes[change] = _StepAndRank(step, rank=distance_by_step[step] + penalty)
         return changes
 
     def _outcomes_in(self, result: Result) -> dict[Target, bool]:
         """Return for each target whether its check passed in a mutant's run.
 
-        A check whose guard ended the run has failed. Any other that the run did not reach is left out.
+        A guard is a statement, such as an `assert`, that ends the run in place of printing `[FAIL]`. A check
+        whose guard ended the run has failed. The other checks that the run did not reach are left out.
         """
         checks_by_target = self._checks_by_target(result)
         passed_by_target = {target: check.passed for target, check in checks_by_target.items()}
@@ -304,7 +307,7 @@ class Search:
     def _target_with_condition_of(self, check: Check, targets: list[Target]) -> Target | None:
         """Return the first target whose condition has all parts of a check's condition, or None."""
         parts = set(self.conditions.condition_of(check).parts)
-        if not parts:
+        if not parts:  # The empty set would be a subset of every target's parts.
             return None
         for target in targets:
             if parts.issubset(target.condition.parts):
@@ -343,25 +346,25 @@ def _with_mutant_timeout(job: Job, default_run: Result) -> Job:
     return replace(job, limits=limits)
 
 
-def _choose_mutant(main_target: Target, open_targets: list[Target]) -> _Mutant:
-    """Return the mutant with one target's best change, and count it as a try of that target.
+def _choose_mutant(chosen_target: Target, open_targets: list[Target]) -> _Mutant:
+    """Return the mutant with the chosen target's best change, and count it as a try of that target.
 
     The mutant runs far enough to test all open targets for which this change is worth trying too.
     """
-    change = min(main_target.untried_changes, key=main_target.rank)
+    change = min(chosen_target.untried_changes, key=chosen_target.rank)
     tested_targets = [target for target in open_targets if target.is_worth_trying(change)]
     # A loop can print many checks from one condition, and the try counts for all of them.
     for target in tested_targets:
-        if target.condition is main_target.condition:
+        if target.condition is chosen_target.condition:
             target.tries += 1
 
-    changed_step = main_target.untried_changes[change].step
+    changed_step = chosen_target.untried_changes[change].step
     end_offset = max(target.end_offset for target in tested_targets)
     return _Mutant(change, changed_step, end_offset)
 
 
 def _target_of_assert(check: Check, targets: list[Target]) -> Target | None:
-    """Return the first target whose `assert` is on the same line as this one, whatever has called it."""
+    """Return the first target on the same line as an `assert` check, or None. Callers' lines may differ."""
     for target in targets:
         if target.check.line == check.line:
             return target
@@ -391,22 +394,24 @@ def _has_exited_in(guard: ast.If, check: Check, result: Result) -> bool:
         return True
     if not check.lines:
         return False
-    # `exit_line` is always a top-level line. For a guard inside a function, it is the line of the call, and
-    # that same call would have printed the check.
+    # If the guard is inside a function, then `exit_line` is only the top-level line that led to its call.
+    # The exit counts as the guard's if that same line led to the check in the default run.
     top_level_line_of_check = check.lines[0]
     return result.exit_line == top_level_line_of_check
 
 
 def _traceback_lines(traceback: str, filename: str) -> list[int]:
     """Return the line numbers of a traceback's frames in one file, from the outermost inwards."""
-    # This matches the end of `File "demos/gd.py", line 7`, but not that of a longer name such as "sgd.py".
-    frame_pattern = rf'(?<![\w.]){re.escape(filename)}", line (?P<line>\d+)'
+    start_of_name = r"(?<![\w.])"  # "gd.py" must not be found inside "sgd.py".
+    # A frame looks like `File "demos/gd.py", line 7`.
+    frame_pattern = rf'{start_of_name}{re.escape(filename)}", line (?P<line>\d+)'
     return [int(frame["line"]) for frame in re.finditer(frame_pattern, traceback)]
 
 
 def _is_raised_by(guard: ast.stmt, exception: str | None, traceback_lines: list[int]) -> bool:
-    """Return whether an exception of this name comes from a `raise` or an assertion in a guarding statement.
+    """Return whether an exception of this name comes from a guard's own `raise` or assertion.
 
+    A guard is a statement that ends the run if a check fails, such as `if error > 1: raise ValueError`.
     `traceback_lines` are the lines of the script that were running, from the outermost inwards.
     """
     if not traceback_lines:

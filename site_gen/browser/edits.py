@@ -18,7 +18,7 @@ from site_gen.run.result import Failure
 
 # This pattern matches a frame of a traceback, such as `File "gd.py", line 7, in step`, and the lines of code
 # that are quoted below it. The name of the file has to be filled in.
-FRAME_PATTERN = r'File "{file}", line (?P<line>\d+)(?P<function>.*)(?P<code>(?:\n    .*)*)'
+FRAME_PATTERN = r'File "{file}", line (?P<line>\d+)(?P<function_suffix>.*)(?P<quoted_code>(?:\n    .*)*)'
 # This matches the start of a syntax error's report, such as `  File "Block "setup"", line`.
 SYNTAX_ERROR_PLACE = re.compile(r'^ *File "(?P<block_label>.*)", line')
 
@@ -58,7 +58,6 @@ class EditedScript:
         original_lines = decode_source(manifest.job.script).split("\n")
         lines = [changed_lines.get(number, line) for number, line in enumerate(original_lines, start=1)]
         block_bounds = _block_bounds(manifest.blocks, line_count=len(lines))
-        prologue_line_count = manifest.prologue_line_count
 
         script = cls(manifest)
         for index, (start, end) in enumerate(block_bounds):
@@ -66,9 +65,10 @@ class EditedScript:
             if script.syntax_error:  # The blocks after a syntax error get no code.
                 script.blocks.append(block)
             elif index in edits:
-                # An edit keeps the prologue, which is the script's docstring and `from __future__` lines.
-                prologue_end = min(end, prologue_line_count)
-                script.lines += lines[start:prologue_end]
+                # The prologue is the script's docstring and `from __future__` lines. Any of its lines that
+                # lie in this block are kept, and the reader's code replaces the rest.
+                prologue = lines[: manifest.prologue_line_count]
+                script.lines += prologue[start:end]
                 script._add_edited_block(replace(block, code=edits[index]))
             else:
                 script._add_unedited_block(block, lines[start:end])
@@ -86,7 +86,7 @@ class EditedScript:
     def with_places_in_blocks(self, failure: Failure) -> Failure:
         """Return a failure whose traceback has `Block "setup", line 2` in place of `File "gd.py", line 7`.
 
-        It does not quote the code of a block that the author has removed from the page.
+        The new traceback quotes no code from a block that the author has removed from the page.
         """
         frame_pattern = FRAME_PATTERN.format(file=re.escape(self.manifest.job.filename))
         new_traceback = re.sub(frame_pattern, self._relabel_frame, failure.traceback)
@@ -95,7 +95,7 @@ class EditedScript:
     def _relabel_frame(self, frame: re.Match[str]) -> str:
         """Return a traceback's frame with a block in place of the file, as in `Block "setup", line 2`."""
         origin = self.origins.get(int(frame["line"]))
-        if origin is None:
+        if origin is None:  # No editor shows the line, as with the script's docstring.
             return frame.group()
         block = self.blocks[origin.block_index]
         if block.code_visibility == "removed":
@@ -104,14 +104,14 @@ class EditedScript:
         place = _block_label(block)
         if origin.editor_line:
             place += f", line {origin.editor_line}"
-        # A text such as ", in step" is kept, but top-level code gets none.
-        in_function = frame["function"].removesuffix(", in <module>")
-        return place + in_function + frame["code"]
+        # A function is named, as in ", in step". The name that Python gives to top-level code is dropped.
+        function_suffix = frame["function_suffix"].removesuffix(", in <module>")
+        return place + function_suffix + frame["quoted_code"]
 
     def _add_unedited_block(self, block: Block, lines: list[str]) -> None:
         """Append a block with its lines from the original script, and note where each is in the editor."""
         editor_lines = block.code.split("\n")
-        # If the page hides a part of the code, then the lines that it shows have other numbers.
+        # Line numbers in the editor are known only if the page shows all of the block's code.
         is_shown_in_full = block.shortened_code is None
         for line in lines:
             # A line is found in the editor by its text, so that text has to be unique there.

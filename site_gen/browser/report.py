@@ -54,26 +54,29 @@ class Reporter:
 
     def comparison(self, result: Result) -> dict[str, object]:
         """Return whether a run of the unchanged demo agrees with the build's, and its error and files."""
-        run = self._run_view(result, self.manifest.blocks, unchanged_files=())
-        files = [_to_base64(file.content) for file in run.output_artifacts]
+        run = self._run_view(result, self.manifest.blocks)
+        contents = [_to_base64(file.content) for file in run.output_artifacts]
         failure = run.result.failure
         if failure:
             return {
                 "agrees": False,
                 "error": failure.summary,
                 "missingPackage": failure.missing_module,
-                "files": files,
+                "files": contents,
             }
-        return {"agrees": self._has_same_results(run), "error": None, "missingPackage": None, "files": files}
+        agrees = self._has_same_results(run)
+        return {"agrees": agrees, "error": None, "missingPackage": None, "files": contents}
 
-    def parts(self, result: Result, blocks: Sequence[Block], unchanged_files: list[str]) -> dict[str, object]:
+    def parts(
+        self, result: Result, blocks: Sequence[Block], unedited_contents_base64: list[str]
+    ) -> dict[str, object]:
         """Return the HTML that fills the page's slots for a run, and the files that it refers to by URL.
 
-        `blocks` are those of the edited script. `unchanged_files` has, in base64, what the unedited demo
-        writes in this browser. A file that equals one of them is not marked as changed.
+        `blocks` are those of the edited script. `unedited_contents_base64` has the content of each file that
+        the unedited demo writes in this browser. A file with the same content is not marked as changed.
         """
-        unchanged_contents = {base64.b64decode(file) for file in unchanged_files}
-        run = self._run_view(result, blocks, unchanged_contents)
+        unedited_contents = {base64.b64decode(content) for content in unedited_contents_base64}
+        run = self._run_view(result, blocks, unedited_contents)
 
         # The reader's edits may have moved the line that last assigns each quoted variable.
         last_lines = {}
@@ -88,11 +91,11 @@ class Reporter:
         return {"html": html, "files": files}
 
     def _run_view(
-        self, result: Result, blocks: Sequence[Block], unchanged_files: Collection[bytes]
+        self, result: Result, blocks: Sequence[Block], unedited_contents: Collection[bytes] = ()
     ) -> RunView:
         """Return a run as templates see it: without hidden output, and compared with the build's run.
 
-        `unchanged_files` are the contents of the files that the browser's run without changes has written.
+        `unedited_contents` has the content of each file that the unedited demo writes in this browser.
         """
         manifest = self.manifest
         # If the demo prints its checks, then this run's `assert` statements must not count as checks.
@@ -106,7 +109,7 @@ class Reporter:
         shown_sections = []
         for section in sections:
             items = [_without_plotly(item) for item in section.output_items]
-            shown_sections.append(replace(section, output_items=items, unchanged_files=unchanged_files))
+            shown_sections.append(replace(section, output_items=items, unchanged_files=unedited_contents))
         return RunView(
             manifest.job.name, public_result, outputs, shown_sections, compared_with=self.built_run
         )

@@ -69,7 +69,7 @@ class Session:
                 await packages.load_from_pyodide(NOTEBOOK_PACKAGES)
             await packages.install_declared(self.manifest.packages, str(self.scratch.folder))
         except packages.MissingPackage as error:
-            return str(error)
+            return str(error)  # The error's text is just the package's name.
         return None
 
     async def prepare(self, changes_json: str) -> None:
@@ -100,7 +100,7 @@ class Session:
         """Run the prepared script, with its output going into a file."""
         job = self.scratch.job
         _print_into_file(job.limits.output_mb)
-        # `_close_files` collects garbage, and need not search the objects that exist before the run.
+        # The garbage collection after the run need not search the objects that exist already.
         gc.freeze()
         # Each run starts from the same copy of Python's memory, and would draw the same random numbers.
         random.seed()
@@ -112,19 +112,19 @@ class Session:
         exit_code = execute(self.request, job.script, log, audit_hook, UNSHADOWABLE_MODULES)
         if exit_code not in (0, None):
             log.record("exit_code", str(exit_code))
-        _close_files()
+        _simulate_python_exit()
 
     def compare(self) -> str:
         """Return as JSON how the run, which had no changes, compares with the build's."""
         return json.dumps(self.reporter.comparison(self._read_result()))
 
-    def report(self, unchanged_files_json: str) -> str:
+    def report(self, unedited_contents_json: str) -> str:
         """Return as JSON what the page shows of the run.
 
-        `unchanged_files_json` lists, in base64, the files that the unedited demo writes in this browser.
+        `unedited_contents_json` lists the content of each file that the unedited demo writes in this browser.
         """
-        unchanged_files = json.loads(unchanged_files_json)
-        parts = self.reporter.parts(self._read_result(), self.script.blocks, unchanged_files)
+        unedited_contents_base64 = json.loads(unedited_contents_json)
+        parts = self.reporter.parts(self._read_result(), self.script.blocks, unedited_contents_base64)
         return json.dumps(parts)
 
     def _read_result(self) -> Result:
@@ -171,8 +171,8 @@ def _print_into_file(max_megabytes: float) -> None:
     vars(sys).update(__stdout__=sys.stdout, __stderr__=sys.stderr)
 
 
-def _close_files() -> None:
-    """Do what Python's exit would do to the files that the script has left open."""
+def _simulate_python_exit() -> None:
+    """Run the script's `atexit` handlers and close the files that it left open, as Python's exit would."""
     atexit._run_exitfuncs()
     # Python flushes and closes a file when no variable refers to it any more.
     script_variables = vars(sys.modules["__main__"])

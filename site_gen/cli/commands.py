@@ -62,7 +62,7 @@ def run(arguments: Namespace, progress: Progress) -> Lines:
     root = _dictionary_root()
     demos = selected_demos(root, settings_in(root).demos, arguments.names)
     with open_runner(root, progress, arguments.jobs) as runner:
-        runs = runner.run(demos, force=lambda _demo: arguments.force)
+        runs = runner.run(demos, force=lambda _demo: arguments.force)  # --force applies to every demo.
 
     if arguments.force:
         # This command runs no variants. Forgetting their results makes the next build run them anew.
@@ -97,7 +97,7 @@ def serve(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.publish.serve.session import serve as serve_site
 
     options = _build_options(arguments, progress)
-    import_changed_latex = partial(_import_changes, progress, options.root)
+    import_changed_latex = partial(_import_changed_latex, options.root, progress)
     return serve_site(options, arguments.port, import_changed_latex)
 
 
@@ -144,9 +144,7 @@ def diff(arguments: Namespace, progress: Progress) -> Lines:
     from site_gen.diff.diff import diff as diff_site
     from site_gen.run.runner import open_runner
 
-    def import_changed_latex(root: Path) -> object:
-        return _import_changes(progress, root)
-
+    import_changed_latex = partial(_import_changed_latex, progress=progress)
     with open_runner(_dictionary_root(), progress, arguments.jobs) as runner:
         return diff_site(runner, arguments.revision, import_changed_latex)
 
@@ -204,7 +202,7 @@ def _import_and_write_back(arguments: Namespace, progress: Progress) -> Lines:
     try:
         has_replaced_picture_data = yield from write_back(root, progress, replaces_data=arguments.update)
         if has_replaced_picture_data:  # Another import draws the pictures from the new data.
-            second_summary, second_problems = _import_changes(progress, root)
+            second_summary, second_problems = _import_changed_latex(root, progress)
             yield from second_summary
             problems += second_problems
     except Problems as failure:
@@ -213,7 +211,7 @@ def _import_and_write_back(arguments: Namespace, progress: Progress) -> Lines:
         raise Problems(problems)
 
 
-def _import_changes(progress: Progress, root: Path) -> tuple[list[str], list[Problem]]:
+def _import_changed_latex(root: Path, progress: Progress) -> tuple[list[str], list[Problem]]:
     """Repeat the imports whose sources have changed, and return a summary and the problems."""
     from site_gen.latex.importer import import_latex
 

@@ -29,7 +29,8 @@ def main() -> int:
     _treat_termination_as_ctrl_c()
     # Garbage is collected rarely, since a build makes many objects but few reference cycles.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    # Threads switch often, since those that watch over demos wait for a switch after each system call.
+    # The threads that watch over demos make many system calls. After each, they may have to wait for the
+    # interpreter lock for a whole switch interval, so that interval is kept short.
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
 
     exit_status = run_command(sys.argv[1:])

@@ -38,7 +38,7 @@ def demo_report(demo: Demo, result: Result, root: Path, was_reused: bool) -> Ite
 
 def _block_lines(demo: Demo, result: Result, files_folder: Path) -> Iterator[str]:
     """Yield a heading and the outputs for each block that ran, and write its files into `files_folder`."""
-    # These are the prefixes of the file names. A demo's file keeps its name, and a display is "shown-1.png".
+    # A file that the demo wrote gets no prefix, and a displayed picture gets a name such as "shown-1.png".
     outputs = Outputs(result, files_at="", shown_at="shown-")
     blocks_with_results = zip(demo.script.blocks, result.blocks, strict=True)
     for index, (block, block_result) in enumerate(blocks_with_results):
@@ -67,7 +67,7 @@ def _terminal_text(item: OutputItem, files_folder: Path) -> str:
     if item.kind == "markdown":
         # Markdown is printed as its source, since its "text/plain" form only names the object's class.
         return item.text.strip()
-    if not item.output:
+    if not item.output:  # The item was neither printed nor displayed.
         return ""
     plain_text = str(item.output.data.get("text/plain", item.text))
     if not plain_text.strip():

@@ -74,8 +74,8 @@ class Branch:
         branch_names = self._branches_containing(published_commit)
         if branch_names:
             whereabouts = f"is on {branch_names[0]} but not in HEAD"
-        elif self._is_unknown_and_newer(published_commit):
-            # Had HEAD come from amending or rebasing that commit, it would be the newer of the two.
+        elif self._lacks_commit(published_commit) and self.last_deploy.time > self._head_time():
+            # Amending or rebasing gives a newer commit, so HEAD is no rewrite of the published one.
             whereabouts = "is newer than HEAD and was never pushed"
         else:
             return  # No branch has the published commit any more, so it was amended or rebased.
@@ -104,13 +104,6 @@ class Branch:
         # A name such as origin/HEAD only points to another branch.
         return [name for name in output.split() if not name.endswith("/HEAD")]
 
-    def _is_unknown_and_newer(self, published_commit: str) -> bool:
-        """Return whether the last deploy's commit is missing from this repository, and is newer than HEAD."""
-        is_in_repository = bool(commit_of(self.destination.root, published_commit))
-        if is_in_repository:
-            return False
-        return self.last_deploy.time > self._head_time()
-
     def commit(self, files: Mapping[str, bytes]) -> Commit:
         """Commit a site's files, keyed by address, and leave the index, working tree and branches alone."""
         root, folder = self.destination.root, self.destination.folder()
@@ -134,7 +127,10 @@ class Branch:
         )
 
     def _obsolete_paths(self, branch_paths: Collection[str], new_paths: Collection[str]) -> list[str]:
-        """Return the paths on the branch that the last deploy published, and this one does not."""
+        """Return the paths to remove: those that the last deploy published, and this one does not.
+
+        The files that configure GitHub Pages, such as CNAME, are never removed.
+        """
         our_paths_on_branch = set(self._deployed_blob_ids()).intersection(branch_paths)
         return sorted(our_paths_on_branch.difference(new_paths, GITHUB_SETTINGS_FILES))
 
@@ -200,7 +196,8 @@ class Branch:
         """
         root, folder = self.destination.root, self.destination.folder()
         contents = {}
-        # GitHub Pages runs Jekyll over a branch without this file, and Jekyll would damage our site.
+        # GitHub Pages runs Jekyll unless the branch has a `.nojekyll` file. Jekyll would damage our site, so
+        # we turn it off. If other people's files need it, we protect our files from it instead.
         is_jekyll_on = jekyll.NOJEKYLL_FILE not in branch_paths
         if is_jekyll_on:
             our_paths = {folder + address for address in (*files, *self.last_deploy.files)}
@@ -215,6 +212,10 @@ class Branch:
             path = address if address == "CNAME" else folder + address
             contents[path] = content
         return contents
+
+    def _lacks_commit(self, commit: str) -> bool:
+        """Return whether a commit is missing from this repository."""
+        return not commit_of(self.destination.root, commit)
 
     def _head_time(self) -> int:
         """Return when HEAD was committed, in seconds since the epoch, or 0 if there is no commit."""
@@ -262,7 +263,7 @@ class Branch:
     def _commit_command(self) -> bytes:
         """Return the git fast-import command that starts a commit, with committer, message and parent."""
         root = self.destination.root
-        committer_line = run_git(root, "var", "GIT_COMMITTER_IDENT")
+        committer_line = run_git(root, "var", "GIT_COMMITTER_IDENT")  # The output ends with a line break.
         source_name = git(root, "rev-parse", "--short", "HEAD") or "the site"
         message = f"Publish {source_name}"
         lines = [
@@ -290,7 +291,7 @@ def _holds_sources(destination: Destination, exists_on_remote: bool) -> bool:
     if exists_on_remote:
         ref = destination.ref
     elif destination.branch == "gh-pages":
-        # This name is meant for a site, so it does not matter what a local branch of that name holds.
+        # "gh-pages" is the usual branch for a built site, so a local branch of that name is not inspected.
         return False
     else:
         # A local branch such as `main` may hold sources that were not pushed yet.

@@ -36,6 +36,7 @@ def require_committed(options: BuildOptions, site_dir: Path) -> None:
             reason = f"it differs in these addresses:{address_list}"
             raise _not_committed_error(options.root, site_dir, reason)
 
+        # Only the unstable files differ, and HEAD's versions of them cannot hold anything uncommitted.
         _copy_site(head_site, site_dir)
 
 
@@ -55,7 +56,7 @@ def _has_modified_files(root: Path) -> bool:
 def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
     """Build HEAD in a temporary checkout, and yield the folder of its site.
 
-    `site_dir` is the working tree's site, whose files an error does not list as uncommitted.
+    If that fails, raise an error that lists the uncommitted files, apart from the built ones in `site_dir`.
     """
     head = commit_of(options.root, "HEAD")
     if not head:
@@ -63,11 +64,11 @@ def _site_of_head(options: BuildOptions, site_dir: Path) -> Iterator[Path]:
 
     with dictionary_at(options.root, head) as checkout_root:
         head_site = checkout_root / layout.BUILD / "site"
-        # A process of its own has none of the modules that the working tree's hooks have imported.
+        # HEAD is built in a new process, since this one has imported the working tree's MkDocs hooks.
         process = subprocess.run(
             _build_command(options, head_site),
             cwd=checkout_root,
-            env=environment_without_repository(),  # A hook or plugin may start git itself.
+            env=environment_without_repository(),  # The MkDocs hooks and plugins may run git.
             capture_output=True,
             text=True,
             errors="replace",

@@ -129,7 +129,8 @@ def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> 
 
     # A deploy that builds the site itself has already checked the sources, in `require_committed`.
     must_check_sources = flags.built and not flags.allow_dirty
-    had_uncommitted_sources = not build_commit  # Such a build records no commit.
+    # A build records its commit only if all of its sources were committed.
+    had_uncommitted_sources = not build_commit
     if must_check_sources and had_uncommitted_sources:
         raise SiteGenError(
             f"{site_dir.name}/ was built while its sources were not all committed; commit or remove what "
@@ -149,6 +150,6 @@ def _has_all_files(site_dir: Path, built_addresses: set[str]) -> bool:
     """Return whether a site's folder has each file that its build wrote, and none as a symbolic link."""
     if built_addresses != site_folder.own_files(site_dir):
         return False
-    # A link is refused, since a site that comes from another CI job could use one to publish this job's
-    # files.
+    # The site may have been built by another CI job. A link in it could point to a private file on this
+    # machine, which would then be published.
     return not any((site_dir / address).is_symlink() for address in built_addresses)

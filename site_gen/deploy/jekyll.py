@@ -90,7 +90,8 @@ def _protect_content(address: str, content: bytes) -> bytes | None:
     # The file's own `endraw` would end the protection that is added below.
     if END_OF_RAW.search(content):
         return None
-    # TeX such as \frac{{a}+b}{c} is faulty Liquid. Readers of the Markdown do not see these comments.
+    # The `raw` tag keeps Liquid from parsing TeX such as \frac{{a}+b}{c}. The tags stand in HTML comments,
+    # so that they do not show where the Markdown is rendered without Jekyll.
     return b"<!-- {% raw %} -->\n" + content + b"\n<!-- {% endraw %} -->\n"
 
 

@@ -9,6 +9,7 @@ from site_gen.publish.mkdocs.config import build_frames, load
 from site_gen.publish.site_folder import FILE_LIST
 from site_gen.render.site import Site
 
+MAX_FORKS = 2  # At most the old and the new site are built at once.
 MAX_ADDRESSES = 50  # Only this many new or changed addresses are listed. All that are gone are listed.
 
 
@@ -57,7 +58,7 @@ def _file_hashes_in_forks(sites: list[Site], only_addresses: set[str] | None = N
     """
     # A fork inherits the sites and is sent only an index, so no site has to be pickled.
     indexes = range(len(sites))
-    return map_in_forks(lambda index: _file_hashes(sites[index], only_addresses), indexes, forks=2)
+    return map_in_forks(lambda index: _file_hashes(sites[index], only_addresses), indexes, forks=MAX_FORKS)
 
 
 def _file_hashes(site: Site, only_addresses: set[str] | None) -> dict[str, str]:
