@@ -37,10 +37,10 @@ def _name_without_numbers(item: CheckWithCondition) -> object:
     return NUMBER.sub("0", item.check.name)
 
 
-def _condition_key(item: CheckWithCondition) -> object:
+def _condition_key(check: CheckWithCondition) -> object:
     """Return a check's condition as normalized text, by which a renamed check can be matched."""
-    if item.condition.normalized_source:
-        return item.condition.normalized_source
+    if check.condition.normalized_source:
+        return check.condition.normalized_source
     return object()  # A new object equals nothing, so checks without a condition do not match each other.
 
 
@@ -60,7 +60,7 @@ class Checks:
         self._pairs_by_demo: dict[str, list[_CheckPair]] = {}
         for demo_name in sorted(old.dictionary.demos.keys() | new.dictionary.demos.keys()):
             if _has_crashed(demo_name, old) or _has_crashed(demo_name, new):
-                continue  # Such a run has not printed all of its checks.
+                continue  # A demo that has crashed has not printed all of its checks.
             if _source_and_checks(demo_name, old) != _source_and_checks(demo_name, new):
                 old_checks = _checks_with_conditions(demo_name, old)
                 new_checks = _checks_with_conditions(demo_name, new)
@@ -95,8 +95,8 @@ def _pair_changes(old: CheckWithCondition | None, new: CheckWithCondition | None
         if old.check.name != new.check.name:
             yield f"{code_span(old.check.name)} is now called {name}"
         is_rewritten = old.condition.normalized_source != new.condition.normalized_source
-        can_no_longer_fail = old.condition.can_vary and not new.condition.can_vary
-        if is_rewritten or can_no_longer_fail:
+        has_become_constant = old.condition.can_vary and not new.condition.can_vary
+        if is_rewritten or has_become_constant:
             old_condition = _condition_as_markdown(old.condition)
             new_condition = _condition_as_markdown(new.condition)
             yield f"{name} has another condition\n- before: {old_condition}\n- after: {new_condition}"

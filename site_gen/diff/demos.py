@@ -74,7 +74,7 @@ def _permissions_of(demo: Demo) -> list[str]:
     if demo.policy.network:
         permissions.append("network: true")
     permissions += [f"reads: {path}" for path in demo.policy.reads]
-    if demo.outputs:
+    if demo.outputs is not None:
         permissions += [f"outputs: {pattern}" for pattern in demo.outputs]
     permissions += [f"varies: {block}" for block in sorted(demo.varies)]
     return permissions

@@ -46,9 +46,9 @@ def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]
             *_content_sections(old_site, new_site),
         ]
         if not new_problems and not old_problems:
-            # If the lines so far report changes, the files that these explain are not listed again.
-            explained_site = expected_site(old_site, new_site, new_runs) if lines else None
-            lines += section("Addresses", address_changes(old_site, new_site, explained_site))
+            # The last section leaves out each file that differs only by the changes that are listed above.
+            site_with_listed_changes = expected_site(old_site, new_site, new_runs) if lines else None
+            lines += section("Addresses", address_changes(old_site, new_site, site_with_listed_changes))
 
     if not lines:
         return [f"Nothing on the site changes since {code_span(revision)}."]

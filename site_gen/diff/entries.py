@@ -23,7 +23,7 @@ class CitedCheck:
     """The words that a claim cites, and the check that they match, if they match one."""
 
     cited_words: str
-    support: Support | None
+    match: Support | None
 
 
 class _EntryInContext(NamedTuple):
@@ -65,8 +65,8 @@ def _describe_field_changes(old_fields: dict[str, object], new_fields: dict[str,
     diff_lines = []
     for name in changed_names:
         if name == "claims":
-            continue  # They have a section of their own.
-        if len(changed_names) > 1:
+            continue  # The report has a section of its own for claims.
+        if len(changed_names) > 1:  # Each field's diff then needs a title, to tell it from the others.
             diff_lines.append(f"@@ {name} @@")
         old_text = _field_as_text(old_fields[name])
         new_text = _field_as_text(new_fields[name])
@@ -112,14 +112,13 @@ def claim_changes(before: Site, after: Site, checks: Checks) -> Iterator[str]:
 
 def _describe_check_change(old: CitedCheck, new: CitedCheck, checks: Checks) -> str | None:
     """Return the lines that name a claim's old and new check, or None if it has the same check."""
-    if old.support and new.support:  # In both versions, a check was found for the claim.
-        demo = old.support.demo
-        is_same_demo = demo == new.support.demo
-        if is_same_demo and checks.are_same_check(demo, old.support.check, new.support.check):
+    if old.match and new.match:
+        is_same_demo = old.match.demo == new.match.demo
+        if is_same_demo and checks.are_same_check(old.match.demo, old.match.check, new.match.check):
             return None
-        old_name = f"{old.support.demo}: {old.support.check.name}"
-        new_name = f"{new.support.demo}: {new.support.check.name}"
-    else:
+        old_name = f"{old.match.demo}: {old.match.check.name}"
+        new_name = f"{new.match.demo}: {new.match.check.name}"
+    else:  # In one version the claim matches no check, so only the words that it cites can be compared.
         if old.cited_words == new.cited_words:
             return None
         old_name, new_name = old.cited_words, new.cited_words
@@ -178,8 +177,8 @@ def _cited_checks(site: Site) -> dict[tuple[str, str], CitedCheck]:
             if _is_untranslated(prose, context.dictionary):
                 continue  # The original language has this claim already.
             text_on_one_line = " ".join(prose.text.split())
-            support = _support_of(claim, entry, context)
-            cited_checks[entry_key, text_on_one_line] = CitedCheck(cited_words=claim.check, support=support)
+            match = _matched_check(claim, entry, context)
+            cited_checks[entry_key, text_on_one_line] = CitedCheck(cited_words=claim.check, match=match)
     return cited_checks
 
 
@@ -189,7 +188,7 @@ def _is_untranslated(prose: Prose, dictionary: Dictionary) -> bool:
     return owning_dictionary is not dictionary
 
 
-def _support_of(claim: Claim, entry: Entry, context: Context) -> Support | None:
+def _matched_check(claim: Claim, entry: Entry, context: Context) -> Support | None:
     """Return the check that supports a claim, or None if there is no such check or its demo has not run."""
     if not context.evidence.has_run(entry):
         return None
@@ -206,7 +205,8 @@ def _quoted_value_texts(site: Site) -> dict[_QuotedValueKey, str]:
         for prose in context.dictionary.texts(with_reference="value"):
             if _is_untranslated(prose, context.dictionary):
                 continue  # The original language has this text already.
-            page = language_folder + PurePosixPath(prose.text.place.path).stem
+            source_file = PurePosixPath(prose.text.place.path)
+            page = language_folder + source_file.stem  # An example is "es/gd".
             texts |= _value_texts_in(prose, page, context)
     return texts
 

@@ -10,7 +10,10 @@ from site_gen.run.runner import Runs
 
 
 def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
-    """Return the old site with the new entries, demos and `runs`, or None if that mixture does not build."""
+    """Return the site as it would be if only its entries and demos had changed, or None if it does not build.
+
+    It is made from the new dictionary and its `runs`, with all other parts reverted to their old versions.
+    """
     old, new = before.original.dictionary, after.original.dictionary
     original = _revert_unreported_parts(old, new)
     translations = {}
@@ -40,12 +43,11 @@ def _has_broken_references(language: Dictionary, demo_names: set[str]) -> bool:
 
 
 def _revert_unreported_parts(old: Dictionary, new: Dictionary) -> Dictionary:
-    """Return a language's new dictionary, but with the old version of each part that no section reports on.
-
-    Added works and figures are kept, since the changed entries, which are reported, may refer to them.
-    """
-    are_old_works_unchanged = all(new.works.get(key) == work for key, work in old.works.items())
-    works = new.works if are_old_works_unchanged else old.works
+    """Return the new dictionary, with the old version of each part that the report has no section for."""
+    # Added figures are kept, since the new entries may use them. So are added works, unless an old work has
+    # changed too.
+    were_works_only_added = all(new.works.get(key) == work for key, work in old.works.items())
+    works = new.works if were_works_only_added else old.works
     figures = {path: old.figures.get(path, new_content) for path, new_content in new.figures.items()}
     return replace(
         new,

@@ -56,7 +56,7 @@ def _backticks_for(text: str, min_count: int) -> str:
 
 
 def _printable_line(line: str) -> str:
-    """Return a line with no unprintable characters. A long line is cut, and any other has tabs expanded."""
+    """Return a line with its unprintable characters escaped, and cut short if it is too long."""
     if len(line) > MAX_LINE_LENGTH:
         return _escape_unprintable(line[:MAX_LINE_LENGTH]) + "…"
     return _escape_unprintable(line.expandtabs())

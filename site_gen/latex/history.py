@@ -80,6 +80,7 @@ def _edits_in_file(
 
     edits = {}
     for entry in changed_entries:
+        # A comment counts as an edit of a translation, since a translator may add one to confirm the text.
         line_numbers = _line_numbers(entry.source, with_blanks_and_comments=is_translation)
         edit_time = max(time_by_line.get(number, 0) for number in line_numbers)
         if _has_only_lost_lines(entry, newest_line_time=edit_time, file=file):
@@ -90,11 +91,13 @@ def _edits_in_file(
 
 
 def _has_only_lost_lines(entry: _ChangedEntry, newest_line_time: int, file: Path) -> bool:
-    """Return whether an entry has changed without gaining a line, which means that lines were deleted."""
-    if entry.recorded_time is None:
+    """Return whether a changed entry has no line that is newer than its previous edit."""
+    if entry.recorded_time is None:  # The whole entry is new.
         return False
-    has_new_line = newest_line_time > entry.recorded_time or newest_line_time == _uncommitted_time(file)
-    return not has_new_line
+    if newest_line_time > entry.recorded_time:
+        return False
+    # An uncommitted line may be new although its time is no later, since all such lines get the same time.
+    return newest_line_time != _uncommitted_time(file)
 
 
 def _line_numbers(source: Source, *, with_blanks_and_comments: bool) -> Iterator[int]:

@@ -109,7 +109,7 @@ def would_change(root: Path) -> bool:
     with _lock(root):
         try:
             report = _repeat_imports(root, ignore_progress, only_changed=True, is_trial=True)
-        except ImportNeeded:
+        except ImportNeeded:  # A trial raises this in place of making its first change.
             return True
     return bool(report.problems)
 
@@ -133,21 +133,22 @@ def _repeat_imports(
 ) -> Report:
     """Repeat the earlier imports into one folder, or into all, and return a report.
 
-    A trial raises `ImportNeeded` where it would otherwise change the dictionary.
+    `only_changed` skips the imports that are up to date. A trial writes nothing, and raises `ImportNeeded` if
+    the dictionary would change.
     """
     report = Report(summary=[], problems=[])
     recorded_imports = _recorded_imports(root, only_folder)
     keys_at_start = _entry_keys(root)
     for folder, recorded_import in recorded_imports:
         writer = ImportWriter(root, folder, is_trial)
-        # The import is looked up again, since a previous round may have changed or removed its record.
+        # Repeating one import may change or take over another, so each is looked up in the current record.
         earlier_import = _find_import(writer, recorded_import.files)
         if not earlier_import:
             continue
         if only_changed and _is_up_to_date(earlier_import, root, folder, keys_at_start):
             continue
 
-        new_import = copy(earlier_import)
+        new_import = copy(earlier_import)  # The run changes the new import, and still reads the earlier one.
         is_draft = draft or earlier_import.draft
         try:
             _run_import(writer, new_import, [earlier_import], progress, report, draft=is_draft)
@@ -158,9 +159,9 @@ def _repeat_imports(
 
 def _is_up_to_date(earlier_import: Import, root: Path, folder: str, keys_at_start: set[str]) -> bool:
     """Return whether an import was complete, and neither its sources nor the entries' keys have changed."""
-    if any(earlier_import.unfinished_problems(root, folder)) or any(
-        earlier_import.change_problems(root, folder)
-    ):
+    if any(earlier_import.unfinished_problems(root, folder)):
+        return False
+    if any(earlier_import.change_problems(root, folder)):
         return False
     # If another import has just added, renamed or deleted an entry, this one's links may have to change.
     return _entry_keys(root) == keys_at_start
@@ -203,6 +204,7 @@ def _run_import(
     """Run an import in place of some earlier ones, and add its summary and problems to `report`."""
     problems: list[Problem] = []
     book = _scan_book(writer, new_import, earlier_imports, problems)
+    # Besides the earlier imports, the new one replaces any others that the book turns out to include.
     replaced_imports = _record_as_unfinished(writer, new_import, earlier_imports, book, draft=draft)
 
     destination = ImportDestination(writer, draft)
@@ -246,8 +248,9 @@ def _record_as_unfinished(
     hash_by_file = book.document.folders.file_hashes
     entry_files = {f"{writer.folder}/{key}.yaml" for key in book.key_by_label.values()}
     replaced_imports = earlier_imports + imports.imports_to_take_over(writer, hash_by_file, entry_files)
-    # The record has to remember that it had drafts, even once the import that made them is replaced.
-    writer.record.had_drafts = draft or writer.record.has_had_drafts
+    if draft or writer.record.has_had_drafts:
+        # An import with --draft may be replaced by one without, so the record itself has to remember drafts.
+        writer.record.had_drafts = True
     imports.begin(writer, new_import, replaced_imports, hash_by_file)
     return replaced_imports
 
@@ -272,7 +275,10 @@ def _write_book(
     destination: ImportDestination,
     problems: list[Problem],
 ) -> int:
-    """Write the entries, symbols, macros and cited works into the dictionary. Return the number of works."""
+    """Write the entries, symbols, macros and cited works into the dictionary. Return the number of works.
+
+    Whatever goes wrong is added to `problems`.
+    """
     cited_keys = converted.cited_keys()
     cited_works = {
         key: bibliography.records[key] for key in sorted(cited_keys) if key in bibliography.records
@@ -291,8 +297,8 @@ def _record_contents(
     new_import.quotations = _all_quotations(document, converted.all_findings)
     is_translation = writer.folder != layout.ENTRIES
     writer.record.edited |= edit_times(converted.entries, writer.record.edited, is_translation=is_translation)
-    home_folder = new_import.book_folder(writer.root)
-    new_import.definitions = destination.definitions(converted.entries, converted.symbols, home_folder)
+    book_folder = new_import.book_folder(writer.root)
+    new_import.definitions = destination.definitions(converted.entries, converted.symbols, book_folder)
 
 
 def _make_glossary(book: _ScannedBook, destination: ImportDestination) -> Glossary:
@@ -361,7 +367,8 @@ def _report_new_problems(
         old_note_hashes.update(earlier_import.notes)
         old_problem_hashes.update(earlier_import.problems)
 
-    # The old notes are kept, since some arise only when a picture is drawn, and would then seem new again.
+    # Some notes arise only in an import that draws a picture. The old hashes are kept, so that those notes
+    # are not shown again when the picture is next drawn.
     new_import.notes = sorted(old_note_hashes | {_problem_hash(note) for note in notes})
     new_import.problems = sorted({_problem_hash(problem) for problem in problems})
 
@@ -388,16 +395,16 @@ def _scan_sources(
     Raise `Problems` if a file has vanished or nothing is defined.
     """
     named_files = [(root / path).resolve() for path in new_import.files]
-    folders = Folders.of(named_files, _homes_of_recorded_imports(root))
+    folders = Folders.of(named_files, _recorded_book_folders(root))
     existing_files = [file for file in named_files if file.is_file()]
     scan_problems: list[Problem] = []
     document = scan(existing_files, folders, scan_problems)
 
-    lost_files = _vanished_files(root, document, earlier_imports)
-    lost_files |= {file for file in named_files if not file.is_file()}
-    if lost_files:  # If the import went on, it would take the entries of these files for deleted.
+    missing_files = {file for file in named_files if not file.is_file()}
+    missing_files |= _vanished_files(root, document, earlier_imports)
+    if missing_files:  # If the import went on, it would take the entries of these files for deleted.
         message = "there is no such file, so nothing was imported; if the sources have moved, name them again"
-        raise Problems(Problem(Place(display_path(file)), message) for file in lost_files)
+        raise Problems(Problem(Place(display_path(file)), message) for file in missing_files)
     if not document.terms and not document.symbol_lists:
         message = r"the sources define no entry with \newglossaryentry, \newacronym or a similar command"
         main_file_place = Place(display_path(named_files[0]))
@@ -406,27 +413,23 @@ def _scan_sources(
     return document
 
 
-def _homes_of_recorded_imports(root: Path) -> list[Path]:
+def _recorded_book_folders(root: Path) -> list[Path]:
     """Return the folder of each earlier import's main file, in all languages."""
-    homes: list[Path] = []
+    book_folders: list[Path] = []
     for record in read_records(root).values():
-        homes += [recorded_import.book_folder(root) for recorded_import in record.imports]
-    return homes
+        book_folders += [recorded_import.book_folder(root) for recorded_import in record.imports]
+    return book_folders
 
 
 def _vanished_files(root: Path, document: LatexDocument, earlier_imports: Sequence[Import]) -> set[Path]:
-    """Return the files that the sources ask for in vain, although they existed at an earlier import."""
-    files_found_before: set[Path] = set()
+    """Return the files that the LaTeX includes and an earlier import has found, but that are missing now."""
+    # An import notes a hash for each file that it looks for, and that hash is empty if the file is missing.
+    missing_now = {file for file, file_hash in document.folders.file_hashes.items() if not file_hash}
+    found_before: set[Path] = set()
     for earlier_import in earlier_imports:
-        files_found_before |= _found_files(earlier_import.source_files(root))
-    hash_by_file = document.folders.file_hashes
-    missing_files = hash_by_file.keys() - _found_files(hash_by_file)
-    return missing_files & files_found_before
-
-
-def _found_files(hash_by_file: dict[Path, str]) -> set[Path]:
-    """Return the files that have a hash. A file that an import looked for and did not find has none."""
-    return {file for file, file_hash in hash_by_file.items() if file_hash}
+        hash_by_file = earlier_import.source_files(root)
+        found_before.update(file for file, file_hash in hash_by_file.items() if file_hash)
+    return missing_now & found_before
 
 
 def _count_entries_and_symbols(entries: list[ImportedEntry], symbols: list[ImportedSymbol]) -> str:

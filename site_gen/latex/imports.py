@@ -25,9 +25,8 @@ def plan_import(writer: ImportWriter, files: Sequence[Path], *, draft: bool) -> 
             earlier_paths += [path for path in recorded_import.files if (root / path).is_file()]
 
     paths = [_path_for_record(file, root) for file in files]
-    # If the user has named all earlier files again, the user's order counts. Otherwise those stay in front.
-    names_all_earlier_files = set(earlier_paths).issubset(paths)
-    if not names_all_earlier_files:
+    unnamed_earlier_paths = set(earlier_paths) - set(paths)
+    if unnamed_earlier_paths:  # The earlier files keep their order, unless the user names them all again.
         paths = earlier_paths + paths
     unique_paths = list(dict.fromkeys(paths))
     return Import(unique_paths, draft=draft), earlier_imports
@@ -38,19 +37,19 @@ def imports_to_take_over(
 ) -> list[Import]:
     """Return the recorded imports that the current one takes over.
 
-    An import is taken over if all its files are among the current `source_files`, or if its sources are gone
-    and it owns one of the `entry_files` that will be written.
+    The current import reads the `source_files`, and will write the `entry_files`.
     """
     root = writer.root
     resolved_sources = {file.resolve() for file in source_files}
-    replaced_imports = []
+    taken_over = []
     for recorded_import in writer.record.imports:
-        is_included = all((root / path).resolve() in resolved_sources for path in recorded_import.files)
-        owns_an_entry = not entry_files.isdisjoint(recorded_import.owns)
-        has_moved = owns_an_entry and not recorded_import.is_present(root)
-        if is_included or has_moved:
-            replaced_imports.append(recorded_import)
-    return replaced_imports
+        is_part_of_book = all((root / path).resolve() in resolved_sources for path in recorded_import.files)
+        # If an import's sources are gone and the book defines one of its entries, those sources have moved.
+        shared_entry_files = entry_files.intersection(recorded_import.owns)
+        has_moved = shared_entry_files and not recorded_import.is_present(root)
+        if is_part_of_book or has_moved:
+            taken_over.append(recorded_import)
+    return taken_over
 
 
 def begin(
@@ -85,8 +84,7 @@ def finish(writer: ImportWriter, new_import: Import, hash_by_file: Mapping[Path,
     new_import.sources = _source_hashes(new_import, writer.root, hash_by_file)
     new_import.owns = sorted(writer.owned_names)
     new_import.is_finished = True
-    has_merged_everything = not writer.merge_problems
-    new_import.is_settled = has_merged_everything
+    new_import.is_settled = not writer.merge_problems  # An import is settled once all its changes are merged.
     for other_import in writer.record.imports:
         if other_import is not new_import:
             _take_over_entries(writer, new_import, other_import)
@@ -104,9 +102,9 @@ def _take_over_entries(writer: ImportWriter, new_import: Import, other_import: I
 
 
 def _source_hashes(new_import: Import, root: Path, hash_by_file: Mapping[Path, str]) -> dict[str, str]:
-    """Return the hash of each file that was read, keyed by its path from the import's home folder."""
-    home = new_import.book_folder(root)
-    return {os.path.relpath(file, home): digest for file, digest in hash_by_file.items()}
+    """Return the hash of each file that was read, keyed by its path from the book's folder."""
+    book_folder = new_import.book_folder(root)
+    return {os.path.relpath(file, book_folder): file_hash for file, file_hash in hash_by_file.items()}
 
 
 def _files_read_by(recorded_import: Import, root: Path) -> set[Path]:

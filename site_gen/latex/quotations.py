@@ -150,21 +150,23 @@ def _delimited_formulas(paragraph: Source) -> Iterator[Source]:
 
     `$a \text{if $b$}$` gives `b`, and then `a \text{if $b$}`.
     """
-    opener: re.Match[str] | None = None  # This delimiter has opened a formula in the current group.
-    openers_of_outer_groups = []
+    opener: re.Match[str] | None = None  # The delimiter of the formula that is open in the current group.
+    openers_of_outer_groups = []  # Each `{` puts the opener aside here, and its `}` brings it back.
     cursor = 0
     while token := MATH_TOKEN.search(paragraph.text, cursor):
         cursor = token.end()
+        can_open = token["opens"] or token["dollars"]
+        can_close = token["closes"] or token["dollars"]
         if token.group() == "{":
             openers_of_outer_groups.append(opener)
             opener = None
         elif token.group() == "}":
             opener = openers_of_outer_groups.pop() if openers_of_outer_groups else None
-        elif opener and (token["closes"] or token["dollars"]):
+        elif opener and can_close:
             yield paragraph[opener.end() : token.start()]
             if opener.group() == "$":
                 # In $a$$b$, only the first sign of the token $$ closes this formula.
                 cursor = token.start() + len("$")
             opener = None
-        elif token["opens"] or token["dollars"]:
+        elif can_open:
             opener = token

@@ -22,8 +22,8 @@ UNKNOWN_VALUE_MESSAGE = "no entry's demo ends with a value that fits {}; the boo
 def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator[str, None, bool]:
     """Run the demos that the book needs, write its files, and yield a line for each that has changed.
 
-    The book gets its numbers in demovalues.sty. With `replaces_data`, it also gets the demos' versions of
-    the data files that its pictures are made from. Return whether any data file was replaced.
+    The values that the book quotes go into demovalues.sty. With `replaces_data`, the data files of the book's
+    pictures are also replaced by those that the demos write. Return whether any data file was replaced.
     """
     if not replaces_data and not _loads_demovalues(root):
         return False
@@ -42,7 +42,7 @@ def write_back(root: Path, progress: Progress, replaces_data: bool) -> Generator
     for path, content in new_contents.items():
         write_atomically((root / path).resolve(), content)
         yield f"Replaced {path} with the file that its demo writes."
-    yield from _write_numbers(dictionary, runs.results)
+    yield from _write_demovalues(dictionary, runs.results)
     return bool(new_contents)
 
 
@@ -70,8 +70,9 @@ def _needed_demos(dictionary: Dictionary, *, replaces_data: bool) -> set[str]:
 def _new_contents_of_outdated_files(
     dictionary: Dictionary, results: Mapping[str, Result]
 ) -> dict[str, bytes]:
-    """Return the demos' content for each of the book's data files that differs from it, keyed by path.
+    """Return the new content of each outdated data file of the book, keyed by path.
 
+    A data file is outdated if a demo now writes a different version of it.
     Raise `Problems` if one of these files must not be replaced, for example because a demo reads it.
     """
     content_by_path = {}
@@ -85,7 +86,7 @@ def _new_contents_of_outdated_files(
     return content_by_path
 
 
-def _write_numbers(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[str]:
+def _write_demovalues(dictionary: Dictionary, results: Mapping[str, Result]) -> Iterator[str]:
     """Write each demovalues.sty that has changed, and yield a line that says so.
 
     At the end, raise `Problems` if the book quotes values that no demo has.

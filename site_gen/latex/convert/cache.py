@@ -34,9 +34,10 @@ class ConversionCache:
         self._store = store
         self._name = name  # All conversions are stored as one value, under this name.
         self._glossary = glossary
-        self._version = hash_of(glossary.document.settings, glossary.formulas.settings)
-        # Both dictionaries list the conversions of each text, keyed by a hash of the text.
+        self._version = hash_of(glossary.document.settings, glossary.formulas.cache_inputs)
+        # All known conversions of each text, keyed by a hash of the text.
         self._conversions_by_hash: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
+        # The conversions that this import has used. Only these are saved.
         self._used_conversions_by_hash: dict[str, list[_Conversion]] = {}
         self._current_answers: dict[Question, object] = {}  # These save asking the glossary twice.
 
@@ -114,12 +115,15 @@ class ConversionCache:
 
     def _has_same_answers(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
-        for question in findings.answers:
-            if question not in self._current_answers:
-                method, arguments = question
-                self._current_answers[question] = method(self._glossary, *arguments)
-        old_answers = findings.answers
-        return all(self._current_answers[question] == answer for question, answer in old_answers.items())
+        current_answers = {question: self._current_answer(question) for question in findings.answers}
+        return current_answers == findings.answers
+
+    def _current_answer(self, question: Question) -> object:
+        """Return the glossary's answer to a question, and remember it for the next time."""
+        if question not in self._current_answers:
+            method, arguments = question
+            self._current_answers[question] = method(self._glossary, *arguments)
+        return self._current_answers[question]
 
 
 def _has_all_places_within(findings: Findings, source: Source) -> bool:
@@ -140,5 +144,5 @@ def _move_places(findings: Findings, line_count: int) -> Findings:
         findings,
         problems=[replace(problem, place=move(problem.place)) for problem in findings.problems],
         notes=[replace(note, place=move(note.place)) for note in findings.notes],
-        place_by_picture={artwork: move(place) for artwork, place in findings.place_by_picture.items()},
+        place_by_picture={picture: move(place) for picture, place in findings.place_by_picture.items()},
     )

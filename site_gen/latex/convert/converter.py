@@ -137,7 +137,7 @@ class Converter:
         """Return the pieces for some LaTeX. Rules call this method for their arguments."""
         self._conversions_in_field += 1
         if self.scope.depth > MAX_CONVERSION_DEPTH or self._conversions_in_field > MAX_CONVERSIONS_PER_FIELD:
-            raise endless_expansion_error(source)
+            raise endless_expansion_error(source)  # These limits stop a macro that expands to itself.
 
         pieces: list[Piece] = []
         remaining_source = self._expand_aliases(source)
@@ -153,7 +153,7 @@ class Converter:
         command_names = COMMAND.findall(source.text)
         if aliases.keys().isdisjoint(command_names):
             return source
-        signatures = dict.fromkeys(aliases, "")
+        signatures = dict.fromkeys(aliases, "")  # An empty signature leaves an alias's arguments in place.
         return substitute(source, signatures, lambda call: aliases[call.name])
 
     def parse(self, source: Source) -> list[Node]:
@@ -233,12 +233,12 @@ class Converter:
             if self._is_command_without_rule(node):
                 command_pieces, end = self._convert_command_without_rule(node, source)
                 pieces += command_pieces
-                # A symbol such as \ss takes no arguments, so the nodes after it are still valid.
-                are_later_nodes_valid = node.name in SYMBOLS and end <= node.end
-                if not are_later_nodes_valid:
-                    return source[end:]
-            else:
-                pieces += self._convert_node(node)
+                has_taken_arguments = end > node.end
+                if node.name in SYMBOLS and not has_taken_arguments:
+                    continue  # A plain symbol such as \ss leaves the later nodes as they are.
+                return source[end:]
+
+            pieces += self._convert_node(node)
         return Source("", source.place)  # Nothing is left to convert.
 
     def _is_command_without_rule(self, node: Node) -> bool:
@@ -260,6 +260,7 @@ class Converter:
                 return rule(self, node)
             if node.name in SYMBOLS:
                 return [SYMBOLS[node.name]]
+            # What remains is an environment that the authors have defined, or else it is unknown.
             return self._convert_authors_environment(node)
         except EndlessExpansion:
             # If only this node were given up, the macros around it would go on to expand endlessly too.
@@ -272,6 +273,7 @@ class Converter:
         pieces: list[Piece] = []
         for paragraph in text.split("\n\n"):
             line = TAB_OR_NEWLINE.sub(" ", paragraph)
+            # The names are compared, since the language may be a copy of FRENCH with other shorthands.
             is_french = self.language.names == FRENCH.names
             if is_french:  # French has a space beside some punctuation, where no line may break.
                 line = SPACE_AT_FRENCH_PUNCTUATION.sub("\N{NO-BREAK SPACE}", line)
@@ -281,7 +283,10 @@ class Converter:
         return pieces
 
     def _convert_command_without_rule(self, node: Node, source: Source) -> tuple[Pieces, int]:
-        """Return the pieces for a command that has no rule, and the offset where its use ends."""
+        """Return the pieces for a command that has no rule, and the offset where its use ends.
+
+        The command is tried in turn as a definition, a macro, a siunitx command, a conditional and a symbol.
+        """
         if node.name in MACRO_DEFINITIONS:
             definition = definition_at(source.text, node.start, node.source.place)
             if definition:
@@ -318,13 +323,14 @@ class Converter:
         return self._convert_node(formula_node), end
 
     def _resolve_conditional(self, node: Node, source: Source) -> Source | None:
-        r"""Return the source from a conditional on, with only the branch that applies, or else None.
+        r"""Return the source from `node` to its end, with the conditional at `node` replaced by one branch.
 
-        `\iftrue a\else b\fi c` gives `ac`. A node that is no conditional with a known value gives None.
+        `\iftrue a\else b\fi c` gives `ac`. Return None unless the node is a conditional whose value is known.
         """
         conditionals = self.document.conditionals
-        tests_tex_mode = node.name in IN_TEXT  # An example is \ifmmode, which is false in text.
-        if node.name not in conditionals.switches and not tests_tex_mode:
+        # IN_TEXT has the values that TeX's own conditionals, such as \ifmmode, have outside formulas.
+        has_known_value = node.name in conditionals.switches or node.name in IN_TEXT
+        if not has_known_value:
             return None
         rest_of_source = source[node.start :]
         resolved_source = conditionals.resolve_conditionals(rest_of_source, IN_TEXT, count=1)

@@ -20,7 +20,7 @@ from site_gen.latex.convert.rules import RULES
 from site_gen.latex.convert.rules.links import linked_entry_key
 from site_gen.latex.scan.source import Source, arguments
 from site_gen.latex.scan.terms import FORM_BY_COMMAND, LINK_FIELDS, GlossaryTerm
-from site_gen.problems import Problem, Problems
+from site_gen.problems import Place, Problem, Problems
 from site_gen.tex.respelling import plain_label
 
 # Fields that are imported, or that only shape the printed glossary.
@@ -139,9 +139,8 @@ def with_latex_as_description(entry: ImportedEntry) -> ImportedEntry:
 def _sort_key(term: GlossaryTerm, name: str, converter: Converter) -> str:
     """Return a term's `sort` as plain text, or "" if it only repeats the name or the start of the name."""
     sort_key = _to_plain_text(term.field("sort"), converter)
-    # The name $\alpha$ has the letters of the sort key "alpha", but the page shows a symbol in their place.
     name_has_command = "\\" in name
-    if name_has_command:
+    if name_has_command:  # The name $\alpha$ is shown as a symbol, so the sort key "alpha" is no repetition.
         return sort_key
     repeats_name = _letters_and_digits(name).startswith(_letters_and_digits(sort_key))
     return "" if repeats_name else sort_key
@@ -166,7 +165,7 @@ def _names(term: GlossaryTerm, converter: Converter) -> tuple[str, str, list[str
     plural = _form_as_text(term, "plural", converter) if has_plural else ""
 
     synonyms = []
-    for field_name in ("text", "first", "short", "long"):
+    for field_name in ("text", "first", "short", "long"):  # These fields hold a term's other printed forms.
         if not term.field(field_name):
             continue
         synonym = _form_as_text(term, field_name, converter)
@@ -189,13 +188,17 @@ def _topic(term: GlossaryTerm, converter: Converter) -> str:
     declared_title = document.topics.get(glossary_type)
     if declared_title:
         return _to_plain_text(declared_title, converter)
-    is_predefined_type = glossary_type in TITLE_COMMAND_AND_DEFAULT
-    if not is_predefined_type:
-        return glossary_type
+    if glossary_type in TITLE_COMMAND_AND_DEFAULT:
+        return _predefined_glossary_title(glossary_type, term.source.place, converter)
+    return glossary_type
 
+
+def _predefined_glossary_title(glossary_type: str, place: Place, converter: Converter) -> str:
+    """Return the title of a glossary that LaTeX predefines, such as the list of acronyms."""
+    document = converter.document
     title_command, default_title = TITLE_COMMAND_AND_DEFAULT[glossary_type]
     if title_command in document.macros:  # The authors have redefined a command such as \acronymname.
-        return _to_plain_text(Source(f"\\{title_command}", term.source.place), converter)
+        return _to_plain_text(Source(f"\\{title_command}", place), converter)
     if glossary_type == "acronym":  # Only this default title depends on the language.
         return document.language.acronyms
     return default_title
@@ -207,11 +210,11 @@ def _description(term: GlossaryTerm, converter: Converter) -> list[Piece]:
     If the term's definition is malformed, return its LaTeX as a code block.
     """
     if not term.is_sound:
-        # Such a source runs up to the next statement, so it may end in blank lines and the % of comments.
+        # A malformed definition runs up to the next one, so it may end in blank lines and the % of comments.
         return [code_block(term.source.text.rstrip("%\n"))]
 
     description = term.field("description") or term.field("long")
-    if not description:
+    if not description:  # The function `convert` puts the term's name in place of an empty description.
         message = f"'{term.label}' has no description; its name stands in for one"
         converter.findings.notes.append(Problem(term.source.place, message))
     pieces = converter.convert_field(description)
@@ -256,7 +259,7 @@ def _targets_on_page(converter: Converter, blocks: list[Block]) -> dict[str, Lab
             figure_or_table = findings.block_by_label[label]
             anchor = anchor_by_block_id.get(id(figure_or_table), "")
             targets[label] = replace(target, anchor=anchor)
-        else:
+        else:  # The label marks something that has no anchor on the page.
             targets[label] = replace(target, anchor="")
     return targets
 

@@ -44,8 +44,8 @@ class Formulas:
         self.macros_to_expand = {name: macro for name, macro in macros.items() if name in names_to_expand}
 
         dictionary_definitions = [macro.definition for macro in dictionary_macros]
-        # The cache of conversions is valid only while these settings are unchanged.
-        self.settings = [*self.macros_to_expand, *dictionary_definitions]
+        # Cached conversions are valid only while these macro names and definitions are unchanged.
+        self.cache_inputs = [*self.macros_to_expand, *dictionary_definitions]
 
     def typesettable_tex(self, source: Source, is_display: bool) -> str:
         """Return a formula as typed if it can be typeset, or else with its macros and units expanded.

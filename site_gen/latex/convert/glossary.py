@@ -70,12 +70,10 @@ class Glossary:
 
     def entry_key(self, label: str) -> str | None:
         """Return the key of the entry that a label names, or None if there is none."""
-        key = self.keys.get(label)
-        if key:
-            return key
-        # An entry that is not in the LaTeX has no label, so `keys` lists it under its own key.
-        label_spelled_as_key = key_for(label)
-        return self.keys.get(label_spelled_as_key)
+        if label in self.keys:
+            return self.keys[label]
+        # The label may mean an entry that exists only as YAML, which `self.keys` lists under its entry key.
+        return self.keys.get(key_for(label))
 
     def printed_latex(self, command: str, label: str, ending: str) -> str | None:
         r"""Return the LaTeX that `command` prints for a term, or None if the sources lack the term.
@@ -92,10 +90,10 @@ class Glossary:
         """Return the file name of a picture or image, or None while it has no file."""
         return self.figures.get(artwork)
 
-    def find_file(self, name: str, suffixes: tuple[str, ...], asking_path: str) -> Path | str:
+    def find_file(self, name: str, suffixes: tuple[str, ...], including_path: str) -> Path | str:
         """Return the file that a source file includes by this name, or else the reason why there is none."""
         try:
-            return self.document.folders.find_inside(Source(name, Place(asking_path)), suffixes)
+            return self.document.folders.find_inside(Source(name, Place(including_path)), suffixes)
         except Problems as failure:
             return failure.problems[0].message
 

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from site_gen.latex.convert.pieces import (
     NO_WRAP_SPACE,
@@ -108,18 +107,19 @@ def to_inline(pieces: Sequence[Piece]) -> str:
 
 
 def _markdown_parts(pieces: Sequence[Piece]) -> Iterator[tuple[str, bool]]:
-    """Yield the Markdown of each piece of markup and each run of literal text, and whether it is markup."""
-    inline_pieces = [_inline_form(piece) for piece in pieces]
-    nonempty_pieces = [piece for piece in inline_pieces if piece]
-    for is_markup, run in groupby(nonempty_pieces, key=lambda piece: isinstance(piece, RawMarkdown)):
-        texts = [piece if isinstance(piece, str) else piece.markdown for piece in run]
-        if is_markup:
-            for markup in texts:
-                yield markup, is_markup
-        else:
-            # Literal text is escaped as a whole, since a character's neighbours decide whether it is special.
-            escaped_text = POSSIBLE_MARKUP.sub(_escape, "".join(texts))
-            yield escaped_text, is_markup
+    """Yield `(markdown, is_markup)` for each piece of markup, and for each run of literal text."""
+    # Literal text is collected and escaped as a whole, since a character's neighbours may make it special.
+    literal_text = ""
+    for piece in map(_inline_form, pieces):
+        if isinstance(piece, str):
+            literal_text += piece
+            continue
+        if literal_text:
+            yield POSSIBLE_MARKUP.sub(_escape, literal_text), False
+            literal_text = ""
+        yield piece.markdown, True
+    if literal_text:
+        yield POSSIBLE_MARKUP.sub(_escape, literal_text), False
 
 
 def _most_binding_space(match: re.Match[str]) -> str:
@@ -226,11 +226,11 @@ def _escape(match: re.Match[str]) -> str:
 def _join_safely(left: str, right: str, *, left_is_markup: bool, right_is_markup: bool) -> str:
     """Return two strings joined so that neither changes the other's meaning, as a digit after `$x$` would.
 
-    An entity separates the two, or replaces the character that would do the harm.
+    The harmful character is written as an HTML entity, or an invisible entity is put between the strings.
     """
     last_of_left, first_of_right = left[-1:], right[:1]
     doubles_delimiter = last_of_left == first_of_right and last_of_left in "*`"
-    if left_is_markup and doubles_delimiter:
+    if left_is_markup and doubles_delimiter:  # In `*a**b*`, the two stars would be read as one delimiter.
         return left + _html_entity("\N{WORD JOINER}") + right
     if right_is_markup and _is_spoiled_by_previous(right, last_of_left):
         return left[:-1] + _html_entity(last_of_left) + right
