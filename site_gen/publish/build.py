@@ -24,7 +24,7 @@ def build(options: BuildOptions, keeps_edited_site: bool = False) -> Stamp:
 
         runs_demos_locally = not options.scheduler
         if USES_LINUX and runs_demos_locally:
-            # The fork server then does its slow imports on another core, while we do ours below.
+            # The fork server starts now, so that its slow imports run in parallel with our own below.
             modules = _modules_to_preload(options.root, cache)
             FORK_SERVERS.ensure_running(ForkServerConfig(Interpreter.of_builder(), modules))
         from site_gen.publish.rebuild import rebuild  # This import loads MkDocs and all the steps.

@@ -10,7 +10,11 @@ CACHE_NAME = "keys"
 
 
 def up_to_date(site_dir: Path, keys: Mapping[str, str], cache: DiskCache) -> set[str]:
-    """Return the addresses whose key and file are both as the last build left them."""
+    """Return the addresses of the files that need not be made again.
+
+    `keys` has for each address the hash of what its file is made from. A file is up to date if the last
+    build into this folder had the same key for it, and nobody has touched the file since.
+    """
     last_states = cache.get(CACHE_NAME, version=site_dir) or {}
     unchanged_addresses = set()
     for address, state in _file_states(site_dir, keys).items():

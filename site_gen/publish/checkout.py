@@ -19,7 +19,7 @@ MINIMAL_CONFIG = "{site_name: Empty, theme: material, plugins: [site-gen]}"
 
 @contextmanager
 def dictionary_at(root: Path, commit: str) -> Iterator[Path]:
-    """Yield the dictionary's folder in a temporary checkout, which reads and writes `root`'s SHARED_CACHES.
+    """Yield the dictionary's folder in a temporary checkout of a commit. It shares some caches with `root`.
 
     For a commit from before the dictionary began, the folder gets a minimal mkdocs.yml and no entries.
     """

@@ -16,7 +16,7 @@ class Destination:
     branch: str
     site_url: str | None
     repo_url: str | None
-    own_domain: str | None  # The domain in docs/CNAME.
+    domain_in_docs: str | None  # The domain in docs/CNAME.
 
     @property
     def ref(self) -> str:
@@ -48,6 +48,7 @@ class Destination:
             # GitHub Pages serves a repository such as me/me.github.io at the root of that host.
             if repository.lower().endswith(f"/{host}"):
                 return names_in_url
+            # Any other repository is served below its own name, as in me.github.io/course/.
             _repository_name, *folder_names = names_in_url
             return folder_names
         if host == self._custom_domain():
@@ -74,5 +75,5 @@ class Destination:
     def _custom_domain(self) -> str:
         """Return the custom domain from the branch's CNAME file, or else from docs/CNAME, or else ""."""
         domain_on_branch = git(self.root, "cat-file", "blob", f"{self.ref}:CNAME")
-        domain = domain_on_branch or self.own_domain or ""
+        domain = domain_on_branch or self.domain_in_docs or ""
         return domain.lower()

@@ -42,23 +42,22 @@ class Uncommitted:
         return False
 
     def _holds_any(self, sources: Collection[Path]) -> bool:
-        """Return whether this is a folder with a source in it."""
+        """Return whether this is a folder that holds one of the sources. Some of them may not exist."""
         if not self.path.is_dir():
             return False
-        sources_inside = [source for source in sources if source.is_relative_to(self.path)]
-        return any(source.exists() for source in sources_inside)
+        return any(source.is_relative_to(self.path) and source.exists() for source in sources)
 
 
 def uncommitted_files(root: Path) -> list[Uncommitted]:
     """Return all that is not committed in a dictionary's repository, apart from its cache."""
-    top = top_of(root)
+    repository_root = top_of(root)
     cache_folder = root.resolve() / layout.CACHE
     options = "--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching"
     files = []
-    for line in git_paths(top, "status", *options):
+    for line in git_paths(repository_root, "status", *options):
         # A line has a status of two characters, a space and a path, as in "?? notes.txt".
         status = line[:2]
-        path = top / line[3:]
+        path = repository_root / line[3:]
         if not path.is_relative_to(cache_folder):
             files.append(Uncommitted(path, status))
     return files
@@ -73,13 +72,14 @@ class Provenance:
         self.head = commit_of(root, "HEAD")
         try:
             self.differences_at_start = _differences_from(self.head, root)
-        except GitError:
-            self.head = None  # A build needs no working `git status`, but then it cannot name a commit.
+        except GitError:  # If `git status` fails, the build goes on, and names no commit as its source.
+            self.head = None
 
     def commit_holding(self, sources: Collection[Path], may_read_others: bool) -> str | None:
         """Return HEAD if no source had uncommitted changes, at the build's start or now. Else return None.
 
-        `may_read_others` says that a hook or plugin may have read any file that git does not ignore.
+        With `may_read_others`, hooks or plugins may have read files beyond `sources`. Then a change to any
+        file that git does not ignore gives None too.
         """
         if not self.head or commit_of(self.root, "HEAD") != self.head:
             return None
@@ -123,9 +123,9 @@ def _import_sources_are_committed(root: Path, differences: set[Uncommitted]) -> 
         return False
 
     # `git status` says nothing of a file outside the repository, which no commit can hold.
-    top = top_of(root)
+    repository_root = top_of(root)
     existing_files = [file.resolve() for file in book_files if file.exists()]
-    return all(file.is_relative_to(top) for file in existing_files)
+    return all(file.is_relative_to(repository_root) for file in existing_files)
 
 
 def _differences_from(head: str | None, root: Path) -> set[Uncommitted]:
@@ -139,18 +139,18 @@ def _differences_from(head: str | None, root: Path) -> set[Uncommitted]:
     hashes_after_import = cache.get(IMPORTED_FILES, version=head) or {}
     differences = set()
     for file in uncommitted_files(root):
-        hash_after_import = hashes_after_import.get(file.path)
-        is_as_imported = hash_after_import is not None and hash_after_import == stat_hash(file.path)
-        if not is_as_imported:
-            differences.add(file)
+        was_imported = file.path in hashes_after_import
+        if was_imported and stat_hash(file.path) == hashes_after_import[file.path]:
+            continue
+        differences.add(file)
     return differences
 
 
-def _may_be_read(difference: Uncommitted) -> bool:
+def _may_be_read(file: Uncommitted) -> bool:
     """Return whether a hook or plugin may read a file. We assume so, unless it is ignored or bytecode."""
-    is_ignored = difference.status == IGNORED
-    is_bytecode = "__pycache__" in difference.path.parts
-    return not is_ignored and not is_bytecode
+    is_ignored = file.status == IGNORED
+    is_bytecode = "__pycache__" in file.path.parts
+    return not (is_ignored or is_bytecode)
 
 
 def _with_link_targets(sources: Collection[Path], root: Path) -> set[Path]:
@@ -166,8 +166,8 @@ def _with_link_targets(sources: Collection[Path], root: Path) -> set[Path]:
 
 def _committed_symlinks(root: Path) -> Iterator[Path]:
     """Yield the path of each symbolic link that git tracks in a dictionary's repository."""
-    top = top_of(root)
-    for line in git_paths(top, "ls-files", "--stage"):
+    repository_root = top_of(root)
+    for line in git_paths(repository_root, "ls-files", "--stage"):
         mode_and_hash, path = line.split("\t", maxsplit=1)
         if mode_and_hash.startswith(SYMLINK_MODE):
-            yield top / path
+            yield repository_root / path

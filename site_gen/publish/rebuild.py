@@ -26,7 +26,8 @@ from site_gen.run.runner import Runner, open_runner
 def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     """Run all steps of a build, write the site, and return its stamp.
 
-    The stamp is saved in `cache` only if it can tell the next build reliably that nothing has changed.
+    The stamp is also saved in `cache`, if it can tell the next build reliably that nothing has changed.
+    The saved stamp has the summary for that later build, and the returned one has this build's.
     """
     root = options.root
     started_ns = _invalidate_stamp(cache)
@@ -40,7 +41,7 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
     rendered, runner = _run_pipeline(options, settings, cache)
     frames = build_frames(rendered.site, config, plugin)
     commit = commit_of_sources(provenance, config, rendered.site)
-    _write_site(rendered.site, frames, commit, site_dir, cache, remakes_all=options.refresh)
+    _write_site(rendered.site, frames, commit, site_dir, cache, refresh=options.refresh)
 
     docs_warnings = plugin.markdown_extension.warnings
     sources = all_sources(config, rendered.dictionary)
@@ -52,9 +53,9 @@ def rebuild(options: BuildOptions, cache: DiskCache) -> Stamp:
 
 
 def _invalidate_stamp(cache: DiskCache) -> int:
-    """Overwrite the last build's stamp, and return the time of that write in nanoseconds.
+    """Overwrite the last build's stamp, and return the current time in nanoseconds by the file system.
 
-    We use a file's time because it is compared with those of the sources, and file times can lag the clock.
+    The file system's clock can lag `time.time`, and the caller compares this time with those of files.
     """
     cache.set("stamp", None)
     stamp_file = cache.folder / "stamp"
@@ -85,11 +86,11 @@ def _is_stamp_reliable(
 
 
 def _write_site(
-    site: Site, frames: Frames, commit: str | None, site_dir: Path, cache: DiskCache, remakes_all: bool
+    site: Site, frames: Frames, commit: str | None, site_dir: Path, cache: DiskCache, refresh: bool
 ) -> None:
-    """Write the site into its folder. Unless it `remakes_all`, files with unchanged keys are left alone."""
+    """Write the site into its folder. Files that are up to date are made again only with `refresh`."""
     keys = frames.keys(site)
-    if remakes_all:
+    if refresh:
         up_to_date = set()
     else:
         up_to_date = built_keys.up_to_date(site_dir, keys, cache)
@@ -114,7 +115,7 @@ def _make_stamp(
         root=runner.root,
         sources=tuple(watched_paths),
         sources_state=stat_hash(*watched_paths),
-        programs=frozenset(programs_hashes),
+        programs_hashes=frozenset(programs_hashes),
         head=rendered.dictionary.history.head,
         destination=destination_of(config),
         colab_url=rendered.site.original.settings.colab_url,
@@ -136,7 +137,7 @@ def _files_behind_results(runner: Runner) -> list[str]:
 
 
 def _remember_preload(runner: Runner, cache: DiskCache) -> None:
-    """Store what a demo of this build imports, since the next build is likely to run the same demo."""
+    """Store the imports of the first demo that had to run, since the next build will probably run it too."""
     jobs_that_ran = [run.job for run in runner.runs_by_key.values() if not run.was_reused]
     if jobs_that_ran:
         cache.set("preload", preload_for(jobs_that_ran[0]))
@@ -145,8 +146,8 @@ def _remember_preload(runner: Runner, cache: DiskCache) -> None:
 def _prune_caches(runner: Runner, demos_dir: str) -> None:
     """Delete old results, and all that is cached for demos whose scripts no longer exist."""
     root = runner.root
-    is_temporary_checkout = (root / layout.RESULTS).is_symlink()
-    if is_temporary_checkout:  # Its caches are the working tree's, which may have other demos.
+    # A temporary checkout links to the caches of the working tree, whose demos may still need them.
+    if (root / layout.RESULTS).is_symlink():
         return
     current_jobs = [run.job for run in runner.runs_by_key.values()]
     runner.cache.prune(current_jobs)

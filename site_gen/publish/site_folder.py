@@ -53,7 +53,7 @@ def _file_list_json(paths: Collection[str], commit: str | None) -> bytes:
 
 
 def last_build(folder: Path) -> LastBuild:
-    """Return the files that the last build wrote into a folder, and its commit."""
+    """Return the files and the commit of a folder's last build. Both are None if its list cannot be read."""
     try:
         record = json.loads((folder / FILE_LIST).read_bytes())
         return LastBuild(files=set(record["files"]), commit=record["commit"])
@@ -68,7 +68,7 @@ def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
     """
     existing_files = files_in(folder) if folder.exists() else set()
     built_files = last_build(folder).files
-    if built_files is None:
+    if built_files is None:  # The folder has no list of built files, so any file in it may be the user's.
         visible_files = {path for path in existing_files if not is_hidden(path)}
         if visible_files:
             raise _no_list_error(folder, visible_files, new_addresses)
@@ -79,9 +79,9 @@ def own_files(folder: Path, new_addresses: Collection[str] = ()) -> set[str]:
 
 
 def refuse_unlisted_files(folder: Path) -> None:
-    """Raise an error if a folder has a list of our files, and holds others too.
+    """Raise an error if a folder holds visible files that are not on the last build's list.
 
-    A folder without a list is refused later, since only the new site tells which files would be deleted.
+    A folder with no list passes for now. `own_files` refuses it once the new site's addresses are known.
     """
     built_files = last_build(folder).files
     if built_files is not None:
@@ -222,7 +222,8 @@ def _apply_staged(staging: Path, folder: Path, obsolete_files: Collection[str]) 
 
 def _move_into(source: str, target: str) -> None:
     """Move everything in `source` into `target`, merging folders and replacing files."""
-    for item in list(os.scandir(source)):
+    items = list(os.scandir(source))  # The folder is read to its end before the loop changes it.
+    for item in items:
         destination = f"{target}/{item.name}"
         destination_is_folder = os.path.isdir(destination) and not os.path.islink(destination)
         if destination_is_folder and item.is_dir():

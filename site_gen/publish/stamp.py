@@ -17,7 +17,7 @@ class Stamp:
     # The paths of the sources, and of the cached results, which `run --force` changes.
     sources: tuple[str, ...]
     sources_state: str  # The `stat_hash` of those paths.
-    programs: frozenset[str]  # The `programs_hash` at the run of each demo that has started a program.
+    programs_hashes: frozenset[str]  # The `programs_hash` at the run of each demo that has started a program.
     head: str | None  # The pages' dates rest on this commit.
     destination: Destination
     colab_url: str | None  # This URL can change with git's remote, and with the CNAME there.
@@ -35,15 +35,15 @@ class Stamp:
             return False
         if history_of(root).head != self.head:
             return False
-        return self.destination.colab_url() == self.colab_url
+        current_colab_url = self.destination.colab_url()  # It changes with git's remote, which is no source.
+        return current_colab_url == self.colab_url
 
     def _programs_unchanged(self) -> bool:
         """Return whether the programs on PATH are as they were for every demo that has started one."""
-        hashes_during_runs = self.programs
-        if not hashes_during_runs:
+        if not self.programs_hashes:
             return True
         current_hash = programs_hash()
-        return all(earlier_hash == current_hash for earlier_hash in hashes_during_runs)
+        return all(earlier_hash == current_hash for earlier_hash in self.programs_hashes)
 
     def site_unchanged(self) -> bool:
         """Return whether the files of the site are as the build has left them."""

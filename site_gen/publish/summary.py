@@ -81,13 +81,13 @@ def _translations_line(dictionary: Dictionary) -> str:
 
 
 def of_warnings(rendered: Rendered, warnings: Iterable[Problem]) -> list[str]:
-    """Return a message for each parameter with too many values, and for each warning.
+    """Return a message for each parameter that has more values than a build runs, and for each warning.
 
-    `warnings` are those that the site does not know of, such as the ones about the pages of docs/.
+    `warnings`, such as those about the pages of docs/, are added to the dictionary's own.
     """
     dictionary = rendered.dictionary
     all_warnings = {*dictionary.warnings, *warnings}
-    messages = list(_values_left_out(dictionary))
+    messages = list(_lines_on_values_not_run(dictionary))
     messages += [warning(problem) for problem in sorted(all_warnings)]
     return messages
 
@@ -103,7 +103,7 @@ def _variant_verdicts(runs: Runs) -> list[bool]:
     return verdicts
 
 
-def _values_left_out(dictionary: Dictionary) -> Iterator[str]:
+def _lines_on_values_not_run(dictionary: Dictionary) -> Iterator[str]:
     """Yield a line for each parameter that has more values than a build runs."""
     for demo in dictionary.demos.values():
         for parameter in demo.script.parameters:

@@ -74,7 +74,7 @@ class Source:
         """The text without comments and surrounding whitespace."""
         if "%" not in self.text:
             return self.text.strip()
-        # An escape such as "\%" is replaced by itself. A comment has no such group, so it is deleted.
+        # The group `escape` holds an escape such as "\%", which stays. For a comment, that group is empty.
         without_comments = COMMENT_SIGN_OR_ESCAPE.sub(r"\g<escape>", self.text)
         return without_comments.strip()
 
@@ -142,7 +142,7 @@ def _read_argument(source: Source, offset: int, kind: str) -> tuple[Source, int]
 
     `kind` is one character of a signature, as `arguments` describes it.
     """
-    if kind == "]":  # This kind is an argument in square brackets that no space may precede.
+    if kind == "]":  # This kind is like "[", but no space may come before the bracket.
         if source.text.startswith("[", offset):
             return _read_brackets(source, offset)
         return ABSENT, offset
@@ -152,15 +152,14 @@ def _read_argument(source: Source, offset: int, kind: str) -> tuple[Source, int]
         end = _end_of_tikz_statement(source, start)
         return source[start:end], end
 
-    if source.text.startswith(kind, start):
-        if kind in CLOSING_BRACKETS:
-            return _read_brackets(source, start)
-        return source[start : start + 1], start + 1  # The argument is a single character, such as a star.
-
-    if kind == "{":  # In TeX, a mandatory argument that is a single token needs no braces.
-        token = SINGLE_TOKEN.match(source.text, start)
-        if token:
-            return source[start : token.end()], token.end()
+    is_present = source.text.startswith(kind, start)
+    if is_present and kind in CLOSING_BRACKETS:  # The kind is "{", "[" or "(".
+        return _read_brackets(source, start)
+    if is_present:  # The argument is the character itself, such as a star.
+        return source[start : start + 1], start + 1
+    # In TeX, a mandatory argument that is a single token needs no braces.
+    if kind == "{" and (token := SINGLE_TOKEN.match(source.text, start)):
+        return source[start : token.end()], token.end()
     return ABSENT, offset
 
 

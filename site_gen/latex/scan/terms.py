@@ -170,7 +170,7 @@ class GlossaryTerm:
         elif signature == ACRONYM_PACKAGE_SIGNATURE:
             label, short, long = args
             fields = _acronym_package_fields(label, {"short": short, "long": long}, source)
-        else:
+        else:  # The signature is `ENTRY_SIGNATURE`.
             label, option_list = args
             fields = options(option_list)
             if command == "DeclareAcronym":
@@ -214,8 +214,7 @@ class GlossaryTerm:
         """Return the LaTeX of a field such as "plural", or else the default that `glossaries` gives it."""
         if self.field(name):
             return self.field(name).text_without_comments
-        has_no_default = name == "symbol" or name.startswith("user")
-        if has_no_default:
+        if name == "symbol" or name.startswith("user"):  # A symbol and "user1" to "user6" have no default.
             return ""
         if name.endswith("plural"):
             return self._default_plural(name)
@@ -238,7 +237,8 @@ class GlossaryTerm:
                 return f"{self.form('long')} ({self.form('short')})"
             case "description":
                 return self.field("long").text_without_comments
-        return self.form("text")
+            case _:  # "short" and "long", and "first" or "full" of a term that is no acronym.
+                return self.form("text")
 
     def _default_plural(self, name: str) -> str:
         """Return the LaTeX that stands in for a missing plural field, such as "plural" or "longplural"."""
@@ -255,7 +255,8 @@ class GlossaryTerm:
                 return self.form("long") + "s"
             case "symbolplural" | "descriptionplural":
                 return self.form(name.removesuffix("plural"))
-        return self.form("plural")
+            case _:  # "shortplural", and "firstplural" or "fullplural" of a plain term.
+                return self.form("plural")
 
     def printed_by(self, command: str, ending: str = "") -> str:
         r"""Return the LaTeX that a command such as `\Glspl` prints after the term's first use.
@@ -298,6 +299,7 @@ def _acronym_package_fields(label: Source, fields: dict[str, Source], source: So
 def _with_acro_plurals(acro_fields: Mapping[str, Source]) -> dict[str, Source]:
     """Return the fields sorted by name, with the plural options of the package acro replaced by plurals.
 
+    In acro, `short-plural` is an ending, and `short-plural-form` a whole word. The same goes for `long`.
     For example, `short=GP, short-plural=s` gives `short=GP, shortplural=GPs`.
     """
     fields = dict(acro_fields)
@@ -345,10 +347,24 @@ def _read_balanced_term(command: str, source: Source, is_inside_group: bool) -> 
     """Return the term that is defined at the start of `source`, or raise `Problems` for unbalanced braces."""
     arguments_start = len(f"\\{command}")
     args, end = arguments(source, arguments_start, TERM_DEFINITIONS[command])
-    # Inside a group, a further closing brace is no error, since it may end that group.
-    if not is_inside_group and _is_rest_of_definition(source[end:]):
+    # A stray } after the definition is an error only outside a group, since inside one it may end the group.
+    if not is_inside_group and _continues_to_stray_brace(source[end:]):
         raise Problems.at(source.place_of(end), "unbalanced }: the definition ends too early")
     return GlossaryTerm.defined_by(command, args, source[:end])
+
+
+def _continues_to_stray_brace(text_after_definition: Source) -> bool:
+    """Return whether a definition seems to go on after its end, up to a brace that closes nothing.
+
+    In `{name={a}}, plural={b}}`, one `}` too many has cut off `, plural={b}}`.
+    """
+    brace_offset = stray_brace_offset(text_after_definition)
+    if brace_offset is None:
+        return False
+    text_before_brace = text_after_definition[:brace_offset]
+    if not text_before_brace:  # The brace follows at once, so nothing has been cut off.
+        return False
+    return not NEXT_STATEMENT.search(text_before_brace.text)
 
 
 def _read_label(command: str, definition: Source) -> str:
@@ -359,18 +375,6 @@ def _read_label(command: str, definition: Source) -> str:
     arguments_start = len(f"\\{command}")
     args, _end = arguments(definition, arguments_start, signature_through_label)
     return args[label_index].collapsed_text
-
-
-def _is_rest_of_definition(text_after_definition: Source) -> bool:
-    """Return whether the text after a definition seems to be part of it, cut off by one `}` too many.
-
-    Such text leads up to a brace that closes nothing, with no other statement before that brace.
-    """
-    brace_offset = stray_brace_offset(text_after_definition)
-    if brace_offset is None:
-        return False
-    text_before_brace = text_after_definition[:brace_offset]
-    return bool(text_before_brace) and not NEXT_STATEMENT.search(text_before_brace.text)
 
 
 def _recover_term(label: str, source: Source) -> GlossaryTerm:

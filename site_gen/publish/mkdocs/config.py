@@ -102,7 +102,7 @@ def mkdocs_errors_as_problems(root: Path) -> Iterator[None]:
     finally:
         logger.removeHandler(collector)
 
-    # MkDocs has succeeded, so its warnings go to the ordinary log.
+    # Without an exception, the collected records are mere warnings, and are passed on to the ordinary log.
     for record in collector.buffer:
         logger.handle(record)
 
@@ -113,7 +113,7 @@ def _as_problem(message: str, root: Path) -> Problem:
     line_numbers = YAML_LINE_NUMBER.findall(message)
     if line_numbers:
         places.append(Place(layout.CONFIG, int(line_numbers[-1])))
-    # A message may name nested options, such as 'plugins' and one within it. The last is the most specific.
+    # Of nested options, such as 'plugins' and one within it, the more specific stands later in the file.
     last_place = max(places, default=Place(layout.CONFIG))
 
     with_relative_paths = message.replace(f"{root}/", "")

@@ -70,7 +70,7 @@ class Frames:
         return site_folder.with_file_list(contents, commit)
 
     def keys(self, site: Site) -> dict[str, str]:
-        """Return the key of each page and file by its address. A key is a hash of what that is made from.
+        """Return for each address its key, which is a hash of all that its page or file is made from.
 
         A page's key also covers its frame. Addresses for which the site knows no key are left out.
         """
@@ -150,7 +150,7 @@ def _text_replacements(placeholder: str, text: str) -> dict[str, str]:
 
 
 def _address_replacements(address_in_language: str) -> dict[str, str]:
-    """Return what makes the common frame name a page's address, such as `terms/gd.html`, as its own."""
+    """Return what replaces the placeholder for a page's address. For `terms/gd.html`, that is `terms/gd`."""
     page_path = addresses.url(address_in_language.removesuffix(".html"), root=None)
     return {
         ADDRESS_PLACEHOLDER: page_path,

@@ -67,7 +67,7 @@ def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
     source_error = _value_error(snippet.source, context.dictionary) or _link_error(prose, context.dictionary)
     if source_error:
         return RenderedSnippet(error=source_error)
-    if not prose.inline_references:
+    if not prose.inline_references:  # The text has turned out to hold no link or formula.
         return RenderedSnippet(html=None)
 
     html_writer = context.page_prose()
@@ -178,12 +178,11 @@ class _SnippetProcessor(InlineProcessor):
 
         Python-Markdown calls this for each match `m` of our pattern in the text `data`.
         """
-        source = m["link"]
-        if m["math"]:
-            formula = formula_at(data, m.start())
-            if formula:
-                source = data[formula.start : formula.end]
-        if not source:
+        if m["link"]:
+            source = m["link"]
+        elif m["math"] and (formula := formula_at(data, m.start())):
+            source = data[formula.start : formula.end]
+        else:  # The match is text to pass over, or a `$` or backslash that starts no formula.
             return NO_MATCH
         if STASH_MARK in source:  # Python-Markdown has already taken a part of this text, such as code.
             return NO_MATCH

@@ -81,9 +81,9 @@ class PluginOptions(base.Config):
     files_mb = Amount(Limits.files_mb)
 
     def validate(self) -> tuple[Any, Any]:
-        """Return MkDocs's errors with one more for each unknown option, and an empty list of warnings.
+        """Return the errors in the options, and an empty list of warnings.
 
-        These errors replace MkDocs's warnings, with which a build would go on and ignore a mistyped limit.
+        MkDocs only warns of an unknown option. We make it an error, or a build would ignore a mistyped limit.
         """
         errors, _warnings = super().validate()
         option_names = [name for name, _option in self._schema]
@@ -198,9 +198,7 @@ def _demo_defaults(options: PluginOptions, root: Path) -> DemoDefaults:
 
 def _check_demos_folder(defaults: DemoDefaults, root: Path) -> None:
     """Raise a problem if `demos_dir` lies outside the repository, holds the dictionary, or is missing."""
-    common_ancestor = defaults.common_ancestor(
-        root
-    )  # This is the nearest folder that holds both `root` and the demos.
+    common_ancestor = defaults.common_ancestor(root)  # The nearest folder that holds `root` and the demos.
     is_outside_dictionary = common_ancestor != root
     place = place_of("demos_dir", root)
     # Demos are published and run, so they have to come from the repository that was reviewed.
@@ -237,9 +235,7 @@ def _docs_file(file: File, root: Path) -> DocsFile:
     path = Path(file.abs_src_path or "")
     source_folder = Path(file.src_dir or "").resolve()
     place = Place(os.path.relpath(path, root))
-    if SURROGATE.search(place.path):
-        printable_path = ascii(place.path)[1:-1]  # The slice drops the quotes that `ascii` adds.
-        raise Problems.at(Place(printable_path), "this file's name is not UTF-8; rename the file")
+    _require_utf8_name(place.path)
 
     # If the file is a symbolic link, its target has to lie in the dictionary. Where docs/ itself lies outside
     # the dictionary, the target has to lie in docs/.
@@ -257,6 +253,13 @@ def _docs_file(file: File, root: Path) -> DocsFile:
         markdown=markdown,
         is_searched=_is_searched(markdown or ""),
     )
+
+
+def _require_utf8_name(path: str) -> None:
+    """Raise a problem if a path has bytes that are not UTF-8, which Python decodes as surrogates."""
+    if SURROGATE.search(path):
+        printable_path = ascii(path)[1:-1]  # The slice drops the quotes that `ascii` adds.
+        raise Problems.at(Place(printable_path), "this file's name is not UTF-8; rename the file")
 
 
 def _is_searched(markdown: str) -> bool:

@@ -125,7 +125,8 @@ def primary_color(config: MkDocsConfig) -> str | None:
         return color
 
     name = str(setting).replace(" ", "-")  # Material's CSS spells "deep purple" with a hyphen.
-    if name in NEUTRAL_COLORS:  # Links get the primary colour, and in a neutral one would look like text.
+    # A neutral colour such as black counts as none, since links in that colour would look like plain text.
+    if name in NEUTRAL_COLORS:
         return None
     is_left_to_extra_css = name in ("custom", "none")
     if is_left_to_extra_css:

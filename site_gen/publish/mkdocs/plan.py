@@ -31,30 +31,25 @@ class ThemePlan:
         """
         frame_addresses = _mentioned_pages(site, config_text)
         menus = {}
-        has_feed = {}
-        titles = {}
+        home_titles = {}
         for folder, context in site.contexts.items():
-            home_address = folder + addresses.HOME
-            feed_address = folder + addresses.FEED
             menus[folder] = {folder + address: label for address, label in menu(context).items()}
-            has_feed[folder] = feed_address in site.files
-            titles[home_address] = context.settings.name
-            frame_addresses.update(menus[folder].keys())
-            frame_addresses.update([home_address, folder + COMMON_FRAME])
+            home_titles[folder + addresses.HOME] = context.settings.name
+            frame_addresses |= {*menus[folder].keys(), folder + addresses.HOME, folder + COMMON_FRAME}
 
-        untitled_addresses = frame_addresses - titles.keys()
-        titles |= _titles_for_nav(site, untitled_addresses, config_text)
-        return cls(frozenset(frame_addresses), menus, has_feed, titles)
+        other_titles = _titles_for_nav(site, frame_addresses - home_titles.keys(), config_text)
+        has_feed = {folder: (folder + addresses.FEED) in site.files for folder in site.contexts}
+        return cls(frozenset(frame_addresses), menus, has_feed, titles=home_titles | other_titles)
 
 
 def _titles_for_nav(site: Site, page_addresses: set[str], config_text: str) -> dict[str, str]:
-    """Return the titles of those of the pages that mkdocs.yml names, by their addresses.
+    """Return the title of each of these pages by its address, but only if mkdocs.yml names the page.
 
-    The other pages are left out because finding a title means rendering the whole page.
+    Finding a title means rendering the whole page, so this is done only where `nav` may need it.
     """
     titles = {}
     for address in page_addresses:
-        path_in_nav = address.removesuffix("html") + "md"
+        path_in_nav = address.removesuffix("html") + "md"  # `nav` writes terms/gd.html as terms/gd.md.
         if path_in_nav in config_text:
             render_page = site.pages[address]
             titles[address] = render_page().title

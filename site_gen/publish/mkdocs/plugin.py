@@ -75,16 +75,16 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         site_dir = Path(config.site_dir)
         self.provenance = Provenance(root, site_dir)
         with open_runner(root, _log_progress) as runner:
-            build = pipeline.build(runner, settings_from(config, self.config))
-        # This call raises an error if the folder, which MkDocs is about to empty, holds files of the user's.
-        last_build_files = site_folder.own_files(site_dir, _expected_addresses(build.site, config))
-        for problem in build.dictionary.warnings:
+            rendered = pipeline.build(runner, settings_from(config, self.config))
+        # MkDocs is about to empty the folder. `own_files` raises an error if the user has files in it.
+        last_build_files = site_folder.own_files(site_dir, _expected_addresses(rendered.site, config))
+        for problem in rendered.dictionary.warnings:
             log.info(str(problem))
 
         # MkDocs spares hidden files when it empties the folder, so we remove those of the last build.
         hidden_files = [path for path in last_build_files if site_folder.is_hidden(path)]
         site_folder.remove(site_dir, hidden_files)
-        return build.site
+        return rendered.site
 
     @event_priority(FIRST_PRIORITY)
     def on_files(self, files: Files, config: MkDocsConfig) -> Files:
@@ -102,7 +102,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         return files
 
     def _create_frame_sources(self, frame_addresses: frozenset[str], config: MkDocsConfig) -> Files:
-        """Write a Markdown file that holds only the content's placeholder for each frame, and return them."""
+        """Write and return a Markdown file for each frame. Its only text is the content's placeholder."""
         # This reference keeps the folder from being deleted before MkDocs has read it.
         self._frame_sources = TemporaryDirectory(prefix="site-gen-")
         editor = FilesEditor(Files([]), config, self._frame_sources.name)
@@ -133,7 +133,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
     def _set_frame_metadata(self, page: Page, address: str) -> None:
         """Give a frame its title for `nav` and its placeholder metadata, where the authors have set none."""
-        # Reading `page.title` always gives some title, so we look for the attribute that `nav` assigns.
+        # `page.title` falls back on a default, so only `vars` shows whether `nav` has assigned a title.
         has_title_from_nav = "title" in vars(page)
         has_own_title = has_title_from_nav or "title" in page.meta
         if address in self.plan.titles and not has_own_title:
@@ -153,7 +153,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         html += self.markdown_extension.hover_cards(page.file.dest_uri)
         if page.file.dest_uri not in self.plan.frame_addresses:
             return html
-        # MkDocs cannot see our anchors, so it must not call links to them dead.
+        # A frame's anchors arrive later with its content. None keeps MkDocs from checking links to them.
         page.present_anchor_ids = None
         # Markdown has wrapped the placeholder in a paragraph, which cannot hold a whole page's content.
         html = html.replace(f"<p>{frames.CONTENT}</p>", frames.CONTENT)
@@ -162,7 +162,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         return html
 
     def on_env(self, env: object, config: MkDocsConfig, files: Files) -> None:
-        """List what MkDocs is about to write, so that the next build may replace it if this one fails."""
+        """Under plain `mkdocs`, add the files that it is about to write to the site's list of built files.
+
+        If this build then fails, the next one does not mistake them for the user's files.
+        """
         if not self.is_run_by_site_gen:
             planned_addresses = _included_addresses(files) | _template_addresses(config)
             site_folder.add_to_file_list(Path(config.site_dir), planned_addresses)
@@ -224,7 +227,7 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         paths = site_folder.files_in(site_dir)
         if self.is_run_by_site_gen:  # The folder is then a new temporary one.
             return paths
-        # MkDocs spares hidden files when it empties the folder, so one without a source was there before.
+        # MkDocs spares hidden files when it empties the folder. Those that it did not copy are leftovers.
         hidden_paths = {path for path in paths if path.startswith(".")}
         leftover_paths = hidden_paths - self.source_file_addresses
         return paths - leftover_paths
@@ -257,11 +260,11 @@ def require_usable(config: MkDocsConfig, demos_dir: str) -> None:
 
 def _sources_to_protect(root: Path, demos_dir: str) -> set[Path]:
     """Return the real paths of the sources that `site_dir` may not overlap."""
-    # mkdocs.yml needs no check of its own, since a folder that holds it also holds the other sources.
+    # mkdocs.yml is left out, since a `site_dir` that holds it would hold the other sources too.
     names = [name for name in layout.SOURCES if name != layout.CONFIG]
     names += [".git", demos_dir]
     sources = {(root / name).resolve() for name in names}
-    # If `demos_dir` is the root or a folder above it, `_check_demos_folder` reports that more clearly.
+    # A `demos_dir` at or above the root is left out, since `_check_demos_folder` has a clearer error for it.
     root_and_above = {root, *root.parents}
     return sources - root_and_above
 
@@ -288,7 +291,8 @@ def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
     """Raise a problem for a file of docs/ or of the dictionary's own theme that Git LFS has not fetched."""
     own_folders = (config.docs_dir, config.theme.custom_dir)
     for file in files:
-        if file.src_dir in own_folders and file.abs_src_path and file.inclusion.is_included():
+        is_own_published_file = file.src_dir in own_folders and file.inclusion.is_included()
+        if is_own_published_file and file.abs_src_path:  # A file that is generated in memory has no path.
             with open(file.abs_src_path, "rb") as stream:
                 first_bytes = stream.read(LFS_HEADER_BYTES)
             place = Place(os.path.relpath(file.abs_src_path, root_of(config)))
@@ -298,7 +302,7 @@ def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
 def _fix_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
     """Remove the slash after `.html` in the targets of redirect pages.
 
-    With `use_directory_urls`, the redirects plugin puts a slash after every target, ours too.
+    With `use_directory_urls`, the redirects plugin ends every target in a slash, as in `terms/gd.html/`.
     """
     for address in generated_addresses:
         if not address.endswith(".html"):
@@ -311,7 +315,7 @@ def _fix_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
 
 
 def _log_progress(done: int, total: int, line: str) -> None:
-    """Write a line about a finished demo to MkDocs's log, after the number of those that are done."""
+    """Write a line about a finished demo to MkDocs's log, with a count such as `[2/5]` before it."""
     if line:  # The runner's first call has no line, and only announces the total.
         log.info(f"[{done}/{total}] {line}")
 

@@ -32,11 +32,11 @@ def commit_of_sources(provenance: Provenance, config: MkDocsConfig, site: Site) 
     """Return the commit that holds all sources of a site, or None if there is none."""
     dictionary = site.original.dictionary
     sources = {source.resolve() for source in all_sources(config, dictionary)}
-    # A source folder does not cover its untracked hidden files, but a page such as docs/.well-known/a.md
-    # is published all the same. So each hand-written page is added as a source of its own.
+    # Each published file of docs/ is added by name. Otherwise a hidden one that git does not track, such as
+    # docs/.well-known/a.md, would pass for clutter.
     for document in site.original.settings.documents:
         sources.add(root_of(config) / document.place.path)
-    # A demo's policy lists the private data that it may read, which is not meant to be committed.
+    # The private data that a demo's policy lets it read is left out, since it is not meant to be committed.
     for demo in dictionary.demos.values():
         private_paths = {Path(path).resolve() for path in demo.policy.paths()}
         sources -= private_paths
@@ -60,9 +60,8 @@ def is_self_contained(config: MkDocsConfig) -> bool:
     """
     # Our own extension is in the list as an object, and the others by their names.
     extension_names = [name for name in config.markdown_extensions if isinstance(name, str)]
-    has_other_plugins = list(config.plugins) != ["site-gen"]
-    has_unknown_extensions = not all(
-        EXTENSION_THAT_READS_NO_FILES.fullmatch(name) for name in extension_names
+    return (
+        list(config.plugins) == ["site-gen"]
+        and all(EXTENSION_THAT_READS_NO_FILES.fullmatch(name) for name in extension_names)
+        and "!ENV" not in config_text(root_of(config))
     )
-    reads_environment = "!ENV" in config_text(root_of(config))
-    return not (has_other_plugins or has_unknown_extensions or reads_environment)

@@ -24,8 +24,9 @@ FONT_SETTING = re.compile(r"(?m)^[^#\n]*\bfont:")  # A line such as `  font:`, u
 
 def adapt(config: MkDocsConfig) -> None:
     """Change the configuration to use our templates and style sheets, and Google's fonts only if asked."""
-    names_a_font = FONT_SETTING.search(config_text(root_of(config)))
-    if config.theme["font"] == GOOGLE_FONTS and not names_a_font:
+    # Google's fonts are Material's default, so only the text of mkdocs.yml shows whether they were asked for.
+    authors_chose_font = FONT_SETTING.search(config_text(root_of(config)))
+    if config.theme["font"] == GOOGLE_FONTS and not authors_chose_font:
         config.theme["font"] = False
     config.theme["palette"] = palettes(config)
 
@@ -42,8 +43,13 @@ def _use_our_templates(config: MkDocsConfig) -> None:
     The plugin event `on_env` would come too late, since MkDocs uses an environment before that event.
     """
     make_plain_environment = config.theme.get_env
-    # This sets `config.theme.get_env`. Mypy would refuse a plain assignment to a method.
-    vars(config.theme)["get_env"] = lambda: _with_our_templates(make_plain_environment(), config)
+
+    def make_our_environment() -> jinja2.Environment:
+        """Return a new environment of the theme, with our templates added."""
+        return _with_our_templates(make_plain_environment(), config)
+
+    # The method is replaced through `vars`, since mypy refuses `config.theme.get_env = ...`.
+    vars(config.theme)["get_env"] = make_our_environment
 
 
 def template_variables(site: Site, plan: ThemePlan, address: str, links: LanguageLinks) -> dict[str, object]:

@@ -13,10 +13,9 @@ def theme_warnings(config: MkDocsConfig, place_of: Callable[[str], Place]) -> It
     """Yield a warning for each unknown colour and each missing picture. `place_of` finds a setting's line."""
     for role in ("primary", "accent"):
         colors = [one_palette[role] for one_palette in palette.palettes(config)]
-        unique_messages = dict.fromkeys(_color_warning(role, color) for color in colors)
-        for message in unique_messages:
-            if message:
-                yield Problem(place_of(role), message)
+        messages = [message for color in colors if (message := _color_warning(role, color))]
+        for message in dict.fromkeys(messages):  # Palettes that share a colour get only one warning.
+            yield Problem(place_of(role), message)
 
     for setting in ("logo", "favicon"):
         message = _picture_warning(setting, config)
@@ -32,7 +31,9 @@ def _picture_warning(setting: str, config: MkDocsConfig) -> str | None:
     if url.startswith("/"):
         return None  # A path from the server's root may lead outside this site, so it cannot be checked.
     url_parts = urlsplit(url)
-    if url_parts.scheme or palette.theme_file(config, url_parts.path):
+    if url_parts.scheme:
+        return None  # A URL such as https://example.org/logo.png names no local file.
+    if palette.theme_file(config, url_parts.path):
         return None
     return f"there is no {setting} {url}; put the file in docs/, and write its path from there"
 

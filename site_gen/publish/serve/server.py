@@ -70,13 +70,14 @@ class PreviewServer(ThreadingHTTPServer):
     def wait_for_snapshot(self, old_version: str, timeout: float | None) -> Snapshot:
         """Return the snapshot once its version is not `old_version`, or after `timeout` seconds."""
         with self.snapshot_changed:
-            # Just after an edit, the snapshot is out of date, so the next one gets a moment to arrive.
-            # At other times, the deadline is in the past, and `wait` returns at once.
-            seconds_to_deadline = self.next_snapshot_deadline - time.monotonic()
-            self.snapshot_changed.wait(seconds_to_deadline)
-
+            self._wait_for_expected_snapshot()
             self.snapshot_changed.wait_for(lambda: self.snapshot.version != old_version, timeout)
             return self.snapshot
+
+    def _wait_for_expected_snapshot(self) -> None:
+        """Just after an edit, give the next snapshot a moment to arrive. The caller has to hold the lock."""
+        seconds_to_deadline = self.next_snapshot_deadline - time.monotonic()
+        self.snapshot_changed.wait(seconds_to_deadline)  # This returns at once if the deadline has passed.
 
     def current_snapshot(self) -> Snapshot:
         """Return the snapshot to serve. At the start, this waits until there is a first one."""
@@ -94,10 +95,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         """Answer a request for a file or for the running demos, or a long poll for the next version."""
         path = urlsplit(self.path).path
-        # A page asks for changes with its own version at the end of the path.
-        page_version = path.removeprefix(CHANGES_PATH) if path.startswith(CHANGES_PATH) else None
-        if page_version:
-            self.answer_long_poll(page_version)
+        # The path of a long poll is `CHANGES_PATH` followed by the version of the page that asks.
+        if path.startswith(CHANGES_PATH) and path != CHANGES_PATH:
+            self.answer_long_poll(page_version=path.removeprefix(CHANGES_PATH))
             return
 
         snapshot = self.server.current_snapshot()
@@ -198,7 +198,7 @@ def _preview_ending(snapshot: Snapshot, is_error_page: bool) -> bytes:
     long_poll_url = CHANGES_PATH + snapshot.version
     html = _TEMPLATES.get_template("ending.html").render(
         snapshot=snapshot,
-        shows_error=not is_error_page,  # The error page shows the error itself, so its box leaves it out.
+        shows_error=not is_error_page,  # The box need not repeat the error that the error page shows.
         running=RUNNING_DEMOS_PATH,
         changes=long_poll_url,
     )
