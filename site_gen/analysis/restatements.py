@@ -68,6 +68,7 @@ class Expression:
     is_constant: bool = False  # Only constants and arithmetic go into the value.
     is_literal: bool = False  # The expression is one literal, or a name for one.
     is_never_negative: bool = False
+    is_negative_literal: bool = False  # The expression is a number such as -1, or a name for one.
     has_sum: bool = False
 
 
@@ -148,9 +149,7 @@ class Restatements:
             case ast.Name():
                 return self._evaluate_name(node, calls)
             case ast.UnaryOp(ast.USub(), operand):
-                operand_value = self._evaluate(operand, calls)
-                negated_fingerprint = -operand_value.fingerprint % PRIME
-                return replace(operand_value, fingerprint=negated_fingerprint, is_never_negative=False)
+                return _negate(self._evaluate(operand, calls))
             case ast.BinOp(left, operator, right):
                 left_value = self._evaluate(left, calls)
                 right_value = self._evaluate(right, calls)
@@ -304,9 +303,19 @@ def _is_always_above(expression: Expression, bound: Expression, allows_equality:
     """Return whether an expression exceeds a literal bound by its sign alone, as in `abs(x) > -1`."""
     if not expression.is_never_negative or not bound.is_literal:
         return False
-    is_bound_negative = not bound.is_never_negative  # A literal is taken to have a known sign.
     is_bound_zero = bound.fingerprint == 0  # A small whole number is its own fingerprint.
-    return is_bound_negative or (is_bound_zero and allows_equality)
+    return bound.is_negative_literal or (is_bound_zero and allows_equality)
+
+
+def _negate(operand: Expression) -> Expression:
+    """Return the value of `-operand`."""
+    is_positive_literal = operand.is_literal and operand.is_never_negative and operand.fingerprint != 0
+    return replace(
+        operand,
+        fingerprint=-operand.fingerprint % PRIME,
+        is_never_negative=False,
+        is_negative_literal=is_positive_literal,
+    )
 
 
 def _unshared_nodes(copies: list[Expression]) -> frozenset[ast.AST]:

@@ -57,9 +57,10 @@ def _backticks_for(text: str, min_count: int) -> str:
 
 def _printable_line(line: str) -> str:
     """Return a line with its unprintable characters escaped, and cut short if it is too long."""
+    line = line.expandtabs()
     if len(line) > MAX_LINE_LENGTH:
         return _escape_unprintable(line[:MAX_LINE_LENGTH]) + "…"
-    return _escape_unprintable(line.expandtabs())
+    return _escape_unprintable(line)
 
 
 def _escape_unprintable(text: str) -> str:

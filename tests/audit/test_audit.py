@@ -320,6 +320,7 @@ PROVE_NOTHING = {
 PROVE_SOMETHING = {
     "another way": 'h = C * f(X)\ncheck("c", np.allclose(h**2, 49 * X - 24.5))',
     "beside a copy": 'h = C * f(X)\ncheck("c", np.allclose(h, C * f(X)) and h[0] < 5)',
+    "bound with a plus sign": 'w = X.sum() - 5\ncheck("c", abs(w) > +0.9)',
     "usual NaN": 'w = np.append(X + 1, np.nan)\ncheck("c", np.nansum(w) == 9)',
     "usually empty": 'wrong = X[X - 1 < 0]\ncheck("c", len(wrong) == 0)',
     "derivative": "def g(x):\n    return (x - 1) ** 2\nslope = 2 * (X - 1)\n"
