@@ -58,6 +58,7 @@ class Parser:
         """`signatures` is keyed by command name, or by environment name in braces, as in `{tabular}`."""
 
         def environment_spec(name: str) -> Any:
+            """Return how pylatexenc is to read an environment. An unknown one takes no arguments."""
             name_in_braces = "{" + name + "}"
             signature = signatures.get(name_in_braces, "")
             return macrospec.EnvironmentSpec(name, _ArgumentParser(name_in_braces, signature))
@@ -117,7 +118,7 @@ class _Walker(latexwalker.LatexWalker):  # type: ignore[misc]
         if not is_command or token.arg.isascii():
             return token
         ascii_start = ASCII_LETTERS.match(token.arg)
-        if not ascii_start:
+        if not ascii_start:  # The name starts outside ASCII, as in \é, so cutting would leave nothing.
             return token
         name = ascii_start[0]
         length_with_backslash = len(name) + 1
@@ -128,7 +129,7 @@ class _ArgumentParser:
     """An argument parser for pylatexenc. Arguments and bodies stay unparsed: they may be TikZ or URLs."""
 
     def __init__(self, name: str, signature: str) -> None:
-        self.name = name
+        self.name = name  # A command's name, or an environment's name in braces, as in "{tabular}".
         self.argspec = signature  # This is pylatexenc's name for a signature.
 
     def parse_args(self, w: Any, pos: int, parsing_state: Any) -> tuple[Any, int, int]:
@@ -152,7 +153,7 @@ class _ArgumentParser:
 
         Any other command has no body, and gives `ABSENT` and `start`.
         """
-        is_environment = self.name.startswith("{")
+        is_environment = self.name.startswith("{")  # An environment's name is in braces, as in "{tabular}".
         if is_environment:
             end = self._end_of_body(source, start)
             return source[start:end], end
@@ -164,7 +165,8 @@ class _ArgumentParser:
 
     def _end_of_body(self, source: Source, start: int) -> int:
         r"""Return the offset of the `\end` that closes this environment."""
-        begin_or_end = re.compile(rf"\\(?P<command>begin|end)\s*{re.escape(self.name)}")
+        name_in_braces = re.escape(self.name)
+        begin_or_end = re.compile(rf"\\(?P<command>begin|end)\s*{name_in_braces}")
         depth = 1  # Another environment of the same name may stand inside.
         for match in begin_or_end.finditer(source.text, start):
             if match["command"] == "begin":

@@ -34,11 +34,14 @@ def split(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
         remaining_content, keys = split(markdown.to_blocks(last_block.content))
         if keys:
             return [*blocks[:-1], replace(last_block, content=remaining_content)], keys
-    return _split_paragraphs(blocks)
+    return _cut_line_from_paragraphs(blocks)
 
 
-def _split_paragraphs(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
-    """Cut the "See also" line off the last paragraph that has one, and return the blocks and its keys."""
+def _cut_line_from_paragraphs(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
+    """Cut the "See also" line off the last paragraph that has one.
+
+    Return the remaining blocks, and the keys of the known entries that the line links to.
+    """
     for index in reversed(range(len(blocks))):
         block = blocks[index]
         if not isinstance(block, TextParagraph) or isinstance(block, Caption):
@@ -46,7 +49,7 @@ def _split_paragraphs(blocks: Sequence[Block]) -> tuple[list[Block], list[str]]:
         line = _find_line(block)
         if line:
             remaining_paragraphs = _without_line(block, line)
-            keys = [link["key"] for link in LINK.finditer(line.group()) if link["key"]]
+            keys = [link["key"] for link in LINK.finditer(line.group()) if not link["dangling"]]
             return [*blocks[:index], *remaining_paragraphs, *blocks[index + 1 :]], keys
     return list(blocks), []
 

@@ -76,8 +76,8 @@ class _ListHeading(NamedTuple):
 
 def find_rows(document: LatexDocument, problems: list[Problem]) -> list[SymbolRow]:
     """Return the rows of all the document's lists of symbols."""
-    # A list within another list is read twice. A meaning's `Source` has its file and line, so it serves as
-    # the key that keeps each row only once.
+    # The rows of a list that lies within another list are found twice. A repeated row is recognized by its
+    # meaning, which is a `Source` and thus includes the file and line.
     row_by_meaning: dict[Source, SymbolRow] = {}
     for symbol_list in document.symbol_lists:
         default_topic = Source("Nomenclature", symbol_list.place)
@@ -112,15 +112,15 @@ def _section_rows(
     The rows have the given `topic` until a heading sets another.
     """
     list_heading = None  # The first heading is the list's own, such as "Notation".
-    has_content = False
+    has_found_symbols = False
     for match in TABLE_OR_COMMAND.finditer(source.text):
         command = match["command"]
         if match["table"]:
-            has_content = True
+            has_found_symbols = True
             body = source[match.start("body") : match.end("body")]
             topic = yield from _table_rows(match["table"], body, topic, problems)
         elif command == "nomenclature":
-            has_content = True
+            has_found_symbols = True
             (_sort_prefix, symbol, meaning), _end = arguments(source, match.end(), signature="[{{")
             yield SymbolRow(topic, symbol, meaning)
         elif command in HEADINGS:
@@ -130,14 +130,14 @@ def _section_rows(
             elif _ends_list(heading, list_heading, source):
                 break
             topic = heading.title
-        elif command in ("input", "include") and not has_content:  # The list is in the included file.
+        elif command in ("input", "include") and not has_found_symbols:  # The list is in the included file.
             included_source = _read_included_file(source, match.end(), document)
             yield from _section_rows(included_source, topic, document, problems)
             return
         else:  # Another part of the book begins, or the book ends.
             return
 
-    if list_heading is not None and not has_content:
+    if list_heading is not None and not has_found_symbols:
         message = "this list has no table of symbols and meanings; it is left out"
         problems.append(Problem(source.place, message))
 
@@ -162,10 +162,11 @@ def _ends_list(heading: _ListHeading, list_heading: _ListHeading, source: Source
     if heading.depth < list_heading.depth:
         return True
 
+    # A heading of the same depth ends a list in the book's main file. But a list in a file of its own may use
+    # \section for its title and also for the topic above each table.
     is_in_main_file = r"\end{document}" in source.text
     if is_in_main_file:
         return True
-    # A list in a file of its own may use \section for its title and also for the topic above each table.
     is_followed_by_table = re.match(TABLE_START, source[heading.end :].text_without_comments)
     return not is_followed_by_table
 
@@ -179,9 +180,8 @@ def _table_rows(
             meaning_text = "; ".join(cell.text.strip() for cell in meaning_cells)
             meaning = Source(meaning_text, meaning_cells[0].place)
             yield SymbolRow(topic, first_cell, meaning)
-        elif first_cell.text_without_comments.startswith(
-            r"\multicolumn"
-        ):  # A cell that spans its row is a heading.
+        elif first_cell.text_without_comments.startswith(r"\multicolumn"):
+            # A single cell that spans its row is the heading of the rows below.
             topic = first_cell
         else:
             message = "this row is no symbol with its meaning; it is left out"
@@ -202,7 +202,7 @@ def _cells_of_rows(environment: str, body: Source) -> Iterator[list[Source]]:
     rows = _nonblank_rows(body, is_list=False)
     if environment.rstrip("*") in MATH_ENVIRONMENTS:
         return map(_math_row_as_text, rows)
-    if longtable_header:  # The header has been cut off already.
+    if longtable_header:  # The header was cut off above, so the first row is an ordinary one.
         return rows
     return _without_header(rows)
 
@@ -256,16 +256,16 @@ def _math_row_as_text(cells: list[Source]) -> list[Source]:
     last cell, since a row with a single cell does not count as a symbol.
     """
     *symbol_cells, last_cell = cells
-    first_box = next(calls(last_cell, TEXT_BOXES), None)
-    if not symbol_cells or not first_box:
+    text_call = next(calls(last_cell, TEXT_BOXES), None)  # A call of \text, \mbox or the like.
+    if not symbol_cells or not text_call:
         return [last_cell]
-    text_around_box = last_cell.text[: first_box.start] + last_cell.text[first_box.end :]
-    if not BLANK.fullmatch(text_around_box):
+    rest_of_cell = last_cell.text[: text_call.start] + last_cell.text[text_call.end :]
+    if not BLANK.fullmatch(rest_of_cell):
         return [last_cell]
 
     symbol_tex = " ".join(cell.text_without_comments for cell in symbol_cells)
     symbol = symbol_cells[0].with_text(f"${symbol_tex}$")
-    meaning = first_box.args[-1]
+    meaning = text_call.args[-1]
     return [symbol, meaning]
 
 

@@ -72,6 +72,7 @@ def _number_tex(number: Source) -> str:
     r"""Return a siunitx number as TeX math: `1.5e3` gives `1.5\times 10^{3}`. The decimal mark stays."""
 
     def part_as_tex(part: re.Match[str]) -> str:
+        """Return the TeX for a sign such as `+-`, or for an exponent such as `5e3`. A command stays."""
         if not part["exponent"]:
             return TEX_BY_NUMBER_SIGN.get(part[0], part[0])
         exponent = int(part["exponent"])  # This drops a plus sign and leading zeros.
@@ -95,8 +96,8 @@ def _parse_factors(unit: Source) -> list["Factor"]:
     Literal text is kept, as are unknown commands, which the typesetter rejects.
     """
     factors: list[Factor] = []
-    next_factor = Factor()
-    follows_literal = False
+    next_factor = Factor()  # Modifiers such as \kilo and \per gather here until their unit comes.
+    is_previous_literal = False
     cursor = 0
     while part := UNIT_PART.search(unit.text, cursor):
         command = part["command"]
@@ -108,9 +109,9 @@ def _parse_factors(unit: Source) -> list["Factor"]:
         else:  # A unit such as \metre, or a literal character, completes the factor.
             is_literal = command not in UNITS
             next_factor.symbol += _literal_tex(part) if is_literal else UNITS[command]
-            _add_factor(factors, next_factor, touches_literal_text=is_literal or follows_literal)
+            _add_factor(factors, next_factor, is_either_literal=is_literal or is_previous_literal)
             next_factor = Factor()
-            follows_literal = is_literal
+            is_previous_literal = is_literal
     return factors
 
 
@@ -144,13 +145,13 @@ def _literal_tex(part: re.Match[str]) -> str:
     return text
 
 
-def _add_factor(factors: list["Factor"], factor: "Factor", *, touches_literal_text: bool) -> None:
+def _add_factor(factors: list["Factor"], factor: "Factor", *, is_either_literal: bool) -> None:
     """Append a factor to `factors`, or join it to the last one if either of the two is literal text.
 
     Literal text such as `kg` is read one character at a time, and joining makes it one factor again.
     """
     follows_per = factor.sign == "-"  # What follows \per is always a factor of its own.
-    if factors and touches_literal_text and not follows_per:
+    if factors and is_either_literal and not follows_per:
         factors[-1].symbol += factor.symbol
     else:
         factors.append(factor)

@@ -45,13 +45,15 @@ CHARACTERS = {
 }
 
 
-def _make_macros(bodies: Mapping[str, str], count: int = 0, default: str | None = None) -> dict[str, Macro]:
-    """Return a macro with `count` arguments for each body, keyed by name.
+def _make_macros(
+    bodies: Mapping[str, str], argument_count: int = 0, default: str | None = None
+) -> dict[str, Macro]:
+    """Return a macro for each of the `bodies`. Both are keyed by the macro's name.
 
-    With a `default`, the first argument is optional and has that value.
+    With a `default`, each macro's first argument is optional and has that value.
     """
     nowhere = Place("")  # No file defines these macros.
-    return {name: Macro(name, body, default, nowhere, count) for name, body in bodies.items()}
+    return {name: Macro(name, body, default, nowhere, argument_count) for name, body in bodies.items()}
 
 
 # Spanish names of functions.
@@ -63,7 +65,9 @@ OPERATORS = _make_macros(
 )
 # polyglossia has a command such as \textfrench[options]{words} for each language.
 LANGUAGE_MACROS = _make_macros(
-    {f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in LANGUAGE_BY_NAME}, count=2, default=""
+    {f"text{name}": rf"\foreignlanguage{{{name}}}{{#2}}" for name in LANGUAGE_BY_NAME},
+    argument_count=2,
+    default="",
 )
 MACROS = LANGUAGE_MACROS | _make_macros(
     {
@@ -74,7 +78,7 @@ MACROS = LANGUAGE_MACROS | _make_macros(
         "ensuregreek": r"\foreignlanguage{greek}{#1}",
         "frquote": r"\foreignquote{french}{#1}",
     },
-    count=1,
+    argument_count=1,
 )
 _TEXT_COMMAND_SIGNATURES = {
     **dict.fromkeys([*LANGUAGE_MACROS, "textlatin"], "[{"),
@@ -90,6 +94,7 @@ def without_babel(source: Source, language: GlossaryLanguage) -> str:
     signatures = dict.fromkeys(CHARACTERS, no_arguments) | _TEXT_COMMAND_SIGNATURES
 
     def printed_text(call: Call) -> str:
+        """Return what one of babel's commands prints."""
         if call.name in CHARACTERS:
             return CHARACTERS[call.name]
         if call.name == "selectlanguage":

@@ -73,6 +73,7 @@ def expand(shorthands: Mapping[str, str], tex: str) -> str:
     """Return TeX with its shorthands replaced by what they print, except in commands, URLs and formulas."""
 
     def printed_text(token: re.Match[str]) -> str:
+        """Return what a shorthand prints, or any other token as it was typed."""
         typed_text = token.group()
         return shorthands.get(typed_text, typed_text)
 

@@ -40,14 +40,14 @@ class SourceBibliography:
     def __init__(self, texts_by_path: dict[str, str], document: LatexDocument) -> None:
         """Parse the texts of the BibTeX files. The `document` decides which babel shorthands they have."""
         self._unreadable_record_problems: list[Problem] = []
-        self._flaws_by_key: dict[str, list[Problem]] = defaultdict(list)
+        # Every readable record gets a list here, even one without flaws, under its key in lower case.
+        self._flaw_problems_by_key: dict[str, list[Problem]] = defaultdict(list)
         parser = BibTeX()
         for path, text in texts_by_path.items():
             for record in records(text):
                 self._parse_record(parser, record, Place(path, record.line))
 
-        # Each readable record has a list of flaws, even if it is empty, under its key in lower case.
-        readable_keys = self._flaws_by_key.keys()
+        readable_keys = self._flaw_problems_by_key.keys()
         self.records = {key: _standalone_record(key, parser.entries, document) for key in readable_keys}
 
     @classmethod
@@ -65,13 +65,16 @@ class SourceBibliography:
         return cache.get_or_make(cache_name, version, lambda: cls(texts_by_path, document))
 
     def problems(self, cited_keys: set[str]) -> Iterator[Problem]:
-        """Yield a problem for each unreadable record, and for each error in a cited record."""
+        """Yield a problem for each unreadable record, and for each flaw in a cited record."""
         yield from self._unreadable_record_problems
         for key in cited_keys:
-            yield from self._flaws_by_key[key]
+            yield from self._flaw_problems_by_key[key]
 
     def _parse_record(self, parser: BibTeX, record: RecordText, place: Place) -> None:
-        """Give a record to the parser, and store a problem if it is unreadable, or one for each flaw."""
+        """Add a record to the parser, and store the record's problems.
+
+        An unreadable record is lost, whereas one with a flaw, such as an undefined string, can be cited.
+        """
         has_key = bool(record.key) and record.type not in KEYLESS_TYPES
         subject = f"the BibTeX record {record.key}" if has_key else "this BibTeX record"
         try:
@@ -87,20 +90,14 @@ class SourceBibliography:
         for field_name in PEOPLE_FIELDS:
             flaws += _name_errors(entry.fields.get(field_name, ""))
         problems = [Problem(place, f"{subject} has a flaw: {message_without_line(flaw)}") for flaw in flaws]
-        self._flaws_by_key[key] += problems
+        self._flaw_problems_by_key[key] += problems
 
 
 def _standalone_record(key: str, entries: Mapping[str, Any], document: LatexDocument) -> str:
     """Return one of pybtex's `entries` as BibTeX, with strings, cross-reference and shorthands expanded."""
     entry = entries[key]
     fields = fields_of(key, entries)
-
-    language_name = fields.get("langid", document.main_language)
-    language = document.language_named(language_name)
-    for name in fields.keys() - VERBATIM_FIELDS:
-        source_without_place = Source(fields[name], Place(""))
-        with suppress(Problems):  # A field with an unclosed bracket stays as it is.
-            fields[name] = without_babel(source_without_place, language)
+    _expand_babel_in(fields, document)
 
     for name in PEOPLE_FIELDS:
         if name in fields and _name_errors(fields[name]):
@@ -109,6 +106,16 @@ def _standalone_record(key: str, entries: Mapping[str, Any], document: LatexDocu
 
     field_lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{entry.type}{{{entry.key},\n{field_lines}}}"
+
+
+def _expand_babel_in(fields: dict[str, str], document: LatexDocument) -> None:
+    """Replace babel's shorthands and commands in a record's fields by what they print in its language."""
+    language_name = fields.get("langid", document.main_language)
+    language = document.language_named(language_name)
+    for name in fields.keys() - VERBATIM_FIELDS:
+        source_without_place = Source(fields[name], Place(""))
+        with suppress(Problems):  # A field with an unclosed bracket stays as it is.
+            fields[name] = without_babel(source_without_place, language)
 
 
 def _name_errors(names: str) -> list[Exception]:

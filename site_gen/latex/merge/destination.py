@@ -47,7 +47,8 @@ class ImportDestination:
         self._symbols_path = layout.symbols_of(writer.folder)
         self._macros_file = SharedFile.read(writer, f"{writer.folder}/macros.tex")
         self._references_file = SharedFile.read(writer, f"{writer.folder}/references.bib")
-        self._commands_in_use: set[str] = set()  # The commands that the dictionary's other formulas use.
+        # The TeX commands in the texts that the import does not write. The method `formulas` finds them.
+        self._commands_outside_import: set[str] = set()
 
     def _read_dictionary(self, *, checks_references: bool) -> tuple[Dictionary, list[Problem]]:
         """Return the dictionary as its files are now, including the drafts, and its problems."""
@@ -66,7 +67,7 @@ class ImportDestination:
         originals = {} if self._imports_into_original else self._original_before.entries
         link_targets = self._existing_link_targets(originals)
 
-        # If a translated term has a former key of its original, it takes the original's current key.
+        # A translation's LaTeX may still use a key that the original has renamed. Links get the current key.
         current_keys = _current_keys(originals, keys_by_label.values())
         for label, key in keys_by_label.items():
             link_targets[label] = current_keys.get(key.casefold(), key)
@@ -99,17 +100,21 @@ class ImportDestination:
         """
         file_macros = _macros_by_name(self._macros_file.text)
         existing_macros = self._inherited_macros() | file_macros
-        self._commands_in_use = _commands_in(self._texts_outside_import(imported_keys), existing_macros)
+        self._commands_outside_import = _commands_in(
+            self._texts_outside_import(imported_keys), existing_macros
+        )
         names_imported_before = self._macro_names_imported_before()
 
         # A LaTeX macro cannot go to macros.tex if someone else uses or defines its name with another meaning.
-        names_of_others = self._commands_in_use.union(file_macros) - names_imported_before
-        taken_names = names_of_others.intersection(macros) - _names_defined_alike(macros, existing_macros)
+        names_in_dictionary = self._commands_outside_import | file_macros.keys()
+        names_of_others = names_in_dictionary - names_imported_before
+        shared_names = names_of_others & macros.keys()
+        clashing_names = shared_names - _names_defined_alike(macros, existing_macros)
 
-        incoming_names = macros.keys() - taken_names
+        incoming_names = macros.keys() - clashing_names
         outgoing_names = self._outgoing_macro_names(file_macros, names_imported_before, incoming_names)
         remaining_macros = [macro for name, macro in existing_macros.items() if name not in outgoing_names]
-        return Formulas(macros, units, dictionary_macros=remaining_macros, reserved_names=taken_names)
+        return Formulas(macros, units, dictionary_macros=remaining_macros, reserved_names=clashing_names)
 
     def _inherited_macros(self) -> dict[str, Macro]:
         """Return the original's macros by name if the import writes into a translation, or else none."""
@@ -132,7 +137,8 @@ class ImportDestination:
     ) -> set[str]:
         """Return the names of the dictionary's macros whose definitions this import removes or replaces.
 
-        `file_macros` are those in the language's `macros.tex`, and `incoming_names` those that LaTeX brings.
+        `file_macros` are the macros in the language's `macros.tex`. Earlier runs of this import wrote the
+        `names_imported_before`, and this run brings the `incoming_names`.
         """
         imported_macros = [macro for name, macro in file_macros.items() if name in names_imported_before]
         unedited_names = {macro.name for macro in imported_macros if self._is_macro_unedited(macro)}
@@ -142,7 +148,7 @@ class ImportDestination:
         replaced_names = incoming_names - protected_names
 
         # An unedited macro of the last import is removed, unless the dictionary's other formulas use it.
-        unused_names = unedited_names - self._commands_in_use
+        unused_names = unedited_names - self._commands_outside_import
         owned_by_last_import = self.writer.previously_owned_names
         removed_names = {
             name for name in unused_names if self._macro_record_name(name) in owned_by_last_import
@@ -163,13 +169,14 @@ class ImportDestination:
 
         for prose in self._target_before.texts():
             path = prose.text.place.path
-            is_imported_symbol = are_symbols_imported and path == self._symbols_path
-            is_imported = is_imported_symbol or id(prose) in imported_text_ids
-            if not is_imported and not self._is_inherited(path):
-                yield prose
+            if are_symbols_imported and path == self._symbols_path:
+                continue
+            if id(prose) in imported_text_ids or self._is_inherited(path):
+                continue
+            yield prose
 
     def _texts_of_imported_entries(self, imported_keys: Collection[str]) -> Iterator[Prose]:
-        """Yield the importable texts of the entries that the import wrote or is about to write."""
+        """Yield the fields that LaTeX can fill, from the entries that the import wrote or will write."""
         record_name = self._entry_folder.record_name
         imported_names = self.writer.previously_owned_names | {record_name(key) for key in imported_keys}
         for key, entry in self._target_before.own_entries.items():
@@ -196,26 +203,30 @@ class ImportDestination:
 
         An entry that would not build is written again as LaTeX source.
         """
-        merge_macros(self._macros_file, macros, self._commands_in_use)
+        merge_macros(self._macros_file, macros, self._commands_outside_import)
         merge_records(self._references_file, records)
         try:
             merge_symbols(self.writer, self._symbols_path, symbols)
         except Problems as failure:
             self.writer.merge_problems += failure.problems
         self._entry_folder.update(entries)
+        self._check_and_tidy_dictionary(entries)
+        return self._entry_folder.problems
 
+    def _check_and_tidy_dictionary(self, entries: Sequence[ImportedEntry]) -> None:
+        """Read the merged dictionary, and then see to its broken entries, its drafts and its old figures."""
         entries_by_path = {self._entry_folder.path_of(entry.key): entry for entry in entries}
         old_figures = self._figures_no_longer_imported()
         # Only a full check finds out which of the old figures are still shown.
-        if old_figures or not self._changed_only_existing_entries(entries_by_path):
-            dictionary, read_problems = self._read_dictionary(checks_references=True)
+        needs_full_check = bool(old_figures) or not self._has_only_updated_entries(entries_by_path)
+        if needs_full_check:
+            dictionary, problems = self._read_dictionary(checks_references=True)
         else:
-            dictionary, read_problems = self._read_and_check_changed_entries()
+            dictionary, problems = self._read_and_check_changed_entries()
 
-        self._rewrite_as_source(entries_by_path, read_problems)
+        self._rewrite_as_source(entries_by_path, problems)
         self._draft_translations(dictionary)
-        self._delete_unused_figures(old_figures, dictionary, has_unread_files=bool(read_problems))
-        return self._entry_folder.problems
+        self._delete_unused_figures(old_figures, dictionary, dictionary_has_problems=bool(problems))
 
     def _figures_no_longer_imported(self) -> set[str]:
         """Return the paths of the figures that the same import wrote the last time, but not this time."""
@@ -223,29 +234,29 @@ class ImportDestination:
         return {path for path in dropped_names if path.startswith(f"{self.writer.folder}/figures/")}
 
     def _rewrite_as_source(
-        self, entries_by_path: Mapping[str, ImportedEntry], read_problems: list[Problem]
+        self, entries_by_path: Mapping[str, ImportedEntry], dictionary_problems: list[Problem]
     ) -> None:
         """Write each entry again as LaTeX source if a problem lies in a field that the import wrote."""
         entry_folder = self._entry_folder
         rewritten_paths = set()  # An entry with several problems is written only once.
-        for problem in read_problems:
+        for problem in dictionary_problems:
             path = problem.place.path
             if path not in entries_by_path or path in rewritten_paths:
                 continue
             entry = entries_by_path[path]
-            is_in_imported_field = entry_folder.is_in_imported_field(entry, problem.place)
-            if is_in_imported_field:
+            if entry_folder.is_in_imported_field(entry, problem.place):
                 rewritten_paths.add(path)
                 entry_folder.write(with_latex_as_description(entry))
                 message = f"this entry stays as source: {problem.message}"
                 entry_folder.problems.append(Problem(entry.term.source.place, message))
 
     def definitions(
-        self, entries: Iterable[ImportedEntry], symbols: Iterable[ImportedSymbol], home: Path
+        self, entries: Iterable[ImportedEntry], symbols: Iterable[ImportedSymbol], book_folder: Path
     ) -> dict[str, dict[str, tuple[int, int]]]:
         """Return the first and last line of the LaTeX of each entry and symbol, for `Import.definitions`.
 
-        They are keyed by the LaTeX file's path from the folder `home`, and then by name in the import record.
+        An example is `{"terms.tex": {"entries/gd.yaml": (3, 9)}}`, where `terms.tex` lies in `book_folder`.
+        The lines of a symbol are those of its meaning.
         """
         sources_by_name = {self._entry_folder.record_name(entry.key): entry.term.source for entry in entries}
         for symbol in symbols:
@@ -258,28 +269,29 @@ class ImportDestination:
                 continue
             first_line = source.place.line
             last_line = source.place_of(len(source.text.rstrip())).line
-            path = os.path.relpath(source.place.path, home)
+            path = os.path.relpath(source.place.path, book_folder)
             line_ranges = line_ranges_by_file.setdefault(path, {})
             line_ranges[name] = first_line, last_line
         return line_ranges_by_file
 
     def _delete_unused_figures(
-        self, figure_paths: set[str], dictionary: Dictionary, has_unread_files: bool
+        self, figure_paths: set[str], dictionary: Dictionary, dictionary_has_problems: bool
     ) -> None:
-        """Delete those of these imported figures that no text shows and nobody has edited."""
+        """Delete each of the imported `figure_paths` that no text shows and nobody has edited."""
         unused_paths = set(figure_paths)
         for language in (dictionary, *dictionary.translations.values()):
             unused_paths -= {f"{self.writer.folder}/figures/{path}" for path in language.figures}
 
         for path in unused_paths:
-            if has_unread_files:
-                # An unread file may show the figure. It stays owned, so that a later import can delete it.
+            if dictionary_has_problems:
+                # A file that could not be read may still show the figure. The import keeps owning the
+                # figure, so that a later run can delete it.
                 self.writer.owned_names.add(path)
             elif self.writer.is_as_imported(path):
                 self.writer.delete(path)
 
-    def _changed_only_existing_entries(self, entries_by_path: Mapping[str, ImportedEntry]) -> bool:
-        """Return whether the import has changed nothing but files of entries that were there before."""
+    def _has_only_updated_entries(self, entries_by_path: Mapping[str, ImportedEntry]) -> bool:
+        """Return whether the import has the same entries as last time, and changed no files but theirs."""
         keys_before = self._entry_folder.keys_among(self.writer.previously_owned_names)
         keys_now = {entry.key for entry in entries_by_path.values()}
         changed_only_entry_files = all(path in entries_by_path for path in self.writer.changed_paths)
@@ -313,7 +325,7 @@ class ImportDestination:
                 is_imported_translation = folder != self.writer.folder and bool(record.imports)
                 if is_imported_translation:
                     self._update_drafts_in(folder, original_keys)
-        else:
+        else:  # An import into a translation affects only that translation's drafts.
             original_record = records_by_folder[layout.ENTRIES]
             self._entry_folder.update_translation_drafts(
                 original_keys, adds_drafts=original_record.has_had_drafts
@@ -361,15 +373,16 @@ def _names_defined_alike(macros: Mapping[str, Macro], other_macros: Mapping[str,
 
 
 def _current_keys(originals: Mapping[str, Entry], translation_keys: Iterable[str]) -> dict[str, str]:
-    """Return a map from each casefolded key that an original entry has or once had to its current key.
+    """Return the current key of each original entry, under its casefolded current and former keys.
 
     If the entry `GD` was once `descent`, the map has `{"descent": "GD", "gd": "GD"}`.
     """
     keys_in_translation = {key.casefold() for key in translation_keys}
     current_keys = {}
     for key, entry in originals.items():
-        # A former key is not mapped to a key that the translation uses already, or two entries would clash.
-        if key.casefold() not in keys_in_translation:
+        # Former keys are mapped only while the current key is free, or two translated entries would share it.
+        is_key_free = key.casefold() not in keys_in_translation
+        if is_key_free:
             for former_key in entry.former_keys:
                 current_keys[former_key.casefold()] = key
         current_keys[key.casefold()] = key

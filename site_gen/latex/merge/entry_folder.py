@@ -69,7 +69,8 @@ class EntryFolder:
 
     def path_of(self, key: str) -> str:
         """Return the path of an entry's existing file, or else the path for a new one."""
-        path_for_new_file = self.record_name(key)  # The record lists an entry under its default path.
+        # An entry's name in the import record is the path that its file has by default.
+        path_for_new_file = self.record_name(key)
         return self._paths_by_key.get(key.casefold(), path_for_new_file)
 
     def update(self, entries: Sequence[ImportedEntry]) -> None:
@@ -107,7 +108,7 @@ class EntryFolder:
     ) -> dict[str, Fields]:
         """Return the fields of each new entry, keyed by entry key.
 
-        An entry is new if it has no file, or if its file is that of one of the `vanished_keys`.
+        An entry is new if it has no file, or if its key is a vanished key in another letter case.
         """
         staying_keys = self._paths_by_key.keys() - {key.casefold() for key in vanished_keys}
         fields_by_key = {}
@@ -118,20 +119,21 @@ class EntryFolder:
         return fields_by_key
 
     def update_translation_drafts(self, original_keys: Container[str], adds_drafts: bool) -> None:
-        """Make a draft of each imported translation that has no original, if `adds_drafts` is true.
+        """Remove the `draft` line that an import gave a translation, if its original has since appeared.
 
-        The `draft` line is removed when the original appears, unless a person wrote it.
+        With `adds_drafts`, also give that line to each imported translation that has no original.
         """
         for key in self._keys_of_all_imports():
             file = self.writer.root / self.path_of(key)
             if not file.is_file():
                 continue
+            has_original = key in original_keys
             was_made_a_draft = NO_ORIGINAL_MARK in self.writer.record.imported_hashes[self.record_name(key)]
             try:
-                if key in original_keys:
-                    if was_made_a_draft:
+                if was_made_a_draft:
+                    if has_original:
                         self._remove_draft_line(key)
-                elif adds_drafts and not was_made_a_draft:
+                elif adds_drafts and not has_original:
                     self._add_draft_line(key)
             except Problems as failure:
                 self.writer.merge_problems += failure.problems
@@ -139,15 +141,15 @@ class EntryFolder:
     def _keys_of_all_imports(self) -> list[str]:
         """Return the sorted keys of the entries that any import has written and still owns."""
         owned_names = self.writer.owned_names | self.writer.owned_by_others()
-        hashes_by_name = self.writer.record.imported_hashes
-        written_names = [name for name in owned_names if hashes_by_name.get(name)]
+        # An entry that an import had to leave out is owned too, but it has no recorded hashes.
+        written_names = [name for name in owned_names if self.writer.record.imported_hashes.get(name)]
         return sorted(self.keys_among(written_names))
 
     def _add_draft_line(self, key: str) -> None:
         """Make a translation without an original a draft, unless it has a `draft` line."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         if "draft" not in fields_of(file.path, file.text):
-            # The mark, by its mere presence, tells later imports that no person wrote the `draft` line.
+            # `NO_ORIGINAL_MARK` tells later imports that they may remove the line. Its content is unused.
             self.writer.record_hash(file.record_name, content=b"", item=NO_ORIGINAL_MARK)
             _set_field(file, "draft", DRAFT_LINE)
             self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
@@ -170,7 +172,10 @@ class EntryFolder:
             self._merge_entry(entry, entry_repr)
 
     def _merge_entry(self, entry: ImportedEntry, entry_repr: bytes) -> None:
-        """Merge an entry into its file field by field and save the file, or report why that is impossible."""
+        """Merge an entry into its file field by field and save the file, or report why that is impossible.
+
+        `entry_repr` is `repr(entry)`, by whose hash the next import tells whether the entry has changed.
+        """
         imported_text = entry_yaml(entry)
         path = self._make_room_for(entry.key)
         latex_fields = fields_of(path, imported_text)
@@ -203,17 +208,18 @@ class EntryFolder:
         if file.text == imported_text:
             self.writer.record_hash(file.record_name, entry_repr, item=ENTRY_REPR_ITEM)
         else:
-            # No entry has an empty `repr`, so the next import will merge this edited file again.
+            # The file differs from the imported text, so the next import has to merge it again. The hash of
+            # empty content ensures that, since it matches no entry's `repr`.
             self.writer.record_hash(file.record_name, content=b"", item=ENTRY_REPR_ITEM)
 
     def _is_up_to_date(self, key: str, entry_repr: bytes) -> bool:
         """Return whether an entry's file is unedited, and was written from an entry with the same `repr`."""
         writer = self.writer
         record_name = self.record_name(key)
+        # The record keeps each imported description under its hash, as the base for later merges. If an
+        # interrupted import has lost that text, the entry has to be written again to restore it.
         description_hash = writer.item_hashes(record_name).get("description")
-        has_merge_base = description_hash in writer.record.bases
-        if not has_merge_base:
-            # An interrupted import loses the text that later merges start from, and a new write restores it.
+        if description_hash not in writer.record.bases:
             return False
         is_same_entry = writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
         return is_same_entry and writer.is_as_imported(self.path_of(key), record_name)
@@ -237,15 +243,16 @@ class EntryFolder:
         """Merge the `latex_fields` into the text of an entry's file, which has the `file_fields`."""
         recorded_hashes = self.writer.item_hashes(file.record_name)
         if self.writer.is_from_version_0_1(file.record_name):
-            # That version recorded no hashes of fields, so any field may have been edited.
+            # Version 0.1 recorded no hashes of fields, so any field may have been edited.
             _mark_fields_as_edited(latex_fields, recorded_hashes)
 
-        for key in latex_fields.keys() & PROSE_FIELDS:
-            latex_fields[key] = file.merge_field_by_lines(key, file_fields.get(key), latex_fields[key])
+        for name in latex_fields.keys() & PROSE_FIELDS:
+            latex_fields[name] = file.merge_field_by_lines(name, file_fields.get(name), latex_fields[name])
 
-        # The record has these two items besides the fields.
-        removable_keys = recorded_hashes.keys() - {NO_ORIGINAL_MARK, ENTRY_REPR_ITEM}
-        file.merge(file_fields, latex_fields, removable_keys, required_keys=REQUIRED_FIELDS)
+        # The merge may remove a field that an import wrote, once LaTeX no longer has it.
+        bookkeeping_items = {NO_ORIGINAL_MARK, ENTRY_REPR_ITEM}
+        removable_fields = recorded_hashes.keys() - bookkeeping_items
+        file.merge(file_fields, latex_fields, removable_fields, required_keys=REQUIRED_FIELDS)
 
     def _file_to_merge_into(self, path: str, record_name: str, imported_text: str) -> SharedFile:
         """Return an entry's file, ready for a merge.
@@ -261,7 +268,7 @@ class EntryFolder:
             if self.as_drafts:
                 file.text += DRAFT_LINE
         elif self.writer.is_as_imported(path, record_name):
-            # The mark stays, or a translation whose `draft` line someone has deleted would get it again.
+            # `NO_ORIGINAL_MARK` is kept, so that a `draft` line that someone has deleted is not added again.
             for item in recorded_hashes.keys() - {NO_ORIGINAL_MARK}:
                 del recorded_hashes[item]
             file.text = imported_text
@@ -275,7 +282,7 @@ class EntryFolder:
                 break
             unedited_paths.append(path)
 
-        # The demo is deleted first, since after an interruption the loop above would stop at a missing entry.
+        # The entry is deleted last, so that the next import still finds it if this one is interrupted.
         for path in reversed(unedited_paths):
             self.writer.delete(path)
             self.writer.notes.append(f"Deleted the sample {path}, since the sources have this key.")
@@ -300,8 +307,8 @@ class EntryFolder:
     def _retire(self, key: str, new_entries: dict[str, Fields]) -> None:
         """Rename, delete or make a draft of an entry whose key has left the sources.
 
-        `new_entries` holds the fields of the new entries, keyed by entry key. The one that the entry is
-        renamed to is removed from it.
+        `new_entries` holds the fields of the entries that it may have become, keyed by entry key. A rename
+        removes its new key from `new_entries`, so that no other entry is renamed to the same key.
         """
         writer = self.writer
         path = self.path_of(key)
@@ -315,7 +322,8 @@ class EntryFolder:
             del new_entries[new_key]
             self._rename(key, new_key, file, fields)
         elif writer.is_from_version_0_1(record_name):
-            # That version did not record an entry's LaTeX file, which may just be left out of this import.
+            # Version 0.1 did not record where an entry came from. The entry may thus still be defined in a
+            # LaTeX file that the user has not named this time.
             writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
         elif came_from_this_import and writer.is_as_imported(path, record_name):
             writer.delete(path, record_name)
@@ -326,8 +334,7 @@ class EntryFolder:
     def _keep_as_draft(self, file: SharedFile, fields: Fields) -> None:
         """Make a draft of an edited entry that has left the sources, and tell the user."""
         if not _is_draft(fields):
-            # If the entry comes back, the merge will remove this field, as it does any recorded field that
-            # LaTeX lacks.
+            # `draft` is recorded as an imported field, so that the merge removes it if the entry comes back.
             self.writer.record_hash(file.record_name, TRUE_VALUE.encode(), item="draft")
             _set_field(file, "draft", DRAFT_LINE)
             file.save()
@@ -336,10 +343,10 @@ class EntryFolder:
         )
 
     def _find_new_key(self, old_key: str, old_fields: Fields, new_entries: dict[str, Fields]) -> str | None:
-        """Return the key of the new entry that is a vanished entry under another key, or None.
+        """Return the key that a vanished entry was renamed to, or None if none of the new entries matches it.
 
-        The new entry has the same key in another letter case, or is the only one with the same description,
-        or else with the same name.
+        The keys are compared first, ignoring letter case. Then the descriptions are compared, and last the
+        names. A description or name counts only if exactly one new entry has it.
         """
         for new_key in new_entries:
             if new_key.casefold() == old_key.casefold():
@@ -358,22 +365,26 @@ class EntryFolder:
         The description's hash comes from the import record if that has it, and otherwise from the file.
         """
         recorded_hashes = self.writer.item_hashes(self.record_name(key))
-        has_field_hashes = "name" in recorded_hashes  # Version 0.1 recorded only the whole file's hash.
-        if not has_field_hashes and "description" not in file_fields:
-            return {}
-
-        description_hash = recorded_hashes.get("description") or file_fields["description"].hash
-        if has_field_hashes:
+        if "name" in recorded_hashes:
+            description_hash = recorded_hashes.get("description") or file_fields["description"].hash
             return {"description": description_hash, "name": recorded_hashes["name"]}
-        # An entry of version 0.1 may have come from another book, so an equal name would prove nothing.
+
+        # The name has no recorded hash if version 0.1 imported the entry. Such an entry may have come from
+        # another book, so an equal name would prove nothing, and only the description counts.
+        if "description" not in file_fields:
+            return {}
+        description_hash = recorded_hashes.get("description") or file_fields["description"].hash
         return {"description": description_hash}
 
-    def _rename(self, old_key: str, new_key: str, file: SharedFile, fields: Fields) -> None:
-        """Move an entry's file, which has these fields, and its recorded hashes to a new key."""
-        self._move_hashes(file, fields, self.record_name(new_key))
+    def _rename(self, old_key: str, new_key: str, file: SharedFile, file_fields: Fields) -> None:
+        """Move an entry's file and its recorded hashes to a new key."""
+        self._move_hashes(file, file_fields, self.record_name(new_key))
         is_original_language = self.writer.folder == layout.ENTRIES
         if is_original_language:
-            self._list_former_key_and_demo(old_key, new_key, file, fields)
+            _add_former_key(file, file_fields, old_key, new_key)
+            # An entry without `demos` shows the demo that is named after its key, which a rename would lose.
+            if "demos" not in file_fields:
+                _set_field(file, "demos", field_yaml("demos", self._default_demos(old_key)))
 
         old_path = self._paths_by_key.pop(old_key.casefold())
         new_path = str(PurePosixPath(old_path).with_stem(new_key))
@@ -381,31 +392,21 @@ class EntryFolder:
         file.save(renamed_to=new_path)
         self.writer.notes.append(f"Renamed {old_path} to {new_path}, as its key was.")
 
-    def _list_former_key_and_demo(self, old_key: str, new_key: str, file: SharedFile, fields: Fields) -> None:
-        """Add the fields `former_keys` and `demos` to the file of a renamed entry, which has these fields."""
-        if old_key.casefold() != new_key.casefold():
-            unique_keys = dict.fromkeys([*_former_keys(fields), old_key])
-            former_keys = [key for key in unique_keys if key != new_key]
-            _set_field(file, "former_keys", field_yaml("former_keys", former_keys))
-        # An entry without `demos` shows the demo that is named after its key, which the rename would lose.
-        if "demos" not in fields:
-            _set_field(file, "demos", field_yaml("demos", self._default_demos(old_key)))
-
-    def _move_hashes(self, file: SharedFile, fields: Fields, new_record_name: str) -> None:
-        """Move the hashes of an entry's file, which has these fields, to another name in the record."""
+    def _move_hashes(self, file: SharedFile, file_fields: Fields, new_record_name: str) -> None:
+        """Move the hashes of an entry's file to another name in the import record."""
         writer = self.writer
-        was_untouched = writer.is_as_imported(file.path, file.record_name)
-        old_hashes = dict(writer.item_hashes(file.record_name))
-        writer.item_hashes(file.record_name).clear()
-
-        new_hashes = writer.item_hashes(new_record_name)
-        new_hashes.clear()
-        new_hashes.update(old_hashes)
-        writer.owned_names.add(new_record_name)
-        if was_untouched:
+        is_unedited = writer.is_as_imported(file.path, file.record_name)
+        moved_hashes = dict(writer.item_hashes(file.record_name))
+        if is_unedited:
             # The rename may add a field such as `former_keys`, so that the whole file's hash stops matching.
             # A hash for each field still tells the merge that nobody has edited that field.
-            new_hashes.update({name: field.hash for name, field in fields.items()})
+            moved_hashes |= {name: field.hash for name, field in file_fields.items()}
+
+        writer.item_hashes(file.record_name).clear()
+        hashes_under_new_name = writer.item_hashes(new_record_name)
+        hashes_under_new_name.clear()
+        hashes_under_new_name.update(moved_hashes)
+        writer.owned_names.add(new_record_name)
 
     def _default_demos(self, key: str) -> list[str]:
         """Return a list with the name of the demo `KEY.py`, or else `KEY.ipynb`, or an empty one."""
@@ -421,8 +422,18 @@ def _former_keys(fields: Fields) -> list[str]:
     """Return the former keys that an entry's file lists, whether as a list or as a single string."""
     if "former_keys" not in fields:
         return []
-    key_or_keys = json.loads(fields["former_keys"].value) or []
+    value_as_json = fields["former_keys"].value
+    key_or_keys = json.loads(value_as_json) or []  # The field may be empty.
     return [key_or_keys] if isinstance(key_or_keys, str) else key_or_keys
+
+
+def _add_former_key(file: SharedFile, file_fields: Fields, old_key: str, new_key: str) -> None:
+    """Put `old_key` in a renamed entry's `former_keys` and drop `new_key`, unless only the case changed."""
+    if old_key.casefold() == new_key.casefold():
+        return
+    unique_keys = dict.fromkeys([*_former_keys(file_fields), old_key])
+    former_keys = [key for key in unique_keys if key != new_key]
+    _set_field(file, "former_keys", field_yaml("former_keys", former_keys))
 
 
 def _have_same_required_fields(file_fields: Fields, latex_fields: Fields) -> bool:

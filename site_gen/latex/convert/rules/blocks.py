@@ -36,12 +36,18 @@ def convert_list(converter: Converter, node: Node) -> Pieces:
             converter.current_label_target = LabelTarget(converter.key, "item", str(number))
         else:
             marker = "- "
-        title = converter.convert(item.content)  # This is the argument of \item[title].
-        if node.name == "{description}":
-            title = markdown.emphasize(title, "**")
+        title = _item_title(converter, item, list_name=node.name)
         text = converter.convert(node.body[item.end : item_end])
         pieces.append(IndentedBlock(marker, indent=" " * len(marker), content=[*title, " ", *text]))
     return pieces
+
+
+def _item_title(converter: Converter, item: Node, list_name: str) -> Pieces:
+    r"""Return the title of an `\item[title]`, which is bold in a `description` list."""
+    title = converter.convert(item.content)
+    if list_name == "{description}":
+        return markdown.emphasize(title, "**")
+    return title
 
 
 @rule("item", "[")

@@ -79,12 +79,12 @@ def convert_figure(converter: Converter, node: Node) -> Pieces:
     """Convert a figure environment to its parts and its caption, and point its labels at its images."""
     earlier_labels = set(converter.findings.targets)
     converter.findings.counters["subfigure"] = 0
-    _point_labels_at_next(converter, "figure")
+    _point_labels_at_coming_caption(converter, "figure")
     blocks = markdown.to_blocks(_convert_float_body(converter, node, counter="figure"))
 
     if _has_several_parts(blocks):
         blocks = _without_needless_panels(blocks)
-    else:
+    else:  # A figure with at most one part needs no panel.
         blocks = _without_panels(blocks)
         has_image = any(find_nested(blocks, Figure))
         if not has_image:  # A figure of text or formulas alone becomes ordinary blocks.
@@ -117,7 +117,7 @@ def _arrange_figure(blocks: list[Block]) -> list[Block]:
     return _with_caption(parts, caption)
 
 
-def _point_labels_at_next(converter: Converter, counter: str) -> None:
+def _point_labels_at_coming_caption(converter: Converter, counter: str) -> None:
     r"""Give a `\label` that precedes its float's caption the number that the caption will have."""
     next_number = converter.findings.counters[counter] + 1
     converter.current_label_target = LabelTarget(converter.key, counter, str(next_number))
@@ -136,7 +136,7 @@ def _with_caption(parts: list[Block], caption: str) -> list[Block]:
         captioned_figure = Figure([replace(first_image, caption=caption), *other_images])
         return [*parts[:-1], captioned_figure]
 
-    if caption:
+    if caption:  # The last part has no image that could carry the caption.
         return [_figure_as_block_quote(parts, caption)]
     return parts
 
@@ -168,7 +168,8 @@ def _holds_only_uncaptioned_images(panel: Panel) -> bool:
 def _join_adjacent_images(blocks: list[Block], caption: str) -> list[Block]:
     """Return a figure's blocks with adjacent images side by side.
 
-    A line of labels such as "(a) (b)" below as many images turns them into panels with those captions.
+    A line of labels such as "(a) (b)" below as many images turns them into panels with those labels.
+    `caption` is the caption of the whole figure.
     """
     parts: list[Block] = []
     for block in blocks:
@@ -222,9 +223,9 @@ def _uncaptioned_images(block: Piece) -> Sequence[Image]:
 def _attach_new_labels(
     converter: Converter, earlier_labels: set[str], figures_or_tables: Sequence[Block]
 ) -> None:
-    r"""Record which block each `\label` of a float links to: the first of the float's figures or tables.
+    r"""Make each `\label` of a float that was just converted link to the float's first figure or table.
 
-    The float's labels are those that have been met since `earlier_labels`.
+    `earlier_labels` are the labels that were known before the float was converted.
     """
     if not figures_or_tables:
         return
@@ -240,7 +241,7 @@ def _attach_new_labels(
 @rule("{table} {table*}", "[")
 def convert_table_float(converter: Converter, node: Node) -> Pieces:
     """Convert a table float, whose captions are numbered as tables."""
-    _point_labels_at_next(converter, "table")
+    _point_labels_at_coming_caption(converter, "table")
     earlier_labels = set(converter.findings.targets)
     pieces = _convert_float_body(converter, node, "table")
     tables = list(find_nested(pieces, PipeTable))
@@ -251,7 +252,7 @@ def convert_table_float(converter: Converter, node: Node) -> Pieces:
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
 def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
     """Convert an environment that is one part of a figure or table."""
-    if node.name == "{minipage}":  # Its caption is numbered as a figure or table, like the float around it.
+    if node.name == "{minipage}":  # A minipage's caption uses the counter of the figure or table around it.
         counter = converter.scope.caption_counter
     else:
         counter = "subfigure"
@@ -259,7 +260,7 @@ def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
     pieces = _arrange_panel(_convert_float_body(converter, node, counter))
 
     has_numbered_caption = counter in ("figure", "table") and NUMBERED_CAPTION.search(node.body.text)
-    if has_numbered_caption:  # Such a panel is a figure or table of its own.
+    if has_numbered_caption:  # A minipage with its own number is a figure or table itself, and no panel.
         figures_and_tables: list[Block] = [*find_nested(pieces, Figure), *find_nested(pieces, PipeTable)]
         _attach_new_labels(converter, earlier_labels, figures_and_tables)
         return pieces
@@ -270,10 +271,10 @@ def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
 def convert_panel_command(converter: Converter, node: Node) -> Pieces:
     """Convert a subfigure command to its content, with a caption that starts with its letter."""
     short_caption, long_caption, body = node.args
-    panel_label = _step_subfigure_counter(converter)
+    caption_prefix = _start_next_subfigure(converter)
     caption = converter.convert(long_caption or short_caption)
     content = converter.convert(body)
-    pieces = _arrange_panel([*content, PARAGRAPH_BREAK, panel_label, *caption])
+    pieces = _arrange_panel([*content, PARAGRAPH_BREAK, caption_prefix, *caption])
     return _as_panel_if_in_figure(converter, pieces)
 
 
@@ -286,7 +287,7 @@ def convert_caption(converter: Converter, node: Node) -> Pieces:
     if star or not counter:
         prefix = ""
     elif counter == "subfigure":
-        prefix = _step_subfigure_counter(converter)
+        prefix = _start_next_subfigure(converter)
     else:
         name = float_name(converter, counter)
         number = converter.step_counter(counter)
@@ -308,7 +309,8 @@ def _counter_of_caption(converter: Converter, node: Node) -> str:
 def _request_artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
     """Record that a picture has to be drawn or an image copied, and return its figure.
 
-    The importer makes the files after its first pass. While there is no file, return the source as code.
+    The importer makes the files only after its first pass. Until the file exists, the result is a code
+    block with the node's LaTeX.
     """
     converter.findings.place_by_picture[artwork] = node.source.place
     file_name = converter.ask(Glossary.figure_name, artwork)
@@ -337,8 +339,11 @@ def _convert_float_body(converter: Converter, node: Node, counter: str) -> list[
         return converter.convert(node.body)
 
 
-def _step_subfigure_counter(converter: Converter) -> str:
-    """Increment the subfigure counter, and return its label, such as "(b) "."""
+def _start_next_subfigure(converter: Converter) -> str:
+    r"""Count a new subfigure, and return the start of its caption, such as "(b) ".
+
+    A `\label` that follows then refers to the subfigure, by a number such as "2b".
+    """
     number = int(converter.step_counter("subfigure"))
     letter = ascii_lowercase[(number - 1) % len(ascii_lowercase)]
     figure_number = converter.findings.counters["figure"] + 1  # The figure's own caption comes later.
@@ -387,14 +392,17 @@ def _with_paragraphs_as_caption(image: Image, paragraphs: list[TextParagraph]) -
 
 
 def _as_panel_if_in_figure(converter: Converter, pieces: Pieces) -> Pieces:
-    """Return the pieces as a panel if they stand in a figure, are more than labels, and hold no panel."""
+    """Return the pieces as one panel if they stand in a figure, or else unchanged.
+
+    They also stay unchanged if they are only labels such as "(a)", or if they hold a panel already.
+    """
     blocks = markdown.to_blocks(pieces)
     is_in_figure = converter.scope.caption_counter == "figure"
     has_only_labels = all(_panel_labels(block) for block in blocks)
     has_inner_panel = any(find_nested(blocks, Panel))
-    if is_in_figure and not has_only_labels and not has_inner_panel:
-        return [_make_panel(blocks)]
-    return pieces
+    if has_only_labels or has_inner_panel:
+        return pieces
+    return [_make_panel(blocks)] if is_in_figure else pieces
 
 
 def _panel_labels(block: Piece) -> list[str]:

@@ -37,15 +37,16 @@ def _has_only_ascii_letters(pieces: Pieces) -> bool:
 @rule("selectlanguage", "*[{…")
 def switch_language(converter: Converter, node: Node) -> Pieces:
     """Convert an environment's body, or the rest of the group, in the language that the node names."""
-    language_name = node.args[-1].collapsed_text
-    language = converter.document.language_named(language_name)
+    *_options, language_name = node.args
+    language = converter.document.language_named(language_name.collapsed_text)
     return _convert_in_language(converter, language, node.body)
 
 
 @rule(" ".join(f"{{{name}}}" for name in LANGUAGE_BY_NAME), "[")
 def convert_polyglossia_environment(converter: Converter, node: Node) -> Pieces:
     r"""Convert the body of an environment such as `\begin{french}` in the language that it is named after."""
-    language = converter.document.language_named(node.name.strip("{}"))
+    language_name = node.name.strip("{}")  # An environment's node has a name such as "{french}".
+    language = converter.document.language_named(language_name)
     return _convert_in_language(converter, language, node.body)
 
 
@@ -54,7 +55,7 @@ def switch_shorthands(converter: Converter, node: Node) -> Pieces:
     """Convert the rest of the group with babel's shorthands turned on or off."""
     language = converter.language
     _star, switched_characters = node.args
-    # The command names first characters: \shorthandoff{"} switches "a and "o, and leaves 'a as it is.
+    # A shorthand is switched by its first character: \shorthandoff{"} turns off "a and "o, but not 'a.
     unaffected_shorthands = {
         shorthand: printed_text
         for shorthand, printed_text in language.shorthands.items()
@@ -84,12 +85,11 @@ def convert_inline_quotation(converter: Converter, node: Node) -> Pieces:
         scope = replace(scope, language=converter.document.language_named(language_name.collapsed_text))
 
     star = node.args[0] if node.args else ABSENT  # The `quoting` environment has no arguments.
-    # In csquotes, a star asks for the inner marks.
-    uses_outer_marks = not scope.in_outer_quotes and not star
-    # Only outer marks set `in_outer_quotes`, so that nested quotations alternate between the two kinds.
-    with converter.in_scope(replace(scope, in_outer_quotes=uses_outer_marks)):
+    # Nested quotations alternate between outer and inner marks. In csquotes, a star asks for the inner ones.
+    uses_inner_marks = scope.in_outer_quotes or bool(star)
+    with converter.in_scope(replace(scope, in_outer_quotes=not uses_inner_marks)):
         outer_template, inner_template = converter.language.quotes  # For example, “{}” and ‘{}’.
-        template = outer_template if uses_outer_marks else inner_template
+        template = inner_template if uses_inner_marks else outer_template
         opening_mark, closing_mark = template.split("{}")
         return [opening_mark, *converter.convert(node.content), closing_mark]
 

@@ -25,18 +25,16 @@ def convert_term_link(converter: Converter, node: Node) -> Pieces:
     # `endings` has the 's of \gls{tree}['s]. It is empty for the commands that take no ending.
     _star, _plus, _options, label, *endings = node.args
     link_text = printed_latex(converter, node.name, label, *endings)
-    if link_text:
-        return _link_to_entry(converter, label, link_text)
+    if link_text is ABSENT:
+        # The sources lack the term, but the dictionary may have its entry, whose name the link then shows.
+        pieces = list(_link_to_entry(converter, label, link_text=ABSENT))
+        for ending in endings:
+            pieces += converter.convert(ending)
+        return pieces
 
-    is_term_in_sources = link_text is not ABSENT
-    if is_term_in_sources:  # The command prints a field that the term leaves empty.
+    if not link_text:  # The command prints a field that the term leaves empty.
         return []
-
-    # The dictionary may still have an entry for the term, and a link without a text shows its name.
-    pieces = list(_link_to_entry(converter, label, link_text=ABSENT))
-    for ending in endings:
-        pieces += converter.convert(ending)
-    return pieces
+    return _link_to_entry(converter, label, link_text)
 
 
 for name, signature in SIGNATURES.items():
@@ -75,7 +73,7 @@ def printed_latex(converter: Converter, command: str, label: Source, ending: Sou
     latex = converter.ask(Glossary.printed_latex, command, label.collapsed_text, ending.text_without_comments)
     if latex is None:
         return ABSENT
-    # A fault in this LaTeX is reported once, at the term's definition, rather than at each link to it.
+    # The LaTeX gets the place of the term's definition, so that a fault in it is reported once, not per link.
     term = converter.document.terms[label.collapsed_text]
     return Source(latex, term.source.place)
 
@@ -99,7 +97,8 @@ def _link_to_entry(converter: Converter, label: Source, link_text: Source) -> Pi
     plain_text = markdown.to_plain_text(text_pieces)
     entry_name = printed_latex(converter, command="glsname", label=label)
     # `[[key]]` shows the entry's name, so only another text has to be written out.
-    if markdown_text and link_text.text_without_comments != entry_name.text_without_comments:
+    differs_from_name = link_text.text_without_comments != entry_name.text_without_comments
+    if markdown_text and differs_from_name:
         link = keep_on_one_line(f"[[{key}|{markdown_text}]]")
     else:
         link = f"[[{key}]]"
@@ -120,12 +119,12 @@ def convert_web_link(converter: Converter, node: Node) -> Pieces:
         _options, url_argument, text_argument = node.args
         address = _unescape_url(url_argument)
         link_text = _convert_link_text(converter, text_argument)
-    else:
+    else:  # A command such as \url shows the address itself.
         address = _unescape_url(node.content)
         link_text = [address]
 
     full_address = f"https://{address}" if address.startswith("www.") else address
-    # An address without a scheme would be taken for one of the site's own.
+    # A link needs a scheme such as https:, or its address would be taken for one of the site's own.
     if URL_SCHEME.match(full_address) and not converter.scope.in_link:
         return [_web_link(link_text, full_address)]
     return _web_link_as_text(link_text, address)
@@ -134,15 +133,15 @@ def convert_web_link(converter: Converter, node: Node) -> Pieces:
 def _web_link(link_text: Pieces, address: str) -> RawMarkdown:
     """Return a link as `[text](url)`, or as `<url>` if its text is just the URL."""
     url = quote(address, safe=URL_PUNCTUATION)
-    shows_url = link_text == [url]
-    link = f"<{url}>" if shows_url else f"[{markdown.to_inline(link_text)}]({url})"
+    is_url_the_only_piece = link_text == [url]
+    link = f"<{url}>" if is_url_the_only_piece else f"[{markdown.to_inline(link_text)}]({url})"
     return RawMarkdown(link, plain=markdown.to_plain_text(link_text))
 
 
 def _web_link_as_text(link_text: Pieces, address: str) -> Pieces:
     """Return a link's text and its address in parentheses, or only the text if that is the address."""
-    shows_address = link_text == [address]
-    if shows_address:
+    is_address_the_only_piece = link_text == [address]
+    if is_address_the_only_piece:
         return link_text
     return [*link_text, " (", address, ")"]
 
@@ -156,8 +155,9 @@ def _unescape_url(argument: Source) -> str:
 @rule("parencite Parencite textcite Textcite autocite Autocite footcite smartcite supercite", "*[[{")
 def convert_citation(converter: Converter, node: Node) -> Pieces:
     """Convert a citation to `[@key]`. An unknown key is reported and stays as source."""
+    # In \cite[see][p. 3]{aho}, "see" is the prenote and "p. 3" the postnote.
     _star, prenote, postnote, key_list = node.args
-    if postnote is ABSENT:  # A single optional argument is the note after the citation.
+    if postnote is ABSENT:  # A single optional argument is the postnote.
         prenote, postnote = ABSENT, prenote
     postnote_pieces = _convert_link_text(converter, postnote)
 
@@ -169,7 +169,7 @@ def convert_citation(converter: Converter, node: Node) -> Pieces:
     pieces: list[Piece] = []
     if prenote:
         pieces += [*converter.convert(prenote), " "]
-    # The postnote, such as "p. 3", goes with the last key, whether that is known or not.
+    # The postnote goes with the last key, whether that is known or not.
     if known_keys:
         is_last_key_known = keys[-1] in known_keys
         pieces.append(_citation_as_markdown(known_keys, postnote_pieces if is_last_key_known else []))
@@ -189,7 +189,7 @@ def _citation_as_markdown(keys: list[str], postnote: Pieces) -> RawMarkdown:
     escaped_postnote = markdown.to_inline(postnote).replace("[", "&#91;").replace("]", "&#93;")
     if escaped_postnote:
         citation += f",{NO_WRAP_SPACE}{escaped_postnote}"
-    return RawMarkdown(f"[{citation}]", plain="")
+    return RawMarkdown(f"[{citation}]", plain="")  # Plain text, such as an entry's name, omits citations.
 
 
 def _citation_as_source(key: str, postnote: Source) -> RawMarkdown:

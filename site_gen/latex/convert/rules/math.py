@@ -56,7 +56,7 @@ def convert_inline_formula(converter: Converter, node: Node) -> Pieces:
 def convert_displayed_formula(converter: Converter, node: Node) -> Pieces:
     """Convert a displayed formula to a block between `$$` lines. An empty one gives nothing."""
     environment = node.name.strip("{}")
-    # A starred environment such as align* has no numbers, unless \tag gives it one.
+    # An environment such as align numbers its formula. In align* or \[…\], only a \tag does.
     is_numbered = environment in NUMBERED_ENVIRONMENTS or r"\tag" in node.body.text
     # The \begin and \end of align or align* stay in the formula, whereas \[ and \] are dropped.
     keeps_environment = environment.removesuffix("*") in NUMBERED_ENVIRONMENTS
@@ -92,6 +92,7 @@ def _convert_formula(converter: Converter, source: Source, *, is_display: bool, 
         raise
 
     tex = _respell_for_markdown(tex)
+    # The recorded formula may be typeset on trial, for which dummy numbers stand in for the demos' values.
     findings.formulas.append((with_dummy_values(tex), is_display))
     if r"\demovalue" in tex:
         tex = _with_value_quotations(Source(tex, source.place))
@@ -113,9 +114,12 @@ def _with_value_quotations(formula: Source) -> str:
 
 
 def _without_latex_only_commands(converter: Converter, source: Source, *, is_numbered: bool) -> Source:
-    """Return a formula without unexported macros, conditionals, links and babel's commands."""
-    unexported_macros = converter.glossary.formulas.macros_to_expand | converter.local_macros
-    source = expand_formula(source, unexported_macros)
+    """Return a formula with everything resolved that LaTeX knows and the site's typesetter does not.
+
+    These are the macros that do not go to `macros.tex`, conditionals, links and babel's commands.
+    """
+    latex_only_macros = converter.glossary.formulas.macros_to_expand | converter.local_macros
+    source = expand_formula(source, latex_only_macros)
     may_have_conditional = r"\if" in source.text
     if may_have_conditional:
         source = converter.document.conditionals.resolve_conditionals(source, IN_MATH)
@@ -158,7 +162,7 @@ def _term_as_tex(converter: Converter, call: Call) -> str:
 
 def _reference_as_tex(converter: Converter, call: Call) -> str:
     r"""Return the TeX for a `\ref` or `\eqref`. An unknown label is reported, and printed in brackets."""
-    label = call.args[-1]
+    *_options, label = call.args
     try:
         target = find_target(converter, label)
     except Problems as failure:
@@ -178,13 +182,14 @@ def _reference_as_tex(converter: Converter, call: Call) -> str:
 def _simplify_text_command(converter: Converter, formula: Source, call: Call) -> str:
     r"""Return a call such as `\text{…}` without the shorthands and commands that the typesetter lacks."""
     whole_call = formula[call.start : call.end]
-    argument = call.args[-1]
+    *_options, argument = call.args
     if call.name in FOREIGN_TEXT_COMMANDS:  # A command such as \textfrench becomes \text.
         plain_text = converter.to_plain_text(whole_call)
         return _text_command_tex("text", plain_text, typed_text=argument.text)
     if _uses_babel_or_siunitx(argument):
         plain_text = converter.to_plain_text(argument)
         return _text_command_tex(call.name, plain_text, typed_text=argument.text)
+    # The typesetter knows the call's commands, so only its shorthands have to be replaced.
     return shorthands.expand(converter.language.shorthands, whole_call.text)
 
 
@@ -208,13 +213,14 @@ def _escape_for_tex(words: str) -> str:
 
 
 def _inline_markdown(tex: str) -> RawMarkdown:
-    """Return TeX as an inline formula. Only a long one may be wrapped."""
+    """Return TeX as an inline formula. A short one stays on one line, and a long one may be wrapped."""
     # A dollar sign or a backtick inside could end a formula that stands between dollar signs.
     needs_parentheses = "$" in tex or "`" in tex
     formula = rf"\({tex}\)" if needs_parentheses else f"${tex}$"
     if len(tex) <= MAX_UNWRAPPED_LENGTH:
         return RawMarkdown(keep_on_one_line(formula), plain=formula)
-    return RawMarkdown(_protect_control_spaces(formula), plain=formula)
+    wrappable_formula = _protect_control_spaces(formula)
+    return RawMarkdown(wrappable_formula, plain=formula)
 
 
 def _protect_control_spaces(tex: str) -> str:

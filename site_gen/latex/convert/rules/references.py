@@ -103,6 +103,7 @@ def _reference_text(converter: Converter, command: str, target: LabelTarget) -> 
     prints_name = command in ("autoref", "cref", "Cref")
     if prints_name and target.kind in ("figure", "table"):
         return float_name(converter, target.kind) + NO_WRAP_SPACE + target.number
+    # Only the plain \ref prints an equation's number without parentheses.
     if target.kind == "equation" and command != "ref":
         return f"({target.number})"
     return target.number
