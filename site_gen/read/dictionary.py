@@ -85,7 +85,9 @@ class Reader:
 
 
 def _record_quoted_items(demos: dict[str, Demo], dictionaries: list[Dictionary]) -> None:
-    """Set the `items` of each demo to the items and attributes that texts quote, as in `{{ gd.w[0] }}`.
+    """Note in each demo which items and attributes of its variables the texts quote.
+
+    For example, a text with `{{ gd.w[0] }}` adds "w[0]" to the `items` of the demo gd.
 
     The dict `demos` is changed in place, since the dictionaries of all languages share it.
     """
@@ -211,18 +213,24 @@ def _unused_scripts(
 
     `scripts` are paths from the folder of the demos. The result has paths from the dictionary's root.
     """
-    listings_by_script_path = _demo_listings(entry_files, defaults)
-    used_paths = list(listings_by_script_path.keys())
-    for demo in demos.values():
-        used_paths += [os.path.normpath(f"{demo.folder}/{path}") for path in demo.inputs]
-
-    unused_paths = set(scripts)
-    for path in used_paths:
+    unused_scripts = set(scripts)
+    for path in _listed_scripts_and_inputs(entry_files, demos, defaults):
         path_in_folder = files.nfc(path).removeprefix(f"{defaults.folder}/")
         stem, _ = os.path.splitext(path_in_folder)
         # Jupytext pairs a.py with a.ipynb, so both count as used if one is.
-        unused_paths -= {stem + suffix for suffix in SCRIPT_SUFFIXES}
-    return tuple(f"{defaults.folder}/{path}" for path in sorted(unused_paths))
+        unused_scripts -= {stem + suffix for suffix in SCRIPT_SUFFIXES}
+    return tuple(f"{defaults.folder}/{script}" for script in sorted(unused_scripts))
+
+
+def _listed_scripts_and_inputs(
+    entry_files: list[EntryFile], demos: dict[str, Demo], defaults: DemoDefaults
+) -> Iterator[str]:
+    """Yield the path from the dictionary's root of each script that entries list, and of each demo input."""
+    listings_by_script_path = _demo_listings(entry_files, defaults)
+    yield from listings_by_script_path.keys()
+    for demo in demos.values():
+        for path_from_script in demo.inputs:
+            yield os.path.normpath(f"{demo.folder}/{path_from_script}")
 
 
 def _demo_sources(
@@ -231,8 +239,8 @@ def _demo_sources(
     """Yield the paths at or below which a change can affect a demo."""
     for specs_by_entry in listings.values():
         for spec in specs_by_entry.values():
-            uses_other_files = spec.inputs or spec.reads
-            if uses_other_files:
+            # A demo that names no files has no sources of its own. Its script is among the shared sources.
+            if spec.inputs or spec.reads:
                 yield from sources_of(root, spec, defaults)
     yield from shared_sources(root, defaults)
     for demo in demos.values():
@@ -242,8 +250,8 @@ def _demo_sources(
 def _read_entry_files(folder: Folder, scripts: dict[str, str]) -> Iterator[EntryFile]:
     """Yield each entry file that parses, and register every entry's names with the folder.
 
-    An entry's default demo is the script that is named like its key. `scripts` holds the path of each script
-    below demos/, keyed by that path in Unicode form NFC.
+    The default demo of the entry `gd` is the script gd.py or gd.ipynb. It is looked up in `scripts`, which
+    maps each script's path in Unicode form NFC to the path as it is spelled on disk.
     """
     for path in folder.entry_files():
         key = files.stem(path)

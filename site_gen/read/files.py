@@ -13,6 +13,7 @@ from site_gen.problems import Place, Problems
 LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n")
 CARRIAGE_RETURN = re.compile(r"\r\n?")  # This matches the line endings "\r\n" and "\r".
 LETTER_MARK_OR_NUMBER = ("L", "M", "N")  # The names of these Unicode categories start with these letters.
+YAML_LIMIT_MB = 1
 NOT_UTF8 = "this file is not UTF-8; save it with that encoding"
 
 

@@ -13,7 +13,7 @@ from site_gen.problems import MAX_PROBLEMS, Place, Problem, Problems, limit_prob
 from site_gen.read import files
 from site_gen.read.citations.bibliography import Works, parse_works
 from site_gen.read.model import Dictionary, Entry
-from site_gen.read.parse_cache import EntryNames, ParseCache
+from site_gen.read.parse_cache import EntryNames, ParseCache, ReferenceTargets
 from site_gen.read.prose import references
 from site_gen.read.prose.names import Names
 from site_gen.read.prose.parsed import InlineReference, Prose
@@ -22,7 +22,6 @@ from site_gen.read.yaml.symbols import Symbol, parse_symbols
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.typesetter import Typesetter
 
-ENTRY_LIMIT_MB = 1
 ASSET_LIMIT_MB = 20
 # Broken references are found first and may use up `MAX_PROBLEMS`, so this leaves room for missing figures.
 MAX_PROBLEMS_WITH_FIGURES = 2 * MAX_PROBLEMS
@@ -43,7 +42,6 @@ class Folder:
         self._resolves_references = resolves_references
         self._entry_names: list[EntryNames] = []
         self._places_by_address: dict[str, Place] = {}
-        self._root_with_slash = f"{root}/"
 
     @contextmanager
     def collect_problems(self) -> Iterator[None]:
@@ -83,10 +81,11 @@ class Folder:
         """
 
         def read_and_parse() -> Parsed:
-            text = files.read_text(self.root, self.root / path, ENTRY_LIMIT_MB)
+            """Parse the file anew. The cache calls this only if it has no valid result."""
+            text = files.read_text(self.root, self.root / path, files.YAML_LIMIT_MB)
             return parse(path, text, dependency)
 
-        absolute_path = self._root_with_slash + path
+        absolute_path = f"{self.root}/{path}"
         return self.cache.parse_if_changed(absolute_path, dependency, read_and_parse)
 
     def reserve_address(self, address: str, place: Place) -> None:
@@ -157,20 +156,23 @@ class Folder:
     def resolve_references(self, dictionary: Dictionary, demo_names: set[str]) -> Dictionary:
         """Check the references in a dictionary's prose, and return it with its figures and backlinks.
 
-        The learning paths that have only drafts are left out, even if this folder resolves no references.
-        `demo_names` includes the demos that have problems.
+        The result lacks the learning paths that have only drafts. `demo_names` are the demos that the prose
+        may name, including those that could not be read.
         """
         public_dictionary = _without_draft_paths(dictionary)
         if not self._resolves_references:
             return public_dictionary
-        self._check_references(dictionary, demo_names)  # The paths that are left out get checked too.
+        # The whole dictionary is checked, so that learning paths of drafts get checked too.
+        self._check_references(dictionary, demo_names)
         backlinks = self.cache.backlinks(public_dictionary.entries.values())
         figures = self._read_figures(public_dictionary)
         return replace(public_dictionary, figures=figures, backlinks=backlinks)
 
     def _check_references(self, dictionary: Dictionary, demo_names: set[str]) -> None:
         """Record a problem for each broken reference, skipping entries that the cache knows to be valid."""
-        reference_targets = (dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names)
+        reference_targets = ReferenceTargets(
+            dictionary.names, dictionary.typesetter, dictionary.works.keys(), demo_names
+        )
         cached_entries = self.cache.valid_entries(reference_targets)
         own_entries = dictionary.own_entries  # An untranslated entry has been checked in the original.
         entries_to_check = {key: entry for key, entry in own_entries.items() if entry not in cached_entries}
@@ -195,14 +197,14 @@ class Folder:
         """Return the contents of the figures that texts refer to, keyed by path below figures/."""
         figure_files = self._figure_files()
         figures: dict[str, bytes] = {}
-        for text, image in _images_not_from_demos(dictionary):
-            path = references.figure_path(image)
+        for prose, image in _images_not_from_demos(dictionary):
+            path = references.figure_path(image)  # The path is None for an image outside figures/.
             if path in figures:
                 continue
             if len(self.problems) > MAX_PROBLEMS_WITH_FIGURES:
                 break  # Suggesting a name for each of very many missing figures would be slow.
 
-            place = text.place_of(image)
+            place = prose.place_of(image)
             with self.collect_problems():
                 if not path or files.nfc(path) not in figure_files:
                     raise Problems.at(place, self._missing_figure_message(_url_of(image), figure_files))
@@ -241,11 +243,11 @@ def _entries_found_valid(entries: Iterable[Entry], problems: list[Problem]) -> s
 def _images_not_from_demos(dictionary: Dictionary) -> Iterator[tuple[Prose, InlineReference]]:
     """Yield each image with the text that holds it, except the pictures that a demo saves when it runs."""
     demo_folders = addresses.folders_of_all(dictionary.demos)
-    for text in dictionary.texts(with_reference="image"):
-        for image in text.find("image"):
+    for prose in dictionary.texts(with_reference="image"):
+        for image in prose.find("image"):
             address = addresses.resolve_link(_url_of(image))
             if not address.startswith(demo_folders):
-                yield text, image
+                yield prose, image
 
 
 def _url_of(image: InlineReference) -> str:
@@ -256,6 +258,7 @@ def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
     """Return a dictionary without the learning paths whose entries are all drafts in its language."""
 
     def is_draft(term: str) -> bool:
+        """Return whether a term in a learning path names an entry that is a draft."""
         if dictionary.names.error_in(term):  # The term means no entry, or several.
             return False
         key = dictionary.names[term]
@@ -270,10 +273,13 @@ def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
 
 
 @lru_cache(maxsize=32)
-def _make_typesetter(source: str, inherited_source: str) -> tuple[Typesetter, list[Problem]]:
-    """Return a typesetter for the macros of both texts, and the problems of `source`, whose macros win."""
+def _make_typesetter(own_source: str, inherited_source: str) -> tuple[Typesetter, list[Problem]]:
+    """Return a typesetter for a language's own and inherited macros, and the problems of its own.
+
+    Both arguments are the text of a macros.tex. An own macro overrides an inherited one of the same name.
+    """
     problems: list[Problem] = []
-    own_macros = parse_macros(source, problems)
+    own_macros = parse_macros(own_source, problems)
     # A problem in an inherited macro is reported when the original is read.
     ignored_problems: list[Problem] = []
     inherited_macros = parse_macros(inherited_source, ignored_problems)
@@ -281,7 +287,7 @@ def _make_typesetter(source: str, inherited_source: str) -> tuple[Typesetter, li
     typesetter = Typesetter(list(macros_by_name.values()))
 
     for problem in typesetter.problems:
-        # The same line of both texts has equal places, so only `is` can tell them apart.
+        # An inherited macro on the same line number has an equal place, so `==` would match it too.
         is_about_own_macro = any(problem.place is macro.place for macro in own_macros)
         if is_about_own_macro:
             problems.append(problem)

@@ -51,9 +51,9 @@ class History:
 
     @cached_property
     def changes(self) -> dict[str, list[FileChange]]:
-        """The commits that changed each file, newest first, keyed by its path, even if the file is gone.
+        """The commits that changed each file, newest first, keyed by path. Deleted files are included.
 
-        A move is no change, and a moved file also has the changes that it had under its earlier paths.
+        A move does not count as a change. A moved file keeps the changes that it had under earlier paths.
         """
         changes: dict[str, list[FileChange]] = {}
         # If a file was moved from a to b and then to c, this maps a to [b, c]. The log goes back in time,
@@ -63,12 +63,13 @@ class History:
             heading, *file_fields = record.split("\0")
             change = _parse_log_heading(heading)
             for path, moved_to in _touched_files(file_fields):
-                if moved_to is None:
-                    for changed_path in (path, *later_paths.get(path, [])):
-                        changes.setdefault(changed_path, []).append(change)
-                else:
+                if moved_to is not None:
                     further_destinations = later_paths.pop(moved_to, [])
                     later_paths[path] += [moved_to, *further_destinations]
+                    continue
+                paths_of_file = [path, *later_paths.get(path, [])]
+                for changed_path in paths_of_file:
+                    changes.setdefault(changed_path, []).append(change)
         return changes
 
     def _log_records(self) -> list[str]:
@@ -150,9 +151,10 @@ def history_of(root: Path) -> History:
 
     # Git prints "true" or "false" on one line, and the commit's hash on the next.
     shallow_answer, _, head = output.partition("\n")
-    if shallow_answer == "false":
+    has_all_commits = shallow_answer == "false"
+    if has_all_commits:
         return _shared_history(root, head, is_shallow=False)
-    # A shallow clone's log would give wrong dates, and a `History` without a head reads no log.
+    # An incomplete log would give wrong dates. `head=None` keeps the `History` from reading the log.
     return _shared_history(root, head=None, is_shallow=shallow_answer == "true")
 
 

@@ -42,6 +42,7 @@ def _without_final_line_breaks(json_text: str) -> str:
     r"""Return JSON in which each string has lost the line break at its end: `["a\n"]` gives `["a"]`."""
 
     def replacement(match: re.Match[str]) -> str:
+        """Drop a final line break, and keep an escaped backslash."""
         is_line_break = match.group() == r"\n"
         return "" if is_line_break else match.group()
 
@@ -49,7 +50,7 @@ def _without_final_line_breaks(json_text: str) -> str:
 
 
 def symbol_name(path: str, symbol: str, meaning: str) -> str:
-    """Return the name under which a record has a symbol of the file `path`, in the form `path#hash`.
+    """Return the name that identifies a symbol in an import record, such as `symbols.yaml#<hash>`.
 
     The hash covers the symbol and its meaning, so the name changes if someone edits either.
     """
@@ -91,17 +92,17 @@ class Import:
         return self.quotations is not None
 
     def book_folder(self, root: Path) -> Path:
-        """Return the folder of the first named file, to which the paths of the sources are relative."""
+        """Return the folder of the first file on the command line. The paths of the sources start there."""
         first_file = root / self.files[0]
         # The file may be a symbolic link to a book that lies elsewhere.
         return first_file.resolve().parent
 
     def source_files(self, root: Path) -> dict[Path, str]:
         """Return the recorded hash of each source, keyed by its absolute path."""
-        home = self.book_folder(root)
+        book_folder = self.book_folder(root)
         hashes = {}
         for path, imported_hash in self.sources.items():
-            file = Path(os.path.normpath(home / path))
+            file = Path(os.path.normpath(book_folder / path))
             hashes[file] = imported_hash
         return hashes
 
@@ -116,7 +117,8 @@ class Import:
             yield _interruption_problem(folder)
         elif has_unmerged_changes and self.is_present(root):
             message = f"not all that LaTeX changed could be merged into {folder}/; {COMMAND} shows the rest"
-            yield Problem(Place(self.files[0]), message)
+            first_latex_file = self.files[0]
+            yield Problem(Place(first_latex_file), message)
 
     def change_problems(self, root: Path, folder: str) -> Iterator[Problem]:
         """Yield a problem for each source that has changed.
@@ -134,20 +136,19 @@ class Import:
                 yield Problem(Place(os.path.relpath(file, root)), message)
 
     def missing_file_problems(self, root: Path, folder: str, other_sources: set[Path]) -> Iterator[Problem]:
-        """Yield a problem for each named file that is missing although the rest of its book is there.
+        """Yield a problem for each file of the import's command line that is missing from its book.
 
         A book that is absent as a whole is no problem. `other_sources` are the files that other imports read.
         """
         present_paths = [path for path in self.files if (root / path).is_file()]
         missing_paths = [path for path in self.files if path not in present_paths]
         book_files = self._remaining_book_files(root, other_sources)
-        # The method `change_problems` ignores a book whose named files are all missing, so its edits count
-        # here.
-        has_ignored_edits = not present_paths and _has_any_changed(book_files)
+        # If all files of the command line are missing, no other check notices edits to the rest of the book.
+        has_unnoticed_edits = not present_paths and _has_any_changed(book_files)
 
         for path in missing_paths:
             former_folder = (root / path).resolve().parent
-            if has_ignored_edits or _holds_part_of_book(former_folder, book_files, other_sources):
+            if has_unnoticed_edits or _holds_part_of_book(former_folder, book_files, other_sources):
                 arguments = shlex.join([*self._command_options(folder), *present_paths, "NEW_NAME"])
                 message = (
                     f"this file was imported into {folder}/ and is missing, though other files of its book "
@@ -305,9 +306,9 @@ def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) ->
 
 def _has_unmarked_interruption(record: ImportRecord) -> bool:
     """Return whether an import was interrupted, although the record marks all its imports as finished."""
-    # An import logs its changes in a journal, which it closes when it has saved them in the record.
-    has_open_journal = bool(record.journal_of)
-    return has_open_journal and all(latex_import.is_finished for latex_import in record.imports)
+    # An import sets `journal_of` before it changes any file, and clears it when it ends.
+    was_interrupted = bool(record.journal_of)
+    return was_interrupted and all(latex_import.is_finished for latex_import in record.imports)
 
 
 def _sources_of_other_imports(

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -65,6 +65,18 @@ def _origins_of(latex_import: Import, record: ImportRecord, folder: str, root: P
     """Return the origins of the symbols and entries that one import has created in a language's folder."""
     origins = {}
     created_names = set(latex_import.owns)
+    for name, origin in _defined_names(latex_import, record, root):
+        is_symbol = "#" in name  # A symbol is named `path#hash`, and an entry by its path.
+        has_imported_fields = bool(origin.field_hashes)
+        if is_symbol:
+            origins[name] = origin
+        elif name in created_names and has_imported_fields:
+            origins[_entry_name(folder, name)] = origin
+    return origins
+
+
+def _defined_names(latex_import: Import, record: ImportRecord, root: Path) -> Iterator[tuple[str, Origin]]:
+    """Yield the name and the origin of each entry and symbol that an import found in its LaTeX files."""
     for source, definitions in latex_import.definitions.items():
         file = Path(os.path.normpath(latex_import.book_folder(root) / source))
         present_hash = file_hash(file)
@@ -77,14 +89,7 @@ def _origins_of(latex_import: Import, record: ImportRecord, folder: str, root: P
         for name, (first_line, last_line) in definitions.items():
             field_hashes = record.imported_hashes.get(name, {})
             lines = range(first_line, last_line + 1)
-            origin = Origin(path, lines, is_current, is_in_own_repository, field_hashes, record.bases)
-            is_symbol = "#" in name  # A symbol is named `path#hash`, and an entry by its path.
-            has_imported_fields = bool(field_hashes)
-            if is_symbol:
-                origins[name] = origin
-            elif name in created_names and has_imported_fields:
-                origins[_entry_name(folder, name)] = origin
-    return origins
+            yield name, Origin(path, lines, is_current, is_in_own_repository, field_hashes, record.bases)
 
 
 def _is_in_own_repository(file: Path, root: Path) -> bool:
@@ -99,11 +104,11 @@ def _is_in_own_repository(file: Path, root: Path) -> bool:
 def origin_of(path: str, origins: Origins) -> Origin | None:
     """Return the origin of the entry in a file, or None if the file is no imported entry."""
     folder = _language_folder(path)
-    is_in_folder = path.startswith(f"{folder}/")
-    if not is_in_folder or path == layout.symbols_of(folder):
+    if not path.startswith(f"{folder}/"):  # A file such as demos/gd.py lies in no language's folder.
         return None
+    is_symbols_file = path == layout.symbols_of(folder)
     path_in_folder = path.removeprefix(f"{folder}/")
-    if not layout.is_entry(path_in_folder):
+    if is_symbols_file or not layout.is_entry(path_in_folder):
         return None
     return origins.get(_entry_name(folder, path))
 
@@ -149,7 +154,7 @@ def _imported_field_at(place: Place, root: Path, origins: Origins) -> ImportedFi
     is_symbols_file = place.path == layout.symbols_of(_language_folder(place.path))
     if not entry_origin and not is_symbols_file:
         return None
-    text = files.read_text(root, root / place.path, limit_mb=1)
+    text = files.read_text(root, root / place.path, files.YAML_LIMIT_MB)
     if entry_origin:
         return _imported_entry_field(place, text, entry_origin)
     return _imported_symbol_field(place, text, origins)
@@ -157,14 +162,13 @@ def _imported_field_at(place: Place, root: Path, origins: Origins) -> ImportedFi
 
 def _imported_symbol_field(place: Place, text: str, origins: Origins) -> ImportedField | None:
     """Return the field at a place in the text of a symbols.yaml, or None unless an import wrote it."""
-    unused_argument = None
-    for row in parse_symbols(place.path, text, unused_argument):
-        symbol, meaning = row.symbol.text, row.meaning.text
-        for field in (symbol, meaning):
+    for symbol in parse_symbols(place.path, text, _argument=None):
+        notation, meaning = symbol.symbol.text, symbol.meaning.text
+        for field in (notation, meaning):
             lines_as_typed = field.typed.splitlines()
             yaml_lines = dict(enumerate(lines_as_typed, start=field.place.line))
             if place.line in yaml_lines:
-                origin = origins.get(symbol_name(place.path, symbol, meaning))
+                origin = origins.get(symbol_name(place.path, notation, meaning))
                 return ImportedField(origin, yaml_lines) if origin else None
     return None
 
@@ -176,12 +180,12 @@ def _imported_entry_field(place: Place, text: str, origin: Origin) -> ImportedFi
     is_line_in_text = place.line <= len(lines)
     if not isinstance(fields, dict) or not is_line_in_text:
         return None
-    field_name = _field_name_at(place.line, fields)
+    field_name = _field_name_at(place.line, fields.keys())
     if field_name is None:
         return None
     if not _is_imported_line(lines[place.line - 1], field_name, fields[field_name], origin):
         return None
-    return ImportedField(origin, _lines_of_field(field_name, fields, lines))
+    return ImportedField(origin, _lines_of_field(field_name, fields.keys(), lines))
 
 
 def _field_name_at(line_number: int, field_names: Iterable[Text]) -> Text | None:
@@ -242,7 +246,8 @@ def _latex_line(problem: Problem, yaml_lines: dict[int, str], latex_lines: dict[
         return definition_start
 
     first_match, last_match = matching_lines[0], matching_lines[-1]
-    # LaTeX names a claim's check before the claim, and YAML after it, so the lines above are searched too.
+    # The quoted words may lie above the matching lines, since the name of a claim's check comes before the
+    # claim in LaTeX, but after it in YAML.
     lines_above = reversed(range(definition_start, first_match))
     candidate_lines = [*range(first_match, last_match + 1), *lines_above]
     for quoted_words in QUOTED_WORDS.findall(problem.message):
@@ -253,17 +258,20 @@ def _latex_line(problem: Problem, yaml_lines: dict[int, str], latex_lines: dict[
 
 
 def _latex_lines_matching(
-    yaml_line: int, yaml_lines: dict[int, str], latex_lines: dict[int, str]
+    yaml_line_number: int, yaml_lines: dict[int, str], latex_lines: dict[int, str]
 ) -> list[int]:
-    """Return the number of the LaTeX line from which each word of one YAML line comes, as a diff finds it."""
-    yaml_words, yaml_numbers = _words_with_lines(yaml_lines)
-    latex_words, latex_numbers = _words_with_lines(latex_lines)
+    """Return the numbers of the LaTeX lines from which the words of one YAML line come.
+
+    A diff of the two texts pairs up their words. Both dicts are keyed by line number.
+    """
+    yaml_words, line_of_yaml_word = _words_with_lines(yaml_lines)
+    latex_words, line_of_latex_word = _words_with_lines(latex_lines)
     matcher = SequenceMatcher(None, yaml_words, latex_words, autojunk=False)
     matching_lines = []
     for yaml_start, latex_start, length in matcher.get_matching_blocks():
         for offset in range(length):
-            if yaml_numbers[yaml_start + offset] == yaml_line:
-                matching_lines.append(latex_numbers[latex_start + offset])
+            if line_of_yaml_word[yaml_start + offset] == yaml_line_number:
+                matching_lines.append(line_of_latex_word[latex_start + offset])
     return matching_lines
 
 

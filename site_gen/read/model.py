@@ -80,9 +80,9 @@ class Demo:
         has_input_above = any(path.startswith("../") for path in self.inputs)
         return self.run_folder if has_input_above else ""
 
-    def download_path(self, path: str) -> str:
-        """Return where a file lies in a reader's download, given its path from the script."""
-        return posixpath.normpath(posixpath.join(self.download_folder, path))
+    def download_path(self, relative_path: str) -> str:
+        """Return where a file lies in a reader's download, given its path from the script's folder."""
+        return posixpath.normpath(posixpath.join(self.download_folder, relative_path))
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ class Entry:
 
     @cached_property
     def link_targets(self) -> frozenset[str]:
-        """The targets of the entry's `[[links]]`, as typed."""
+        """The targets of the entry's `[[links]]`, as typed. The parser calls such a link a "term"."""
         targets: set[str] = set()
         for prose in self.texts():
             targets.update(link.token.content for link in prose.find("term"))
@@ -250,7 +250,7 @@ class Dictionary:
         return self
 
     def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
-        """Yield the texts of the entries, learning paths and symbols. The original adds the demos' titles.
+        """Yield the texts of the entries, learning paths and symbols, and the titles of the demos.
 
         `with_reference="image"` skips the entries that have no image, and likewise for the other kinds in
         `Entry.reference_kinds`.
@@ -266,5 +266,5 @@ class Dictionary:
         for symbol in self.symbols:
             yield from symbol.texts()
         is_original = self.original is None
-        if is_original:
+        if is_original:  # A translation shares the original's demos, and has no titles of its own for them.
             yield from (demo.title for demo in self.demos.values() if demo.title)

@@ -3,12 +3,13 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, KeysView
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
 from site_gen.read.model import Entry
 from site_gen.read.prose.names import Names
+from site_gen.tex.typesetter import Typesetter
 
 MIN_FILE_AGE_NS = 2 * 10**9  # A younger file is parsed at each read.
 
@@ -23,6 +24,15 @@ class ParsedFile(NamedTuple):
     result: Any
 
 
+class ReferenceTargets(NamedTuple):
+    """All that the links, formulas, citations and values in an entry can refer to."""
+
+    names: Names
+    typesetter: Typesetter  # The typesetter holds the macros that formulas can use.
+    work_keys: KeysView[str]
+    demo_names: set[str]
+
+
 class ParseCache:
     """An in-memory cache of one folder's parsed files, names and backlinks."""
 
@@ -30,10 +40,11 @@ class ParseCache:
         self._parsed_files: dict[str, ParsedFile] = {}
         self._entry_names: list[EntryNames] = []
         self._names = Names()
-        self._linking_entries: set[Entry] = set()  # The entries from which the backlinks were computed.
+        self._entries_in_backlinks: set[Entry] = set()  # The entries whose links `_backlinks` holds.
         self._backlinks: dict[str, set[str]] = {}
-        self._valid_entries: set[Entry] = set()  # The last check found no broken reference in these.
-        self._reference_targets: object = None  # This is all that an entry could refer to at that check.
+        # The last check found no broken reference in `_valid_entries`, given `_reference_targets`.
+        self._valid_entries: set[Entry] = set()
+        self._reference_targets: ReferenceTargets | None = None
 
     def parse_if_changed(self, file: str, dependency: object, parse: Callable[[], Parsed]) -> Parsed:
         """Return the result of `parse()`, from the cache if neither the file nor `dependency` has changed.
@@ -50,13 +61,13 @@ class ParseCache:
         self._parsed_files[file] = ParsedFile(version, result)
         return result
 
-    def valid_entries(self, reference_targets: object) -> set[Entry]:
+    def valid_entries(self, reference_targets: ReferenceTargets) -> set[Entry]:
         """Return the entries that were remembered as valid, or none if what they can refer to has changed."""
         if reference_targets == self._reference_targets:
             return self._valid_entries
         return set()
 
-    def remember_valid_entries(self, entries: set[Entry], reference_targets: object) -> None:
+    def remember_valid_entries(self, entries: set[Entry], reference_targets: ReferenceTargets) -> None:
         """Remember that these entries have no broken reference, given all that they can refer to."""
         self._valid_entries = entries
         self._reference_targets = reference_targets
@@ -71,7 +82,7 @@ class ParseCache:
         for key, name, aliases in entry_names:
             self._names.add(key, name, aliases)
         # With other names, any link may lead to another entry, so all backlinks have to be found again.
-        self._linking_entries = set()
+        self._entries_in_backlinks = set()
         self._backlinks = {}
         return self._names
 
@@ -79,8 +90,8 @@ class ParseCache:
         """Return the keys of the other entries that link to each key. Only changed entries are examined."""
         # An edited entry is a new object, so it counts as one removed entry and one added entry.
         current_entries = set(entries)
-        removed_backlinks = self._backlinks_from(self._linking_entries - current_entries)
-        added_backlinks = self._backlinks_from(current_entries - self._linking_entries)
+        removed_backlinks = self._backlinks_from(self._entries_in_backlinks - current_entries)
+        added_backlinks = self._backlinks_from(current_entries - self._entries_in_backlinks)
 
         # The old dict and its sets stay unchanged, since a page that is being rendered may be reading them.
         backlinks = dict(self._backlinks)
@@ -88,28 +99,31 @@ class ParseCache:
             remaining_keys = backlinks.get(key, set()) - removed_backlinks[key]
             linking_keys = remaining_keys | added_backlinks[key]
             backlinks[key] = linking_keys - {key}  # An entry's link to itself is no backlink.
-        self._linking_entries = current_entries
+        self._entries_in_backlinks = current_entries
         self._backlinks = backlinks
         return backlinks
 
     def _backlinks_from(self, entries: Iterable[Entry]) -> defaultdict[str, set[str]]:
         """Return the keys of these entries, grouped by the key that they link to."""
-        # The entries are first grouped by the words in their `[[links]]`, so that each is looked up once.
-        linking_keys_by_words: dict[str, list[str]] = defaultdict(list)
+        # The links are first grouped by the name as it is typed, so that each name is looked up only once.
+        linking_keys_by_name: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
-            for words in entry.link_targets:
-                linking_keys_by_words[words].append(entry.key)
+            for typed_name in entry.link_targets:
+                linking_keys_by_name[typed_name].append(entry.key)
 
         backlinks: defaultdict[str, set[str]] = defaultdict(set)
-        for words, linking_keys in linking_keys_by_words.items():
+        for typed_name, linking_keys in linking_keys_by_name.items():
             with suppress(LookupError):  # A link that leads to no entry is reported elsewhere.
-                linked_key = self._names[words]
+                linked_key = self._names[typed_name]
                 backlinks[linked_key].update(linking_keys)
         return backlinks
 
 
 def _version_of(file: str, dependency: object) -> tuple[object, ...] | None:
-    """Return a value that changes with a file and with `dependency`, or None if no cached result is safe."""
+    """Return a value that changes whenever a file has to be parsed again, or None if that cannot be told.
+
+    `dependency` is what the parser needs besides the file, such as a translation's original entry.
+    """
     try:
         status = os.stat(file)
     except OSError:

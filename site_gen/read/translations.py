@@ -67,9 +67,11 @@ def read_translation(
     translated_entries = {entry.key: entry for entry in _read_entries(folder, original)}
     _register_untranslated_names(folder, original, translated_entries)
 
-    public_entries = {key: entry for key, entry in translated_entries.items() if entry.is_public(with_drafts)}
+    public_translations = {
+        key: entry for key, entry in translated_entries.items() if entry.is_public(with_drafts)
+    }
     # An entry without a public translation is shown in the original language.
-    shown_entries = original.entries | public_entries
+    shown_entries = original.entries | public_translations
     all_entries = original_entries | translated_entries
     drafts = {key: entry for key, entry in all_entries.items() if key not in shown_entries}
 
@@ -79,7 +81,7 @@ def read_translation(
     dictionary = Dictionary(
         root=original.root,
         entries=_with_translated_topics(shown_entries, original_entries),
-        untranslated_keys=frozenset(original.entries.keys() - public_entries.keys()),
+        untranslated_keys=frozenset(original.entries.keys() - public_translations.keys()),
         drafts=drafts,
         demos=original.demos,
         paths=learning_paths,
@@ -116,9 +118,10 @@ def _read_learning_paths(folder: Folder, original_paths: dict[str, LearningPath]
     learning_paths = dict(original_paths)
     for file in folder.learning_path_files():
         with folder.collect_problems():
-            original_learning_path = original_paths.get(files.stem(file))
+            path_id = files.stem(file)
+            original_learning_path = original_paths.get(path_id)
             learning_path = folder.parse_file(file, parse_path, original_learning_path)
-            learning_paths[files.key_of(file)] = learning_path
+            learning_paths[learning_path.id] = learning_path
             folder.reserve_address(addresses.path(learning_path.id), learning_path.place)
     return learning_paths
 
@@ -132,9 +135,10 @@ def _read_entries(folder: Folder, original: Dictionary) -> Iterator[Entry]:
         original_entry = original_entries.get(key) or originals_by_former_key.get(key)
         try:
             file = folder.parse_file(path, parse_translation, original_entry)
-            # With a line `draft: ...`, an author confirms that an entry is meant to have no original.
+            # An entry that has no original may have lost it by mistake, unless the author has confirmed with
+            # a line `draft: ...` that it stands alone.
             if not original_entry and not file.has_draft_line:
-                _raise_if_original_is_gone(file.entry, original)
+                _raise_if_original_was_removed(file.entry, original)
         except Problems as error:
             folder.problems += error.problems
             folder.register_name(key)  # Otherwise, each link to this entry would be a further problem.
@@ -156,7 +160,7 @@ def _by_former_key(entries: Iterable[Entry]) -> dict[str, Entry]:
     return entries_by_former_key
 
 
-def _raise_if_original_is_gone(entry: Entry, original: Dictionary) -> None:
+def _raise_if_original_was_removed(entry: Entry, original: Dictionary) -> None:
     """Raise `Problems` if git's history has an original for a translated entry, and the dictionary has none.
 
     The original may have been withdrawn or renamed.
@@ -175,21 +179,24 @@ def _raise_if_original_is_gone(entry: Entry, original: Dictionary) -> None:
 
 def _topic_translations(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Prose]:
     """Return the most frequent translation of each topic among the entries, keyed by the original topic."""
-    # For each translated topic, this counts the original topics of its entries.
-    original_topic_counts: dict[str, Counter[str]] = defaultdict(Counter)
+    # `entry_counts["Optimierung"]["Optimization"]` is the number of entries that translate the topic so.
+    entry_counts: dict[str, Counter[str]] = defaultdict(Counter)
     prose_by_text: dict[str, Prose] = {}
     for original_prose, translated_prose in _translated_topic_pairs(entries, originals):
-        original_topic_counts[translated_prose.text][original_prose.text] += 1
+        entry_counts[translated_prose.text][original_prose.text] += 1
         prose_by_text[translated_prose.text] = translated_prose
 
     translations: dict[str, Prose] = {}
     highest_counts: Counter[str] = Counter()
-    for translated_topic, counts in original_topic_counts.items():
+    for translated_topic, counts_by_original_topic in entry_counts.items():
         # If several topics were given this translation, it belongs to the one that was given it most often.
-        original_topic = _single_most_common(counts)
-        if original_topic is not None and counts[original_topic] > highest_counts[original_topic]:
+        original_topic = _single_most_common(counts_by_original_topic)
+        if original_topic is None:  # Several topics are tied.
+            continue
+        count = counts_by_original_topic[original_topic]
+        if count > highest_counts[original_topic]:
             translations[original_topic] = prose_by_text[translated_topic]
-            highest_counts[original_topic] = counts[original_topic]
+            highest_counts[original_topic] = count
     return translations
 
 
@@ -216,16 +223,20 @@ def _single_most_common(counts: Counter[str]) -> str | None:
 
 
 def _with_translated_topics(entries: dict[str, Entry], all_originals: dict[str, Entry]) -> dict[str, Entry]:
-    """Return the entries, with each inherited topic translated as other entries have translated it."""
+    """Return a translation's entries, with a translated topic for those that only inherit the original's.
+
+    If other entries translate the topic "Optimization" as "Optimierung", such an entry gets that too.
+    """
     originals = {key: original for key, original in all_originals.items() if key in entries}
-    translations = _topic_translations(entries, originals)
+    translations_by_topic = _topic_translations(entries, originals)
 
     new_entries = dict(entries)
     for key, original in originals.items():
-        if not original.topic or original.topic.text not in translations:
+        if not original.topic or original.topic.text not in translations_by_topic:
             continue
-        if _inherits_topic(entries[key], original):
-            new_entries[key] = replace(entries[key], topic=translations[original.topic.text])
+        entry = entries[key]
+        if _inherits_topic(entry, original):
+            new_entries[key] = replace(entry, topic=translations_by_topic[original.topic.text])
     return new_entries
 
 
@@ -261,20 +272,21 @@ def _latex_edit_time(entry: Entry, original: Dictionary) -> int | None:
     """
     path = entry.place.path
     key = files.stem(path)
-    for folder, record in original.latex_records.items():
-        if path.startswith(f"{folder}/"):
-            if key not in record.edited:
+    for language_folder, record in original.latex_records.items():
+        if path.startswith(f"{language_folder}/"):
+            last_edits_by_key = record.edited
+            if key not in last_edits_by_key:
                 return None
-            _latex_hash, edit_time = record.edited[key]
+            _latex_hash, edit_time = last_edits_by_key[key]
             return edit_time
     return None
 
 
 @lru_cache(maxsize=32)
-def _outdated_keys_in_git(history: History, entries: tuple[TranslatedEntryPaths, ...]) -> frozenset[str]:
+def _outdated_keys_in_git(history: History, entry_paths: tuple[TranslatedEntryPaths, ...]) -> frozenset[str]:
     """Return the keys of the entries whose original now has other words than its translator saw."""
     comparisons = []
-    for key, translated_path, original_path in entries:
+    for key, translated_path, original_path in entry_paths:
         for seen_file in _originals_seen_by_translator(history, translated_path):
             current_file = FileAtCommit(str(history.head), original_path)
             comparisons.append(_OriginalVersions(key, seen_file, current_file))

@@ -92,7 +92,7 @@ class _Session:
         self.runner = runner
         self.url = url
         self.reader = Reader(self.root)
-        self.seconds_for_demos: float = FIRST_WAIT_SECONDS
+        self.seconds_to_wait_for_demos: float = FIRST_WAIT_SECONDS
         self.settings: Settings | None = None
         # This plugin holds the frames, which are the themed pages that MkDocs last built for us to fill.
         self.plugin: SiteGenPlugin | None = None
@@ -130,8 +130,8 @@ class _Session:
         """
         if not self.settings:
             self.settings = self._load_settings()
-        preview = pipeline.preview(self.runner, self.settings, self.reader, self.seconds_for_demos)
-        self.seconds_for_demos = WAIT_SECONDS  # Only the first refresh waits longer for the demos.
+        preview = pipeline.preview(self.runner, self.settings, self.reader, self.seconds_to_wait_for_demos)
+        self.seconds_to_wait_for_demos = WAIT_SECONDS  # Only the first refresh waits longer for the demos.
         snapshot = self._snapshot_of(preview)
 
         lines = self.terminal.new_warnings(snapshot.warnings)
@@ -187,22 +187,23 @@ class _Session:
     def watch_sources(self, watcher: Watcher) -> bool:
         """Have the watcher watch all current sources, and return whether any watch is new."""
         standard_sources = [self.root / name for name in layout.SOURCES]
-        trees = {*standard_sources, *self.theme_sources, *self.reader.other_sources, *self.latex_sources}
+        sources = {*standard_sources, *self.theme_sources, *self.reader.other_sources, *self.latex_sources}
         for source in standard_sources:
-            trees.update(_link_targets(source))
+            sources.update(_link_targets(source))
 
         # A demo's result also depends on the installed packages, and on the code of editable installs.
         interpreter = Interpreter.of_builder()
-        trees.update(Path(path) for path in interpreter.editable_code())
+        sources.update(Path(path) for path in interpreter.editable_code())
         package_folders = [Path(folder) for folder in interpreter.package_folders]
 
         # A result that another process saves to the cache has to wake `wait_for_change` too.
         cache_folder = self.runner.cache.folder
         cache_folder.mkdir(parents=True, exist_ok=True)
-        trees.add(cache_folder)
+        sources.add(cache_folder)
 
-        real_paths = {tree.resolve() for tree in trees}
-        return watcher.watch(trees | real_paths, flat_folders=package_folders)
+        # A source may itself be a symbolic link, so its target is watched too.
+        real_paths = {path.resolve() for path in sources}
+        return watcher.watch(sources | real_paths, flat_folders=package_folders)
 
     def wait_for_change(self, watcher: Watcher) -> None:
         """Block until a source is edited, or until demos have results that the pages lack."""
@@ -250,7 +251,7 @@ def _needs_import(root: Path, import_records: dict[str, ImportRecord]) -> bool:
 
 
 def _frames_still_fit(plugin: SiteGenPlugin, site: Site, root: Path) -> bool:
-    """Return whether the pages that MkDocs themed for a plugin would come out the same for this site."""
+    """Return whether a plugin's frames, the pages that MkDocs has themed, would be the same for this site."""
     new_plan = ThemePlan.of(site, config_text(root))  # A plan lists the pages, menus and titles to theme.
     return plugin.plan == new_plan and plugin.markdown_extension.is_current_for(site)
 

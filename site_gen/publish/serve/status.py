@@ -56,13 +56,13 @@ def broken_pages(preview: Rendered) -> frozenset[str]:
         return frozenset()
     failed_demos = [name for name, result in preview.runs.results.items() if not result.passed]
     page_addresses = set()
-    for folder, context in preview.site.contexts.items():
+    for language_folder, context in preview.site.contexts.items():
         entry_keys = set(context.dictionary.broken_keys)
         for name in failed_demos:
-            page_addresses.add(folder + addresses.demo(name))
+            page_addresses.add(language_folder + addresses.demo(name))
             entry_keys.update(context.dictionary.demos[name].entries)
         for key in entry_keys:
-            page_addresses.add(folder + addresses.entry(key))
+            page_addresses.add(language_folder + addresses.entry(key))
     return frozenset(page_addresses)
 
 

@@ -25,10 +25,12 @@ class Terminal:
         return new_warnings
 
     def new_problems(self, problems: Iterable[Problem]) -> list[str]:
-        """Return a line for each problem that the last call did not have, and then a count of them all."""
+        """Return the lines to print: each problem that is new since the last call, and a count of all."""
         messages = [str(problem) for problem in sorted(set(problems))]
-        new_messages = [line for line in messages if _without_line_numbers(line) not in self._last_problems]
-        self._last_problems = {_without_line_numbers(line) for line in messages}
+        new_messages = [
+            message for message in messages if _without_line_numbers(message) not in self._last_problems
+        ]
+        self._last_problems = {_without_line_numbers(message) for message in messages}
         if not messages:
             return []
 

@@ -47,16 +47,16 @@ class Watcher(events.FileSystemEventHandler):
         self._observer = PollingObserver(timeout=POLL_SECONDS) if needs_polling else Observer()
         self._observer.start()
         self._watches: dict[_WatchedFolder, Any] = {}  # The values are watchdog's handles.
-        self._sources: Collection[Path] = ()
+        self._watched_sources: Collection[Path] = ()
         self._changed_paths = SimpleQueue[Path]()
 
     def watch(self, trees: Collection[Path], flat_folders: Collection[Path]) -> bool:
         """Replace the set of watched paths, and return whether any watch is new.
 
-        `trees` are files or whole folders, and need not exist yet. `flat_folders` are watched without their
-        subfolders.
+        A tree is a file, or a folder with everything below it, and need not exist yet. A flat folder is
+        watched without its subfolders.
         """
-        self._sources = [*trees, *flat_folders]
+        self._watched_sources = [*trees, *flat_folders]
         needed_watches = _watches_for(trees, flat_folders)
 
         obsolete_watches = self._watches.keys() - needed_watches
@@ -68,7 +68,10 @@ class Watcher(events.FileSystemEventHandler):
         new_watches = needed_watches - self._watches.keys()
         for watch in new_watches:
             self._watches[watch] = self._observer.schedule(
-                self, str(watch.folder), recursive=watch.is_recursive, event_filter=CHANGE_EVENTS
+                event_handler=self,
+                path=str(watch.folder),
+                recursive=watch.is_recursive,
+                event_filter=CHANGE_EVENTS,
             )
         return bool(new_watches)
 
@@ -78,7 +81,7 @@ class Watcher(events.FileSystemEventHandler):
             if not raw_path:  # Only a move has a destination.
                 continue
             path = Path(os.fsdecode(raw_path))
-            if any(_affects(path, source) for source in self._sources):
+            if any(_affects(path, source) for source in self._watched_sources):
                 self._changed_paths.put(path)
 
     def changes(self, timeout: float | None) -> set[Path]:
@@ -138,8 +141,8 @@ def _file_system_of(folder: Path) -> str:
 def _affects(changed_path: Path, source: Path) -> bool:
     """Return whether a change affects a source, which is a file or a folder.
 
-    A change to the source or to a folder above it does. So does one inside it, except to an editor's
-    temporary file or to a cache.
+    A source is affected by a change to itself, to a folder above it, or to anything inside it. Editors'
+    temporary files and caches inside it do not count.
     """
     if source.is_relative_to(changed_path):
         return True

@@ -32,11 +32,11 @@ DELIMITER = re.compile(
 
 
 class Unreadable(Exception):
-    """A record has a syntax error or is past a limit. `line` is counted within the record."""
+    """A record has a syntax error or is past a limit."""
 
-    def __init__(self, reason: str, line: int = 1) -> None:
+    def __init__(self, reason: str, line_in_record: int = 1) -> None:
         super().__init__(reason)
-        self.line = line
+        self.line_in_record = line_in_record
 
 
 class RecordText(NamedTuple):
@@ -70,7 +70,7 @@ class RecordNesting:
             self.is_in_quotes = not self.is_in_quotes
 
     def may_end_value(self, text: str) -> bool:
-        """Return whether a text has a brace or quote that may end the value that is open."""
+        """Return whether a text may end the open value: `5% off}` may, but `5% {off}` does not."""
         has_unbalanced_braces = text.count("{") != text.count("}")
         closes_quotes = self.is_in_quotes and '"' in text
         return has_unbalanced_braces or closes_quotes
@@ -100,7 +100,7 @@ class BibTeX:
         from pybtex.database.input.bibtex import Parser
 
         self._parser = Parser(person_fields=[])  # Authors and editors then stay plain fields.
-        # The parser now defines each @string through our `__setitem__`, and reads it through `__getitem__`.
+        # pybtex keeps the @strings in its table `macros`. This object replaces it, to count each use.
         self._parser.macros = self
         self._parser.handle_error = self._handle_error
         self.entries: Mapping[str, Any] = self._parser.data.entries  # The records so far, by key in any case.
@@ -145,7 +145,7 @@ class BibTeX:
         except PybtexError as error:
             line_in_record = getattr(error, "lineno", None) or 1  # Only a syntax error knows its line.
             raise Unreadable(message_without_line(error), line_in_record) from None
-        return self._flaws
+        return self._flaws  # pybtex has passed these to `_handle_error` while it parsed.
 
     def _handle_error(self, error: Exception) -> None:
         """Keep a repeated field or an undefined string as a flaw, and raise any other error of pybtex."""
@@ -202,55 +202,59 @@ def records(source: str) -> Iterator[RecordText]:
     position = 0
     line = 1
     previous_record_start = 0
-    while head := NEXT_RECORD.search(source, position):
-        if not _starts_record(head, source):
-            position = head.end()
+    while header := NEXT_RECORD.search(source, position):
+        if not _starts_record(header, source):
+            position = header.end()
             continue
-        line += source.count("\n", previous_record_start, head.start())
-        previous_record_start = head.start()
-        text, position = _read_record(source, head)
-        yield RecordText(line, head["type"].lower(), _key_in(head), text)
+        line += source.count("\n", previous_record_start, header.start())
+        previous_record_start = header.start()
+        text, position = _read_record(source, header)
+        yield RecordText(line, header["type"].lower(), _key_in(header), text)
 
 
-def _key_in(head: re.Match[str]) -> str:
-    """Return the citation key in a match of `NEXT_RECORD`, or the "jmlr" of "@string{jmlr={...}}"."""
-    if head["type"].lower() == "string":
-        string_name, _, _ = head["key"].partition("=")
+def _key_in(header: re.Match[str]) -> str:
+    """Return a record's key: "smith" for `@book{smith,`, and "jmlr" for `@string{jmlr={...}}`."""
+    if header["type"].lower() == "string":
+        string_name, _, _ = header["key"].partition("=")
         return string_name
-    return head["key"]
+    return header["key"]
 
 
-def _starts_record(head: re.Match[str], source: str) -> bool:
+def _starts_record(header: re.Match[str], source: str) -> bool:
     """Return whether a match of `NEXT_RECORD` starts a record, as opposed to a comment or a stray @."""
-    if head["commented_line"] or head["type"].lower() == "comment":
+    if header["commented_line"] or header["type"].lower() == "comment":
         return False
-    if head["opening"]:
+    if header["opening"]:
         return True
     # A text such as "@book smith2020," is a record too, although its opening brace is missing.
-    position_after_key = head.end("key")
+    position_after_key = header.end("key")
     return source.startswith(",", position_after_key)
 
 
-def _read_record(source: str, head: re.Match[str]) -> tuple[str, int]:
-    """Return the record that a match of `NEXT_RECORD` opens, without comments, and the position after it."""
-    if not head["opening"]:  # Without its opening brace, the record is read only as far as its key.
-        return source[head.start() : head.end("key")], head.end()
-    body_start = _body_start(head)
-    closing_bracket = "}" if head["opening"] == "{" else ")"
+def _read_record(source: str, header: re.Match[str]) -> tuple[str, int]:
+    """Return a record's text without comments, and the position after it.
+
+    `header` has matched the record's type, opening bracket and key, as in `@book{smith2020`.
+    """
+    if not header["opening"]:  # Without its opening brace, the record is read only as far as its key.
+        return source[header.start() : header.end("key")], header.end()
+    body_start = _body_start(header)
+    closing_bracket = "}" if header["opening"] == "{" else ")"
     body, end = _read_record_body(source, body_start, closing_bracket)
-    return source[head.start() : body_start] + body, end
+    return source[header.start() : body_start] + body, end
 
 
-def _body_start(head: re.Match[str]) -> int:
+def _body_start(header: re.Match[str]) -> int:
     """Return the position from which to search a record for comments and for its closing bracket.
 
     The search starts after the citation key, in which a % or a quote is an ordinary character.
     """
-    if head["type"].lower() in KEYLESS_TYPES:
-        return head.end("opening")
-    if head["key"].endswith(")"):  # In "@misc(a)", the match takes the closing bracket for a part of the key.
-        return head.end("opening")
-    return head.end("key")
+    if header["type"].lower() in KEYLESS_TYPES:
+        return header.end("opening")
+    # The key of "@misc(a)" is matched as "a)", so a search after it would miss the closing bracket.
+    if header["key"].endswith(")"):
+        return header.end("opening")
+    return header.end("key")
 
 
 def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[str, int]:
@@ -258,14 +262,17 @@ def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[st
 
     A record that is never closed ends before the next one, or at the end of the source.
     """
-    kept_parts = []
+    parts_between_comments = []
     part_start = start
     position = start
     nesting = RecordNesting()
     while True:
         delimiter = DELIMITER.search(source, position)
-        if not delimiter or delimiter["next_record"]:  # This record is never closed.
-            end = delimiter.start() if delimiter else len(source)
+        if not delimiter:
+            end = len(source)
+            break
+        if delimiter["next_record"]:
+            end = delimiter.start()
             break
         character = delimiter.group().strip()  # The match of a % includes its indentation.
         position = delimiter.end()
@@ -275,12 +282,12 @@ def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[st
 
         nesting.move_past(character)
         if character == "%" and _starts_comment(delimiter, source, nesting):
-            kept_parts.append(source[part_start : delimiter.start()])
-            position = _line_end(source, position)
-            part_start = position
+            parts_between_comments.append(source[part_start : delimiter.start()])
+            comment_end = _line_end(source, position)
+            position = part_start = comment_end
 
-    kept_parts.append(source[part_start:end])
-    return "".join(kept_parts), end
+    parts_between_comments.append(source[part_start:end])
+    return "".join(parts_between_comments), end
 
 
 def _starts_comment(percent_sign: re.Match[str], source: str, nesting: RecordNesting) -> bool:
@@ -288,8 +295,8 @@ def _starts_comment(percent_sign: re.Match[str], source: str, nesting: RecordNes
     if not nesting.is_in_value:
         return True
     # Within a value, a comment has to take up a whole line, and that line must not be the value's last.
-    starts_line = source.endswith("\n", 0, percent_sign.start())
-    if not starts_line:
+    follows_line_break = source.endswith("\n", 0, percent_sign.start())
+    if not follows_line_break:
         return False
     rest_of_line = source[percent_sign.end() : _line_end(source, percent_sign.end())]
     return not nesting.may_end_value(rest_of_line)
@@ -329,7 +336,7 @@ def _add_records(bibtex: BibTeX, source: str, problems: list[Problem]) -> dict[s
                 break
             is_work = record.type not in KEYLESS_TYPES
             if is_work:
-                line_in_file = record.line + error.line - 1
+                line_in_file = record.line + error.line_in_record - 1
                 errors_by_key.setdefault(record.key.lower(), f"line {line_in_file}: {error}")
     return errors_by_key
 

@@ -59,11 +59,11 @@ def to_text_and_mathml(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
     latex = _with_formulas_marked(latex)
 
-    # URLs, DOIs and formulas are converted on their own, and leave placeholders in the text. Each gets
-    # another one, since a command such as \noopsort disappears with the placeholders in its argument.
+    # URLs, DOIs and formulas must not be converted as text, so placeholders stand in for them meanwhile.
     filling_by_placeholder: dict[str, str | Markup] = {}
 
     def new_placeholder(match: re.Match[str]) -> str:
+        r"""Return a unique placeholder, so that it still finds its filling if `\noopsort` drops others."""
         placeholder = chr(PLACEHOLDER_CODE_POINTS[len(filling_by_placeholder)])
         filling_by_placeholder[placeholder] = _convert_non_text(match)
         return placeholder
@@ -76,7 +76,7 @@ def to_text_and_mathml(latex: str) -> list[str | Markup]:
 
 def _with_formulas_marked(latex: str) -> str:
     """Return LaTeX with `FORMULA_MARK` in place of the delimiters of each formula."""
-    # Our special characters are removed first, so that the field's own text cannot pass for them.
+    # Placeholders and marks that the field happens to contain are removed, or they would be taken for ours.
     latex = PLACEHOLDER.sub("", latex).replace(FORMULA_MARK, "")
     # With `loose`, a formula may have spaces inside its dollar signs, as in `$ x^2 $`.
     return replace_formulas(latex, lambda formula: FORMULA_MARK + formula.tex + FORMULA_MARK, loose=True)
