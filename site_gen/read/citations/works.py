@@ -133,7 +133,7 @@ class Work:
         other_details = " ".join(variables.values()).casefold()
         identifiers = []
         for identifier in self._identifiers():
-            number = identifier.split(":", maxsplit=1)[-1]  # Not every identifier names its archive.
+            number = identifier.split(":", maxsplit=1)[-1]  # "arXiv:1234" and "1234" both give "1234".
             if number.casefold() not in other_details:
                 identifiers.append(identifier)
 
@@ -199,7 +199,7 @@ class Work:
         latex = self.fields.get(field_name, "")
         whole_field = latex.replace("\\", "")
         if field_name == "url" and latex.startswith("http"):
-            return whole_field  # The search below would cut off a bracket or full stop that ends the URL.
+            return whole_field  # The pattern `URL` would cut off a bracket or full stop that ends it.
         url_match = URL.search(latex)
         return url_in(url_match) if url_match else whole_field
 
@@ -228,8 +228,7 @@ class Work:
         archive = self._archive_name(eprint)
         is_url = eprint.startswith("http")  # Some records have a URL in this field, in place of a number.
         if eprint and not is_url:
-            identifier = f"{archive}:{eprint}"
-            yield identifier.removeprefix(":")  # An unknown archive is "", and then the colon goes too.
+            yield f"{archive}:{eprint}" if archive else eprint
 
     def _archive_name(self, eprint: str) -> str:
         """Return the archive that an eprint number belongs to, such as "arXiv", or "" if it is unknown."""

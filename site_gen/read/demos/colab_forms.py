@@ -69,7 +69,7 @@ def form_in(comment: str, follows_code: bool) -> Slider | Menu | None:
         match = PARAM_COMMENT.match(comment)
     if not match or not _is_meant_as_control(match["form"], follows_code):
         return None
-    if match["word"] != "param":
+    if match["word"] != "param":  # The pattern also matches misspellings, such as `@Params`.
         raise FormError(f"'@{match['word']}' makes no control; did you mean '@param'?")
     return _parse_form(match["form"])
 
@@ -83,13 +83,14 @@ def _is_meant_as_control(form_text: str, follows_code: bool) -> bool:
         return False
     if SLIDER_TYPE.search(form_text):
         return True
+    # Any other list or dict counts only after code, and not in a comment that has its line to itself.
     return follows_code and form_text.startswith(("[", "{"))
 
 
 def _parse_form(form_text: str) -> Slider | Menu | None:
     """Return the slider or menu that the text after `@param` describes, or raise `FormError`.
 
-    Return None for a menu whose items are code.
+    Like `_parse_menu`, return None for a menu whose items are code.
     """
     tree = parse_expression(form_text)
     if tree is None:
@@ -118,7 +119,7 @@ def is_literal(node: ast.expr | None) -> bool:
     match node:
         case ast.UnaryOp(op=ast.USub() | ast.UAdd(), operand=unsigned_node):
             return _is_finite_number(unsigned_node)
-        case ast.Constant(value=str() | None):
+        case ast.Constant(value=str() | bool() | None):
             return True
     return _is_finite_number(node)
 

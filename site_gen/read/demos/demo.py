@@ -63,7 +63,7 @@ def read_demo(root: Path, listings: dict[str, DemoSpec], defaults: DemoDefaults)
     spec = listings[entry_keys[0]]
     path = script_path(spec.script, defaults.folder)
     _require_script(root, spec, defaults)
-    name = files.key_of(path, allows_dots=True)
+    name = files.key_of(path, allows_dots=True)  # A demo is named after the stem of its file.
 
     problems: list[Problem] = []
     script, inputs = _read_script_and_inputs(root, spec, defaults, problems)
@@ -107,6 +107,7 @@ def _read_script_and_inputs(
     file = _absolute_path(root, path)
     patterns = _input_patterns(root, spec, defaults)
     limits = _limits(spec, defaults)
+
     try:
         content = files.read_bytes(base_folder, file, LIMIT_MB_BY_SUFFIX[file.suffix], spec.script.place)
         script = parse_script(path, content, spec.style, packages, shared_packages)
@@ -152,7 +153,7 @@ def _require_script(root: Path, spec: DemoSpec, defaults: DemoDefaults) -> None:
     path = script_path(spec.script, defaults.folder)
     file = _absolute_path(root, path)
     demos_folder = _absolute_path(root, defaults.folder)
-    place = spec.script.place
+    place = spec.script.place  # `spec.script` is a string that remembers where it was typed.
     if not file.is_relative_to(demos_folder):
         raise Problems.at(place, f"{spec.script} lies outside {defaults.folder}/; move it there")
 
@@ -172,7 +173,8 @@ def _name_problems(name: str, spec: DemoSpec, script: Script, inputs: dict[str, 
     """Yield a problem if an input has the demo's name, and one if the script would hide a module."""
     if f"{name}.py" in inputs:
         yield Problem(spec.script.place, f"it runs as {name}.py, so no input can have that name")
-    if hides_module(name) or name in script.required_imports:
+    would_import_itself = name in script.required_imports
+    if hides_module(name) or would_import_itself:
         better_name = f"{name}_demo{PurePosixPath(script.path).suffix}"
         message = f"a script of this name hides the module '{name}'; rename it to {better_name}"
         yield Problem(Place(script.path), f"{message} and list that under 'demos' in its entry")
@@ -290,7 +292,8 @@ def _read_inputs(
         try:
             for file in _matching_files(base_folder, script_folder, pattern):
                 path = os.path.relpath(file, script_folder)
-                if file != script_file and path not in inputs:
+                is_new_input = file != script_file and path not in inputs
+                if is_new_input:
                     inputs[path] = files.read_bytes(base_folder, file, limits.files_mb, pattern.place)
                     total_size += len(inputs[path])
                 if total_size > limits.files_mb * MB:
@@ -320,6 +323,23 @@ def _path_before_wildcard(folder: Path, pattern: str) -> Path:
 
 def _matching_files(base_folder: Path, script_folder: Path, pattern: Text) -> list[Path]:
     """Return the files that an input pattern names. Raise `Problems` if there are none or it is refused."""
+    search_folder, relative_pattern = _where_to_search(base_folder, script_folder, pattern)
+    matching_files = _files_named_by(search_folder, relative_pattern)
+    if matching_files:
+        return matching_files
+
+    nearby_folder = script_folder
+    if search_folder == base_folder:
+        # When the whole dictionary was searched, a similar name is sought beside the pattern's own path.
+        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
+    raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
+
+
+def _where_to_search(base_folder: Path, script_folder: Path, pattern: Text) -> tuple[Path, Path]:
+    """Return the folder in which to search for an input, and the input's pattern from that folder.
+
+    Raise `Problems` if the pattern leaves the dictionary, or would publish its private files.
+    """
     absolute_pattern = _absolute_path(script_folder, pattern)
     if os.path.isabs(pattern.strip()) or not absolute_pattern.is_relative_to(base_folder):
         message = f"the input {pattern} lies outside the dictionary; move it there, or list it under 'reads'"
@@ -327,22 +347,13 @@ def _matching_files(base_folder: Path, script_folder: Path, pattern: Text) -> li
 
     search_folder = script_folder if absolute_pattern.is_relative_to(script_folder) else base_folder
     relative_pattern = absolute_pattern.relative_to(search_folder)
-    searches_whole_dictionary = search_folder == base_folder
-    if searches_whole_dictionary and _takes_in_hidden_files(relative_pattern):
+    if search_folder == base_folder and _may_include_dotfiles(relative_pattern):
         raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
-
-    matching_files = _files_named_by(search_folder, relative_pattern)
-    if matching_files:
-        return matching_files
-
-    nearby_folder = script_folder
-    if searches_whole_dictionary:  # A similar name is then looked for beside the path that the pattern names.
-        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
-    raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
+    return search_folder, relative_pattern
 
 
-def _takes_in_hidden_files(relative_pattern: Path) -> bool:
-    """Return whether a pattern names its whole folder, or a hidden path such as .env or .git/config."""
+def _may_include_dotfiles(relative_pattern: Path) -> bool:
+    """Return whether a pattern names a path such as .env or .git/config, or the whole folder around them."""
     names_whole_folder = relative_pattern == Path(".")
     return names_whole_folder or any(part.startswith(".") for part in relative_pattern.parts)
 

@@ -107,6 +107,7 @@ def with_packages(
     requirements = set(header.dependencies)
     requirements.update(str(Requirement(package)) for package in packages)
     package_names = {canonicalize_name(Requirement(requirement).name) for requirement in requirements}
+    # A demo that merely adds packages still counts on the default ones.
     requirements.update(name for name in DEFAULT_PACKAGES if name not in package_names)
 
     tables = tomllib.loads(header.tools)

@@ -64,7 +64,7 @@ class Parameter:
 
     def labels_not_run(self) -> Iterator[str]:
         """Yield the label of each menu item, or of each slider position, that the build does not run."""
-        if not self.slider:
+        if not self.slider:  # The parameter has a menu.
             yield from (choice.label for choice in self.menu if choice not in self.choices)
             return
         positions_that_run = {Decimal(choice.label) for choice in self.choices}
@@ -134,7 +134,7 @@ def _parameter_on_line(form: Slider | Menu, line: int, source: str, tree: ast.Mo
     """
     assignment = _literal_assignment_on_line(line, source, tree)
     if assignment is None:
-        if isinstance(form, Menu) and form.is_raw:  # Colab lets such a menu stand after any code.
+        if isinstance(form, Menu) and form.is_raw:  # Colab lets a menu with `type:"raw"` follow any code.
             return None
         raise FormError(NO_ASSIGNMENT_MESSAGE)
 
@@ -155,7 +155,10 @@ def _parameter(
     takes_integers: bool = False,
     menu_items: Sequence[Value] = (),
 ) -> Parameter | None:
-    """Return the parameter with a slider or a menu, or None if it has too few values to choose from."""
+    """Return the parameter for an assignment, or None if it has too few values to choose from.
+
+    `slider` and `takes_integers` are given for a slider, and `menu_items` for a menu.
+    """
     if len(values_to_run) < 2:
         return None
     # Two positions of a slider with tiny steps can be the same float, and so the same choice.
@@ -175,7 +178,7 @@ def _parameter(
 
 def _literal_assignment_on_line(line: int, source: str, tree: ast.Module) -> LiteralAssignment | None:
     """Return the assignment such as `RATE = 0.1` that is a line's only top-level statement, or else None."""
-    # A formatter may have spread the assignment over several lines, with the comment on any of them.
+    # A formatter may have spread the assignment over several lines, of which `line` can be any.
     statements = [node for node in tree.body if node.lineno <= line <= (node.end_lineno or node.lineno)]
     match statements:
         case [ast.Assign(targets=[ast.Name(id=name)], value=value_node)]:
@@ -208,14 +211,15 @@ def _slider_values(slider: Slider, default: Value) -> Sequence[Value]:
     if not isinstance(default, int | float) or isinstance(default, bool):
         raise FormError(f"a slider moves a number, and {default!r} is none; for words, write a menu")
     positions = [slider.position(index) for index in _evenly_spaced_indexes(slider.count)]
-    positions = _with_default(Decimal(repr(default)), positions)
+    default_position = Decimal(repr(default))  # `Decimal("0.1")` is exact, while `Decimal(0.1)` is not.
+    positions = _with_default(default_position, positions)
     if isinstance(default, int) and all(position == int(position) for position in positions):
         return [int(position) for position in positions]
     return [float(position) for position in positions]
 
 
 def _menu_values(items: list[Value], default: Value) -> Sequence[Value]:
-    """Return at most `MAX_VALUES` of a menu's items, including `default`, the value in the script."""
+    """Return at most `MAX_VALUES` of a menu's items. The item `default` is always kept."""
     if not items:
         return []
     indexes = _evenly_spaced_indexes(len(items))
@@ -226,7 +230,7 @@ def _menu_values(items: list[Value], default: Value) -> Sequence[Value]:
 def _menu_items(menu: Menu, default: Value) -> list[Value]:
     """Return the distinct items of a menu, including `default`, the value in the script.
 
-    Return no items for a raw menu that holds other code than literals.
+    The items of a raw menu are code. If any of them is not a literal, return no items.
     """
     items = list(menu.items)
     if menu.is_raw:
@@ -235,7 +239,7 @@ def _menu_items(menu: Menu, default: Value) -> list[Value]:
             return []
         items = literals
     elif not isinstance(default, str) and default not in items:
-        # Colab quotes every item that it adds to a menu, so the "8" beside a default of 4 means the number 8.
+        # Colab writes even numbers in quotes: in `N = 4  # @param ["4", "8"]`, the items mean 4 and 8.
         items = _unquoted_items(items) or items
 
     if default not in items:
@@ -261,8 +265,8 @@ def _unquoted_items(items: list[Value]) -> list[Value] | None:
 def _evenly_spaced_indexes(count: int) -> list[int]:
     """Return at most `MAX_VALUES` indexes below `count`, evenly spaced from the first to the last."""
     last_index = count - 1
-    last_step = MAX_VALUES - 1
-    indexes = [_rounded_quotient(step * last_index, last_step) for step in range(MAX_VALUES)]
+    gap_count = MAX_VALUES - 1
+    indexes = [_rounded_quotient(last_index * step, gap_count) for step in range(MAX_VALUES)]
     return sorted(set(indexes))  # If `count` is small, several steps land on the same index.
 
 

@@ -13,7 +13,9 @@ from site_gen.read.files import NOT_UTF8
 # This matches a name that IPython defines, such as `Out`, `_`, `_ii` or `_3`.
 IPYTHON_NAME = re.compile(r"get_ipython|ls|pwd|In|Out|_{1,3}|_i{1,3}|_i?\d+")
 MAGIC_LINE = re.compile(r"\s*[%!]")  # This matches the start of `%timeit f()` or `!ls`.
+ABSOLUTE_IMPORT_LEVEL = 0  # The `level` of an import is the number of dots before its module.
 UNKNOWN_FILE_NAME = "<unknown>"  # `ast.parse` gives this name to its source.
+
 # Many steps parse a demo. Python's warnings about it belong on its page, and not in the build's output.
 warnings.filterwarnings("ignore", module=UNKNOWN_FILE_NAME)
 
@@ -54,7 +56,7 @@ def _syntax_error_message(error: SyntaxError | ValueError) -> str:
     faulty_line = getattr(error, "text", None) or ""
     if MAGIC_LINE.match(faulty_line):
         advice = "; a .py file is a plain script, so remove this line of Jupyter's"
-    elif "null bytes" in reason:
+    elif "null bytes" in reason:  # A file that was saved as UTF-16 is full of null bytes.
         advice = "; save the file as UTF-8"
     else:
         advice = ""
@@ -125,7 +127,7 @@ def imports_among(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, int]]:
     for node in nodes:
         if isinstance(node, ast.Import):
             modules = [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and node.level == 0:  # The level counts dots.
+        elif isinstance(node, ast.ImportFrom) and node.module and node.level == ABSOLUTE_IMPORT_LEVEL:
             modules = [node.module]
         else:
             continue

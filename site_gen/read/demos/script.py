@@ -46,9 +46,9 @@ class Script:
     warnings: tuple[Problem, ...] = ()
     saved_errors: dict[int, str] = field(default_factory=dict)  # The exceptions in saved outputs, by cell.
 
-    def hint_for_error(self, cell: int, error: str) -> list[str]:
-        """Return a line of advice to tag a cell if its saved output shows the same error, or else none."""
-        return _hint_for_error(self.saved_errors.get(cell), error)
+    def hint_for_error(self, cell_number: int, error_message: str) -> list[str]:
+        """Return one line of advice if the cell was saved with the same error, or else an empty list."""
+        return _hint_for_error(self.saved_errors.get(cell_number), error_message)
 
     @property
     def content(self) -> bytes:
@@ -100,15 +100,12 @@ class Script:
 def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:
     """Return a block in whose code, and shortened code, the first `old_line` has become `new_line`."""
     old_line_pattern = re.compile(f"^{re.escape(old_line)}", re.M)
-
-    def replace_line(code: str) -> str:
-        # A function as the replacement keeps `re` from reading the backslashes in the new line.
-        return old_line_pattern.sub(lambda _: new_line, code, count=1)
-
+    replacement = new_line.replace("\\", r"\\")  # `re` would read a lone backslash as an escape.
+    code = old_line_pattern.sub(replacement, block.code, count=1)
     shortened_code = block.shortened_code
     if shortened_code:
-        shortened_code = replace_line(shortened_code)
-    return replace(block, code=replace_line(block.code), shortened_code=shortened_code)
+        shortened_code = old_line_pattern.sub(replacement, shortened_code, count=1)
+    return replace(block, code=code, shortened_code=shortened_code)
 
 
 @lru_cache(maxsize=5_000)
@@ -136,23 +133,24 @@ def parse_script(
     header, layout = _header_and_layout(path, source_lines, style, place_of)
     if not header:
         packages = (*shared_packages, *packages)
-    attachments = _shown_attachments(conversion.attachments, source, layout.blocks)
 
+    # The attachments are chosen while `source` still has its hidden text, which may link to them.
+    attachments = _shown_attachments(conversion.attachments, source, layout.blocks)
     source, tree = _script_to_run(source, tree, layout)
     python.check_asserts(tree, place_of)
     imports = dict(python.imports_among(python.walk_without_expressions(tree)))
     _refuse_marimo_notebook(path, source, imports)
 
-    uses_ipython = _runs_in_ipython(layout, imports)
-    needs_ipython = uses_ipython and _has_ipython_code(layout, tree, imports)
+    runs_in_ipython = _runs_in_ipython(layout, imports)
+    fails_in_plain_python = runs_in_ipython and _has_ipython_code(layout, tree, imports)
     parameters, warnings = find_parameters(source, tree, place_of)
     return Script(
         path=path,
         digest=hash_of(path, content, style, packages),
         source=source,
         is_notebook=layout.is_notebook,
-        uses_ipython=uses_ipython,
-        needs_ipython=needs_ipython,
+        uses_ipython=runs_in_ipython,
+        needs_ipython=fails_in_plain_python,
         docstring=layout.docstring,
         header=with_packages(header, [*packages, *conversion.packages], conversion.indexes),
         blocks=tuple(_without_skipped_statements(block) for block in layout.blocks),
@@ -277,9 +275,9 @@ def _convert_if_saved_notebook(
     return source, magics.ConvertedScript(front_matter=front_matter)
 
 
-def _with_saved_error_hint(problem: Problem, saved_errors: dict[int, str]) -> Problem:
+def _with_saved_error_hint(problem: Problem, saved_error_by_cell: dict[int, str]) -> Problem:
     """Return a cell's problem, with advice if it is a syntax error that the saved output shows too."""
-    saved_error = saved_errors.get(problem.place.cell)
+    saved_error = saved_error_by_cell.get(problem.place.cell)
     # Our messages say "SyntaxError" for these two subclasses too, so the saved name is changed to match.
     if saved_error in ("IndentationError", "TabError"):
         saved_error = "SyntaxError"
@@ -288,9 +286,9 @@ def _with_saved_error_hint(problem: Problem, saved_errors: dict[int, str]) -> Pr
 
 
 def _hint_for_error(saved_error: str | None, error_message: str) -> list[str]:
-    """Return a line of advice to tag a cell if its error is the one in its saved output, or else no lines.
+    """Return one line of advice if a cell's error is the one that was saved with it, or else an empty list.
 
-    `saved_error` is a name such as "LinAlgError", and `error_message` is like "numpy.linalg.LinAlgError: …".
+    The saved error "LinAlgError" matches the message "numpy.linalg.LinAlgError: Singular matrix".
     """
     qualified_name, _, _ = error_message.partition(":")
     _, _, exception_name = qualified_name.rpartition(".")
@@ -302,7 +300,7 @@ def _hint_for_error(saved_error: str | None, error_message: str) -> list[str]:
 def _shown_attachments(
     attachments: dict[str, tuple[str, bytes]], source: str, blocks: Sequence[Block]
 ) -> dict[str, tuple[str, bytes]]:
-    """Return a notebook's attachments without those that only hidden text in its `source` refers to."""
+    """Return a notebook's attachments, leaving out each that is linked only from hidden text."""
     if not attachments:
         return {}
     # A link may spell a name with percent escapes, so all texts are compared without them.
@@ -313,14 +311,17 @@ def _shown_attachments(
     visible_attachments = {}
     for name, attachment in attachments.items():
         link = unquote(f"attachment:{name}")
-        is_linked_nowhere = link not in all_text
-        if link in visible_text or is_linked_nowhere:
+        is_only_in_hidden_text = link in all_text and link not in visible_text
+        if not is_only_in_hidden_text:
             visible_attachments[name] = attachment
     return visible_attachments
 
 
 def _place_of(path: str, places: Sequence[Place], line: int) -> Place:
-    """Return where a line of a script was typed. `places` is empty unless the script was converted."""
+    """Return where a line of a script was typed.
+
+    `places` is empty unless the script was converted. A line past their end gets the last of them.
+    """
     if not places:
         return Place(path, line)
     if line > len(places):

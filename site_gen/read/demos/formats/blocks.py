@@ -44,16 +44,16 @@ class SourceLines:
     lines: dict[int, str]
     comments: dict[int, str]  # The comments in column 0 between top-level statements, keyed by line.
     statements_by_last_line: dict[int, ast.stmt]  # The top-level statements, keyed by their last lines.
-    typed: dict[int, str | None]  # What was typed for each line that had to be converted to Python.
+    typed_by_line: dict[int, str | None]  # What was typed for each line that had to be converted to Python.
     front_matter: quarto.Options
 
     @classmethod
     def of(
-        cls, source: str, tree: ast.Module, typed: dict[int, str | None], front_matter: quarto.Options
+        cls, source: str, tree: ast.Module, typed_by_line: dict[int, str | None], front_matter: quarto.Options
     ) -> "SourceLines":
         """Return all lines of a script, with the comments and statements at the top level of its `tree`.
 
-        `typed` has what the author typed for each line that was converted to Python, keyed by line number.
+        `typed_by_line` has what the author typed for each line that was converted to Python.
         """
         lines = dict(enumerate(source.split("\n"), start=1))
         statements_by_last_line = {}
@@ -67,7 +67,7 @@ class SourceLines:
         for number, line in lines.items():
             if line.startswith("#") and number not in code_line_numbers:
                 comments[number] = line.rstrip()
-        return cls(lines, comments, statements_by_last_line, typed, front_matter)
+        return cls(lines, comments, statements_by_last_line, typed_by_line, front_matter)
 
     def without(self, numbers: Iterable[int]) -> "SourceLines":
         """Return a copy that lacks the lines with these numbers."""
@@ -90,13 +90,17 @@ class SourceLines:
         """Return whether the line with this number is there, and holds nothing but space."""
         return number in self.lines and not self.lines[number].strip()
 
+    def is_code(self, number: int) -> bool:
+        """Return whether the line with this number is there, and is neither blank nor a top-level comment."""
+        return number in self.lines and number not in self.comments and not self.is_blank(number)
+
     def typed_text(self, numbers: range) -> str:
         """Return the lines with these numbers as they were typed, skipping those that are not there."""
         typed_lines = []
         for number in numbers:
             if number not in self.lines:
                 continue
-            line = self.typed.get(number, self.lines[number])
+            line = self.typed_by_line.get(number, self.lines[number])
             # If a magic has become several lines of Python, the typed text of the added lines is None.
             if line is not None:
                 typed_lines.append(line)
@@ -108,6 +112,7 @@ class SourceLines:
 
 
 def _without_keys(by_line: dict[int, LineContent], numbers: set[int]) -> dict[int, LineContent]:
+    """Return a copy of a dict that is keyed by line number, without these lines."""
     return {number: content for number, content in by_line.items() if number not in numbers}
 
 
@@ -183,7 +188,7 @@ def _tags_and_code(marker: Marker, body: str, front_matter: quarto.Options) -> t
     code = "\n".join(lines[option_line_count:])
     code = LEADING_BLANK_LINES.sub("", code).rstrip()
     if not code:
-        # Quarto's options in the front matter are meant for code cells, and must not hide a text cell.
+        # A block without code may be a text cell, which Quarto's options for code cells must not hide.
         return marker.tags, code
     return marker.tags.with_quarto_options(options, front_matter), code
 

@@ -82,7 +82,7 @@ class ConvertedCode:
 
         A syntax error is recorded as a problem, unless the cell `may_raise`.
         """
-        # As a call, `%%time` would hold the cell's code in a string, where no check or slider could be found.
+        # IPython would turn `%%time` into a call with the code in a string, hiding its checks and sliders.
         magic_comments, code_start = _leading_magics_as_comments(typed_lines, places)
         typed_lines, places = typed_lines[code_start:], places[code_start:]
 
@@ -93,13 +93,12 @@ class ConvertedCode:
 
         # The cell is parsed alone, since in the whole script an open bracket would be blamed on a later cell.
         error = syntax_error(code)
-        if not error:
-            self.lines += lines
-            return
-        if not may_raise:
-            self.problems.append(_syntax_problem(error, lines))
-        # Inside `exec`, the error is raised when the cell runs, and the script as a whole still parses.
-        self.lines.append(ConvertedLine(f"exec({code!r})", places[0], typed="\n".join(typed_lines)))
+        if error:
+            if not may_raise:
+                self.problems.append(_syntax_problem(error, lines))
+            # Inside `exec`, the error is raised when the cell runs, and the script as a whole still parses.
+            lines = [ConvertedLine(f"exec({code!r})", places[0], typed="\n".join(typed_lines))]
+        self.lines += lines
 
     def _lines_to_run(self, typed_lines: list[str], places: list[Place]) -> list[ConvertedLine]:
         """Return a cell's lines as Python, without magics that only set Jupyter up or install packages."""
@@ -111,9 +110,10 @@ class ConvertedCode:
         return lines
 
     def _line_to_run(self, line: ConvertedLine) -> ConvertedLine | None:
-        """Return a line as it runs, or None to drop a magic that only sets Jupyter up or installs packages.
+        """Return a line as it runs, or None if it is dropped.
 
-        The packages are recorded, and so is a problem for a magic that cannot run in a build.
+        A magic that only sets Jupyter up or installs packages is dropped, or becomes `pass` if indented. The
+        packages are recorded, and so is a problem for a magic that cannot run in a build.
         """
         magic, _, _cell_body = magic_in(line.python).partition("\n")
         if SETUP_MAGIC.match(magic):
@@ -146,7 +146,8 @@ class ConvertedCode:
                 setting = UV_SETTING_BY_PIP_OPTION[argument]
                 self.indexes.setdefault(setting, []).append(url)
             elif not IGNORED_PIP_OPTION.fullmatch(argument):
-                self.packages.append(str(Requirement(argument)))
+                requirement = Requirement(argument)  # This raises a `ValueError` for anything but a package.
+                self.packages.append(str(requirement))
 
 
 def indent_of(line: str) -> str:
@@ -232,7 +233,7 @@ def _literal_arguments(parenthesized_code: str) -> list[str]:
 
 def _convert_cell(typed_lines: list[str], places: list[Place]) -> list[ConvertedLine]:
     """Return a cell's lines as Python, each with the text and the place that it was made from."""
-    if not places:
+    if not typed_lines:
         return []
     cell = dedent("\n".join(typed_lines))
     python = _with_magics_as_calls(cell)
@@ -275,7 +276,7 @@ def _pair_with_typed_lines(
     `places` has the place of each typed line. If the numbers of lines differ, a diff pairs them.
     """
     if len(python_lines) == len(typed_lines):
-        triples = zip(python_lines, places, typed_lines, strict=False)
+        triples = zip(python_lines, places, typed_lines, strict=True)
         return [ConvertedLine(python, place, typed_line) for python, place, typed_line in triples]
 
     lines = []
@@ -295,21 +296,22 @@ def _pair_by_diff(python_lines: list[str], typed_lines: list[str]) -> Iterator[t
     # Each opcode names a stretch of typed lines, and the stretch of Python that stands in its place.
     for _, typed_start, typed_end, python_start, python_end in diff.get_opcodes():
         python_stretch = python_lines[python_start:python_end]
-        if not python_stretch:
+        if not python_stretch:  # IPython has dropped these typed lines.
             continue
         typed_texts = _join_continued_lines(typed_lines[typed_start:typed_end], max_count=len(python_stretch))
         typed_index = typed_start
         for python, typed_text in zip_longest(python_stretch, typed_texts):
             yield python, typed_text, typed_index
             if typed_text is not None:
-                typed_index += len(typed_text.split("\n"))
+                joined_line_count = typed_text.count("\n") + 1
+                typed_index += joined_line_count
 
 
 def _join_continued_lines(typed_lines: list[str], max_count: int) -> list[str]:
     """Return typed lines as at most `max_count` texts, by joining those that IPython has made into one.
 
-    A line that ends in a backslash is joined with the next. If too many are left, as in a cell magic, all
-    are joined.
+    First, each line that ends in a backslash is joined with the next. If that leaves too many texts, as it
+    does for a cell magic and its body, all lines become one text.
     """
     if not typed_lines or len(typed_lines) == max_count:
         return typed_lines

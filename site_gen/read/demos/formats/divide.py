@@ -35,8 +35,8 @@ class ScriptLayout:
 def divide(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
     """Detect a script's format, and return its docstring and blocks.
 
-    `style` is the demo's option of that name. The style `script` turns off notebook behaviour and the
-    Sphinx-Gallery and Jupytext light formats, and the style `notebook` turns notebook behaviour on.
+    `style` is an option in the demo's entry. With "notebook", the script behaves as under Jupyter. With
+    "script" it does not, and neither Sphinx-Gallery's format nor Jupytext's light format is looked for.
     """
     layout = _layout_as_typed(source_lines, is_ipynb, style)
     blocks, edits = hidden.without_hidden_text(layout.blocks, source_lines.front_matter)
@@ -60,7 +60,7 @@ def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | Non
     Each format in turn takes its markers out of `source_lines`, so that no later one reads them again.
     """
     jupytext_header = jupytext.header_lines(source_lines.lines.items())
-    is_jupytext = bool(jupytext_header)
+    # The first statement may be the docstring. It is located before any lines are taken out.
     first_statement_end = min(source_lines.statements_by_last_line.keys(), default=0)
     source_lines = _without_file_metadata(source_lines, jupytext_header)
     block_markers, source_lines = _take_markers(source_lines, percent.text_cell_markers)
@@ -68,26 +68,36 @@ def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | Non
     docstring_text = ""
     if not is_ipynb:  # In an .ipynb file, a string at the top is the value of a cell, and no docstring.
         docstring_text, source_lines = _take_docstring(source_lines, first_statement_end)
+
+    is_jupytext = bool(jupytext_header)
     is_exported = not is_ipynb and exported.has_prompts(source_lines)
     is_from_jupyter = is_ipynb or is_jupytext or is_exported
-
-    if not is_from_jupyter and style != "script":
+    may_be_gallery = not is_from_jupyter and style != "script"
+    if may_be_gallery:
         gallery_docstring = gallery.parse_docstring(docstring_text)
         if gallery_docstring:
             return _gallery_layout(source_lines, block_markers, gallery_docstring)
 
-    docstring = parse_docstring(docstring_text)
     if is_exported:
         exported_markers, source_lines = _take_markers(source_lines, exported.cell_markers)
         block_markers += exported_markers
-    block_markers += markers.cells_and_tags(source_lines.comments, docstring_tags=docstring.captions)
-    if not block_markers:
-        allows_light_format = is_jupytext and style != "script"
-        block_markers, source_lines = _take_fallback_markers(source_lines, allows_light_format)
+    docstring = parse_docstring(docstring_text)
+    allows_light_format = is_jupytext and style != "script"
+    blocks = _cut_into_blocks(source_lines, block_markers, docstring.captions, allows_light_format)
+    return ScriptLayout(behaves_as_notebook(style, is_from_jupyter), docstring, blocks)
 
-    blocks = tuple(blocks_between(block_markers, source_lines, docstring.captions))
-    is_notebook = behaves_as_notebook(style, is_from_jupyter)
-    return ScriptLayout(is_notebook, docstring, blocks)
+
+def _cut_into_blocks(
+    source_lines: SourceLines,
+    taken_markers: list[Marker],
+    captions: dict[str, str],
+    allows_light_format: bool,
+) -> tuple[Block, ...]:
+    """Return a script's blocks, which start at the markers taken so far and at each `# %%` or `# [tag]`."""
+    block_markers = taken_markers + markers.cells_and_tags(source_lines.comments, docstring_tags=captions)
+    if not block_markers:
+        block_markers, source_lines = _take_fallback_markers(source_lines, allows_light_format)
+    return tuple(blocks_between(block_markers, source_lines, captions))
 
 
 def _without_file_metadata(source_lines: SourceLines, jupytext_header: range) -> SourceLines:
@@ -121,21 +131,14 @@ def _gallery_layout(
     source_lines: SourceLines, text_cell_markers: list[Marker], docstring: Docstring
 ) -> ScriptLayout:
     """Return the layout of a Sphinx-Gallery script, given the markers of its `# %% [markdown]` cells."""
-    gallery_markers, code_lines = _take_markers(source_lines, gallery.cell_markers)
-    code_lines = code_lines.without(gallery.setting_lines(source_lines))
-    tag_markers = markers.cells_and_tags(code_lines.comments, docstring_tags=())
+    gallery_markers, remaining_lines = _take_markers(source_lines, gallery.cell_markers)
+    remaining_lines = remaining_lines.without(gallery.setting_lines(source_lines))
+    tag_markers = markers.cells_and_tags(remaining_lines.comments, docstring_tags=())
     block_markers = text_cell_markers + gallery_markers + tag_markers
     if not block_markers:
-        block_markers = _gallery_title_markers(code_lines.comments)
-    blocks = list(blocks_between(block_markers, code_lines, captions={}))
+        block_markers = _gallery_title_markers(remaining_lines.comments)
 
-    ignored_lines = list(gallery.ignored_lines(source_lines))
-    if ignored_lines:
-        # The script is cut a second time, without those lines, to get the code that a page shows.
-        shortened_blocks = blocks_between(block_markers, code_lines.without(ignored_lines), captions={})
-        for index, shortened_block in enumerate(shortened_blocks):
-            blocks[index] = replace(blocks[index], shortened_code=shortened_block.code)
-
+    blocks = _gallery_blocks(block_markers, remaining_lines, list(gallery.ignored_lines(source_lines)))
     return ScriptLayout(
         is_notebook=True,
         docstring=docstring,
@@ -145,10 +148,25 @@ def _gallery_layout(
     )
 
 
+def _gallery_blocks(
+    block_markers: list[Marker], source_lines: SourceLines, hidden_lines: list[int]
+) -> list[Block]:
+    """Return the blocks between the markers. If lines are hidden, each block's shortened code lacks them."""
+    blocks = list(blocks_between(block_markers, source_lines, captions={}))
+    if not hidden_lines:
+        return blocks
+    shortened_blocks = blocks_between(block_markers, source_lines.without(hidden_lines), captions={})
+    return [
+        replace(block, shortened_code=shortened_block.code)
+        for block, shortened_block in zip(blocks, shortened_blocks, strict=True)
+    ]
+
+
 def _gallery_title_markers(comments: dict[int, str]) -> list[Marker]:
     """Return a marker for each title that is drawn with box characters, as in `# ── Title ──`.
 
-    Sphinx-Gallery's scripts use `# --- Title ---` as an ordinary comment, even in the middle of a figure.
+    A title with plain hyphens gets no marker, since Sphinx-Gallery's scripts use `# --- Title ---` as an
+    ordinary comment, even in the middle of a figure.
     """
     drawn_comments = {line: text for line, text in comments.items() if BOX_DRAWING_BARS.search(text)}
     return markers.titles(drawn_comments)
@@ -159,7 +177,8 @@ def _with_figures_deferred(blocks: list[Block], deferring_lines: list[int]) -> t
     new_blocks = list(blocks)
     block_starts = [block.line for block in blocks]
     for line in deferring_lines:
-        index = bisect_right(block_starts, line) - 1  # This is the last block that starts by that line.
+        # The line is in the last block that starts at or above it. The first block starts on line 1.
+        index = bisect_right(block_starts, line) - 1
         new_blocks[index] = replace(blocks[index], defers_figures=True)
     return tuple(new_blocks)
 
@@ -185,7 +204,7 @@ def _take_docstring(source_lines: SourceLines, first_statement_end: int) -> tupl
 
     `first_statement_end` is the number of the line on which the script's first statement ends.
     """
-    # The statement is gone from `source_lines` if it was a string that served as a Markdown cell.
+    # `get` finds nothing if the first statement was a Markdown cell's string, which has been taken out.
     statement = source_lines.statements_by_last_line.get(first_statement_end)
     match statement:
         # The string has to start its line, since the one in `x = 1; "text"` is no docstring.

@@ -36,7 +36,9 @@ def _markdown_between(source_lines: SourceLines, previous_prompt: int, next_prom
     The prompts are given as line numbers. The top and the end of the script count as prompts too.
     """
     comment_lines = _comments_below_code(source_lines, range(previous_prompt + 1, next_prompt))
-    if not comment_lines or previous_prompt == TOP_OF_SCRIPT:
+    if not comment_lines:
+        return comment_lines
+    if previous_prompt == TOP_OF_SCRIPT:  # Above the first prompt, there is no code cell to own the comments.
         return comment_lines
 
     # Comments with only blank lines between them and a prompt are the content of that prompt's code cell.
@@ -61,6 +63,6 @@ def _comments_below_code(source_lines: SourceLines, lines: range) -> range:
             blank_lines_in_a_row += 1
             if blank_lines_in_a_row == BLANK_LINES_AFTER_CODE:
                 break
-        elif line in source_lines.lines:
-            return range(0)  # This line is code, so the comments below it are part of its cell.
+        elif source_lines.is_code(line):
+            return range(0)  # The comments are so close below this code that they are part of its cell.
     return range(comments_start, lines.stop)

@@ -59,7 +59,7 @@ def cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     comments = source_lines.comments
     previous_note_lines = range(0)
     for line in comments:
-        if line in previous_note_lines:
+        if line in previous_note_lines:  # A rule of `#` inside a note starts no new cell.
             continue
         marker = _cell_marker_on_line(comments, line)
         if not marker:
@@ -95,9 +95,9 @@ def _cell_marker_on_line(comments: dict[int, str], line: int) -> Marker | None:
 
 def _note_text(comments: list[str]) -> str:
     """Return the reStructuredText in the comments below a marker, without Sphinx-Gallery's settings."""
-    # Below two or more lines, a last rule of `#` only closes a box, and is dropped. Below a single line, it
-    # stays as the underline of a heading.
-    if len(comments) > 2 and RULE.match(comments[-1]):
+    # A final `####…` underlines a heading if one line stands above it. After more lines, it closes a box.
+    ends_with_box_edge = len(comments[:-1]) > 1 and RULE.match(comments[-1])
+    if ends_with_box_edge:
         comments = comments[:-1]
     lines = [comment.removeprefix("#") for comment in comments if not SETTING.fullmatch(comment)]
     return dedent("\n".join(lines)).strip("\n")
@@ -184,4 +184,5 @@ def _text_of_markup(markup: re.Match[str]) -> str:
     is_literal = markup["backticks"] == "``"
     if is_literal:
         return text
-    return shown_name(role=markup["role"] or "", text=text)
+    role = markup["role"] or ""  # A link such as `words <url>`_ has no role, and nor has emphasis.
+    return shown_name(role, text)

@@ -101,7 +101,7 @@ class HiddenTextFilter:
     """A filter for a notebook's text cells, in their order. Hidden lines become blank, so none moves."""
 
     def __init__(self, front_matter: quarto.Options) -> None:
-        self.edits: list[LineEdit] = []
+        self.edits: list[LineEdit] = []  # One for each line that has lost hidden text so far.
         self._front_matter = front_matter
         self._open_divs: list[Div] = []
         self._is_at_first_cell = True
@@ -126,7 +126,7 @@ class HiddenTextFilter:
 
         may_have_hidden_text = self.is_hiding or HIDING_SYNTAX.search(note.text)
         if may_have_hidden_text:
-            public_lines = self._public_lines(public_lines, depth=0)
+            public_lines = self._public_lines(public_lines, directive_depth=0)
         self._record_edits(typed_lines, public_lines, first_line=note.line)
 
         text = "\n".join(public_lines)
@@ -141,18 +141,19 @@ class HiddenTextFilter:
             if typed_line.strip() and typed_line != public_line:
                 self.edits.append(LineEdit(number, typed_line, public_line))
 
-    def _public_lines(self, typed_lines: list[str], depth: int) -> list[str]:
+    def _public_lines(self, typed_lines: list[str], directive_depth: int) -> list[str]:
         """Return the same number of lines of Markdown, without what is hidden.
 
         The `:::` fences of divs cut the lines into stretches, and a stretch in a hidden div is blanked whole.
-        `depth` is the number of directives around the lines.
+        `directive_depth` is the number of directives around the lines.
         """
         lines = list(typed_lines)
         stretch_start = 0
         for token in _block_tokens(typed_lines):
-            if not token.map:
+            line_span = token.map
+            if not line_span:  # A closing token, such as the end of a paragraph, covers no lines.
                 continue
-            start, end = token.map  # markdown-it keeps a token's range of source lines in `map`.
+            start, end = line_span
             if token.type == "div_fence":
                 if self.is_hiding:
                     _blank_out(lines, range(stretch_start, end))
@@ -161,13 +162,13 @@ class HiddenTextFilter:
                 if div and div.is_conditional:
                     lines[start] = ""  # The fences of a conditional div go even if its content stays.
             elif not self.is_hiding:
-                lines[start:end] = self._public_part(token, lines[start:end], depth)
+                lines[start:end] = self._public_part(token, lines[start:end], directive_depth)
 
         if self.is_hiding:  # The last stretch lies in a hidden div that is still open.
             _blank_out(lines, range(stretch_start, len(lines)))
         return lines
 
-    def _public_part(self, token: Token, lines: list[str], depth: int) -> list[str]:
+    def _public_part(self, token: Token, lines: list[str], directive_depth: int) -> list[str]:
         """Return the lines of one token, such as a paragraph or a fenced block, without what is hidden."""
         is_in_verbatim_div = bool(self._open_divs) and self._open_divs[-1].is_verbatim
         if is_in_verbatim_div:
@@ -179,10 +180,10 @@ class HiddenTextFilter:
             padding = [""] * (len(lines) - len(public_lines))  # A hidden span may have held line breaks.
             return public_lines + padding
         if token.type == "fence":
-            return self._public_fenced_block(token, lines, depth)
+            return self._public_fenced_block(token, lines, directive_depth)
         return lines
 
-    def _public_fenced_block(self, token: Token, lines: list[str], depth: int) -> list[str]:
+    def _public_fenced_block(self, token: Token, lines: list[str], directive_depth: int) -> list[str]:
         """Return the lines of a fenced block without what is hidden.
 
         A directive such as `{note}` holds Markdown, which is filtered in turn.
@@ -191,16 +192,16 @@ class HiddenTextFilter:
         if self._is_hidden_by(fence_text):
             return [""] * len(lines)
         holds_markdown = DIRECTIVE.match(fence_text.strip()) and not _opens_verbatim_directive(fence_text)
-        if not holds_markdown or depth >= MAX_DIRECTIVE_DEPTH:
+        if not holds_markdown or directive_depth >= MAX_DIRECTIVE_DEPTH:
             return lines
 
-        # The content's lines are counted, since the closing fence may be missing.
+        # The closing fence may be missing, so the content does not always end above the last line.
         content_line_count = token.content.removesuffix("\n").count("\n") + 1
         content_end = 1 + content_line_count
         opening_fence, content, closing_fence = lines[:1], lines[1:content_end], lines[content_end:]
         if not content:
             return lines
-        return opening_fence + self._public_lines(content, depth + 1) + closing_fence
+        return opening_fence + self._public_lines(content, directive_depth + 1) + closing_fence
 
     def _open_or_close_div(self, attributes: str) -> Div | None:
         """Open a div if its fence has attributes, or else close the innermost, and return that div.
@@ -224,14 +225,14 @@ class HiddenTextFilter:
             return paragraph
 
         dropped_offsets: set[int] = set()
-        for span_start, closing in _spans_in(paragraph):
-            attributes = closing["attributes"] or ""
+        for span_start, closing_bracket in _spans_in(paragraph):
+            attributes = closing_bracket["attributes"] or ""
             if self._is_hidden_by(attributes):
-                dropped_offsets.update(range(span_start, closing.end()))
+                dropped_offsets.update(range(span_start, closing_bracket.end()))
             elif CONDITIONAL_CLASS.search(attributes):
                 # The words stay, and only the `[` and the `]{…}` around them go.
                 dropped_offsets.add(span_start)
-                dropped_offsets.update(range(closing.start(), closing.end()))
+                dropped_offsets.update(range(closing_bracket.start(), closing_bracket.end()))
         return "".join(
             character for offset, character in enumerate(paragraph) if offset not in dropped_offsets
         )
@@ -241,9 +242,10 @@ class HiddenTextFilter:
         conditional_class = CONDITIONAL_CLASS.search(attributes)
         if not conditional_class:
             return False
-        if conditional_class["kind"] == "hidden":
-            return self._meets_conditions(attributes)
-        return not self._meets_conditions(attributes)
+        meets_conditions = self._meets_conditions(attributes)
+        if conditional_class["kind"] == "visible":  # `content-visible` shows only under its conditions.
+            return not meets_conditions
+        return meets_conditions  # `content-hidden` hides only under its conditions.
 
     def _meets_conditions(self, attributes: str) -> bool:
         """Return whether all conditions among the attributes, such as `when-format="html"`, are met."""
@@ -282,7 +284,7 @@ def _opens_verbatim_directive(fence_text: str) -> bool:
 
 def _block_tokens(lines: list[str]) -> list[Token]:
     """Return the tokens of the paragraphs, fences, comments and other blocks in some lines of Markdown."""
-    # The reader of .ipynb files has escaped each line such as `%% Title`, which to MyST is a comment.
+    # A notebook's line `%% Title` arrives here as `\%% Title`. Only unescaped does it parse as a comment.
     unescaped_text = MARKER_ESCAPE.sub("", "\n".join(lines))
     return _parser().parse(_with_formulas_masked(unescaped_text))
 
@@ -290,6 +292,7 @@ def _block_tokens(lines: list[str]) -> list[Token]:
 def _spans_in(paragraph: str) -> Iterator[tuple[int, re.Match[str]]]:
     """Yield the offset of each `[` outside formulas and code, with the `]` or `]{…}` that closes it."""
     unclosed_offsets: list[int] = []
+    # The pattern also matches whole code spans and escapes, which neither open nor close anything.
     for bracket in BRACKET.finditer(_with_formulas_masked(paragraph)):
         if bracket["opening"]:
             unclosed_offsets.append(bracket.start())
@@ -315,6 +318,7 @@ def _with_formulas_masked(text: str) -> str:
 
 def _formulas_outside_comments(text: str) -> Iterable[FoundFormula]:
     """Return the formulas in a text. A dollar sign in a comment such as `% It costs $5` opens none."""
+    # Each comment is masked by a text of the same length, so that the formulas keep their offsets.
     text_with_comments_masked = MYST_COMMENT.sub(lambda comment: "x" * len(comment.group()), text)
     return find_formulas(text_with_comments_masked)
 
@@ -342,7 +346,7 @@ def _parse_div_fence(state: StateBlock, line: int, _end_line: int, silent: bool)
         return False
     if not silent:
         token = state.push("div_fence", tag="", nesting=0)
-        token.info = fence["attributes"].strip(": \t")
+        token.info = fence["attributes"].strip(": \t")  # Colons may also follow, as in `::: {.note} :::`.
         token.map = [line, line + 1]
         state.line = line + 1
     return True

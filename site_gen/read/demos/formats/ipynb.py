@@ -22,6 +22,7 @@ ATTACHMENT_SCHEME = re.compile(r"""(?<=[("'<\s])attachment:""")
 # This matches the indent, which may be empty, of a line such as `%% Title` or `/// script`.
 INDENT_BEFORE_MARKER = re.compile(r"^(?P<indent>\s*+)(?=%%+(?:\s|$)|/// script)")
 MERGE_CONFLICT = re.compile("^<{7} ", re.M)  # This matches the start of git's line `<<<<<<< HEAD`.
+EMPTY_MARKER_OPTIONS = "tags=[]"  # A cell with neither tags nor alt text has these options.
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,9 @@ def _marker(cell: _Cell) -> str:
         marker = "# %% [markdown]"
     else:
         marker = "# %% [raw]"
-    has_tags_or_alt_text = cell.marker_options != "tags=[]"
-    return f"{marker} {cell.marker_options}" if has_tags_or_alt_text else marker
+    if cell.marker_options == EMPTY_MARKER_OPTIONS:
+        return marker
+    return f"{marker} {cell.marker_options}"
 
 
 def _add_code_cell(script: ConvertedScript, cell: _Cell, path: str, cell_number: int) -> None:
