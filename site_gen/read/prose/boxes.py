@@ -34,18 +34,20 @@ def boxes_plugin(md: MarkdownIt) -> None:
 
 def _turn_alerts_into_boxes(state: StateCore) -> None:
     """Turn each block quote that starts with a line such as `[!NOTE] Title` into a box."""
-    if "[!" not in state.src:
+    may_have_alert = "[!" in state.src
+    if not may_have_alert:
         return
-    is_box_stack: list[bool] = []  # This has an item for each block quote that is still open.
+    unclosed_quotes: list[Token] = []
+    # `_open_box` may delete tokens, but only those after `index`, so the loop skips no others.
     for index, token in enumerate(state.tokens):
         if token.type == "blockquote_open":
+            unclosed_quotes.append(token)
             alert = _match_alert(state.tokens, index)
-            is_box_stack.append(alert is not None)
             if alert:
                 _open_box(state.tokens, index, alert)
         elif token.type == "blockquote_close":
-            closes_box = is_box_stack.pop()
-            if closes_box:
+            opening = unclosed_quotes.pop()
+            if opening.type == "box_open":
                 token.type = "box_close"
 
 
@@ -125,6 +127,7 @@ def _title_tokens(box_opening: Token) -> list[Token]:
 
 def _render_title_start(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     """Return the start tag of a box's title, and the words that stand before the box's own title."""
+    # The caller may supply a function that translates a kind such as "note". Otherwise its title is "Note".
     title_of_kind = env.get("box_title", str.capitalize)
     words = words_before_title(tokens[index].meta, title_of_kind)
     start_tag = renderer.renderToken(tokens, index, options, env)

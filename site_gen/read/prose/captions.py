@@ -105,13 +105,14 @@ def _caption_token(state: StateBlock, first_line: int, line_after: int) -> Token
     """Return the inline token for the words of a paragraph such as `: Test errors`."""
     paragraph = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False)
     words = paragraph.strip().removeprefix(":").strip()
-    return Token("inline", tag="", nesting=0, content=words, map=[first_line, line_after], children=[])
+    line_range = [first_line, line_after]
+    return Token("inline", tag="", nesting=0, level=state.level, content=words, map=line_range, children=[])
 
 
 def _add_caption_to_last_table(state: StateBlock, caption: Token) -> None:
     """Replace the table at the end of the tokens with a figure that holds the table and its caption."""
     table_start = max(index for index, token in enumerate(state.tokens) if token.type == "table_open")
-    table_and_caption = state.tokens[table_start:] + _wrap_in_caption(caption)
+    table_and_caption = state.tokens[table_start:] + _wrap_in_caption(caption, state.level)
     state.tokens[table_start:] = _wrap_in_figure(table_and_caption, state.level)
 
 
@@ -151,13 +152,16 @@ def _csv_table_tokens(inline: Token, image: Token, level: int) -> list[Token]:
 
     labels = [child for child in inline.children or () if child.type == "label"]
     file_and_labels = inline.copy(children=[image, *labels])
-    return _wrap_in_figure([*_wrap_in_caption(caption), file_and_labels], level)
+    return _wrap_in_figure([*_wrap_in_caption(caption, level), file_and_labels], level)
 
 
-def _wrap_in_caption(inline: Token) -> list[Token]:
-    """Return an inline token between the tokens for `<figcaption>` and `</figcaption>`."""
-    opening = Token("caption_open", "figcaption", nesting=1, block=True)
-    closing = Token("caption_close", "figcaption", nesting=-1, block=True)
+def _wrap_in_caption(inline: Token, level: int) -> list[Token]:
+    """Return an inline token between the tokens for `<figcaption>` and `</figcaption>`.
+
+    `level` is how deep the caption is nested in the document.
+    """
+    opening = Token("caption_open", "figcaption", nesting=1, level=level, block=True)
+    closing = Token("caption_close", "figcaption", nesting=-1, level=level, block=True)
     return [opening, inline, closing]
 
 
@@ -170,8 +174,7 @@ def _wrap_in_figure(tokens: list[Token], level: int) -> list[Token]:
         "captioned_open", "figure", nesting=1, attrs={"class": "entry-table"}, level=level, block=True
     )
     closing = Token("captioned_close", "figure", nesting=-1, level=level, block=True)
-    # The tokens of a caption are newly made and have the level 0, so `max` first lifts them to `level`.
-    inner_tokens = [token.copy(level=max(token.level, level) + 1) for token in tokens]
+    inner_tokens = [token.copy(level=token.level + 1) for token in tokens]
     return [opening, *inner_tokens, closing]
 
 
@@ -180,7 +183,8 @@ def _number_figures_and_tables(state: StateCore) -> None:
 
     A label that got no number has its error message in `info` afterwards.
     """
-    if "{#" not in state.src and "@" not in state.src:
+    may_have_label_or_cross_reference = "{#" in state.src or "@" in state.src
+    if not may_have_label_or_cross_reference:
         return
     numbered_by_label = _assign_numbers(state.tokens)
     for token in _all_tokens(state.tokens):

@@ -66,10 +66,13 @@ FIRST_CHARACTER_OF_FOREIGN_MARKUP = re.compile(r"[$\\<]")  # This matches `$`, a
 
 def mark_foreign(state: StateCore) -> None:
     """Add an invisible "foreign" token, whose `info` is a warning, before each text that needs one."""
-    if FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(state.src):
+    may_have_foreign_markup = FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(state.src)
+    if may_have_foreign_markup:
         for token in state.tokens:
             _mark_children(token)
-    if "[!" in state.src:
+
+    may_have_box_marker = "[!" in state.src  # An example is `> [!HINT]`.
+    if may_have_box_marker:
         # The text of a block quote's first paragraph stands two tokens after the quote's opening.
         for token, inline in zip(state.tokens, state.tokens[2:], strict=False):
             if token.type == "blockquote_open":
@@ -117,10 +120,10 @@ def _find_prices_and_markup(token: Token, next_token: Token) -> list[re.Match[st
     if token.type == "text" and FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(token.content):
         return list(PRICE_OR_FOREIGN_MARKUP.finditer(token.content))
 
-    # markdown-it cuts `\emph` into the "text_special" token `\e` and the text `mph`. Unlike a real escape
-    # such as `\$`, that token keeps its backslash in `content`.
-    may_start_command = token.type == "text_special" and token.content == token.markup
-    if may_start_command:
+    # A real escape such as `\$` loses its backslash, so its `content` differs from the typed `markup`.
+    is_unknown_escape = token.type == "text_special" and token.content == token.markup
+    if is_unknown_escape:
+        # markdown-it cuts a command such as `\emph` into the unknown escape `\e` and the text `mph`.
         match = PRICE_OR_FOREIGN_MARKUP.match(token.content + next_token.content)
         if match:
             return [match]

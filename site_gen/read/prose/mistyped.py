@@ -165,17 +165,17 @@ def _double_bracket_mistakes(text: str, left_bracket: str, right_bracket: str) -
     opener = left_bracket * 2
     for opening in _openings_before_words(text, left_bracket):
         closing = pairs.closing_by_opening.get(opening, len(text))  # An unclosed bracket reaches to the end.
-        outer_opening = opening - 1
-        outer_closing = closing + 1
+        before_opening = opening - 1
+        after_closing = closing + 1
 
-        opens_twice = outer_opening >= 0 and text[outer_opening] == left_bracket
+        opens_twice = before_opening >= 0 and text[before_opening] == left_bracket
         if opens_twice:
-            # `[[entry]` lacks a bracket. `[[entry] ]` has both, and yet it has not become a link.
-            lacks_outer_closing = outer_opening not in pairs.closing_by_opening
-            if lacks_outer_closing or _bracket_follows(text, outer_closing, right_bracket):
-                yield Mistake(outer_opening, opener)
-        elif outer_closing in pairs.unmatched_closings and text[outer_closing] == right_bracket:
-            yield Mistake(opening, opener)  # `[entry]]` has a closing bracket too many.
+            if before_opening not in pairs.closing_by_opening:
+                yield Mistake(before_opening, opener)  # `[[entry]` lacks a closing bracket.
+            elif _bracket_follows(text, after_closing, right_bracket):
+                yield Mistake(before_opening, opener)  # `[[entry] ]` closes twice, but has not become a link.
+        elif after_closing in pairs.unmatched_closings and text[after_closing] == right_bracket:
+            yield Mistake(opening, opener)  # `[entry]]` lacks an opening bracket.
 
 
 def _openings_before_words(text: str, left_bracket: str) -> Iterator[int]:
@@ -183,8 +183,8 @@ def _openings_before_words(text: str, left_bracket: str) -> Iterator[int]:
 
     Thus `[entry]` counts, and the intervals `[[0, 1), [1, 2)]` do not.
     """
-    bracket_and_content = rf"\{left_bracket}[^\[\]{{}}]*"  # This matches `[entry`, up to the next bracket.
-    for match in re.finditer(bracket_and_content, text):
+    up_to_next_bracket = r"[^\[\]{}]*"
+    for match in re.finditer(re.escape(left_bracket) + up_to_next_bracket, text):
         if LETTER.search(match.group()):
             yield match.start()
 

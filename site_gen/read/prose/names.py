@@ -24,7 +24,7 @@ class Names:
         self._key_by_normalized_key: dict[str, str] = {}
         self._keys_by_name: dict[str, list[str]] = defaultdict(list)
         self._keys_by_alias: dict[str, list[str]] = defaultdict(list)
-        # Each link is looked up several times. The caches stay valid, since all names are added before that.
+        # Each link is looked up several times, so lookups are cached. No name is added after a lookup.
         self.is_bare_key = cache(self._is_bare_key)
         self._keys_for = cache(self._find_keys)
 

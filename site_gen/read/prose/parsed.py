@@ -92,7 +92,7 @@ class Excerpt(Prose):
     def _tokens_and_references(self) -> tuple[list[Token], list[InlineReference]]:
         """The tokens inside the claim, as one inline token, and the references among them."""
         children = self.claim.token.children or ()
-        # A footnote's text stays behind in the source, so its number would lead nowhere.
+        # Footnote marks are left out, since the excerpt is shown without the footnotes to which they lead.
         statement_tokens = [token for token in children if token.type != "footnote_ref"]
         inline_references: list[InlineReference] = []
         _gather_references(statement_tokens, self.text, cursor=0, inline_references=inline_references)
@@ -109,8 +109,8 @@ def parse_label(text: Text) -> Prose:
 @lru_cache(maxsize=50_000)  # Under `serve`, only the edited text is then parsed again.
 def _parse(source: str, dialect: MarkdownIt) -> tuple[list[Token], list[InlineReference]]:
     """Return the tokens of a Markdown text, and its links, citations and the like with their spans."""
-    is_name_or_title = dialect is syntax.NAME_DIALECT
-    if is_name_or_title:  # Such a text is one line, in which only math is markup.
+    if dialect is syntax.NAME_DIALECT:
+        # A name or title is one line, in which only math is markup. Without math, it needs no parser.
         may_have_math = "$" in source or "\\" in source
         if not may_have_math:
             return [Token("text", tag="", nesting=0, content=source)], []
@@ -131,7 +131,7 @@ def _locate_references(tokens: list[Token], source: str) -> list[InlineReference
     for token in tokens:
         if token.map:  # markdown-it keeps a block's range of source lines in `map`.
             first_line, _ = token.map
-            # The cells of a table's row share a line, and each is searched from where the last one ended.
+            # The cursor jumps only to a new line, since it must not go back for each cell of a table's row.
             if first_line != current_line:
                 current_line = first_line
                 cursor = line_starts[first_line]
@@ -150,7 +150,7 @@ def _gather_references(
     for token in tokens:
         children = token.children or ()
         if token.type == "text":
-            # Escapes make the source longer than the text, so the cursor may lag, but it never overshoots.
+            # The source of a text is at least as long as its content, so this step skips no reference.
             cursor += len(token.content)
         elif token.type == "code_inline":
             cursor = _end_of_code_span(token, source, cursor)
@@ -160,7 +160,7 @@ def _gather_references(
             inline_references.append(InlineReference(token, start, end))
             cursor = end
         elif token.type in ("link_open", "mistyped", "foreign"):
-            # These tokens point at source that later tokens cover, so the cursor stays.
+            # The cursor stays, since the link's words or the faulty text follow as tokens of their own.
             inline_references.append(_reference_ahead(token, source, cursor))
         elif token.type in TYPES_WITH_MARKUP:
             start, end = _markup_span(token.markup, source, cursor)
@@ -181,10 +181,9 @@ def _end_of_code_span(token: Token, source: str, cursor: int) -> int:
 
 
 def _reference_ahead(token: Token, source: str, cursor: int) -> InlineReference:
-    """Return the reference for a token that comes before the source at which it points.
+    """Return the reference for a "link_open", "mistyped" or "foreign" token, searching from the cursor on.
 
-    A link's opening points at its URL, a "mistyped" token at the bracket with which the mistake opens, and a
-    "foreign" token at the LaTeX or HTML that it warns about.
+    Its span is the link's URL, the mistake's first bracket, or the LaTeX or HTML that gets a warning.
     """
     if token.type == "link_open":
         start, end = _url_span(token.attrs["href"], source, cursor)
@@ -213,7 +212,7 @@ def _markup_span(markup: str, source: str, cursor: int) -> tuple[int, int]:
         if start >= 0:
             return start, start + len(markup)
 
-    # A list's indent or a quote's > may stand after each line break.
+    # The markup may span lines, each of which can start with a list's indent or a quote's `>` in the source.
     gap_between_words = r"\s[\s>]*"
     pattern = gap_between_words.join(re.escape(word) for word in markup.split())
     match = re.compile(pattern).search(source, cursor)

@@ -25,9 +25,10 @@ def figure_path(image: InlineReference) -> str | None:
     `figures/a.svg`, `../figures/a.svg` and `entries/figures/a.svg` all give "a.svg".
     """
     address = unquote(str(image.token.attrs["src"]))
-    prefix, figures_folder, path = normpath(address).partition("figures/")
-    if not figures_folder:
+    tidy_address = normpath(address)
+    if "figures/" not in tidy_address:
         return None
+    prefix, path = tidy_address.split("figures/", maxsplit=1)
     folders_in_prefix = [folder for folder in prefix.split("/") if folder]
     leads_to_entries = all(folder in ("..", layout.ENTRIES) for folder in folders_in_prefix)
     return path if leads_to_entries else None
@@ -36,7 +37,8 @@ def figure_path(image: InlineReference) -> str | None:
 def reference_problems(dictionary: Dictionary, demo_names: set[str]) -> Iterator[Problem]:
     """Yield a problem for each broken link, citation, value or formula, and for claims without a demo.
 
-    `demo_names` has the demos that a value may name. Broken ones are among them, so none is reported twice.
+    `demo_names` has the demos that `{{ demo.variable }}` may name. It includes demos that have problems of
+    their own, so that these are not also reported as missing.
     """
     yield from _claims_without_demo(dictionary)
 
@@ -118,7 +120,7 @@ def _reference_errors(
             yield message
     elif token.type in ("mistyped", "label") and token.info:
         yield token.info  # The parser has left its error message there.
-    elif token.type == "cross_reference" and not token.meta["numbered"]:
+    elif token.type == "cross_reference" and not token.meta["numbered"]:  # "numbered" holds its target.
         label = token.meta["label"]
         fix = suggestion(label, token.meta["all_labels"], f"put {{#{label}}} after its picture or caption")
         yield f"no figure or table in this field has the label {label}{fix}"
@@ -177,7 +179,8 @@ def tex_problems(
     try:
         typesetter.typeset(formulas)
     except TexError as first_error:
-        # Trying each formula alone finds all their errors, except those such as an unresolved `\eqref`.
+        # `typeset` stops at the first error, so `errors_in` tries each formula alone to find them all.
+        # It misses an error that only shows among several formulas, such as an unresolved `\eqref`.
         errors = typesetter.errors_in(formulas) or [first_error]
         for error in errors:
             message = f"bad TeX: {error}"

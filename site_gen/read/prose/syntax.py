@@ -108,7 +108,8 @@ def _push_formula(state: StateInline | StateBlock, formula: FoundFormula, text: 
 
 def _parse_inline(state: StateInline, text: str) -> list[Token]:
     """Return the inline tokens of a nested text, such as a link's words."""
-    if text and not MARKUP_CHARACTER.search(text):
+    is_plain_text = bool(text) and not MARKUP_CHARACTER.search(text)
+    if is_plain_text:  # The parser would return the same token, but takes longer.
         return [Token("text", tag="", nesting=0, content=text)]
     return state.md.inline.parse(text, state.md, state.env, tokens=[])
 
@@ -212,10 +213,10 @@ def _parse_math_block(state: StateBlock, first_line: int, end_line: int, silent:
     if line_after is None or state.is_code_block(first_line):
         return False
 
-    # The formula is read from its lines without their indent or `>`, and has to fill them.
+    # The formula is read a second time, now without the list's indent or quote's `>` on each of its lines.
     text = state.getLines(first_line, line_after, state.blkIndent, keepLastLF=False).strip()
     formula = formula_at(text, 0)
-    if not formula or formula.end < len(text):
+    if not formula or formula.end < len(text):  # A formula with words after it is part of a paragraph.
         return False
 
     if not silent:  # In silent mode, markdown-it only looks ahead and wants no token.
@@ -226,7 +227,7 @@ def _parse_math_block(state: StateBlock, first_line: int, end_line: int, silent:
 
 
 def _line_after_display_math(state: StateBlock, first_line: int, end_line: int) -> int | None:
-    """Return the line below the display math that starts `first_line`, or None if none starts it."""
+    """Return the line below a display formula, or None unless one opens at the start of `first_line`."""
     # markdown-it keeps each line's start in `bMarks`, its indent in `tShift` and its end in `eMarks`.
     start = state.bMarks[first_line] + state.tShift[first_line]
     first_character = state.src[start : start + 1]
@@ -252,9 +253,11 @@ def _hide_bars_in_line(line: str) -> str:
     """Return a line with `HIDDEN_BAR` in place of each bar inside a formula, a link or a claim's check."""
 
     def hide_in_formula(formula: FoundFormula) -> str:
+        """Return the formula as typed, with its bars hidden."""
         return line[formula.start : formula.end].replace("|", HIDDEN_BAR)
 
     def hide_in_match(match: re.Match[str]) -> str:
+        """Return the matched text with its bars hidden."""
         return match.group().replace("|", HIDDEN_BAR)
 
     new_line = replace_formulas(line, hide_in_formula)

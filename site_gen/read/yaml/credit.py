@@ -163,7 +163,7 @@ def _mappings_in(fields: dict[Text, Data], field_name: str) -> list[dict[Text, D
         if len(mappings) == len(value):
             return mappings
 
-    # The problem is placed at the field's name. The keys of `fields` know where they were typed.
+    # Unlike `field_name`, the equal key in `fields` is a `Text`, which knows the line at which it was typed.
     [typed_name] = [key for key in fields if key == field_name]
     example = "type: doi" if field_name == "identifiers" else "family-names: Berg"
     message = f"'{field_name}' has to be a list whose items begin like '- {example}'"

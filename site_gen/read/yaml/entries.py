@@ -58,7 +58,7 @@ def _demo_names(demo_specs: tuple[DemoSpec, ...]) -> tuple[str, ...]:
     """Return the name of each demo once. The script `basics/gd.py` has the name "gd"."""
     names = []
     for demo_spec in demo_specs:
-        # The folder of the demos is left out, since it has no effect on a name.
+        # Only the file's name is needed, so it does not matter which `folder` holds the demos.
         path = PurePosixPath(script_path(demo_spec.script, folder=""))
         name = files.nfc(path.stem)
         if name not in names:
@@ -69,14 +69,14 @@ def _demo_names(demo_specs: tuple[DemoSpec, ...]) -> tuple[str, ...]:
 def parse_translation(path: str, source: str, original: Entry | None) -> EntryFile:
     """Return the entry in a translation's file, which inherits omitted fields from `original`.
 
-    `original` is None for an entry that exists only in this language. It has no demos.
+    `original` is None for an entry that exists only in this language. Such an entry has no demos.
     """
     place = Place(path)
     if not original:
         spec = specs.parse(TextSpec, path, source)
         entry = Entry(files.key_of(path), place, **_shared_arguments(spec), demos=())
-        has_draft_line = "draft" in spec.given  # `given` has the fields that the file sets.
-        return EntryFile(entry, has_draft_line=has_draft_line)
+        # With a line `draft: ...`, the author confirms that the entry is meant to have no original.
+        return EntryFile(entry, has_draft_line="draft" in spec.given)
 
     spec = specs.parse(TranslationSpec, path, source)
     entry = replace(original, place=place, **_translated_arguments(spec))
@@ -100,7 +100,10 @@ def _translated_arguments(spec: TextSpec) -> dict[str, Any]:
 
 
 def _without_repeated_claims(entry: Entry) -> Entry:
-    """Return an entry without the items under `claims` whose check a claim inside its text cites too."""
+    """Return an entry without the listed claims that its text repeats.
+
+    A claim under `claims` is repeated if a `[…]{check="…"}` in the text cites the same check.
+    """
     checks_cited_in_text = {claim.check for claim in entry.claims if claim.is_inline}
     if not checks_cited_in_text:
         return entry

@@ -131,6 +131,7 @@ class Spec:
         """Return the field type for a nested mapping that has this class's fields."""
 
         def read_mapping(data: Data, name: Text) -> Any:
+            """Return an instance of this class for one mapping in the list `name`."""
             return cls.read(data, name.place, list_name=name)
 
         schema = {
@@ -206,6 +207,7 @@ def one_of(*choices: str) -> FieldType[str]:
     """Return a field type that accepts only these words."""
 
     def read_choice(value: Data, name: Text) -> str:
+        """Return the value if it is one of the choices, or raise `Problems`."""
         if value not in choices:
             raise _field_error(name, f"should be {' or '.join(choices)}")
         return str(value)
@@ -221,6 +223,7 @@ def with_shorthand(mapping_type: FieldType[Value], field_name: str) -> FieldType
     """
 
     def read_mapping_or_text(value: Data, name: Text) -> Value:
+        """Return the converted mapping, after expanding plain text to `{field_name: text}`."""
         if isinstance(value, Text):
             key = Text.at(name.place, field_name)
             value = {key: value}

@@ -119,6 +119,7 @@ def _read_notebook_cell(metadata: Mapping[str, Any], lines: list[str]) -> tuple[
 
     source_before = cell.source
     language = metadata.get("language")
+    # `set_main_and_cell_language` adds the magic line to `cell.source`, if the language needs one.
     set_main_and_cell_language(metadata={}, cells=[cell], ext=".py", custom_cell_magics=[language])
     has_magic_line = cell.source != source_before
     return cell, has_magic_line
@@ -168,9 +169,8 @@ def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
             yield Marker(cell_lines, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
             continue
 
-        # A cell that starts in the middle of a statement gets no marker.
-        starts_at_top_level = first_line in source_lines.comments or first_line in statement_starts
-        if starts_at_top_level:
+        # A marker cannot divide a statement, so its cell has to start with a comment or a new statement.
+        if first_line in source_lines.comments or first_line in statement_starts:
             title = str(cell.metadata.get("title", ""))
             yield Marker(range(first_line, content_start), name=title or None, words=title, tags=tags)
 
@@ -192,7 +192,7 @@ def _light_content_start(source_lines: SourceLines, first_line: int) -> int:
 
 def _has_only_comments(source_lines: SourceLines, numbers: range) -> bool:
     """Return whether all non-empty lines with these numbers are top-level comments."""
-    # A line that another reader has claimed is missing from `lines`, and counts as empty.
+    # `lines` lacks the lines that were read earlier, such as a header's. They count as empty.
     non_empty_lines = (number for number in numbers if source_lines.lines.get(number))
     return all(number in source_lines.comments for number in non_empty_lines)
 

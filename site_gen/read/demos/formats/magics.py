@@ -151,11 +151,13 @@ def _marker_indexes(lines: list[str], is_jupytext: bool) -> set[int]:
     percent_indexes = {
         index for index, line in enumerate(lines) if markers.CELL_MARKER.fullmatch(line.rstrip())
     }
-    other_indexes = {index for index, line in enumerate(lines) if LIGHT_OR_EXPORTED_MARKER.match(line)}
+    light_or_exported_indexes = {
+        index for index, line in enumerate(lines) if LIGHT_OR_EXPORTED_MARKER.match(line)
+    }
     is_light_format = is_jupytext and not percent_indexes
-    if is_light_format:
-        other_indexes.update(_blank_lines_above_light_cells(lines))
-    return percent_indexes | other_indexes
+    if is_light_format:  # In the light format, a blank line can divide two cells too.
+        return light_or_exported_indexes.union(_blank_lines_above_light_cells(lines))
+    return percent_indexes | light_or_exported_indexes
 
 
 def _blank_lines_above_light_cells(lines: list[str]) -> Iterator[int]:
@@ -192,8 +194,7 @@ def _places_of_restored_lines(cell: _SavedCell, restored_cell: jupytext.Restored
 
 def _add_code_cell(script: ConvertedScript, cell: _SavedCell, restored_lines: list[str]) -> None:
     """Append a code cell. `restored_lines` are its lines with their magics as the notebook had them."""
-    has_magics = restored_lines != cell.lines
-    if not has_magics:
+    if restored_lines == cell.lines:  # No magic was restored, so nothing has to be converted.
         _copy_cell(script, cell)
         return
 
@@ -247,6 +248,7 @@ def _magic_indexes(lines: list[str], uncommented_lines: list[str]) -> Iterator[i
         starts_magic = COMMENTED_MAGIC.match(line) and not is_misplaced_cell_magic
         if starts_magic or continues_magic:
             yield index
+            # A line that Jupytext has left unchanged, as it does inside a string, is no magic to continue.
             was_uncommented = uncommented_line != line
             continues_magic = was_uncommented and uncommented_line.endswith("\\")
 
@@ -266,7 +268,8 @@ def _with_magic_restored(line: str) -> str:
     magic = magic_in(line)
     if not magic:
         return line
-    # Jupyter exports Markdown cells as comments. Below a restored `%%bash`, they would be part of its body.
+    # A cell magic such as `%%bash` stays a call. As a magic it would take all lines below it as its body,
+    # including the comments into which Jupyter has exported the next Markdown cell.
     if CELL_MAGIC_BESIDES_TIME_AND_CAPTURE.match(magic):
         return line
     return indent_of(line) + magic

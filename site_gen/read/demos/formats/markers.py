@@ -60,7 +60,10 @@ def titles(comments: Mapping[int, str]) -> list[Marker]:
 
 
 def parse_cell_marker(comment: str, docstring_tags: Collection[str] = ()) -> Marker | None:
-    """Return the marker for a `# %%` comment, with its lines not yet set, or None for another comment."""
+    """Return the marker for a `# %%` comment, with its lines not yet set, or None for another comment.
+
+    `docstring_tags` are the tags that the script's docstring lists, such as "fit" for `# %% [fit]`.
+    """
     match = CELL_MARKER.fullmatch(comment)
     if not match:
         return None
@@ -93,37 +96,35 @@ def parse_tag_marker(comment: str, docstring_tags: Collection[str] = ()) -> Mark
 
 def _find_markers(comments: Mapping[int, str], parse_marker: MarkerParser) -> Iterator[Marker]:
     """Yield each marker that `parse_marker` recognizes among the comments, with its lines set."""
-    first_free_line = 1  # The lines above this one lie before the end of an earlier marker.
+    previous_marker_last_line = 0
     for line, comment in comments.items():
-        if line < first_free_line or _is_rule(comments, line):
+        if line <= previous_marker_last_line or _is_rule(comments, line):
             continue
-        first_line, last_line = _marker_bounds(comments, line, first_free_line)
+        first_line, last_line = _marker_bounds(comments, line, previous_marker_last_line)
         is_between_rules = first_line < line < last_line
         marker = parse_marker(comment, is_boxed=is_between_rules)
         if not marker:
             continue
 
+        # Between two rules, a marker's words go on down to the lower rule, which is on `last_line`.
         further_words = [_without_decoration(comments[number]) for number in range(line + 1, last_line)]
         words = unwrap("\n".join([marker.words, *further_words]))
         yield replace(marker, words=words, lines=range(first_line, last_line + 1))
-        first_free_line = last_line + 1
+        previous_marker_last_line = last_line
 
 
-def _marker_bounds(comments: Mapping[int, str], line: int, first_free_line: int) -> tuple[int, int]:
-    """Return the first and the last line of a marker on `line`, which includes a rule above or below it.
+def _marker_bounds(comments: Mapping[int, str], line: int, previous_marker_last_line: int) -> tuple[int, int]:
+    """Return the first and the last line of the marker on `line`, with the rules (`# -----`) around it."""
+    line_above, line_below = line - 1, line + 1
+    has_own_rule_above = line_above > previous_marker_last_line and _is_rule(comments, line_above)
+    if not has_own_rule_above:
+        last_line = line_below if _is_rule(comments, line_below) else line
+        return line, last_line
 
-    Between two rules, its words can go on over several lines. A rule above `first_free_line` already belongs
-    to another marker.
-    """
-    line_above = line - 1
-    if line_above >= first_free_line and _is_rule(comments, line_above):
-        first_line = line_above
-        line_after_words = _end_of_box_text(comments, line)
-    else:
-        first_line = line
-        line_after_words = line + 1
+    # A marker in a box of two rules can have several lines of words.
+    line_after_words = _end_of_box_text(comments, line)
     last_line = line_after_words if _is_rule(comments, line_after_words) else line
-    return first_line, last_line
+    return line_above, last_line
 
 
 def _is_rule(comments: Mapping[int, str], line: int) -> bool:
@@ -132,10 +133,7 @@ def _is_rule(comments: Mapping[int, str], line: int) -> bool:
 
 
 def _end_of_box_text(comments: Mapping[int, str], first_line: int) -> int:
-    """Return the number of the line after the comments that start on `first_line`.
-
-    A rule or a `# %%` ends them too.
-    """
+    """Return the number of the first line below `first_line` that is a rule, a `# %%` or no comment."""
     line = first_line + 1
     while line in comments:
         if _is_rule(comments, line) or CELL_MARKER.fullmatch(comments[line]):

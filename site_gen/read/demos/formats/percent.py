@@ -17,7 +17,7 @@ def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 
     A raw cell is meant for another program, so its note is not shown.
     """
-    constant_lines_by_start = _lines_of_constants(source_lines)
+    constants_by_first_line = _lines_of_constants(source_lines)
     for line, comment in source_lines.comments.items():
         label = markers.TEXT_CELL_LABEL.search(comment)
         if not label:
@@ -29,7 +29,7 @@ def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
         text_start = line + 1
         while source_lines.is_blank(text_start):
             text_start += 1
-        text, cell_end = _read_cell_text(source_lines, text_start, constant_lines_by_start.get(text_start))
+        text, cell_end = _read_cell_text(source_lines, text_start, constants_by_first_line)
 
         note = None
         if text.strip():
@@ -48,13 +48,15 @@ def _lines_of_constants(source_lines: SourceLines) -> dict[int, range]:
 
 
 def _read_cell_text(
-    source_lines: SourceLines, first_line: int, constant_lines: range | None
+    source_lines: SourceLines, first_line: int, constants_by_first_line: dict[int, range]
 ) -> tuple[str, int]:
-    """Return the text of a cell, from one string or else from comments, and the number of the line after it.
+    """Return the text of a cell, and the number of the line after it.
 
-    If a constant such as a string starts on `first_line`, `constant_lines` has the numbers of its lines.
+    The text is the triple-quoted string that starts on `first_line`, or else the comments from there on.
+    `constants_by_first_line` has the line numbers of each statement that is only a constant, as a string is.
     """
-    if constant_lines:
+    if first_line in constants_by_first_line:
+        constant_lines = constants_by_first_line[first_line]
         code = "\n".join(source_lines.lines[number] for number in constant_lines).rstrip()
         text = _text_in_triple_quotes(code)
         if text is not None:
@@ -76,25 +78,24 @@ def _text_in_triple_quotes(code: str) -> str | None:
 def _end_of_comment_cell(source_lines: SourceLines, first_line: int) -> int:
     """Return the number of the line after the text cell whose comments start on `first_line`."""
     comments = source_lines.comments
-    end = first_line
-    while _may_be_cell_text(source_lines, end):
-        end += 1
-    paragraph_starts = [
-        line for line in range(first_line + 1, end) if line in comments and source_lines.is_blank(line - 1)
-    ]
+    line_after_comments = first_line
+    while _may_be_cell_text(source_lines, line_after_comments):
+        line_after_comments += 1
+    later_lines = range(first_line + 1, line_after_comments)
+    paragraph_starts = [line for line in later_lines if line in comments and source_lines.is_blank(line - 1)]
 
-    # Above code, a paragraph that opens with a rule or a tag such as `# [B1]` starts that code's block.
-    is_code_at_end = end in source_lines.lines and end not in comments
-    if is_code_at_end:
+    # If code follows, its block starts at the first paragraph that opens with `# -----` or with `# [B1]`.
+    code_follows = line_after_comments in source_lines.lines and line_after_comments not in comments
+    if code_follows:
         for line in paragraph_starts:
             if markers.RULE.fullmatch(comments[line]) or markers.parse_tag_marker(comments[line]):
                 return line
 
-    # A rule by itself right above the next `# %%` belongs to that marker.
-    last_line = end - 1
+    # A last paragraph that is only `# -----` belongs to the `# %%` below it.
+    last_line = line_after_comments - 1
     if last_line in paragraph_starts and markers.RULE.fullmatch(comments[last_line]):
         return last_line
-    return end
+    return line_after_comments
 
 
 def _may_be_cell_text(source_lines: SourceLines, line: int) -> bool:

@@ -62,7 +62,10 @@ def cell_options(lines: Iterable[str], error_line: int = 1) -> LeadingOptions:
 
 
 def _leading_yaml_lines(lines: Iterable[str]) -> list[str]:
-    """Return the `#|` lines that open a cell, without that prefix, and any blank lines above them."""
+    """Return the YAML in the `#|` lines that open a cell: `#| echo: false` gives "echo: false".
+
+    Each blank line above the options gives "", so that the result is as long as the lines that were read.
+    """
     yaml_lines: list[str] = []
     for line in lines:
         prefix = OPTION_PREFIX.match(line)
