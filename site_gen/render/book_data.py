@@ -70,11 +70,11 @@ def outdated_files(dictionary: Dictionary, results: Mapping[str, Result]) -> Ite
     for folder in dictionary.latex_records:
         book_files = picture_files(dictionary, folder)
         for book_file in book_files:
-            matches = _best_matches(book_file, book_files, dictionary, results)
-            new_content = _new_content(book_file, matches)
+            matching_demo_files = _best_matches(book_file, book_files, dictionary, results)
+            new_content = _new_content(book_file, matching_demo_files)
             if new_content is None:
                 continue
-            refusal = _refusal_if_ambiguous(book_file, matches, book_files)
+            refusal = _refusal_if_ambiguous(book_file, matching_demo_files, book_files)
             if not refusal:
                 refusal = _refusal_if_read_by_demo(book_file, dictionary)
             yield OutdatedFile(book_file, new_content, refusal)
@@ -97,8 +97,8 @@ def picture_files(dictionary: Dictionary, folder: str) -> list[BookFile]:
     record = dictionary.latex_records[folder]
     if not record.drawn_from or not record.imports:
         return []
-    language_code = basename(folder)
-    dictionary_in_language = dictionary.translations.get(language_code, dictionary)
+    # A translation's folder is named by its language code. Any other folder is the original language's.
+    dictionary_in_language = dictionary.translations.get(basename(folder), dictionary)
     entries_with_demos = [entry for entry in dictionary_in_language.entries.values() if entry.demos]
     book_files = _files_pictured_in(entries_with_demos, folder, record, dictionary.root)
     return [file for file in book_files if not _is_raw_data(file, dictionary)]
@@ -209,9 +209,10 @@ def _refusal_if_read_by_demo(file: BookFile, dictionary: Dictionary) -> str:
     """Return a message that forbids replacing the file if any demo reads it, or else ""."""
     real_path = (dictionary.root / file.path).resolve()
     for demo in dictionary.demos.values():
-        paths_in_reads_option = (Path(path).resolve() for path in demo.policy.paths())
-        is_covered_by_reads = any(real_path.is_relative_to(path) for path in paths_in_reads_option)
-        if is_covered_by_reads or real_path in _input_files(demo, dictionary.root):
+        # Apart from its inputs, a demo may read the files and folders that its option `reads` lists.
+        readable_paths = (Path(path).resolve() for path in demo.policy.paths())
+        is_readable = any(real_path.is_relative_to(path) for path in readable_paths)
+        if is_readable or real_path in _input_files(demo, dictionary.root):
             return f"the demo {demo.name} reads {file.path}, so replace it yourself, or rename one of the two"
     return ""
 

@@ -90,14 +90,14 @@ def _definitions_for(quotations: list[BookQuotation], results: Mapping[str, Resu
             continue
 
         name = value_name(reference)
-        definition = _definition(variable.value, formula, reference)
+        definition = _definition_line(variable.value, formula, reference)
         earlier_definition = definition_by_name.get(name, "")
         # Two definitions of one value differ only in parentheses, so the longer one suits every formula.
         definition_by_name[name] = max(definition, earlier_definition, key=len)
     return definition_by_name
 
 
-def _definition(value: Quotable, formula: str, reference: re.Match[str]) -> str:
+def _definition_line(value: Quotable, formula: str, reference: re.Match[str]) -> str:
     r"""Return the line of demovalues.sty that defines a value: `\demovalues@set{KEY}{IN TEXT}{IN MATH}`.
 
     `reference` is where `formula` quotes the value.

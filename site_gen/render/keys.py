@@ -6,7 +6,7 @@ earlier. `tests/publish/test_keys.py` checks that no part of a key can be left o
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -32,7 +32,7 @@ class ContentHashes:
         self._demos = demos
         self._runs = runs
         self._hash_by_text_and_file: dict[tuple[str, str], str] = {}
-        self.of_run = cache(self._hash_run)
+        self.of_run: Callable[[str], str | None] = cache(self._hash_run)  # It takes a demo's name.
 
     def of_text(self, prose: Prose | None) -> str | None:
         """Return a hash of a text, of its file's path, and of the runs that it quotes.
@@ -109,11 +109,11 @@ class Keys:
         """Return the key of a demo's pages and downloads."""
         uses_in_prose = self._uses_of(name)
         # The paths of all demos count, because one notebook can link to another by its path.
-        return [self._demo(name), uses_in_prose, self._demo_paths_hash]
+        return [self._key_part_for_demo(name), uses_in_prose, self._demo_paths_hash]
 
     def of_gallery(self) -> object:
         """Return the key of the page that shows every demo."""
-        return [self._demo(name) for name in self.dictionary.demos]
+        return [self._key_part_for_demo(name) for name in self.dictionary.demos]
 
     def of_summaries(self) -> object:
         """Return the key of a page that has the summary of every entry."""
@@ -140,13 +140,13 @@ class Keys:
 
     def of_demo_and_docs_pages(self) -> object:
         """Return the part of the search index's key that covers the demos' pages and the pages in docs/."""
-        demo_words: list[object] = []
+        demo_parts: list[object] = []
         for demo in self.dictionary.demos.values():
-            demo_words.append((demo.script.docstring, self._text_hash(demo.title), demo.entries))
+            demo_parts.append((demo.script.docstring, self._text_hash(demo.title), demo.entries))
             for block in demo.script.blocks:
-                demo_words.append((block.caption, block.code_visibility, block.output_visibility))
-        document_words = [document.markdown for document in self._settings.documents]
-        return demo_words, document_words
+                demo_parts.append((block.caption, block.code_visibility, block.output_visibility))
+        document_sources = [document.markdown for document in self._settings.documents]
+        return demo_parts, document_sources
 
     @cached_property
     def _demo_paths_hash(self) -> str:
@@ -204,13 +204,13 @@ class Keys:
         return entry.place.path, abstract, description, claims, entry.see_also
 
     def _dates(self, entry: Entry) -> object:
-        """Return when an entry was last committed, and whether its original has changed since then."""
+        """Return when an entry was last committed, and whether it is an outdated translation."""
         changed_at = self.dictionary.history.time_of(entry.place.path)
-        is_out_of_date = entry.key in self._out_of_date
-        return changed_at, is_out_of_date
+        is_outdated_translation = entry.key in self._outdated_translation_keys
+        return changed_at, is_outdated_translation
 
     @cached_property
-    def _out_of_date(self) -> frozenset[str]:
+    def _outdated_translation_keys(self) -> frozenset[str]:
         return outdated_keys(self.dictionary)
 
     def _paths_through(self, key: str) -> object:
@@ -242,11 +242,12 @@ class Keys:
         """Return a hash of the texts that an entry's summary is taken from."""
         entry = self.dictionary.entry(key)
         texts = [entry.abstract or entry.description]
-        # An entry that only says "See [[other]]." takes a sentence from the other's summary or description.
         other_entry = referred_entry(entry, self.dictionary)
         if other_entry:
-            source_of_other_summary = other_entry.abstract or other_entry.description
-            texts += [source_of_other_summary, other_entry.description]
+            # An entry that only says "See [[other]]." borrows a sentence. It looks for one in the text that
+            # the other's summary is taken from, and then in the other's whole description.
+            texts.append(other_entry.abstract or other_entry.description)
+            texts.append(other_entry.description)
         return hash_of([self._text_hash(text) for text in texts])
 
     def _demos_shown(self, entry: Entry) -> object:
@@ -254,9 +255,9 @@ class Keys:
         names = list(entry.demos)
         if entry.has_pictures:
             names += _demos_pictured_in(entry)
-        return [self._demo(name) for name in names if name in self.dictionary.demos]
+        return [self._key_part_for_demo(name) for name in names if name in self.dictionary.demos]
 
-    def _demo(self, name: str) -> object:
+    def _key_part_for_demo(self, name: str) -> object:
         """Return what any page can show of a demo: its runs, its title and the entries that list it."""
         demo = self.dictionary.demos[name]
         return self._run_hash(name), self._text_hash(demo.title), demo.entries
@@ -264,7 +265,7 @@ class Keys:
     def _uses_of(self, name: str) -> object:
         """Return which of a demo's values, tables and checks the dictionary's prose refers to."""
         evidence = self._evidence
-        cited_checks = [(claim.cited_words, support.check) for claim, support in evidence.claims_on(name)]
+        cited_checks = [(claim.cited_words, cited.check) for claim, cited in evidence.claims_on(name)]
         return [
             evidence.quotations_of(name),
             evidence.tables_of(name),
@@ -277,10 +278,9 @@ def _quoted_demos(prose: Prose) -> Iterator[str]:
     """Yield the name of the demo behind each `{{ demo.variable }}` and each CSV table in a text."""
     for quoted_value in VALUE.finditer(prose.text):
         yield quoted_value["demo"]
-    # A table is written as an image, such as `![](gd-files/loss.csv)`. Only a text that names such a folder
-    # is searched for one.
-    may_have_table = f"-{addresses.OUTPUT_FOLDER}/" in prose.text
-    if may_have_table:
+    # A table is written as an image in a demo's output folder, as in `![](gd-files/loss.csv)`.
+    names_output_folder = f"-{addresses.OUTPUT_FOLDER}/" in prose.text
+    if names_output_folder:
         for image in prose.find("image"):
             if is_table(image.token):
                 yield addresses.demo_owning(_address_of(image))

@@ -36,7 +36,7 @@ class Links:
         self.original = original
         self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
         self.demo_folders = addresses.folders_of_all(dictionary.demos)
-        # These are the folders of the unfinished demos. We cannot tell yet whether a link into one is broken.
+        # Every demo counts as unfinished until `record_finished_demos` says otherwise.
         self.unfinished_demo_folders = self.demo_folders
         self.document_urls = _document_urls(settings.documents)
 
@@ -53,7 +53,8 @@ class Links:
     def url(self, address: str, root: str | None = "../") -> str:
         """Return the URL of an address, falling back to the original language if this one lacks it.
 
-        `root` is the URL of this language's folder. None, as for a site with no public URL, adds no prefix.
+        `root` is the URL of this language's folder, which the result starts with. It may be None, so that
+        callers can pass `settings.url` even if the site has no public URL.
         """
         root = root or ""
         if self.is_translation and address not in self.addresses:
@@ -63,7 +64,7 @@ class Links:
     def href(self, link_target: str, prose: Prose) -> str | None:
         """Return the URL for a Markdown link in `prose`, or None for a draft, whose link shows as text."""
         address = _address_of(link_target, prose)
-        if not address:
+        if not address:  # The link is absolute, or stays on its page as `#top` does.
             return link_target
         url = self._url_unless_draft(address)
         if url is None:
@@ -83,9 +84,9 @@ class Links:
         if self._is_draft(address):
             return None
         is_generated = address in self.addresses
-        if is_generated:
-            return self.url(address)
-        return self._url_of_document(address) or self.url(address)
+        if not is_generated and (document_url := self._url_of_document(address)):
+            return document_url
+        return self.url(address)
 
     def _url_of_document(self, address: str) -> str | None:
         """Return the URL of a file of docs/ from a page one folder deep, or None if there is no such file."""
@@ -168,15 +169,15 @@ class Links:
         yield Problem(prose.place_of(reference), f"the link to {link_target} leads nowhere{advice}")
 
     def _similar_addresses(self, missing_address: str) -> list[str]:
-        """Return the addresses that end in the same file name, or else those in the same folder."""
+        """Return the addresses that end like the missing file's name, or else those in the same folder."""
         all_addresses = [*self.document_urls, *self.addresses]
         if self.original:
             all_addresses += self.original.addresses
 
         folder, file_name = posixpath.split(missing_address)
-        # A link to `guide.md` may mean the page that is made of it, `guide.html`.
-        page_name = _with_html_suffix(file_name)
-        endings = (f"/{file_name}", page_name)
+        # A link to `guide.md` may mean a file in another folder, `help/guide.md`, or the page `guide.html`.
+        ending_in_other_folder = f"/{file_name}"
+        endings = (ending_in_other_folder, _with_html_suffix(file_name))
         addresses_with_same_name = sorted(address for address in all_addresses if address.endswith(endings))
         if addresses_with_same_name:
             return addresses_with_same_name
@@ -204,7 +205,10 @@ class Links:
         return address in (addresses.entry(key), addresses.markdown(key))
 
     def _original_root(self, root: str) -> str:
-        """Return the URL of the original language's folder, given the URL `root` of this translation's."""
+        """Return the URL of the original language's folder, given the URL `root` of this translation's.
+
+        For example, `../` gives `../../`, and `https://a.org/de/` gives `https://a.org/`.
+        """
         is_relative = "://" not in root
         if is_relative:  # A translation's folder, such as `de/`, lies directly inside the original's.
             return f"{root}../"

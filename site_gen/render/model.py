@@ -60,11 +60,10 @@ class Settings:
         if not self.sources_url:
             return None
         url = urljoin(self.sources_url, quote(path))
-        # A path with `..` may leave the repository, whose files lie below
-        # `https://github.com/me/book/blob/HEAD/`.
-        repository_url, blob_head, _dictionary_folder = self.sources_url.partition("/blob/HEAD/")
-        repository_files_url = repository_url + blob_head
-        is_in_repository = url.startswith(repository_files_url)
+        # `sources_url` looks like `https://github.com/me/book/blob/HEAD/dictionary/`. A path with `..` may
+        # lead out of `blob/HEAD/`, and so out of the repository.
+        repository_url, separator, _dictionary_folder = self.sources_url.partition("/blob/HEAD/")
+        is_in_repository = url.startswith(repository_url + separator)
         return url if is_in_repository else None
 
     @property

@@ -39,16 +39,16 @@ def runs_with_offered_files(dictionary: Dictionary, runs: Runs) -> Runs:
 
 def public_problems(dictionary: Dictionary, runs: Runs) -> list[Problem]:
     """Return the problems of the runs. Those of a demo that hides data or output get a neutral message."""
-    secret_problems: set[Problem] = set()
+    problems_to_conceal: set[Problem] = set()
     for name, result in runs.results.items():
         demo = dictionary.demos[name]
         hides_something = demo.policy.reads or privacy_of(demo).removed_blocks
         if hides_something:
-            secret_problems.update(problems_of(demo, result, dictionary.root))
+            problems_to_conceal.update(problems_of(demo, result, dictionary.root))
 
     problems = []
     for problem in runs.problems:
-        if problem in secret_problems:
+        if problem in problems_to_conceal:
             problems.append(Problem(problem.place, SECRET_FAILURE))
         else:
             problems.append(problem)
@@ -75,7 +75,7 @@ def held_back_warnings(demo: Demo, result: Result) -> Iterator[Problem]:
     privacy = privacy_of(demo)
     private_paths: list[str] = []
     for block in result.blocks:
-        # `unoffered_paths` also lists files that the demo would offer if no tag removed their block's output.
+        # The warning skips a file that is unoffered only because a tag removes its block's output.
         private_paths += [path for path in block.unoffered_paths if not privacy.offers(path, result)]
     if not private_paths:
         return

@@ -40,12 +40,12 @@ def safe_svg(content: bytes) -> bytes:
     try:
         sanitizer.parse(_decode_if_declared(content))
     except (expat.ExpatError, ValueError, LookupError):
-        # A browser may run markup that we cannot parse, so it gets only the part before the error.
-        has_markup = b"<" in content
-        sanitizer.is_original_unsafe = has_markup
+        # The XML or its encoding is broken. A browser might still run the markup after the error, so only
+        # the part before it is kept. A file without any `<` has no markup, and can stay as it is.
+        sanitizer.is_input_unsafe = b"<" in content
         sanitizer.close_open_elements()
 
-    if sanitizer.is_original_unsafe:
+    if sanitizer.is_input_unsafe:
         safe_copy = "".join(sanitizer.output).encode()
         return safe_copy or EMPTY_SVG
     return content
@@ -60,7 +60,7 @@ class _Sanitizer:
     def __init__(self) -> None:
         self.output: list[str] = []
         self.open_tags: list[str] = []
-        self.is_original_unsafe = False  # If this is true, `output` is published in place of the original.
+        self.is_input_unsafe = False  # If this is true, `output` is published in place of the input.
         self.skipped_depth: int | None = None  # The element at this depth is being left out.
         self.pending_css: list[str] = []  # The text so far of the `style` element that is open.
 
@@ -73,7 +73,7 @@ class _Sanitizer:
         parser.ProcessingInstructionHandler = self.check_processing_instruction
         parser.EntityDeclHandler = self.check_entity_declaration
         parser.StartDoctypeDeclHandler = self.check_doctype
-        is_whole_document = True  # Expat takes no keyword arguments.
+        is_whole_document = True
         parser.Parse(xml, is_whole_document)
 
     @property
@@ -86,45 +86,45 @@ class _Sanitizer:
         return bool(self.open_tags) and _local_name(self.open_tags[-1]) == "style"
 
     def check_processing_instruction(self, target: str, _data: str) -> None:
-        """Mark the original as unsafe if it has `<?xml-stylesheet ...?>`, which loads another file."""
+        """Mark the input as unsafe if it has `<?xml-stylesheet ...?>`, which loads another file."""
         if target == "xml-stylesheet":
-            self.is_original_unsafe = True
+            self.is_input_unsafe = True
 
     def check_entity_declaration(
         self, _name: str, is_parameter_entity: bool, value: str | None, *_location: str | None
     ) -> None:
-        """Mark the original as unsafe if it declares a parameter entity or an external one.
+        """Mark the input as unsafe if it declares a parameter entity or an external one.
 
         Browsers and expat read these entities differently, so they could hide anything.
         """
         is_external_entity = value is None
         if is_parameter_entity or is_external_entity:
-            self.is_original_unsafe = True
+            self.is_input_unsafe = True
 
     def check_doctype(
         self, _name: str, _system_id: str | None, public_id: str | None, _has_internal_subset: bool
     ) -> None:
-        """Mark the original as unsafe if its doctype declares it to be something other than SVG."""
+        """Mark the input as unsafe if its doctype declares it to be something other than SVG."""
         if public_id and not public_id.startswith("-//W3C//DTD SVG "):
-            self.is_original_unsafe = True
+            self.is_input_unsafe = True
 
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         """Copy a start tag with its safe attributes, or begin to skip an unsafe element and all inside it."""
         is_unsafe = self.is_in_style or _is_unsafe_element(tag, attributes)  # A `style` may hold only text.
         if is_unsafe and not self.is_skipping:
             self.skipped_depth = len(self.open_tags)
-            self.is_original_unsafe = True
+            self.is_input_unsafe = True
         self.open_tags.append(tag)
         if self.is_skipping:
             return
 
         safe_attributes = _safe_attributes(tag, attributes)
         if safe_attributes != attributes:
-            self.is_original_unsafe = True
+            self.is_input_unsafe = True
         self.output.append(_start_tag(tag, safe_attributes))
 
     def copy_text(self, text: str) -> None:
-        """Copy the text of an element. That of a `style` waits in `pending_css` until the element ends."""
+        """Copy a piece of text. Inside a `style`, collect it so that the CSS can be sanitized as a whole."""
         if self.is_skipping:
             return
         escaped_text = escape(text, quote=False)
@@ -152,7 +152,7 @@ class _Sanitizer:
         self.pending_css = []
         safe_css = _safe_css(css)
         if safe_css != css:
-            self.is_original_unsafe = True
+            self.is_input_unsafe = True
         self.output.append(safe_css)
 
     def close_open_elements(self) -> None:
@@ -236,8 +236,8 @@ def _is_harmless_url(url: str, allowed_schemes: tuple[str, ...]) -> bool:
 def _safe_css(css: str) -> str:
     """Return CSS without imports and external URLs, or an empty string if it disguises one."""
     cleaned_css = _without_unsafe_resources(css)
-    # A URL can survive that if it is spelled with escapes, as in `\75rl(…)`, or if it has only formed where
-    # an import was cut out.
+    # The cleaned CSS still has a URL if one is spelled with escapes, as in `\75rl(…)`, or if cutting out an
+    # import has joined the two halves of one. A second cleaning reveals both.
     unescaped_css = CSS_ESCAPE.sub(_unescape_css_character, cleaned_css)
     has_disguised_url = _without_unsafe_resources(unescaped_css) != unescaped_css
     return "" if has_disguised_url else cleaned_css
@@ -266,5 +266,5 @@ def _unescape_css_character(css_escape: re.Match[str]) -> str:
     """Return the character that a match of `CSS_ESCAPE` stands for, or "" for an escaped line break."""
     if css_escape["hex_digits"]:
         code_point = int(css_escape["hex_digits"], 16)
-        return chr(min(code_point, sys.maxunicode))
+        return chr(min(code_point, sys.maxunicode))  # CSS can spell greater numbers than `chr` accepts.
     return css_escape["character"] or ""

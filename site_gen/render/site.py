@@ -166,11 +166,11 @@ def _needs_language_note(html: str, context: Context) -> bool:
     has_note = LANGUAGE_NOTE_CLASS in visible_html
     if has_note:
         return False
-    untranslated_prose_attributes = context.text.original_lang
-    untranslated_name_attributes = context.text.untranslated_name_attributes
-    # An untranslated name needs no note. Its attributes include those of prose, so they are removed first.
-    remaining_html = visible_html.replace(untranslated_name_attributes, "")
-    return untranslated_prose_attributes in remaining_html
+    # Untranslated prose is marked with `lang="en"`, say, and an untranslated name with `data-name lang="en"`.
+    # A mere name needs no note, so the names' marks are removed before the search.
+    prose_mark = context.text.original_lang
+    name_mark = context.text.untranslated_name_attributes
+    return prose_mark in visible_html.replace(name_mark, "")
 
 
 def _make_sanitized_svg(recipe: Recipe[str | bytes], context: Context) -> bytes:

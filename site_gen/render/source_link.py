@@ -14,9 +14,7 @@ def _latex_url(entry: Entry, dictionary: Dictionary, settings: Settings) -> str 
     """Return the web address of an entry's LaTeX, or None if the dictionary's repository lacks that."""
     original_dictionary = dictionary.original or dictionary
     origin = origin_of(entry.place.path, original_dictionary.latex_origins)
-    if not origin:
-        return None
-    if origin.is_in_other_repository:  # The LaTeX belongs to another git repository than the dictionary.
+    if not origin or origin.is_in_other_repository:
         return None
     file_url = settings.source_url(origin.path)
     # The line number is reliable only while the LaTeX is as it was imported.

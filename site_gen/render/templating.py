@@ -112,7 +112,7 @@ class FolderLoader(jinja2.FileSystemLoader):
         try:
             return super().get_source(environment, template)
         except UnicodeDecodeError:
-            (folder,) = self.searchpath
+            folder = self.searchpath[0]  # This loader searches only one folder.
             place = Place(f"{Path(folder).name}/{template}")
             raise Problems.at(place, NOT_UTF8) from None
 
@@ -127,7 +127,8 @@ def template_errors_as_problems(root: Path, other_template_folders: Collection[P
         yield
     except Exception as error:
         template_frame = _innermost_frame_in(error, [root / layout.TEMPLATES, *other_template_folders])
-        if template_frame and not isinstance(error, SiteGenError):
+        has_own_message = isinstance(error, SiteGenError)
+        if template_frame and not has_own_message:
             raise _error_at_template_line(error, template_frame, root) from None
         if isinstance(error, jinja2.TemplateNotFound):
             raise SiteGenError(f"a page asks for the template {error.name}, which does not exist") from None

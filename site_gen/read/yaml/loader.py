@@ -115,8 +115,9 @@ class _Reader:
             document = self.read_node(event, depth=0)
             if not document:  # An empty document, as after a closing `---`, does no harm.
                 continue
-            is_alias_of_first_document = document is data
-            if data and not is_alias_of_first_document:
+            # A later document that is only `*alias` of the first is the same object, and adds nothing.
+            is_second_document = data and document is not data
+            if is_second_document:
                 raise Problems.at(self.place_of(event), "a second document begins here; remove the ---")
             data = document
         return data
@@ -195,7 +196,8 @@ class _Reader:
 
             is_unquoted = isinstance(value_event, yaml.ScalarEvent) and not value_event.style
             if isinstance(value, Text) and is_unquoted:
-                # In a field of prose, `Spec` reports such a comment, since its `#` may be meant as text.
+                # In `description: the # of rows`, YAML takes the `#` for a comment. Its place is recorded so
+                # that `Spec` can report it if the field holds prose.
                 value.comment_place = self.place_of_comment_after(name_event, value_event)
 
             if not isinstance(name, Text):  # YAML has read the name as a list or mapping, as in `[a]: b`.
@@ -265,7 +267,7 @@ def _items_ending_in_formula(unquoted_items: list[Text]) -> set[int]:
     line = ", ".join(unquoted_items)
     indexes = set()
     for formula in find_formulas(line):
-        # A leading comma does not count, since it comes from currencies such as `US$, CA$`.
+        # The currencies `US$, CA$` look like the formula `$, CA$`, so a comma at its start does not count.
         has_inner_comma = "," in formula.tex.removeprefix(",")
         if has_inner_comma:
             item_index = line.count(",", 0, formula.start)
@@ -307,7 +309,9 @@ def _is_in_math_after(delimiter: re.Match[str], was_in_math: bool) -> bool:
     characters = delimiter.group()
     if characters in OPENING_MATH_BRACKETS:
         return True
-    if characters in CLOSING_MATH_BRACKETS or was_in_math:
+    if characters in CLOSING_MATH_BRACKETS:
+        return False
+    if was_in_math:  # The delimiter is `$` or `$$`, and closes the open formula.
         return False
     if characters == "$$":
         return True
@@ -338,14 +342,16 @@ def _is_literal_backslash(match: re.Match[str], in_math: bool, author_knows_esca
 
 
 def _is_meant_as_line_break(escape: re.Match[str], in_math: bool) -> bool:
-    r"""Return whether an escape starts with a `\n` that means a line break, and no command such as `\nu`."""
+    r"""Return whether an escape is a deliberate line break `\n`, rather than a TeX command such as `\nu`."""
     if not escape.group().startswith(r"\n"):
         return False
     if not in_math:
         return True
-    # A text that has `\n$$` lays its formulas out in lines, which break after `$$` and after each row.
-    follows_dollars_or_row = _text_before(escape).endswith(("$$", TEX_ROW_END))
-    return follows_dollars_or_row and bool(DOLLARS_ON_NEW_LINE.search(escape.string))
+    # In a formula, a line breaks only after `$$` or after a row, as in `$$\na \\\\\nb\n$$`. The `\n$$` shows
+    # that the author writes formulas on several lines.
+    if not _text_before(escape).endswith(("$$", TEX_ROW_END)):
+        return False
+    return bool(DOLLARS_ON_NEW_LINE.search(escape.string))
 
 
 def _is_known_tex_command(escape: str) -> bool:
@@ -395,7 +401,7 @@ def _explain_syntax_error(error: yaml.MarkedYAMLError, path: str, source: str) -
 
     line_index = _index_of_faulty_line(error, description)
     lines = source.split("\n")
-    line = lines[line_index] if line_index < len(lines) else ""
+    line = lines[line_index] if line_index < len(lines) else ""  # PyYAML may point past the last line.
     message = _message_for_line_start(line) or _message_for_description(line, description)
     if not message:
         message = f"not valid YAML ({error.problem}); check the indent of this line and the one above"

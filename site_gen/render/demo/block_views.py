@@ -69,11 +69,12 @@ def block_views(showcase: Showcase) -> list[BlockView]:
     views = []
     for results in results_by_block(showcase, showcase.slots):
         block = results.section.block
+        is_first_block = results.number == 0
         code = "" if block.code_visibility == "removed" else block.shown_code
         view = BlockView(
             code=highlighted_with_literals(code, showcase.name, showcase.parameters),
             results=results,
-            is_setup=results.number == 0 and block.name == SETUP,
+            is_setup=is_first_block and block.name == SETUP,
             demo_has_code_after_first_block=demo_has_code_after_first_block,
             is_in_notebook=showcase.demo.script.is_notebook,
         )

@@ -38,14 +38,13 @@ def browser_files(context: Context) -> Files:
         return
 
     for name in runnable_demos:
-        page_key = partial(Keys.of_demo, name=name)
-        yield addresses.manifest(name), Recipe(partial(manifest_file, name), page_key)
+        recipe = Recipe(make=partial(manifest_file, name), key=partial(Keys.of_demo, name=name))
+        yield addresses.manifest(name), recipe
 
-    # The other two files depend only on what every key covers anyway, such as the settings and our own code.
-    empty_key = Keys.of_shared_only
-    yield addresses.BROWSER_SETTINGS, Recipe(_settings_json, empty_key)
+    # The next two files depend only on what all files share, such as the settings and our own code.
+    yield addresses.BROWSER_SETTINGS, Recipe(_settings_json, key=Keys.of_shared_only)
     if not context.is_translation:  # All languages share one archive.
-        yield addresses.BROWSER_PYTHON, Recipe(_python_archive, empty_key)
+        yield addresses.BROWSER_PYTHON, Recipe(_python_archive, key=Keys.of_shared_only)
 
 
 def _python_archive(_: Context) -> bytes:

@@ -52,12 +52,13 @@ class Control:
         return settings
 
     def offered(self, runs_in_browser: bool) -> tuple[Choice, ...]:
-        """Return the choices that the build has run, or the whole menu if a browser can run the rest."""
-        whole_menu = self.parameter.menu
-        built_choices = self.parameter.choices
-        if runs_in_browser and whole_menu:
-            return whole_menu
-        return built_choices
+        """Return the choices that a reader can pick.
+
+        The build may have run only some items of a menu. The others are offered if the browser can run them.
+        """
+        if runs_in_browser and self.parameter.menu:
+            return self.parameter.menu
+        return self.parameter.choices
 
     @property
     def default_index(self) -> int:
@@ -101,11 +102,11 @@ def _position_of_control(
     if changed_items:
         return _first_figure_or_item(changed_items, sections)
 
-    section_number = _first_section_with_other_item_count(sections, variants)
-    if section_number is None:  # No variant adds or removes an output, so the control stays with its code.
-        section_number = assignment_index
-    end_of_section = len(sections[section_number].output_items)
-    return section_number, end_of_section
+    section_index = _first_section_with_other_item_count(sections, variants)
+    if section_index is None:  # No variant adds or removes an output, so the control stays with its code.
+        section_index = assignment_index
+    end_of_section = len(sections[section_index].output_items)
+    return section_index, end_of_section
 
 
 def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
@@ -115,34 +116,34 @@ def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
 
 def _first_figure_or_item(positions: set[Position], sections: Sequence[Section]) -> Position:
     """Return the first of these positions that has a figure, or else the first of them all."""
-    for section_number, item_index in sorted(positions):
-        if sections[section_number].output_items[item_index].is_figure:
-            return section_number, item_index
+    for section_index, item_index in sorted(positions):
+        if sections[section_index].output_items[item_index].is_figure:
+            return section_index, item_index
     return min(positions)
 
 
 def _changed_items(default_run: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each item of the default run that a variant shows with another content."""
     section_pairs = zip(default_run, variant, strict=True)
-    for section_number, (default_section, variant_section) in enumerate(section_pairs):
-        if default_section.varies:  # The output of such a block may differ between any two runs.
+    for section_index, (default_section, variant_section) in enumerate(section_pairs):
+        if default_section.varies:  # Its output may differ in every run, whatever the parameter's value.
             continue
         for default_index, variant_index in variant_section.counterparts.items():
             default_item = default_section.output_items[default_index]
             variant_item = variant_section.output_items[variant_index]
             if variant_item.content != default_item.content:
-                yield section_number, default_index
+                yield section_index, default_index
 
 
 def _missing_figures(default_run: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each figure that a variant does not draw, although it runs the figure's block."""
     section_pairs = zip(default_run, variant, strict=True)
-    for section_number, (default_section, variant_section) in enumerate(section_pairs):
+    for section_index, (default_section, variant_section) in enumerate(section_pairs):
         if not variant_section.is_reached:
             continue
         for default_index, item in enumerate(default_section.output_items):
             if item.is_figure and not _draws_figure(variant_section, default_index, item.file_name):
-                yield section_number, default_index
+                yield section_index, default_index
 
 
 def _draws_figure(variant_section: Section, default_index: int, file_name: str | None) -> bool:
@@ -158,10 +159,10 @@ def _first_section_with_other_item_count(
     sections: Sequence[Section], variants: list[Sequence[Section]]
 ) -> int | None:
     """Return the index of the first section that has more or fewer items in some variant, or None."""
-    for section_number, section in enumerate(sections):
+    for section_index, section in enumerate(sections):
         for variant in variants:
-            if len(variant[section_number].output_items) != len(section.output_items):
-                return section_number
+            if len(variant[section_index].output_items) != len(section.output_items):
+                return section_index
     return None
 
 

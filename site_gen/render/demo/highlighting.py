@@ -29,6 +29,7 @@ def highlighted_with_literals(code: str, demo_name: str, parameters: Sequence[Pa
     """
     html_lines = highlight_python(code).split("\n")
     code_lines = code.split("\n")
+    # Pygments drops blank lines at the start and end of the code, which leaves fewer lines of HTML.
     lines_correspond = len(html_lines) == len(code_lines)
     if not parameters or not lines_correspond:
         return highlight_python(code)

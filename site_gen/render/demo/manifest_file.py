@@ -63,9 +63,9 @@ def _parameter_fields(showcase: Showcase) -> dict[str, object]:
 
 
 def _download_fields(showcase: Showcase, context: Context) -> dict[str, str]:
-    """Return what a page adds a reader's edited code to, so that the reader can download it.
+    """Return the URL of a demo's notebook, or the text of its script up to the first block.
 
-    That is the published notebook, or the start of the published script.
+    When a reader downloads edited code, the page inserts that code into this notebook or script.
     """
     if showcase.demo.script.is_notebook:
         return {"notebook": context.url(addresses.notebook(showcase.name))}
@@ -130,11 +130,11 @@ def _manifest(showcase: Showcase) -> Manifest:
 
 
 def _public_block(block: Block) -> Block:
-    """Return a block without its note, and without what its tags remove from the page."""
+    """Return a block without its prose (`note`), and without what its tags remove from the page."""
     block = replace(block, note=None)
     if block.code_visibility != "removed":
         return block
-    # Of removed code only magics such as `%%capture` stay, since the browser needs them to run the block.
+    # The code is removed, but the browser needs cell magics such as `%%capture` to run the block.
     block = replace(block, code=block.cell_magics)
     if block.output_visibility == "removed":  # The page has neither the block's code nor its output.
         block = replace(block, name="", heading="", caption="")
@@ -173,9 +173,9 @@ def _default_run_for_browser(showcase: Showcase) -> Result:
 
 
 def _block_result_for_browser(block: BlockResult, slots: Slots) -> BlockResult:
-    """Return a block's result without the content of its pictures and files.
+    """Return a block's result with its pictures and files emptied.
 
-    Of the checks that a tag hides, only those stay that an entry names.
+    A hidden check is dropped, unless an entry refers to it by name.
     """
     outputs = tuple(_without_binary_content(output) for output in block.outputs)
     named_hidden_checks = tuple(check for check in block.hidden_checks if check in slots.checks)
@@ -187,7 +187,7 @@ def _block_result_for_browser(block: BlockResult, slots: Slots) -> BlockResult:
 
 
 def _without_binary_content(output: Output) -> Output:
-    """Return an output with its texts, in which binary data and a Plotly figure are empty."""
+    """Return a copy of an output whose binary data and Plotly figure are emptied. Its texts stay."""
     data = dict(output.data)
     for mime_type, content in output.data.items():
         if mime_type == PLOTLY:
@@ -217,7 +217,8 @@ def _packages(showcase: Showcase) -> DeclaredPackages:
             packages.wheels.append(wheel_path)
         elif name in sources or requirement.url:  # The package comes from a place such as a Git repository.
             packages.unavailable.append(name)
-        elif has_other_index:  # The package of this name on PyPI may not be the one that the build used.
+        elif has_other_index:
+            # PyPI may have an unrelated package of this name, so the browser may only use Pyodide's build.
             packages.from_pyodide.append(name)
         else:
             packages.from_pypi[name] = pins_by_name.get(name, str(requirement))
@@ -248,6 +249,8 @@ def _pickle_as_base64(manifest: Manifest) -> str:
     """Return a manifest's pickle in base64. Equal manifests give the same text."""
     file = io.BytesIO()
     pickler = pickle.Pickler(file, protocol=4)
-    pickler.fast = True  # Otherwise the bytes would depend on which equal values are one and the same object.
+    # Pickle normally writes an object that occurs twice as a reference, but an equal copy in full. Fast mode
+    # writes both in full.
+    pickler.fast = True
     pickler.dump(manifest)
     return base64.b64encode(file.getvalue()).decode()
