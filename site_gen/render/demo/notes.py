@@ -74,7 +74,7 @@ class Notes:
             self.files = showcase.files | run.outputs.files
         self.script = showcase.demo.script
         self.notes = self.script.notes
-        self.faults: list[MarkupFault] = []
+        self.faults: list[MarkupFault] = []  # Rendering adds each broken link, picture and formula here.
 
     def html(self, note: Note) -> Markup:
         """Return a note as sanitized HTML, with its code highlighted and its formulas typeset."""
@@ -86,6 +86,7 @@ class Notes:
         counts = Counter[str]()
 
         def make_unique(heading_id: re.Match[str]) -> str:
+            """Return an id as it is the first time, and later with the number of its occurrence."""
             anchor = heading_id.group()
             counts[anchor] += 1
             if counts[anchor] == 1:
@@ -173,10 +174,9 @@ class Notes:
         for source_text, message in unrendered_markup(html):
             faults.append(MarkupFault(source_text, message))
         if removed_element := REMOVED_ELEMENT.search(html):
-            tag_start = removed_element.group()
-            faults.append(
-                MarkupFault(tag_start, f"the page leaves out this {tag_start}>; link to its content")
-            )
+            tag_start = removed_element.group()  # An example is `<iframe`.
+            tag = f"{tag_start}>"
+            faults.append(MarkupFault(tag_start, f"the page leaves out this {tag}; link to its content"))
         return faults
 
     def warnings_about_output(self, item: OutputItem) -> list[str]:
@@ -186,7 +186,7 @@ class Notes:
         return [fault.message for fault in self.faults]
 
     def _place_of(self, source_text: str, note: Note) -> Place:
-        """Return the place at which a text first occurs in a note, or else at which the note starts."""
+        """Return where a note has the first line of a text, or else where the note starts."""
         first_line, _, _ = source_text.partition("\n")
         offset = note.text.find(first_line)
         if offset == -1:
@@ -204,6 +204,7 @@ class Notes:
         """Return a note in reStructuredText as unsanitized HTML, with box titles in the page's language."""
 
         def box_title_html(placeholder: re.Match[str]) -> str:
+            """Return the title that replaces a placeholder such as `<box-title warning>`."""
             return escape(self._box_title(placeholder["kind"]))
 
         # The notes are converted together, since they can refer to each other.
@@ -226,7 +227,7 @@ class Notes:
 
     def _with_code_and_math(self, html: str) -> Markup:
         """Return sanitized HTML with its code highlighted and its formulas typeset."""
-        html = safe.with_code(html, _code_block_html)
+        html = safe.with_python_blocks_replaced(html, _code_block_html)
         html = safe.with_formulas(html, self._formula_html)
         return Markup(wrap_inline_formulas(html))
 
@@ -264,7 +265,7 @@ class Notes:
 
     def _report_broken_link(self, href: str, path: str) -> None:
         """Add a link that leads nowhere to `faults`, unless an unfinished run may still write its file."""
-        is_link_to_demo = path.endswith(DEMO_SUFFIXES)
+        is_link_to_demo = path.endswith(DEMO_SUFFIXES)  # All demos are known before any of them has run.
         if self._has_run or is_link_to_demo:
             target = unquote(href)
             message = f"the link to {target} leads nowhere, so it stays as text"

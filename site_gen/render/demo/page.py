@@ -63,19 +63,16 @@ def demo_files(context: Context) -> Files:
 
 
 def demo_warnings(context: Context) -> Iterator[Problem]:
-    """Yield the warnings about the Markdown in demos, and about outputs that a page cannot show.
-
-    reStructuredText gets none, since its links and macros belong to the project that it came from.
-    """
+    """Yield the warnings about outputs that a page cannot show, and about the Markdown in demos."""
     for name, demo in context.dictionary.demos.items():
         showcase = context.showcases[name]
         notes = Notes(showcase, context)
         for section in showcase.sections:
             block = section.block
-            line = block.statement_lines.start if block.statement_lines else block.line
+            first_code_line = block.statement_lines.start if block.statement_lines else block.line
             distinct_messages = dict.fromkeys(_output_warnings(section.output_items, notes))
             for message in distinct_messages:
-                yield Problem(demo.script.place_of(line), message)
+                yield Problem(demo.script.place_of(first_code_line), message)
         yield from notes.warnings()
 
 
@@ -112,8 +109,8 @@ def _embed_page(name: str, context: Context) -> str:
     """Return the whole HTML document that shows a demo in an iframe."""
     showcase = context.showcases[name]
     blocks = results_by_block(showcase, showcase.slots)
-    notes = Notes(showcase, context)
-    return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=notes.displayed)
+    render_output = Notes(showcase, context).displayed
+    return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=render_output)
 
 
 def _demo_page(name: str, context: Context) -> Page:

@@ -46,6 +46,7 @@ class Showcase(RunView):
         """Return a variant's result laid out in sections. Its new files get folders of their own."""
         variant_name = f"{self.name}.{choice.id}"
         files_folder, displays_folder, *_input_folders = addresses.folders_of(variant_name)
+        # A file that is the same as in the default run keeps the address at which it is published already.
         outputs = Outputs(result, files_folder, displays_folder, published=self.artifacts)
         blocks = self.demo.script.blocks
         sections = sections_of(blocks, self.demo.varies, result, outputs, default_sections=self.sections)
@@ -84,13 +85,12 @@ class Showcase(RunView):
         return figure_positions[0] if figure_positions else None
 
     def _last_assigning_line(self, variable: str) -> int:
-        """Return the last line of the script that may assign a variable, or 0 if that is unknown.
-
-        If the source shows no such line, this is the last line of the block that assigned it in the run.
-        """
+        """Return the number of the last line that may assign a variable, or 0 if that is unknown."""
         script = self.demo.script
         if line := last_assigning_line(variable, script.source):
             return line
+
+        # The source shows no assignment, so we take the last line of the block that set the value in the run.
         value = self.result.values.get(variable)
         if value is None:
             return 0
@@ -140,7 +140,7 @@ class Showcase(RunView):
         return None
 
     def parameters_changing(self, position: Position | None) -> list[Parameter]:
-        """Return the parameters whose other values change the item at a position."""
+        """Return the parameters that change the output at a position. For None, the list is empty."""
         return [control.parameter for control in self.controls.values() if position in control.changes]
 
     @property
@@ -181,7 +181,7 @@ class Showcase(RunView):
     def is_in_downloads(self, section: Section) -> bool:
         """Return whether the downloaded script and notebook have a block's code.
 
-        They have code that a tag removes from the page only if some run may need it.
+        If a tag removes the code from the page, they have it only if some run may execute it.
         """
         if section.block.code_visibility != "removed":
             return True
@@ -208,9 +208,9 @@ class Showcase(RunView):
     def picture_files(self) -> set[str]:
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
         offered_picture_paths = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
-        private_paths = {path for block in self.result.blocks for path in block.unoffered_paths}
-        private_picture_paths = {path for path in private_paths if path in self.outputs.display_by_saved_path}
-        return offered_picture_paths | private_picture_paths
+        unoffered_paths = {path for block in self.result.blocks for path in block.unoffered_paths}
+        saved_figure_paths = self.outputs.display_by_saved_path.keys()
+        return offered_picture_paths | unoffered_paths.intersection(saved_figure_paths)
 
     @cached_property
     def main_picture(self) -> Artifact | None:
@@ -224,9 +224,9 @@ class Showcase(RunView):
 
         thumbnail_index = self.demo.script.thumbnail
         if thumbnail_index is not None and thumbnail_index < len(self.pictures):
-            # A negative index counts from the end. If it reaches too far back, the first picture is taken.
-            index = max(thumbnail_index, -len(self.pictures))
-            return self.pictures[index].artifact
+            if thumbnail_index < -len(self.pictures):  # The index counts back past the first picture.
+                return self.pictures[0].artifact
+            return self.pictures[thumbnail_index].artifact
 
         for picture in self.pictures:
             if picture.saved_as and PurePosixPath(picture.saved_as.address).stem == self.name:
@@ -244,13 +244,13 @@ class Showcases(Mapping[str, Showcase]):
     """The showcases by name, in the order of their entries. One is made only when it is asked for."""
 
     def __init__(
-        self, terms: Terms, get_words: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
+        self, terms: Terms, get_phrases: Callable[[], Any], variants: Mapping[str, Mapping[Choice, Result]]
     ) -> None:
-        """`get_words` returns the templates' translated phrases. `variants` is keyed by a demo's name."""
+        """`get_phrases` returns the templates' translated phrases. `variants` is keyed by a demo's name."""
         self._terms = terms
-        self._text = terms.text
+        self._prose_text = terms.text
         self._demos = terms.text.dictionary.demos
-        self._get_words = get_words
+        self._get_phrases = get_phrases
         self._variants = variants
         self._cached_showcase = cache(self._make_showcase)
 
@@ -259,7 +259,7 @@ class Showcases(Mapping[str, Showcase]):
 
     def __iter__(self) -> Iterator[str]:
         """Return an iterator over the demos' names, each once, in the order of their entries."""
-        entries = self._text.dictionary.entries.values()
+        entries = self._prose_text.dictionary.entries.values()
         terms_with_demos = [self._terms[entry.key] for entry in entries if entry.demos]
         names: list[str] = []
         for term in self._terms.in_order(terms_with_demos):
@@ -277,7 +277,7 @@ class Showcases(Mapping[str, Showcase]):
     def _make_showcase(self, name: str) -> Showcase:
         """Return a demo's showcase, with an address for each input and output."""
         demo = self._demos[name]
-        result = self._text.evidence.results.get(name)
+        result = self._prose_text.evidence.results.get(name)
         if result is None:  # A preview shows the code of a demo that is still running.
             empty_blocks = tuple(BlockResult() for _ in demo.script.blocks)
             result = Result(empty_blocks)
@@ -294,7 +294,7 @@ class Showcases(Mapping[str, Showcase]):
             inputs_by_path=_input_artifacts(name, demo, outputs),
             make_title=self._title,
             variant_results=self._variants.get(name, {}),
-            evidence=self._text.evidence,
+            evidence=self._prose_text.evidence,
         )
 
     def _title(self, demo: Demo) -> Label:
@@ -307,13 +307,14 @@ class Showcases(Mapping[str, Showcase]):
 
     def _title_from_docstring(self, title: str, place: Place) -> Label:
         """Return a docstring's title with its formulas typeset, or as plain text if they are not valid."""
-        # In a formula, `{{ demo.variable }}` would be read as a quoted value, which a docstring cannot have.
+        # A title with `{{` stays plain, since the parser would take that for the start of a quoted value.
         if "$" in title and "{{" not in title:
             with suppress(TexError):
                 title_prose = parse_label(Text.at(place, title))
                 return self._terms.label(title_prose)
+        # A docstring is not translated, so its HTML has to name the original's language.
         plain_label = Label.of([title])
-        return replace(plain_label, html=self._text.with_original_lang(plain_label.html))
+        return replace(plain_label, html=self._prose_text.with_original_lang(plain_label.html))
 
     def _title_from_entry(self, demo: Demo) -> Label:
         """Return the name of a demo's first entry, followed by the word for "demo".
@@ -323,7 +324,7 @@ class Showcases(Mapping[str, Showcase]):
         term = self._terms[demo.entries[0]]
         is_only_demo = len(term.entry.demos) == 1
         file_name = PurePosixPath(demo.path).name
-        subtitle = self._get_words().demo() if is_only_demo else file_name
+        subtitle = self._get_phrases().demo() if is_only_demo else file_name
         return Label(html=term.name.html + f": {subtitle}", plain=f"{term.name.plain}: {subtitle}")
 
 

@@ -75,5 +75,5 @@ def _local_packages(showcase: Showcase) -> Iterator[tuple[str, str]]:
         is_single_file = path in showcase.demo.inputs
         if is_single_file:
             yield path, showcase.inputs_by_path[path].address
-        else:
+        else:  # The package is a folder, which `package_archives` publishes as a zip file.
             yield path, f"{showcase.displays_folder}package-{number}.zip"

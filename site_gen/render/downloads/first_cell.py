@@ -27,8 +27,8 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     """Return the code of the notebook's setup cell, which provides packages, inputs and figure handling."""
     script = showcase.demo.script
     site_url = context.settings.url
-    pins = _pins_to_install(showcase.result.pins)
-    figure_variables = _figure_variables(showcase) if "matplotlib" in pins else None
+    pin_by_package = _pins_to_install(showcase.result.pins)
+    figure_variables = _figure_variables(showcase) if "matplotlib" in pin_by_package else None
     refers_to_cells_by_number = script.needs_ipython and CELL_HISTORY_NAME.search(script.source)
     # A line such as `!ls` stands in the source as a call of `get_ipython()`.
     may_run_shell_commands = script.needs_ipython and "get_ipython" in script.source
@@ -36,7 +36,7 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     code = context.templates.render(
         "first_cell.py.jinja",
         **download_variables(showcase, site_url),
-        pins=pins,
+        pins=pin_by_package,
         uses_ipython=script.uses_ipython,
         counts_cells=refers_to_cells_by_number,
         runs_commands=may_run_shell_commands,

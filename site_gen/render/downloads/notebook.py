@@ -18,7 +18,6 @@ from site_gen.render.downloads.first_cell import first_cell
 from site_gen.render.downloads.script import indented
 from site_gen.render.prose.markdown import escaped_for_jupyter
 from site_gen.render.results.outputs import OutputItem
-from site_gen.render.results.sections import Section
 from site_gen.run.worker.protocol import PICTURES, PLOTLY_SCRIPT
 
 Json = dict[str, Any]
@@ -96,6 +95,7 @@ def _code_cell(showcase: Showcase, block_index: int, cell_id: str) -> Json:
     metadata: Json = {"site_gen_block": block_index}
     if section.block.may_raise:
         metadata["tags"] = ["raises-exception"]
+    # The page also lists the files that a block wrote, but a notebook has no such kind of output.
     outputs = [_output_json(item) for item in section.output_items if item.kind != "file"]
     return _cell("code", cell_id, code, outputs=outputs, metadata=metadata)
 
@@ -105,12 +105,11 @@ def _with_figure_hints(code: str, showcase: Showcase, block_index: int) -> str:
 
     At the bottom, a hint would replace the last expression, whose value Jupyter displays.
     """
-    section = showcase.sections[block_index]
-    cell_magics = section.block.cell_magics
+    cell_magics = showcase.sections[block_index].block.cell_magics
     body = code.removeprefix(cell_magics)
-    if body.startswith("%%"):  # Another magic, such as `%%bash`, has to stay first and may not take Python.
+    if body.startswith("%%"):  # A cell such as `%%bash` gets no hints, since it may not be Python.
         return cell_magics + body
-    hints = _figure_hints(showcase, block_index, section)
+    hints = _figure_hints(showcase, block_index)
     return cell_magics + "\n".join([*hints, body])
 
 
@@ -157,19 +156,19 @@ def _attachments_used_in(showcase: Showcase, text: str) -> Json:
     """
     bundles = {}
     for link, picture in showcase.attachments.items():
-        scheme_and_cell_number, _dash, _file_name = link.partition("-")
-        if f"{scheme_and_cell_number}-" in text:
+        link_start = link.split("-")[0] + "-"
+        if link_start in text:
             name = link.removeprefix("attachment:")
             mime_type = PICTURES[picture.suffix]
             bundles[name] = _bundle_json({mime_type: picture.content})
     return bundles
 
 
-def _figure_hints(showcase: Showcase, block_index: int, section: Section) -> Iterator[str]:
+def _figure_hints(showcase: Showcase, block_index: int) -> Iterator[str]:
     """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open."""
-    offered_paths = section.block_result.files.keys()
-    private_paths = section.block_result.unoffered_paths
-    picture_paths = [path for path in (*offered_paths, *private_paths) if path in showcase.picture_files]
+    section = showcase.sections[block_index]
+    written_paths = [*section.block_result.files, *section.block_result.unoffered_paths]
+    picture_paths = [path for path in written_paths if path in showcase.picture_files]
     if picture_paths:
         arguments = ", ".join(repr(path) for path in picture_paths)
         yield f"_show_saved({arguments})"
@@ -235,7 +234,7 @@ def _code_with_exit_caught(showcase: Showcase, block_index: int) -> str:
     lines = block.code.split("\n")
     exit_index = _statement_in_block_code(block, script, exit_line).lineno - 1
     lines_before_exit = lines[:exit_index]
-    try_body = indented(lines)[exit_index:]
+    try_body = indented(lines)[exit_index:]  # `indented` has to parse the code, so it gets all of the lines.
     return "\n".join([*lines_before_exit, "try:", *try_body, *EXIT_HANDLER])
 
 
@@ -248,10 +247,9 @@ def _has_magics(block: Block, script: Script) -> bool:
 
 
 def _statement_in_block_code(block: Block, script: Script, script_line: int) -> ast.stmt:
-    """Return the top-level statement at a line of the script, with the line numbers of its block's code.
+    """Return the top-level statement of `block.code` that stands at a line of the whole script.
 
-    The two texts number their lines differently, but in both the statement is equally far from the block's
-    last statement.
+    The two texts number their lines differently, so the statement is found by counting from the block's end.
     """
     rest_of_block = range(script_line, block.statement_lines.stop)
     script_statements = ast.parse(script.source).body

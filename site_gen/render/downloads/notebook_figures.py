@@ -109,8 +109,8 @@ class NotebookFigures:
         """
         has_changed = figure.stale
         state = self.state_of(figure, reset=again_if_changed and has_changed)
-        has_more_than_background = len(figure.get_children()) > 1
-        has_content = has_more_than_background or figure in self.animation_by_figure
+        # Even an empty figure has one child, its background.
+        has_content = len(figure.get_children()) > 1 or figure in self.animation_by_figure
         is_due = has_content and not state["is_shown"]
         if is_due:
             state.update(is_shown=True, shown_in_cell=self.cell_number)
@@ -140,7 +140,7 @@ class NotebookFigures:
         """Have `display` show the figures or the animations of this class, unless they are shown already."""
 
         def skip_or_pass_on(value: Any) -> None:
-            """IPython calls this first. It displays nothing if this returns, and else asks `as_bundle`."""
+            """Raise to have IPython go on to `as_bundle`, or return to have it display nothing."""
             if self.should_display(value):
                 raise NotImplementedError
 
@@ -178,8 +178,8 @@ class NotebookFigures:
             file_name = f"{file_name}.png"
         path = os.path.abspath(file_name)
 
-        is_new_version = has_changed and self.state_of(figure)["is_saved"]
-        state = self.state_of(figure, reset=is_new_version)
+        changed_since_saved = has_changed and self.state_of(figure)["is_saved"]
+        state = self.state_of(figure, reset=changed_since_saved)
         state["is_saved"] = True
         self.state_by_saved_path[path] = state
 
@@ -229,8 +229,7 @@ class NotebookFigures:
             for figure in self.open_figures():
                 if figure.number not in self.unfinished_figure_numbers:
                     self.show(figure)
-            keeps_figures = stay_open or self.unfinished_figure_numbers
-            if not keeps_figures:
+            if not stay_open and not self.unfinished_figure_numbers:
                 self.show_and_close_all()
             self.unfinished_figure_numbers.clear()
 

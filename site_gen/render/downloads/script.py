@@ -60,9 +60,7 @@ def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
     The prologue is what has to stay first: the docstring and any `from __future__` imports.
     """
     script = showcase.demo.script
-    lines = script.source.split("\n")
-    if script.is_notebook:
-        lines = _lines_that_run_like_cells(showcase)
+    lines = _lines_that_run_like_cells(showcase) if script.is_notebook else script.source.split("\n")
     omitted_line_numbers = _omitted_line_numbers(showcase, lines)
 
     prologue = ""
@@ -101,9 +99,9 @@ def _line_numbers_of_removed_blocks(showcase: Showcase, line_count: int) -> Iter
         block = section.block
         if block.code_visibility != "removed":
             continue
-        needed_numbers = block.statement_lines if showcase.is_in_downloads(section) else ()
+        kept_line_numbers = block.statement_lines if showcase.is_in_downloads(section) else ()
         for number in _below_prologue(range(block.line, next_block_start), script):
-            if number not in needed_numbers:
+            if number not in kept_line_numbers:
                 yield number
 
 
@@ -118,7 +116,8 @@ def _preamble(showcase: Showcase, context: Context, prologue: str, code: str) ->
     script = showcase.demo.script
     result = showcase.result
     site_url = context.settings.url
-    # `uv run URL` keeps the script in a temporary folder, and a `download_folder` lies below the script.
+    # The working folder is not the script's if a reader uses `uv run URL`, or if the preamble changes into
+    # the demo's `download_folder`.
     may_run_outside_own_folder = site_url or showcase.demo.download_folder
     uses_pandas = any(PANDAS_PIN.match(pin) for pin in result.pins)
     must_show_figures_after_cells = script.is_notebook and result.left_open
@@ -209,14 +208,17 @@ def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
 
 
 def _lines_that_run_in_ipython(script: Script, block: Block, line_numbers: range) -> list[str]:
-    """Return one item for each of a block's lines. The last runs the whole cell, and the rest are fillers."""
+    """Return a call that runs a block in IPython, after fillers that keep the later lines' numbers."""
     cell = block.cell_magics + "\n".join(script.typed_lines(line_numbers))
     fillers = [FILLER_LINE] * (len(line_numbers) - 1)
     return [*fillers, _run_cell_call(cell, may_raise=block.may_raise)]
 
 
 def _with_error_handler(lines: list[str]) -> list[str]:
-    """Return lines inside a `try` that displays any exception. The list keeps its length."""
+    """Return lines inside a `try` that displays any exception.
+
+    The new code joins the first and the last item, so that the script's later lines keep their indexes.
+    """
     wrapped_lines = indented(lines)
     wrapped_lines[0] = f"try:\n{wrapped_lines[0]}"
     wrapped_lines[-1] += f"\n{ERROR_HANDLER}"
@@ -236,7 +238,7 @@ def _with_header_lookalikes_hidden(code: str) -> str:
     The line's `#` becomes the escape `\x23`. Where that would change the code, as in a comment or a raw
     string, the line gets a trailing space instead.
     """
-    if OPENING not in code:
+    if OPENING not in code:  # `OPENING` is the text `# /// script`.
         return code
     escaped_opening = OPENING.replace("#", r"\x23")
     # `sub` would interpret the backslash in a string, but not in what a function returns.

@@ -38,9 +38,8 @@ def _record_fields(entry: Entry, context: Context) -> dict[str, object]:
     original_context = context.original or context
     credit = original_context.dictionary.credit
     changed_at = context.changed_at(entry.key)
-    authors = credit.authors
-    if not credit.authors and not credit.editors:
-        authors = _authors_in(site.author or "")
+    credits_anyone = credit.authors or credit.editors
+    authors = credit.authors if credits_anyone else _authors_in(site.author or "")
 
     return {
         # A second pair of braces keeps BibTeX from changing the title's case.
@@ -65,9 +64,9 @@ def _citation_key(entry: Entry, context: Context) -> str:
     return f"{prefix}-{entry.key}"
 
 
-def _title_as_latex(name: Prose, text: ProseText) -> str:
+def _title_as_latex(name: Prose, prose_converter: ProseText) -> str:
     """Return an entry's name as LaTeX. A formula that needs a macro or a package becomes plain text."""
-    mathml_by_token_id = text.formulas(name)
+    mathml_by_token_id = prose_converter.formulas(name)
     # A name with math is parsed into the children of one token. Any other name is a single token of text.
     tokens = name.tokens[0].children or name.tokens
     parts = []

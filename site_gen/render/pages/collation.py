@@ -38,7 +38,7 @@ class Alphabet:
         self._language = language
         self._collator = icu.Collator(language)
         self._letter_collator = icu.Collator(language, letters_only=True)  # This ignores case and accents.
-        self.key = lru_cache(maxsize=200_000)(self._sort_key)
+        self.key = lru_cache(maxsize=200_000)(self._sort_key)  # Use it as in `sorted(names, key=...)`.
 
     def heading(self, text: str) -> str:
         """Return the letter under which an index lists a text."""
@@ -61,26 +61,29 @@ class Alphabet:
     def _headings(self) -> list[_IndexHeading]:
         """All headings that the index can have, in order."""
         contractions = self._letter_collator.contractions()
-        languages = {self._language, *OTHER_ALPHABETS}
-        has_chinese_headings = any(text.startswith(CHINESE_HEADING_PREFIX) for text in contractions)
-        if has_chinese_headings:  # They take the place of our language's alphabet.
-            languages.discard(self._language)
-
         heading_by_sort_key = {b"": HEADING_FOR_OTHER_LETTERS}  # The empty key sorts before every name.
         heading_by_sort_key |= self._headings_marked_by_icu(contractions)
+
+        languages = {self._language, *OTHER_ALPHABETS}
+        is_chinese_index = any(text.startswith(CHINESE_HEADING_PREFIX) for text in contractions)
+        if is_chinese_index:  # ICU has marked the Chinese headings, so they need not come from an alphabet.
+            languages.discard(self._language)
+
         # Letters such as Á and A have the same key. The plainest comes last, and so overwrites the others.
-        for letter in _plainest_last(self._heading_letters(languages)):
+        for letter in _most_accents_first(self._heading_letters(languages)):
             heading_by_sort_key[self._letter_collator.sort_key(letter)] = letter
         return sorted(_IndexHeading(sort_key, text) for sort_key, text in heading_by_sort_key.items())
 
     def _headings_marked_by_icu(self, contractions: list[str]) -> dict[bytes, str]:
-        """Return the headings that ICU marks by special contractions, keyed by their sort keys.
+        """Return the headings whose places ICU marks, keyed by their sort keys.
 
-        ICU marks where each script, such as Greek, begins, and where each heading of a Chinese index belongs.
+        A contraction is a string that sorts as one letter. ICU has artificial ones that mark where a script
+        such as Greek begins, and where each heading of a Chinese index belongs.
         """
         sort_key_of = self._letter_collator.sort_key
         heading_by_sort_key = {}
-        for contraction in _plainest_last(contractions):  # Of several with one key, the plainest stays.
+        # If several contractions have the same key, the one with the fewest accents overwrites the others.
+        for contraction in _most_accents_first(contractions):
             if contraction.startswith(SCRIPT_START_PREFIX):
                 heading_by_sort_key[sort_key_of(contraction)] = HEADING_FOR_OTHER_LETTERS
             elif contraction.startswith(CHINESE_HEADING_PREFIX):
@@ -107,21 +110,24 @@ class Alphabet:
         return key_together != key_apart
 
 
-def _chinese_heading(name: str) -> str:
-    """Return the heading that ICU's name for a letter of pinyin, a radical or a stroke count stands for."""
-    code_point = ord(name[0])
+def _chinese_heading(icu_name: str) -> str:
+    """Return the text of a heading in a Chinese index, given ICU's name for it.
+
+    The name is the heading itself, such as "A" in pinyin, unless it encodes a number of strokes.
+    """
+    code_point = ord(icu_name[0])
     if code_point in STROKE_COUNTS:
         stroke_count = code_point - STROKE_COUNTS.start + 1
         return f"{stroke_count}劃"  # The character means "strokes".
-    return name
+    return icu_name
 
 
-def _plainest_last(letters: Iterable[str]) -> list[str]:
+def _most_accents_first(letters: Iterable[str]) -> list[str]:
     """Return letters sorted from the most accents to the fewest."""
-    return sorted(letters, key=_fewest_accents_first, reverse=True)
+    return sorted(letters, key=_by_accent_count, reverse=True)
 
 
-def _fewest_accents_first(letter: str) -> tuple[int, str, str]:
+def _by_accent_count(letter: str) -> tuple[int, str, str]:
     """Return a sort key by which letters with fewer accents come first."""
     letter_and_accents = unicodedata.normalize("NFKD", letter)
     return len(letter_and_accents), letter_and_accents, letter

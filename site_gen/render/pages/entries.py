@@ -85,8 +85,9 @@ def listed_claims(entry: Entry, prose: PageProse, context: Context) -> list[Chec
 
 def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context) -> CheckedClaim:
     """Return a claim with its check. All of the entry's demos must have finished."""
-    support = context.evidence.support(entry, claim)
-    showcase = context.showcases[support.demo]
+    printed_check = context.evidence.support(entry, claim)
+    check_name = printed_check.check.name
+    showcase = context.showcases[printed_check.demo]
     html = prose.html(claim.text)
     markdown = as_markdown(claim.text, context.text)
     markdown_in_one_line = " ".join(markdown.split())
@@ -94,21 +95,22 @@ def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context
         source=claim,
         html=html,
         markdown=markdown_in_one_line,
-        check=support.check.name,
-        demo=support.demo,
-        section=showcase.sections[support.block],
-        anchor=showcase.check_anchors[support.check.name],
-        support=support,
-        card=_check_card_id(support, prose),
+        check=check_name,
+        demo=printed_check.demo,
+        section=showcase.sections[printed_check.block],
+        anchor=showcase.check_anchors[check_name],
+        support=printed_check,
+        card=_check_card_id(printed_check, prose),
     )
 
 
-def _check_card_id(support: Support, prose_writer: PageProse) -> str:
+def _check_card_id(printed_check: Support, prose_writer: PageProse) -> str:
     """Return the HTML id of the card that shows a check, or "" on a page that has no cards for evidence."""
-    if prose_writer.value_sources is None:  # Only a page that has such cards collects its values' sources.
+    page_has_cards = prose_writer.value_sources is not None
+    if not page_has_cards:
         return ""
-    macros = prose_writer.parts
-    return str(macros.check_id(support))
+    template_macros = prose_writer.parts
+    return str(template_macros.check_id(printed_check))
 
 
 def _entry_page(key: str, context: Context) -> Page:
@@ -163,13 +165,13 @@ def _prose_writer_for(entry: Entry, figures: EntryFigures, context: Context) -> 
 
 
 def _place_main_figure(figure: Markup, description: Prose) -> tuple[Markup, Markup]:
-    """Return the HTML to insert after a description's opening paragraph, and that to put below its end.
+    """Return `(figure, "")` if a figure goes inside a description, or `("", figure)` if it goes below it.
 
-    One of the two is the figure, and the other is empty.
+    It goes inside, after the opening paragraph, only if more text follows. Below, it has the advantage that
+    a reader who copies the description does not copy the figure.
     """
     if figure and end_of_opening(description) < len(description.tokens):
         return figure, Markup()
-    # No text follows the opening, so the figure stays outside, where copying the description leaves it out.
     return Markup(), figure
 
 
@@ -183,10 +185,10 @@ def _cards(
     related_keys = [term.key for term in related_terms]
     link_cards = context.hover_cards([*prose_writer.linked_keys, *related_keys])
 
-    supports = list(prose_writer.supports.values())
-    supports += [claim.support for claim in claims]
+    checks_in_prose = list(prose_writer.supports.values())
+    listed_checks = [claim.support for claim in claims]
     quoted_values = prose_writer.value_sources or {}
-    return link_cards + evidence_cards(supports, quoted_values, context)
+    return link_cards + evidence_cards(checks_in_prose + listed_checks, quoted_values, context)
 
 
 def _entry_markdown(key: str, context: Context) -> str:
@@ -218,8 +220,8 @@ def _cited_works(entry: Entry, context: Context) -> list[Work]:
 def _markdown_claim_marks(entry: Entry, context: Context) -> dict[int, str]:
     """Return the ✓ that links each claim in the prose to its check, keyed by the `id()` of its token."""
     claim_marks = {}
-    for token_id, support in context.evidence.inline_supports(entry).items():
-        html_escaped_url = context.templates.inline.check_url(support)
+    for token_id, check in context.evidence.inline_supports(entry).items():
+        html_escaped_url = context.templates.inline.check_url(check)
         claim_marks[token_id] = f" [✓]({html_escaped_url.unescape()})"
     return claim_marks
 

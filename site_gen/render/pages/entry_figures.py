@@ -46,8 +46,8 @@ class EntryFigures:
         if not showcase or not showcase.main_picture:
             return Markup()
         picture = showcase.main_picture
-        self._note_figure(picture.address)
-        self._note_controls(showcase, showcase.position_of(picture))
+        self._record_figure(picture.address)
+        self._record_controls(showcase, showcase.position_of(picture))
         figure_macros = self.context.templates.macros("parts/figure.html")
         return Markup(figure_macros.main(showcase))
 
@@ -57,20 +57,20 @@ class EntryFigures:
         `is_figure` says that the image has a paragraph of its own. It then gets controls too.
         """
         if is_figure:
-            self._note_figure(address)
+            self._record_figure(address)
         showcase = self.context.showcases.owner_of(address)
         if not showcase or not showcase.parameters:
             return None
         picture = showcase.artifact_at.get(address)
         position_in_demo = showcase.position_of(picture)
-        is_redrawn_by_other_runs = position_in_demo in showcase.slots.pictures
-        if not is_redrawn_by_other_runs:
+        # Another run can replace only the pictures that the demo's own page shows.
+        if position_in_demo not in showcase.slots.pictures:
             return None
 
         if not is_figure:
             run_macros = self.context.templates.macros("parts/run.html")
             return Markup(run_macros.inline_picture(showcase, position_in_demo, alt_text))
-        self._note_controls(showcase, position_in_demo)
+        self._record_controls(showcase, position_in_demo)
         control_macros = self.context.templates.macros("parts/controls.html")
         # The prose names one file, so only another run's file of the same name may replace the picture.
         return Markup(control_macros.figure(showcase, picture, alt_text, same_file=True))
@@ -83,11 +83,11 @@ class EntryFigures:
             if (showcase.name, parameter.name) not in self._parameters_with_control
         ]
 
-    def _note_figure(self, address: str) -> None:
+    def _record_figure(self, address: str) -> None:
         """Record that the page shows the picture at an address as a figure."""
         self.shown.add(address)
 
-    def _note_controls(self, showcase: Showcase, position: Position | None) -> None:
+    def _record_controls(self, showcase: Showcase, position: Position | None) -> None:
         """Record that the page has a control for each parameter that changes the picture at `position`."""
         for parameter in showcase.parameters_changing(position):
             self._parameters_with_control.add((showcase.name, parameter.name))

@@ -17,38 +17,38 @@ from site_gen.render.prose.evidence import Support, ValueSource
 _analyse_script = lru_cache(maxsize=32)(Conditions)
 
 
-def evidence_cards(supports: Iterable[Support], sources: Iterable[ValueSource], context: Context) -> Markup:
+def evidence_cards(checks: Iterable[Support], values: Iterable[ValueSource], context: Context) -> Markup:
     """Return the HTML of a card for each of these checks, and for each of these quoted values."""
-    distinct_supports = dict.fromkeys(supports)
-    check_cards = [_check_card(support, context) for support in distinct_supports]
-    value_cards = [_value_card(source, context) for source in sources]
+    distinct_checks = dict.fromkeys(checks)
+    check_cards = [_check_card(check, context) for check in distinct_checks]
+    value_cards = [_value_card(value, context) for value in values]
     return Markup().join(check_cards + value_cards)
 
 
-def _check_card(support: Support, context: Context) -> Markup:
+def _check_card(printed_check: Support, context: Context) -> Markup:
     """Return the card of a check, which shows the code of its condition if we have that."""
-    condition = _condition_of(support, context)
+    condition = _condition_of(printed_check, context)
     code = highlight_python(condition) if condition else None
-    return Markup(context.templates.inline.check_card(support, code))
+    return Markup(context.templates.inline.check_card(printed_check, code))
 
 
-def _value_card(source: ValueSource, context: Context) -> Markup:
+def _value_card(value: ValueSource, context: Context) -> Markup:
     """Return the card of a quoted value, which shows the code that assigned it if we have that."""
     macros = context.templates.inline
-    assignment = _assignment_behind(source, context)
+    assignment = _assignment_behind(value, context)
     if not assignment:
-        return Markup(macros.value_card(source, code=None))
-    parameters = context.showcases[source.demo].parameters
-    code = highlighted_with_literals(assignment.source, source.demo, parameters)
-    return Markup(macros.value_card(source, code, assignment.is_certain))
+        return Markup(macros.value_card(value, code=None))
+    parameters = context.showcases[value.demo].parameters
+    code = highlighted_with_literals(assignment.source, value.demo, parameters)
+    return Markup(macros.value_card(value, code, assignment.is_certain))
 
 
-def _condition_of(support: Support, context: Context) -> str:
+def _condition_of(printed_check: Support, context: Context) -> str:
     """Return the source of a check's condition, or "" if it is unknown or the author has removed its code."""
-    script = context.dictionary.demos[support.demo].script
-    if script.blocks[support.block].code_visibility == "removed":
+    script = context.dictionary.demos[printed_check.demo].script
+    if script.blocks[printed_check.block].code_visibility == "removed":
         return ""
-    condition = _analyse_script(script.content).condition_of(support.check)
+    condition = _analyse_script(script.content).condition_of(printed_check.check)
     # Some nodes of a syntax tree, such as operators, have no line number.
     line_numbers = [node.lineno for node in condition.parts if hasattr(node, "lineno")]
     if _has_removed_code(script, line_numbers):
@@ -56,15 +56,15 @@ def _condition_of(support: Support, context: Context) -> str:
     return condition.source
 
 
-def _assignment_behind(source: ValueSource, context: Context) -> Assignment | None:
+def _assignment_behind(value: ValueSource, context: Context) -> Assignment | None:
     """Return the statements behind a quoted value, or None if they are unknown or their code is removed."""
-    script = context.dictionary.demos[source.demo].script
-    result = context.evidence.results[source.demo]
-    if result.blocks[source.block].raised:
+    script = context.dictionary.demos[value.demo].script
+    result = context.evidence.results[value.demo]
+    if result.blocks[value.block].raised:
         return None  # We do not know which of the block's lines ran.
-    executed_lines = _executed_lines(script.blocks[source.block], result.exit_line)
+    executed_lines = _executed_lines(script.blocks[value.block], result.exit_line)
 
-    variable = variable_of(source.variable)  # A quoted item such as `w[0]` gets the assignment of `w`.
+    variable = variable_of(value.variable)  # A quoted item such as `w[0]` gets the assignment of `w`.
     variables_of_script = _analyse_script(script.content).variables
     assignment = assignment_of(variable, executed_lines, variables_of_script)
     if assignment and _has_removed_code(script, assignment.lines):

@@ -111,7 +111,8 @@ def _box_open_for_admonition(admonition: Token) -> Token:
     has_english_default_title = kind in NOTE_KINDS and title == kind.title()
     if has_english_default_title:
         title = ""  # A box without a title gets the default one in the page's language.
-    return _box_open(kind, title.strip('"'), is_folded=admonition.markup == "???")
+    unquoted_title = title.strip('"')
+    return _box_open(kind, unquoted_title, is_folded=admonition.markup == "???")
 
 
 def _read_directive(token: Token) -> DirectiveContent | None:

@@ -30,6 +30,7 @@ class DemoFormulas:
         else:
             self.typesetter = dictionary.typesetter
 
+        # A formula's outcome is its MathML, or the error that prevents typesetting it.
         self.outcomes: dict[Formula, Markup | TexError] = {}
         self._record_invalid_and_empty(prepared_formulas)
         self._typeset_together(prepared_formulas)
@@ -58,8 +59,9 @@ class DemoFormulas:
                 failed_formula = pending_formulas[error.index]
                 self.outcomes[failed_formula] = error
                 continue
-            for (tex, is_display), mathml in zip(pending_formulas, mathml_of_batch, strict=True):
-                self.outcomes[tex, is_display] = _without_brackets_if_ref(tex, mathml)
+            for formula, mathml in zip(pending_formulas, mathml_of_batch, strict=True):
+                typed_tex, _is_display = formula
+                self.outcomes[formula] = _without_brackets_if_ref(typed_tex, mathml)
             return
 
     def typeset(self, formula: Formula) -> Markup | TexError:
@@ -113,7 +115,7 @@ def _split_off_definitions(tex: str) -> tuple[str, list[Macro]]:
     while command := DEFINITION.search(tex):
         start = command.start()
         definition = definition_at(tex, start, UNKNOWN_PLACE)
-        if not definition:
+        if not definition:  # Its body is malformed, so the rest of the TeX stays as it is.
             break
         macro, end = definition
         macros.append(macro)

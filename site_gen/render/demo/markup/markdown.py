@@ -105,6 +105,7 @@ def _render_html_block(_renderer: Any, tokens: Sequence[Token], index: int, *_: 
     html = tokens[index].content
 
     def mark_formula(formula: FoundFormula) -> str:
+        """Return the HTML that replaces a formula and its delimiters."""
         if "<" in formula.tex:  # The two dollar signs then lie in different elements, so this is no formula.
             return html[formula.start : formula.end]
         return _formula_span(formula.tex, formula.is_display)  # As part of HTML, the TeX is escaped already.

@@ -95,7 +95,8 @@ def _parse_document(source: str) -> nodes.document:
     _register_substitute_roles(source)
     _register_substitute_directives(source)
     source = f".. default-role:: {DEFAULT_ROLE}\n\n{source}"
-    document: nodes.document = core.publish_doctree(source, settings=copy(_docutils_settings()))
+    settings = copy(_docutils_settings())  # docutils changes the settings that it is given.
+    document: nodes.document = core.publish_doctree(source, settings=settings)
     _replace_errors_by_their_text(document)
     _remove_first_title(document)
     return document
@@ -105,7 +106,8 @@ def _document_as_html(document: nodes.document) -> str:
     """Return the HTML of a document's body."""
     writer = html5_polyglot.Writer()
     writer.translator_class = _Translator
-    core.publish_from_doctree(document, writer=writer, settings=copy(_docutils_settings()))
+    settings = copy(_docutils_settings())  # docutils changes the settings that it is given.
+    core.publish_from_doctree(document, writer=writer, settings=settings)
     return writer.parts["body"]
 
 
@@ -135,8 +137,8 @@ def _parse_role(role: str, raw_source: str, text: str, *_: Any, **__: Any) -> tu
     text = " ".join(utils.unescape(text).split())
     words = shown_name(name, text)
     if name in URL_PREFIX_OF_ROLE:
-        _words, _bracket, target = text.rpartition("<")  # The text is `target` or `words <target>`.
-        url = URL_PREFIX_OF_ROLE[name] + target.rstrip(">")
+        target = text.split("<")[-1].rstrip(">")  # The text is `target` or `words <target>`.
+        url = URL_PREFIX_OF_ROLE[name] + target
         return [nodes.reference(raw_source, words, refuri=url)], []
     if name in TEXT_ROLES:
         return [nodes.Text(words)], []
@@ -193,8 +195,8 @@ class _SubstituteDirective(Directive):
         return content
 
     def _box(self, name: str, argument: str, content: StringList) -> nodes.container:
-        """Return a container with the parsed content. It gets a frame only if it has a `kind` of box."""
-        kind = name if name in BOX_DIRECTIVES else ""
+        """Return a container with a directive's title, if it has one, and its parsed content."""
+        kind = name if name in BOX_DIRECTIVES else ""  # A container without a kind becomes a plain `div`.
         box = nodes.container(kind=kind)
         if argument and name in TITLED_BOXES:
             title_nodes, _messages = self.state.inline_text(argument, lineno=0)
@@ -251,13 +253,13 @@ class _Translator(html5_polyglot.HTMLTranslator):
         return f"<h{level}>", f"</h{level}>\n"
 
     def visit_container(self, node: nodes.container) -> None:
-        """Open a box, with a placeholder for its title if it has none, or else a plain `div`."""
+        """Open a box if the container has a `kind`, such as "warning", and otherwise a plain `div`."""
         kind = node.get("kind")
         if not kind:
             self.body.append("<div>")
             return
         self.body.append(f'<div class="admonition {kind}">')
-        if not node.get("has_title"):
+        if not node.get("has_title"):  # `notes.py` replaces `<box-title>` by the kind's translated title.
             self.body.append(f'<p class="admonition-title"><box-title {kind}></p>\n')
 
     def depart_container(self, node: nodes.container) -> None:

@@ -62,7 +62,7 @@ def sanitize_html(html: str, link_url: UrlResolver, picture_url: UrlResolver, ke
         attributes=ATTRIBUTES,
         allowed_classes=CLASSES,
         filter_style_properties=PICTURE_STYLES,  # `_allowed_style` allows fewer for any other element.
-        url_schemes=URL_SCHEMES | {"data", "attachment"},
+        url_schemes=URL_SCHEMES | {"data", "attachment"},  # `filter_attribute` drops these two from links.
         attribute_filter=filter_attribute,
         link_rel=None,  # By default, nh3 adds a `rel` to each link.
     )
@@ -126,7 +126,7 @@ def _read_formula(span: re.Match[str]) -> tuple[str, bool]:
     return unescape(span["tex"]), bool(span["display"])
 
 
-def with_code(html: str, replace: Callable[[str], str]) -> str:
+def with_python_blocks_replaced(html: str, replace: Callable[[str], str]) -> str:
     """Return HTML with each block of Python code replaced by `replace(code)`."""
 
     def replace_block(block: re.Match[str]) -> str:
