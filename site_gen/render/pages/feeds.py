@@ -16,7 +16,7 @@ from site_gen.render.recipe import Files, Recipe
 def feeds(dictionary: Dictionary) -> Files:
     """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
     yield addresses.TERMS, Recipe(_terms_json, key=lambda keys: [keys.of_own_texts(), keys.of_paths()])
-    # No edit changes the schema, so it needs only `of_shared_only`, which every file depends on.
+    # The schema shows nothing of the dictionary, so its key is only the part that all files share.
     yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), key=Keys.of_shared_only)
     yield addresses.LLMS, Recipe(_llms_txt, key=Keys.of_summaries)
 
@@ -28,7 +28,8 @@ def feeds(dictionary: Dictionary) -> Files:
 def _commit_times(dictionary: Dictionary) -> list[datetime | None]:
     """Return the time of each entry's last commit, which is None for an entry that was never committed."""
     history = dictionary.history
-    if not history.head:  # Git knows no dates outside a repository, and only wrong ones in a shallow clone.
+    # A history has no head outside a repository, nor in a shallow clone, whose dates would be wrong.
+    if not history.head:
         return []
     return [history.time_of(entry.place.path) for entry in dictionary.own_entries.values()]
 

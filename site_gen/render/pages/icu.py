@@ -84,7 +84,7 @@ def index_letters(language: str) -> list[str]:
     locale_data = _call_with_status("ulocdata_open", language.encode())
     try:
         return _exemplar_characters(locale_data, ULOCDATA_ES_INDEX)
-    except IcuError:
+    except IcuError:  # ICU has no index headings for this language.
         letters = _exemplar_characters(locale_data, ULOCDATA_ES_STANDARD)
         return [letter.upper() for letter in letters]
     finally:

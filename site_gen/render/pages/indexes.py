@@ -53,8 +53,7 @@ def index_pages(dictionary: Dictionary) -> Pages:
     yield addresses.TOPICS, Recipe(_topics_page, Keys.of_summaries)
     yield addresses.GALLERY, Recipe(_gallery_page, Keys.of_gallery)
     yield addresses.PATHS, Recipe(_paths_page)
-    # The browser fills in the search results, so the page needs only `of_shared_only`, which every page
-    # depends on.
+    # The browser fills in the search results, so this page's key is only the part that all pages share.
     yield addresses.SEARCH, Recipe(_search_page, Keys.of_shared_only)
     for path_index, path_id in enumerate(dictionary.paths):
         yield addresses.path(path_id), Recipe(partial(_path_page, path_index))
@@ -63,14 +62,16 @@ def index_pages(dictionary: Dictionary) -> Pages:
 def _home_page(context: Context) -> Page:
     """Return the home page, which features one term with its claims, and lists the topics and paths."""
     featured_term = _featured_term(context)
-    claims = _featured_claims(featured_term.entry, context) if featured_term else []
-    topic_groups = _group_by_topic(context.terms) if _has_topics(context.dictionary) else []
-
     live_converter = _converter_with_live_values(context)
+    claims = []
     summary = None
     if featured_term:
+        claims = _featured_claims(featured_term.entry, context)
+        # The term is made again with the live converter, so that the values in its summary are live too.
         live_terms = Terms(live_converter, context.terms.alphabet)
         summary = live_terms[featured_term.key].summary
+
+    topic_groups = _group_by_topic(context.terms) if _has_topics(context.dictionary) else []
 
     check_count = sum(len(result.checks) for result in context.evidence.results.values())
     html = context.templates.render(
@@ -88,6 +89,7 @@ def _home_page(context: Context) -> Page:
 
 def _converter_with_live_values(context: Context) -> ProseText:
     """Return a converter of prose whose quoted values change when the reader changes a demo's parameter."""
+    # A slot is an element around a value, whose content the browser replaces by that of another run.
     return ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
 
 
@@ -95,8 +97,8 @@ def _featured_claims(entry: Entry, context: Context) -> list[CheckedClaim]:
     """Return all claims of an entry with their checks, or [] unless it has demos and they have finished."""
     if not entry.demos or not context.evidence.has_run(entry):
         return []
-    prose = context.page_prose()
-    return [checked_claim(entry, claim, prose, context) for claim in entry.claims]
+    prose_writer = context.page_prose()
+    return [checked_claim(entry, claim, prose_writer, context) for claim in entry.claims]
 
 
 def _featured_term(context: Context) -> Term | None:
@@ -236,6 +238,7 @@ def _distinct_labels(term: Term) -> list[Label]:
 
 def _group_by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
     """Return each topic with its terms, in alphabetical order. Terms without one come last, under None."""
+    # Topics are grouped by their anchors, which are equal for names that differ only in case.
     anchors_in_order = [*terms.topic_anchors.values(), None]
     terms_by_anchor: dict[str | None, list[Term]] = {anchor: [] for anchor in anchors_in_order}
     for term in terms.values():
@@ -245,6 +248,6 @@ def _group_by_topic(terms: Terms) -> list[tuple[Topic | None, list[Term]]]:
     groups = []
     for topic_terms in terms_by_anchor.values():
         if topic_terms:
-            topic = topic_terms[0].topic
-            groups.append((topic, topic_terms))
+            shared_topic = topic_terms[0].topic
+            groups.append((shared_topic, topic_terms))
     return groups

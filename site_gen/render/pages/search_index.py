@@ -153,9 +153,9 @@ def _demo_page(name: str, context: Context) -> OtherPage:
 
 def _is_searched(document: DocsFile, dictionary: Dictionary) -> bool:
     """Return whether a file of docs/ belongs in the search index of this dictionary's language."""
-    is_page = bool(document.markdown)
-    is_excluded_by_author = not document.is_searched
-    if not is_page or is_excluded_by_author:
+    if not document.markdown:  # A file without Markdown, such as a picture, is no page.
+        return False
+    if not document.is_searched:  # The author has excluded the page from search.
         return False
     if document.address in (addresses.HOME, addresses.NOT_FOUND):
         return False
@@ -189,8 +189,7 @@ def _plain_text(tokens: list[Token], context: Context) -> str:
     """Return the words that a page in docs/ shows for some inline tokens. Formulas are left out."""
     words = []
     for token in tokens:
-        is_link_to_known_entry = token.type == "term" and not context.dictionary.names.error_in(token.content)
-        if is_link_to_known_entry:
+        if _is_link_to_known_entry(token, context.dictionary):
             words.append(_words_of_link(token, context))
         elif token.type in VERBATIM_TOKEN_TYPES:
             words.append(token.markup)
@@ -199,6 +198,11 @@ def _plain_text(tokens: list[Token], context: Context) -> str:
         else:
             words.append(token.content)
     return "".join(words)
+
+
+def _is_link_to_known_entry(token: Token, dictionary: Dictionary) -> bool:
+    """Return whether a token is a `[[link]]` whose target means exactly one entry."""
+    return token.type == "term" and dictionary.names.error_in(target=token.content) is None
 
 
 def _words_of_link(link: Token, context: Context) -> str:

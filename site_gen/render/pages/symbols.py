@@ -35,25 +35,25 @@ def symbol_pages(dictionary: Dictionary) -> Pages:
 
 def searchable_symbols(context: Context) -> Iterator[dict[str, object]]:
     """Yield the search record of each symbol."""
-    for number, row in enumerate(context.dictionary.symbols, start=1):
-        label = Label.of(context.text.pieces(row.symbol))
-        meaning = context.text.pieces(row.meaning)
+    for number, listed_symbol in enumerate(context.dictionary.symbols, start=1):
+        label = Label.of(context.text.pieces(listed_symbol.symbol))
+        meaning = context.text.pieces(listed_symbol.meaning)
         characters = as_text(label.html)
         yield {
             "url": f"{context.url(addresses.SYMBOLS)}#symbol-{number}",
             "kind": "symbol",
             "title": label.plain,
             "html": label.html,
-            "spellings": _spellings(row, characters, context.dictionary),
+            "spellings": _spellings(listed_symbol, characters, context.dictionary),
             "synonyms": _symbol_names(characters, meaning),
             "summary": as_plain(meaning),
         }
 
 
-def _spellings(row: Symbol, characters: str, dictionary: Dictionary) -> list[str]:
+def _spellings(listed_symbol: Symbol, characters: str, dictionary: Dictionary) -> list[str]:
     """Return the distinct ways in which a reader may type a symbol that shows as `characters`."""
-    typesetter = dictionary.dictionary_of(row.symbol).typesetter
-    formulas = row.symbol.find("math")
+    typesetter = dictionary.dictionary_of(listed_symbol.symbol).typesetter
+    formulas = listed_symbol.symbol.find("math")
     authors_tex = " ".join(formula.token.content for formula in formulas)
     spellings = [characters, authors_tex, typesetter.without_macros(authors_tex), _usual_tex(characters)]
     distinct_spellings = dict.fromkeys(spellings)
@@ -133,17 +133,17 @@ def _is_operator(char: str) -> bool:
 def _symbols_page(context: Context) -> Page:
     """Return the page of symbols, on which consecutive symbols of one topic form a group."""
 
-    def topic_of(row: Symbol) -> Label | None:
-        return Label.of(context.text.pieces(row.topic)) if row.topic else None
+    def topic_of(listed_symbol: Symbol) -> Label | None:
+        return Label.of(context.text.pieces(listed_symbol.topic)) if listed_symbol.topic else None
 
     prose_writer = context.page_prose()
     symbol_numbers = count(1)
     groups = []
-    for topic, rows in groupby(context.dictionary.symbols, key=topic_of):
+    for topic, listed_symbols in groupby(context.dictionary.symbols, key=topic_of):
         members = []
-        for row in rows:
-            symbol = Label.of(context.text.pieces(row.symbol))
-            meaning = prose_writer.html(row.meaning)
+        for listed_symbol in listed_symbols:
+            symbol = Label.of(context.text.pieces(listed_symbol.symbol))
+            meaning = prose_writer.html(listed_symbol.meaning)
             members.append((next(symbol_numbers), symbol, meaning))
         groups.append((topic, members))
 

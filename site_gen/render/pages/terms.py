@@ -51,8 +51,8 @@ class Term:
     @cached_property
     def name(self) -> Label:
         """The entry's name, as HTML and as plain text."""
-        cached_pieces = self._text_converter.name(self.key)
-        return self._terms.name_label(self.entry.name, cached_pieces)
+        name_pieces = self._text_converter.name(self.key)
+        return self._terms.name_label(self.entry.name, name_pieces)
 
     @property
     def sort_text(self) -> str:
@@ -68,7 +68,7 @@ class Term:
     def summary(self) -> Label:
         """The one sentence that stands for this entry in previews, indexes and feeds."""
         pieces = summary_of(self.entry, self._text_converter)
-        # The label names the language of the text that the summary stands for.
+        # `label` needs the whole text too, to tell whether the summary is untranslated.
         summarized_text = self.entry.abstract or self.entry.description
         return self._terms.label(summarized_text, pieces)
 
@@ -222,7 +222,7 @@ class Terms(Mapping[str, Term]):
         """A `Route` for each learning path, which holds its title, introduction and terms for templates."""
         routes = []
         for path in self._dictionary.paths.values():
-            introduction = self.label(path.introduction) if path.introduction else Label.of([])
+            introduction = self.label(path.introduction) if path.introduction else Label.of(pieces=[])
             title = self.label(path.title)
             routes.append(Route(path, title, introduction, terms=self.for_targets(path.terms)))
         return routes

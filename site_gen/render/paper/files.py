@@ -50,21 +50,22 @@ def paper_files(dictionary: Dictionary) -> Files:
             yield addresses.tex_archive(key), Recipe(partial(_entry_tex_archive, key), get_file_key)
 
 
-def _paper_file_key(entry_key: str, keys: Keys) -> object:
+def _paper_file_key(entry_key: str, page_keys: Keys) -> object:
     """Return a value that changes whenever an entry's PDF and LaTeX have to be made again."""
-    dictionary = keys.dictionary
+    dictionary = page_keys.dictionary
     figure_contents = []
     for prose in dictionary.entries[entry_key].texts():
         for image in prose.find("image"):
             path = figure_path(image)  # This is None for a picture outside figures/, such as a demo's.
             figure_contents.append(dictionary.figures.get(path) if path else None)
-    return keys.of_entry(entry_key), hash_of(*figure_contents), hash_of_typst_and_fonts()
+    return page_keys.of_entry(entry_key), hash_of(*figure_contents), hash_of_typst_and_fonts()
 
 
 def _book_pdf(context: Context) -> bytes:
-    """Return the PDF of the whole dictionary. The original language's book also prunes the PDF cache."""
-    is_translation = context.original is not None
-    if not is_translation:
+    """Return the PDF of the whole dictionary."""
+    # All languages share one PDF cache, so it is pruned only once, with the book of the original language.
+    is_original_language = context.original is None
+    if is_original_language:
         _prune_pdf_cache(context.dictionary)
 
     paper = Paper(context, Typst(), write_prose, is_book=True)
@@ -122,7 +123,11 @@ def _latex_preamble(body: str, paper: Paper) -> str:
     latex_by_character = spellings_beyond_latin_1(body)
     needs_lualatex = any(is_of_another_script(char) for char in latex_by_character)
     return _render(
-        "preamble.tex.jinja", paper, spellings=latex_by_character, needs_lualatex=needs_lualatex, code_of=ord
+        "preamble.tex.jinja",
+        paper,
+        spellings=latex_by_character,
+        needs_lualatex=needs_lualatex,
+        code_of=ord,  # The template writes each character's code point, and Jinja has no `ord`.
     )
 
 

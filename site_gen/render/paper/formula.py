@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from xml.etree.ElementTree import Element
 
 from site_gen.render.paper.notation import BRACKETS, THIN_SPACE, Cell, Line, Notation
@@ -34,8 +35,8 @@ ACCENTS_BELOW = {"\u0332": "underline", "⏟": "underbrace"}
 STYLE_OF_SCRIPTLEVEL = {"1": "scriptstyle", "2": "scriptscriptstyle"}
 STYLE_OF_DISPLAYSTYLE = {"true": "displaystyle", "false": "textstyle"}
 # A large operator's limits are written as its scripts, which Typst and TeX then put in their place.
-SCRIPT_FORM_FOR_LIMITS = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}
-FORM_OF_TEXT_TAG = {"b": "strong", "i": "em", "em": "em", "code": "typewriter"}
+SCRIPT_TEMPLATE_FOR_LIMITS = {"munder": "msub", "mover": "msup", "munderover": "msubsup"}
+TEMPLATE_OF_TEXT_TAG = {"b": "strong", "i": "em", "em": "em", "code": "typewriter"}
 # These are function application, invisible times and the invisible bracket.
 INVISIBLE_OPERATORS = ("\u2061", "\u2062", NO_BRACKET)
 BRACKETS_FIXED_BY_DEFAULT = set("/\\↑↓")  # These stretch only if their attribute `stretchy` says so.
@@ -145,8 +146,8 @@ class FormulaWriter:
         if tag == "mtable":
             return self._convert_matrix(element)
         if tag == "menclose":
-            form_name = "boxed" if "box" in element.get("notation", "") else "cancel"
-            return self.notation.fill_template(form_name, self._convert_row(element))
+            template_name = "boxed" if "box" in element.get("notation", "") else "cancel"
+            return self.notation.fill_template(template_name, self._convert_row(element))
         if tag in ("msqrt", "mphantom"):
             return self.notation.fill_template(tag, self._convert_row(element))
         if _is_fenced(element):
@@ -169,12 +170,12 @@ class FormulaWriter:
     def _convert_fraction(self, fraction: Element) -> str:
         """Convert a fraction, which may lack its rule, as the inside of a binomial coefficient does."""
         lacks_rule = ZERO_THICKNESS.fullmatch(fraction.get("linethickness", ""))
-        form_name = "atop" if lacks_rule else "mfrac"
+        template_name = "atop" if lacks_rule else "mfrac"
         numerator_and_denominator = [self._convert_element(child) for child in fraction]
-        return self.notation.fill_template(form_name, *numerator_and_denominator)
+        return self.notation.fill_template(template_name, *numerator_and_denominator)
 
     def _convert_with_scripts(self, element: Element) -> str:
-        """Convert a base with a subscript, a superscript or both, or a root with its index."""
+        """Convert `x_i`, `x^2` or `x_i^2`, or an n-th root, whose n MathML stores like a script."""
         base, *scripts = element
         base_code = self._convert_base(base)
         script_codes = [self._convert_element(script) for script in scripts]
@@ -202,43 +203,46 @@ class FormulaWriter:
         if base.text in LARGE_OPERATORS:
             if _needs_limits_command(base):
                 code = self.notation.fill_template("limits", code)
-            return self.notation.fill_template(SCRIPT_FORM_FOR_LIMITS[element.tag], code, *script_codes)
+            return self.notation.fill_template(SCRIPT_TEMPLATE_FOR_LIMITS[element.tag], code, *script_codes)
+        return self._stack_scripts(element.tag, code, script_codes)
 
-        # `munderover` has its lower script first and its upper script last.
-        if element.tag in ("munder", "munderover"):
+    def _stack_scripts(self, tag: str, code: str, script_codes: list[str]) -> str:
+        """Return `code` with a script below it, above it, or both. Of two scripts, the first is the lower."""
+        if tag in ("munder", "munderover"):
             code = self.notation.fill_template("munder", script_codes[0], code)
-        if element.tag in ("mover", "munderover"):
+        if tag in ("mover", "munderover"):
             code = self.notation.fill_template("mover", script_codes[-1], code)
         return code
 
     def _convert_with_prescripts(self, element: Element) -> str:
-        """Convert a base with scripts on both sides. Those after `<mprescripts>` stand on its left."""
+        """Convert a base with scripts on both sides.
+
+        The children are the base, the right scripts and, if there are any, `<mprescripts>` and the left
+        scripts.
+        """
         base, *scripts = element
-        tags = [script.tag for script in scripts]
-        divider_index = tags.index("mprescripts") if "mprescripts" in tags else len(scripts)
-        left_lower, left_upper = self._convert_lower_and_upper(scripts[divider_index + 1 :])
-        right_lower, right_upper = self._convert_lower_and_upper(scripts[:divider_index])
+        right_scripts = list(takewhile(lambda script: script.tag != "mprescripts", scripts))
+        divider_index = len(right_scripts)
+        left_scripts = scripts[divider_index + 1 :]
+
+        left_lower, left_upper = self._convert_lower_and_upper(left_scripts)
+        right_lower, right_upper = self._convert_lower_and_upper(right_scripts)
         base_code = self._convert_element(base)
         return self.notation.fill_template(
             "mmultiscripts", left_lower, left_upper, base_code, right_lower, right_upper
         )
 
     def _convert_lower_and_upper(self, scripts: list[Element]) -> tuple[str, str]:
-        """Convert the subscripts and the superscripts of one side, which MathML lists in turn."""
+        """Return the code of the subscripts and that of the superscripts, which alternate in `scripts`."""
         subscripts = scripts[::2]
         superscripts = scripts[1::2]
         return self._convert_row(subscripts), self._convert_row(superscripts)
 
     def _convert_matrix(self, table: Element) -> str:
         """Convert a table inside a formula, and fill up its shorter rows with empty cells."""
-        has_number_column = _is_equation_table(table)
-        rows = []
-        for row in table:
-            cells = [self._convert_cell(cell) for cell in row]
-            if has_number_column:  # Inside a formula, the equation's number becomes an ordinary last column.
-                _margin_cell, *content_cells, number_cell = cells
-                cells = [*content_cells, replace(number_cell, align="left", style="")]
-            rows.append(cells)
+        rows = [[self._convert_cell(cell) for cell in row] for row in table]
+        if _is_equation_table(table):
+            rows = [_as_ordinary_row(cells) for cells in rows]
 
         column_count = max((len(cells) for cells in rows), default=0)
         if column_count == 0:
@@ -249,7 +253,10 @@ class FormulaWriter:
         return self.notation.matrix(rows, is_display=table.get("displaystyle") == "true")
 
     def _convert_fenced(self, row: Element) -> str:
-        """Convert a row in stretchy brackets. Stretchy bars inside it divide it into parts."""
+        r"""Convert a row in stretchy brackets, which stretchy bars may divide into parts.
+
+        `\left( a \middle| b \right)` has the parts `a` and `b`, with one bar between them.
+        """
         opening, *inner_elements, closing = row
         parts = [""]
         bars = []
@@ -274,8 +281,8 @@ class FormulaWriter:
         for child in element:
             text_after_child = child.tail or ""
             code += self._convert_text_in_formula(child) + self.notation.text(text_after_child)
-        if element.tag in FORM_OF_TEXT_TAG:
-            return self.notation.fill_template(FORM_OF_TEXT_TAG[element.tag], code)
+        if element.tag in TEMPLATE_OF_TEXT_TAG:
+            return self.notation.fill_template(TEMPLATE_OF_TEXT_TAG[element.tag], code)
         return code
 
     def _space(self, css_length: str | None) -> str:
@@ -283,9 +290,9 @@ class FormulaWriter:
         length = LENGTH.fullmatch(css_length or "")
         if not length:
             return ""
-        form_name = "negative_space" if length["number"].startswith("-") else "space"
+        template_name = "negative_space" if length["number"].startswith("-") else "space"
         number = float(length["number"])
-        return self.notation.fill_template(form_name, f"{number:.3f}{length['unit']}")
+        return self.notation.fill_template(template_name, f"{number:.3f}{length['unit']}")
 
 
 def _parse_mathml(mathml: str) -> Element:
@@ -301,7 +308,7 @@ def _accent_name(element: Element) -> str | None:
     is_accent = element.get("accent") == "true" or element.get("accentunder") == "true"
     if not is_accent:
         return None
-    _base, mark, *_ = element
+    mark = element[1]  # The first child is the base.
     names = ACCENTS_BELOW if element.tag == "munder" else ACCENTS
     return names.get(mark.text or "")
 
@@ -310,7 +317,7 @@ def _needs_limits_command(operator: Element) -> bool:
     r"""Return whether a large operator needs `\limits` to have its limits above and below it."""
     if operator.text in INTEGRALS:  # By default, an integral has its limits beside it.
         return True
-    # Any other operator moves its limits to its side within a line of text, which this attribute forbids.
+    # Within a line of text, an operator such as ∑ moves its limits to its side, unless it is told not to.
     return operator.get("movablelimits") == "false"
 
 
@@ -326,12 +333,18 @@ def _is_equation_table(element: Element) -> bool:
     return fewest_cells >= MIN_CELLS_IN_EQUATION_ROW
 
 
+def _as_ordinary_row(equation_cells: list[Cell]) -> list[Cell]:
+    """Return a row of an equation table without its margin, and with its number as a plain last cell."""
+    _margin_cell, *content_cells, number_cell = equation_cells
+    return [*content_cells, replace(number_cell, align="left", style="")]
+
+
 def _is_stretchy(element: Element) -> bool:
     """Return whether an element is a bracket that stretches to the height of its content."""
-    has_bracket_character = element.text in BRACKETS or element.text == NO_BRACKET
-    is_bracket = element.tag == "mo" and has_bracket_character
-    has_fixed_size = "minsize" in element.attrib
-    if not is_bracket or has_fixed_size:
+    is_bracket = element.tag == "mo" and (element.text in BRACKETS or element.text == NO_BRACKET)
+    if not is_bracket:
+        return False
+    if "minsize" in element.attrib:  # A bracket such as `\big(` has a fixed size.
         return False
     if "stretchy" in element.attrib:
         return element.get("stretchy") == "true"

@@ -43,16 +43,16 @@ SPACE_COMMANDS = {
 ALIGNMENT_COMMANDS = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 COMBINING_SLASH = "\u0338"  # This combining character follows a sign that `\not` strikes through.
 FORMULA_LENGTH = 45  # A formula with more characters may be wider than the page.
-LINE_LENGTH = 80  # A table with longer rows has to wrap its cells.
+CHARACTERS_PER_LINE = 80  # A table with longer rows has to wrap its cells.
 COLUMN_PADDING = 3  # The space around a column is about as wide as this many characters.
 BASE_COLUMN_WEIGHT = 5  # This is added to each width when a line is shared out, which favours narrow columns.
-PAGE_LENGTH = 2_000  # A table with more characters has to break across pages.
+CHARACTERS_PER_PAGE = 2_000  # A table with more characters has to break across pages.
 
 
 class Latex(Notation):
     """The notation that writes LaTeX."""
 
-    forms = {  # noqa: RUF012
+    templates = {  # noqa: RUF012
         "paragraph": "%s\n\n",
         "heading": "\\subsection*{%s}\n\n",
         "blockquote": "\\begin{quote}\n%s\\end{quote}\n\n",
@@ -105,7 +105,7 @@ class Latex(Notation):
     }
 
     def fill_template(self, name: str, *parts: object) -> str:
-        r"""Return a filled-in format string, but a short command such as `\quad` for a space that has one."""
+        r"""Fill in a template. A space of a common length becomes a short command such as `\quad` instead."""
         if name in ("space", "negative_space"):
             [length] = parts
             if command := SPACE_COMMANDS.get(str(length)):
@@ -166,8 +166,9 @@ class Latex(Notation):
         body = "".join(body_lines)
         ruled_rows = f"\\toprule\n{header_line}\\midrule\n{body}\\bottomrule\n"
 
-        characters_per_row = max(LINE_LENGTH, sum(widths))
-        is_long = len(rows) * characters_per_row > PAGE_LENGTH
+        # Even a narrow row takes up a whole line of the page.
+        characters_per_row = max(CHARACTERS_PER_LINE, sum(widths))
+        is_long = len(rows) * characters_per_row > CHARACTERS_PER_PAGE
         environment_name = "longtable" if is_long else "tabular"
         table = _environment(environment_name, ruled_rows, arguments="{" + columns + "}")
         return _environment("center", table) + "\n"
@@ -186,7 +187,7 @@ class Latex(Notation):
         """Return the LaTeX for a MathML identifier, number or operator, with its size and font."""
         text = leaf.text or ""
         latex = "".join(self._math_character(char) for char in text if char != COMBINING_SLASH)
-        if COMBINING_SLASH in text:
+        if COMBINING_SLASH in text:  # Unicode strikes a sign through with a slash after it, TeX with `\not`.
             latex = rf"\not {latex}"
 
         size_command = BRACKET_SIZES.get(leaf.get("minsize", ""))
@@ -194,7 +195,7 @@ class Latex(Notation):
             return size_command + latex
 
         has_only_latin_letters = text.isascii() and text.isalpha()
-        # MathML slants only a single letter, and math-core sets `mathvariant` only to make that upright too.
+        # In MathML, a word such as `sin` is upright. A single letter is upright if it has a `mathvariant`.
         is_upright = len(text) > 1 or leaf.get("mathvariant")
         if has_only_latin_letters and is_upright:
             return rf"\mathrm{{{latex}}}"
@@ -268,11 +269,11 @@ def _column_widths(rows: Rows) -> list[int]:
 
 def _table_columns(header: Sequence[Cell], widths: list[int]) -> str:
     """Return a table's column specification, such as `lrr`. If the table is too wide, its cells wrap."""
-    if sum(widths) <= LINE_LENGTH:
+    if sum(widths) <= CHARACTERS_PER_LINE:
         return "".join(COLUMN_LETTERS[cell.align] for cell in header)
 
     # Each column gets a share of the line that grows with its width, up to a width of half a line.
-    weights = [min(width, LINE_LENGTH // 2) + BASE_COLUMN_WEIGHT for width in widths]
+    weights = [min(width, CHARACTERS_PER_LINE // 2) + BASE_COLUMN_WEIGHT for width in widths]
     columns = ""
     for cell, weight in zip(header, weights, strict=True):
         share = weight / sum(weights)
@@ -290,7 +291,8 @@ def _matrix_columns(first_row: Sequence[Cell], is_display: bool) -> str:
         columns += COLUMN_LETTERS[cell.align]
         if "border-right" in cell.style:
             columns += "|"
-        # In `aligned`, the `a` of `a &= b` is a right-aligned cell in display style, with no gap after it.
+        # A right-aligned column in display style is taken for the left side of equations, as in `a &= b`.
+        # TeX leaves no gap between that side and the next column.
         if cell.align == "right" and is_display:
             columns += NO_COLUMN_GAP
     return columns
@@ -302,5 +304,5 @@ def _delimiter(bracket: str) -> str | None:
 
 
 def _environment(name: str, body: str, arguments: str = "") -> str:
-    r"""Return whole lines of LaTeX between `\begin{name}` and `\end{name}`. `arguments` has its braces."""
+    r"""Return the lines of `body` between `\begin{name}` and `\end{name}`. `arguments` may be "{lrr}"."""
     return f"\\begin{{{name}}}{arguments}\n{body}\\end{{{name}}}\n"

@@ -45,14 +45,14 @@ class Notation(ABC):
     """
 
     # The %-format strings, keyed by the construct that they write. `%.0s` takes a part and writes nothing.
-    forms: Mapping[str, str]
+    templates: Mapping[str, str]
 
     def fill_template(self, name: str, *parts: object) -> str:
         r"""Return the format string called `name`, filled in with `parts`.
 
         In LaTeX, `fill_template("mfrac", "a", "b")` gives `\frac{a}{b}`.
         """
-        return self.forms[name] % parts
+        return self.templates[name] % parts
 
     @abstractmethod
     def text(self, words: str) -> str:

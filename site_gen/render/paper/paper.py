@@ -52,7 +52,7 @@ class Paper:
         return picture.name
 
     def picture(self, address: str, alt_text: str, place: Place) -> str:
-        """Return the code that shows a picture, and add the picture to the document's.
+        """Return the code that shows a picture, and add the picture to `self.pictures`.
 
         The result is empty for the picture of a demo that has not finished. Errors are reported at `place`.
         """
@@ -93,8 +93,10 @@ class Paper:
         if site_url := self.context.settings.url:
             return urljoin(f"{site_url}terms/", href)
         if self.is_book and _is_relative(href):
-            # The book lies one folder above `terms/`.
-            return href.removeprefix("../") if href.startswith("../") else f"terms/{href}"
+            # The book lies one folder above `terms/`, where `../a` is `a` and `b` is `terms/b`.
+            if href.startswith("../"):
+                return href.removeprefix("../")
+            return f"terms/{href}"
         return href
 
     def _entry_at(self, path: str) -> str | None:
@@ -152,10 +154,9 @@ class Part:
         notation = self.paper.notation
         formula_writer = FormulaWriter(notation, self.anchor)
         code = ""
-        texts_and_formulas_in_turn = MATHML_ELEMENT.split(work.title_html)
-        for index, html in enumerate(texts_and_formulas_in_turn):
-            is_formula = index % 2 == 1
-            if is_formula:
+        texts_and_formulas = MATHML_ELEMENT.split(work.title_html)
+        for html in texts_and_formulas:
+            if MATHML_ELEMENT.fullmatch(html):
                 code += formula_writer.inline(html)
             else:
                 code += notation.text(unescape(html))

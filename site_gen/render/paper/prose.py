@@ -59,7 +59,7 @@ class ProseWriter:
         for are_panels, group in groupby(node.children, key=_is_panel):
             children = list(group)
             if are_panels and len(children) > 1:
-                panels = "".join(self._convert_figure(child, form_name="panel") for child in children)
+                panels = "".join(self._convert_figure(child, template_name="panel") for child in children)
                 code += self.fill_template("panels", panels)
             else:
                 code += "".join(self._convert_node(child) for child in children)
@@ -87,8 +87,8 @@ class ProseWriter:
 
     def paragraph(self, node: Node) -> str:
         """Convert a paragraph. One that holds only pictures becomes a figure."""
-        if _is_figure(node):
-            return self._convert_figure(node, form_name="figure")
+        if _is_figure_paragraph(node):
+            return self._convert_figure(node, template_name="figure")
         return self.fill_template("paragraph", self._convert_children(node))
 
     def text(self, node: Node) -> str:
@@ -131,10 +131,12 @@ class ProseWriter:
         share_of_line = PANEL_ROW_WIDTH / node.meta["columns"]
         body = ""
         for child in node.children:
+            if child.type == "caption":
+                continue  # The caption is converted at the end.
             if child.type == "panel":
                 content = self._convert_children(child).strip()
                 body += self.fill_template("column", f"{share_of_line:.2f}", content)
-            elif child.type != "caption":
+            else:  # The author may have put other blocks, such as a paragraph, among the panels.
                 body += self._convert_node(child)
         return self.fill_template("figure", self._label_anchor(node) + body, self._convert_caption(node))
 
@@ -167,7 +169,7 @@ class ProseWriter:
     def _convert_csv_table(self, image: Node) -> str:
         """Convert an image that names a demo's CSV file to a table, followed by a link to the whole file."""
         file = self.part.text_converter.table_file(_first_token(image))
-        if not file:
+        if not file:  # The demo that writes the file has not finished.
             return ""
         table = file.entry_table
         rows = []
@@ -248,18 +250,18 @@ class ProseWriter:
     def claim(self, node: Node) -> str:
         """Convert a claim inside the text to its words, followed by a mark that links to its check."""
         words = self._convert_children(node)
-        support = self.part.supports.get(id(node.token))
-        if not support or _is_within_link(node):
+        located = self.part.supports.get(id(node.token))
+        if not located or _is_within_link(node):
             return words
-        showcase = self.paper.context.showcases[support.demo]
-        anchor = showcase.check_anchors[support.check.name]
-        check_mark = self.paper.link_to(addresses.demo(support.demo), self.fill_template("passed"), anchor)
+        showcase = self.paper.context.showcases[located.demo]
+        anchor = showcase.check_anchors[located.check.name]
+        check_mark = self.paper.link_to(addresses.demo(located.demo), self.fill_template("passed"), anchor)
         return words + check_mark
 
     def box_title(self, node: Node) -> str:
         """Convert a box's title: the name of its kind, such as "Note", or its author's title, or both."""
-        macros = self.paper.context.templates.inline
-        kind_words = words_before_title(box=node.meta, title_of_kind=macros.box_title)
+        title_of_kind = self.paper.context.templates.inline.box_title  # This turns "note" into "Note".
+        kind_words = words_before_title(box=node.meta, title_of_kind=title_of_kind)
         authors_title = self._convert_children(node)
         return self.fill_template("box_title", self.notation.text(kind_words) + authors_title)
 
@@ -352,10 +354,10 @@ class ProseWriter:
         alt_text = self._plain_text(node)
         return self.paper.picture(address, alt_text, self.prose.place_of(reference))
 
-    def _convert_figure(self, paragraph: Node, form_name: str) -> str:
+    def _convert_figure(self, paragraph: Node, template_name: str) -> str:
         """Convert a paragraph of images, whose alternative texts make the caption.
 
-        `form_name` is "figure", or "panel" for one of several figures that stand side by side.
+        `template_name` is "figure", or "panel" for one of several figures that stand side by side.
         """
         inline = paragraph.children[0]  # A paragraph's only child holds its content.
         images = [node for node in inline.children if node.type == "image"]
@@ -368,7 +370,7 @@ class ProseWriter:
         # A cross-reference leads to the anchor of the label, and a Markdown link to that of the HTML id.
         html_id = self.part.numbering.figure_anchor(_first_token(inline))
         anchors = self._label_anchor(paragraph) + self.fill_template("anchor", self.part.anchor(html_id))
-        return self.fill_template(form_name, anchors + pictures, caption)
+        return self.fill_template(template_name, anchors + pictures, caption)
 
     def _plain_text(self, node: Node) -> str:
         """Return the text of a node without any markup."""
@@ -391,7 +393,7 @@ def _footnotes_by_id(root: Node) -> dict[int, Node]:
     return footnotes
 
 
-def _is_figure(node: Node) -> bool:
+def _is_figure_paragraph(node: Node) -> bool:
     """Return whether a node is a paragraph whose images make a figure."""
     if node.type != "paragraph":
         return False
@@ -401,7 +403,7 @@ def _is_figure(node: Node) -> bool:
 
 def _is_panel(node: Node) -> bool:
     """Return whether a node is one panel of several, which is a figure such as `![(a) Before](a.svg)`."""
-    if not _is_figure(node):
+    if not _is_figure_paragraph(node):
         return False
     inline = node.children[0]  # A paragraph's only child holds its Markdown.
     return bool(PANEL_CAPTION_START.match(inline.content))

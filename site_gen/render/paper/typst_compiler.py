@@ -59,7 +59,7 @@ def _compile(
 ) -> bytes:
     """Return the PDF of a source, compiled in a temporary folder that is all that Typst can read.
 
-    `standard` is PDF 1.7, or the stricter PDF/A-2b.
+    `standard` is PDF 1.7, or the stricter PDF/A-2b, under which a letter without a font is an error.
     """
     with TemporaryDirectory(prefix="site-gen-") as folder:
         for picture in pictures:

@@ -40,7 +40,7 @@ def _array(items: Iterable[str]) -> str:
 class Typst(Notation):
     """The notation that writes Typst."""
 
-    forms = {  # noqa: RUF012
+    templates = {  # noqa: RUF012
         "paragraph": "%s\n\n",
         "heading": "#subheading[%s]\n\n",
         "blockquote": "#quote(block: true)[%s]\n\n",

@@ -31,7 +31,7 @@ COMBINING_HAT = "\u0302"
 COMBINING_ARROW = "\u20d7"
 STRETCHING_MARKS = "⏞⏜⎴←→↔"  # These marks have to stretch over their base.
 # These forms of the accents are characters with a width of their own.
-SPACING_FORMS = {COMBINING_HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
+FIXED_WIDTH_ACCENTS = {COMBINING_HAT: "ˆ", "~": "˜", "ˇ": "ˇ"}
 # This matches Unicode's name of a letter that math sets slanted, such as "MATHEMATICAL ITALIC SMALL X".
 SLANTED_LETTER_NAME = re.compile("ITALIC|SCRIPT|^(LATIN|GREEK)")
 # The top of a slanted letter lies this many em to the right of its middle, in the math font.
@@ -56,27 +56,31 @@ def wrap_inline_formulas(html: str) -> str:
     The stylesheet keeps such a span on one line, and lets a long one scroll.
     """
     parts = []
-    cursor = 0
+    previous_end = 0
     for formula in INLINE_FORMULA.finditer(html):
         if formula["already_wrapped"]:
             continue
-        mathml = formula.group().removesuffix(formula["punctuation"])
         start, end = formula.span()
-        if html.endswith(OPENING_PUNCTUATION, cursor, start):
-            start -= 1  # The opening bracket or quotation mark stays with the formula too.
-        parts.append(html[cursor:start])
-        parts.append(_in_span_if_needed(mathml, with_punctuation=html[start:end]))
-        cursor = end
-    parts.append(html[cursor:])
+        text_before = html[previous_end:start]
+        if text_before.endswith(OPENING_PUNCTUATION):
+            start -= 1  # The opening bracket or quotation mark goes into the formula's span too.
+        mathml = formula.group().removesuffix(formula["punctuation"])
+        parts.append(html[previous_end:start])
+        parts.append(_in_span_if_needed(mathml, punctuated_mathml=html[start:end]))
+        previous_end = end
+    parts.append(html[previous_end:])
     return "".join(parts)
 
 
-def _in_span_if_needed(mathml: str, with_punctuation: str) -> str:
-    """Return a formula with the punctuation that touches it, in a span if it is long or has any."""
+def _in_span_if_needed(mathml: str, punctuated_mathml: str) -> str:
+    """Return `punctuated_mathml`, which is `mathml` with any punctuation that touches it.
+
+    It is put in a span if the formula is long or if there is such punctuation.
+    """
     if len(as_text(mathml)) >= LONG_FORMULA_LENGTH:
-        return f'<span class="inline-math long" tabindex="0">{with_punctuation}</span>'
-    if with_punctuation != mathml:
-        return f'<span class="inline-math">{with_punctuation}</span>'
+        return f'<span class="inline-math long" tabindex="0">{punctuated_mathml}</span>'
+    if punctuated_mathml != mathml:
+        return f'<span class="inline-math">{punctuated_mathml}</span>'
     return mathml
 
 
@@ -92,7 +96,7 @@ def adjust_for_browsers(mathml: str) -> str:
         elif "minsize" in element.attrib:
             _size_bracket(element)
         elif element.tag == "mi" and element.text and ROUNDHAND_SELECTOR in element.text:
-            # The font has no such selector, so the stylesheet chooses that style of the letter.
+            # The font lacks the character that selects a roundhand letter, so a CSS class takes its place.
             element.text = element.text.replace(ROUNDHAND_SELECTOR, "")
             element.set("class", "roundhand")
         elif element.tag == "mtable" and element.get("style") == NUMBERED_TABLE_STYLE:
@@ -128,21 +132,21 @@ def _place_accent(element: Element) -> None:
     """Restyle an `<mover>` or `<munder>` in place, so that its accent sits on its base as in TeX."""
     base, accent = element
     mark = accent.text or ""
-    letter = _only_letter_in(base)
-    is_narrow = letter is not None or accent.get("stretchy") == "false"
+    base_character = _only_character_in(base)
+    # An accent is narrow if it stands on one character, or if it may not stretch, as in `\hat{xy}`.
+    is_narrow = base_character is not None or accent.get("stretchy") == "false"
 
     if mark == COMBINING_LINE:
         element.set("class", "ruled")  # The stylesheet draws an overline or underline as a border.
     elif element.tag == "mover" and is_narrow and mark not in STRETCHING_MARKS:
         _give_accent_fixed_width(accent, mark)
-        shift = _accent_shift(letter, base) if letter else 0
-        if shift:
-            accent.set("style", f"--skew:{shift}em")
+        if base_character and (shift := _accent_shift(base_character, base)):
+            accent.set("style", f"--skew:{shift}em")  # The stylesheet moves the accent right by this much.
     elif mark == "~":
-        accent.set("class", "wide-tilde")
+        accent.set("class", "wide-tilde")  # The stylesheet widens a tilde such as that of `\widetilde{xy}`.
 
 
-def _only_letter_in(element: Element) -> str | None:
+def _only_character_in(element: Element) -> str | None:
     """Return an element's text if that is a single character, or else None."""
     text = "".join(element.itertext())
     # These invisible characters only choose the style of the script letter before them.
@@ -155,11 +159,13 @@ def _give_accent_fixed_width(accent: Element, mark: str) -> None:
     if mark == COMBINING_ARROW:
         accent.text = "→"
         css_class = "arrow"
-    else:
-        accent.text = SPACING_FORMS.get(mark, mark)
+    elif mark in FIXED_WIDTH_ACCENTS:
+        accent.text = FIXED_WIDTH_ACCENTS[mark]
         # The stylesheet widens the accent of `\widehat{x}` a little, so that it still differs from `\hat{x}`.
-        is_wide = accent.get("stretchy") == "true" and mark in SPACING_FORMS
-        css_class = "wide-accent" if is_wide else "accent"
+        css_class = "wide-accent" if accent.get("stretchy") == "true" else "accent"
+    else:  # Any other accent keeps its character.
+        accent.text = mark
+        css_class = "accent"
     accent.set("stretchy", "false")
     accent.set("class", css_class)
 
@@ -167,10 +173,10 @@ def _give_accent_fixed_width(accent: Element, mark: str) -> None:
 def _size_bracket(bracket: Element) -> None:
     r"""Adjust the size and class of a bracket that has a fixed size, such as `\big(`, in place."""
     if bracket.get("minsize") == BIG_SIZE:
-        if bracket.text == "‖":  # The font has no double bar of this size.
+        if bracket.text == "‖":  # The font has no `\big` double bar, so the stylesheet scales the normal one.
             bracket.attrib |= {"stretchy": "false", "class": "big-bars"}
         else:
-            # The font's bracket is just under 1.2em, so that size would get the next, much larger one.
+            # The font's `\big` bracket is just under 1.2em. Asking for 1.2em would select a much larger one.
             bracket.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
     if bracket.text in BRACKETS_OTHER_THAN_BARS:
         bracket.set("class", "sized")  # The stylesheet trims the space on both sides of such a bracket.
@@ -210,38 +216,41 @@ def _has_brackets_around_one_line(row: Element) -> bool:
 
 def _is_tall(element: Element) -> bool:
     """Return whether an element makes its formula more than one line high."""
+    if element.get("minsize"):  # A bracket such as `\big(` has this attribute.
+        return True
+    if element.text in LARGE_OPERATORS:
+        return True
     # An element without children, such as a space, is tall only if it has been given a height.
     has_children_or_height = len(element) > 0 or bool(element.get("height"))
-    if element.tag in TALL_TAGS and has_children_or_height:
-        return True
-    is_enlarged_bracket = bool(element.get("minsize"))
-    return is_enlarged_bracket or element.text in LARGE_OPERATORS
+    return element.tag in TALL_TAGS and has_children_or_height
 
 
 def _remove_harmful_negative_spaces(row: Element) -> None:
-    r"""Remove each `\!` among a row's children that would make its neighbours overlap, or that ends it."""
+    r"""Remove each `\!` that would make its neighbours overlap, or that stands at the end of the row."""
     if row.tag not in ROW_TAGS:
         return
     kept_children: list[Element] = []
-    negative_spaces: list[Element] = []  # These wait for the element that follows them.
-    previous_child = Element("mspace")  # This empty element stands for the start of the row.
+    spaces_since_previous: list[Element] = []
+    previous_child = Element("mspace")  # A space without a width stands in for the start of the row.
     for child in row:
         if child.get("style") == NEGATIVE_THIN_SPACE:
-            negative_spaces.append(child)
+            spaces_since_previous.append(child)
             continue
-        if negative_spaces and _may_move_closer(previous_child, child):
-            kept_children += negative_spaces
+        if spaces_since_previous and _allows_negative_space(previous_child, child):
+            kept_children += spaces_since_previous
         kept_children.append(child)
-        negative_spaces = []
+        spaces_since_previous = []
         previous_child = child
     if kept_children:  # A row that holds nothing but `\!` is left as it is.
         row[:] = kept_children
 
 
-def _may_move_closer(left: Element, right: Element) -> bool:
-    r"""Return whether `\!` between two elements takes back a space, or joins equal operators as in `[\![`."""
-    are_equal_operators = left.tag == "mo" and right.tag == "mo" and left.text == right.text
-    return are_equal_operators or _has_space(left, "rspace") or _has_space(right, "lspace")
+def _allows_negative_space(left: Element, right: Element) -> bool:
+    r"""Return whether a `\!` may stay between two elements, because it causes no unwanted overlap."""
+    # Two equal operators are meant to overlap, as in the double bracket `[\![`.
+    if left.tag == "mo" and right.tag == "mo" and left.text == right.text:
+        return True
+    return _has_space(left, "rspace") or _has_space(right, "lspace")
 
 
 def _has_space(element: Element, side: str) -> bool:

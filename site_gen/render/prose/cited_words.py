@@ -66,7 +66,7 @@ def with_negation(check_name: str, words: str) -> str | None:
 
 def _whole_word_offsets(check_name: str, words: str) -> Iterator[int]:
     """Yield each offset at which the words occur in a check's name without cutting a word or a number."""
-    if words not in check_name:
+    if words not in check_name:  # This quick test saves the slower search below.
         return
     offsets_inside_words = _offsets_inside_words(check_name)
     for start in range(len(check_name)):

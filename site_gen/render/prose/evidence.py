@@ -57,9 +57,14 @@ def value_matches_in(prose: Prose) -> Iterator[tuple[InlineReference, re.Match[s
 
 
 def format_spec_of(value_match: re.Match[str]) -> str:
-    """Return the format specification of a quoted value: `{{ gd.loss:.2f }}` gives ".2f", and none ""."""
+    """Return the ".2f" of a match of `{{ gd.loss:.2f }}`, or an empty string if it has no format."""
     format_spec = value_match["format"] or ""
     return format_spec.strip()
+
+
+def _files_folder(demo: str) -> str:
+    """Return the address of the folder with a demo's inputs and outputs, such as `terms/gd-files/`."""
+    return addresses.folders_of(demo)[0]
 
 
 def quotation_for(value_match: re.Match[str], is_in_formula: bool) -> Quotation:
@@ -89,6 +94,7 @@ class Evidence:
     """The results of the demos that finished, in which claims find their checks and prose its values."""
 
     def __init__(self, dictionary: Dictionary, results: Mapping[str, Result], is_right_to_left: bool) -> None:
+        """Keep only the results of the demos that finished without a failure."""
         self.dictionary = dictionary
         self.results = {name: result for name, result in results.items() if result.failure is None}
         self.is_right_to_left = is_right_to_left
@@ -98,23 +104,24 @@ class Evidence:
 
         Whatever depends on a demo that did not finish is skipped, since that demo has its own report.
         """
-        for entry in self.dictionary.entries.values():
-            if not entry.claims or not self.has_run(entry):
-                continue
-            for claim in entry.claims:
-                message = self._claim_error(entry, claim)
-                if message:
-                    yield Problem(claim.check.place, message)
-
-        if not self.results:
-            return
-        for prose in self.dictionary.texts(with_reference="value"):
-            if "{{" not in prose.text:  # A text without a value need not be parsed.
-                continue
-            # A text that a translation takes from the original is checked with the original.
-            owning_dictionary = self.dictionary.dictionary_of(prose)
-            if owning_dictionary is self.dictionary:
+        yield from self._claim_problems()
+        if self.results:  # Values can be checked only against a finished demo.
+            for prose in self._own_texts_with_values():
                 yield from self._value_problems(prose)
+
+    def _claim_problems(self) -> Iterator[Problem]:
+        """Yield a problem for each claim without exactly one check, in the entries whose demos finished."""
+        for entry in self.dictionary.entries.values():
+            if entry.claims and self.has_run(entry):
+                for claim in entry.claims:
+                    if message := self._claim_error(entry, claim):
+                        yield Problem(claim.check.place, message)
+
+    def _own_texts_with_values(self) -> Iterator[Prose]:
+        """Yield the texts that may quote a value, except those that a translation takes from the original."""
+        for prose in self.dictionary.texts(with_reference="value"):
+            if "{{" in prose.text and self.dictionary.dictionary_of(prose) is self.dictionary:
+                yield prose
 
     def quotations_of(self, demo: str) -> list[Quotation]:
         """Return each way in which the texts quote a variable of a demo."""
@@ -122,7 +129,7 @@ class Evidence:
 
     def tables_of(self, demo: str) -> list[str]:
         """Return the CSV files that the texts show as tables, as paths in a demo's folder of files."""
-        files_folder, *_ = addresses.folders_of(demo)
+        files_folder = _files_folder(demo)
         paths = []
         for address in self._table_addresses:
             if address.startswith(files_folder):
@@ -151,8 +158,7 @@ class Evidence:
         for block in self.results[demo].blocks:
             content_by_path.update(block.files)
 
-        files_folder, *_ = addresses.folders_of(demo)
-        path = address.removeprefix(files_folder)
+        path = address.removeprefix(_files_folder(demo))
         if path not in content_by_path:
             return None
         return Artifact(path, address, content_by_path[path])
@@ -180,34 +186,32 @@ class Evidence:
         problems = []
         quoted_demos = set()
         for reference, value_match in value_matches_in(prose):
-            quoted_demos.add(value_match["demo"])
-            if value_match["demo"] not in self.results:
-                continue
-            message = self._value_error(value_match)
-            if message:
+            demo = value_match["demo"]
+            quoted_demos.add(demo)
+            if demo in self.results and (message := self._quoting_error(value_match)):
                 problems.append(Problem(prose.place_of(reference), message))
         if problems:
             return problems
 
-        all_demos_have_finished = all(demo in self.results for demo in quoted_demos)
-        if quoted_demos and all_demos_have_finished:
+        # The formulas can be typeset with their values only when all the quoted demos have finished.
+        if quoted_demos and quoted_demos.issubset(self.results):
             return list(tex_problems(prose, self.dictionary.typesetter, self.fill_values_in_tex))
         return []
 
     def support(self, entry: Entry, claim: Claim) -> Support:
         """Return the one check that a valid claim refers to."""
-        [support] = self._matching_checks(entry, claim)
-        return replace(support, cited_words=claim.cited_words)
+        [located] = self._matching_checks(entry, claim)
+        return replace(located, cited_words=claim.cited_words)
 
     def inline_supports(self, entry: Entry) -> dict[int, Support]:
         """Return the check of each claim inside an entry's text, keyed by the `id()` of the claim's token."""
-        supports = {}
+        check_by_token_id = {}
         for claim in entry.claims:
-            # The statement of a claim that stands inside a text is an excerpt of that text.
+            # Only a claim inside a text has an `Excerpt` as its statement, which refers back to the markup.
             if isinstance(claim.text, Excerpt) and self.has_run(entry):
-                claim_token = claim.text.claim.token
-                supports[id(claim_token)] = self.support(entry, claim)
-        return supports
+                reference_in_text = claim.text.claim
+                check_by_token_id[id(reference_in_text.token)] = self.support(entry, claim)
+        return check_by_token_id
 
     def passed_checks(self, entry: Entry) -> list[Support]:
         """Return the visible checks that an entry's demos passed, or [] until all of them have finished.
@@ -217,47 +221,44 @@ class Evidence:
         if not self.has_run(entry):
             return []
         by_demo_and_name = {}
-        for support in self._all_checks(entry):
-            if support.check.passed and not self._is_hidden(support):
-                by_demo_and_name[support.demo, support.check.name] = support
+        for located in self._all_checks(entry):
+            if located.check.passed and not self._is_hidden(located):
+                by_demo_and_name[located.demo, located.check.name] = located
         return list(by_demo_and_name.values())
 
-    def _is_hidden(self, support: Support) -> bool:
+    def _is_hidden(self, located: Support) -> bool:
         """Return whether a check is in a block whose output is removed."""
-        block = self.results[support.demo].blocks[support.block]
+        block = self.results[located.demo].blocks[located.block]
         return bool(block.hidden_checks)  # Either all checks of a block are hidden, or none is.
 
     def claims_on(self, demo: str) -> Iterator[tuple[Claim, Support]]:
-        """Yield each claim that cites one check of a demo, with that check."""
+        """Yield each claim that matches exactly one check, with that check, if it belongs to this demo."""
         for key in self.dictionary.demos[demo].entries:
             entry = self.dictionary.entries.get(key)
             if not entry or not self.has_run(entry):
                 continue
             for claim in entry.claims:
-                supports = self._matching_checks(entry, claim)
-                if len(supports) != 1:
-                    continue  # `problems` reports this claim.
-                [support] = supports
-                if support.demo == demo:
-                    yield claim, support
+                matches = self._matching_checks(entry, claim)
+                if len(matches) == 1 and matches[0].demo == demo:
+                    yield claim, matches[0]
 
     def named_checks(self, demo: str) -> list[Check]:
         """Return the checks of a demo whose names appear on an entry's page.
 
         An entry shows the checks that its claims cite. If it has no claims, it lists all that passed.
         """
-        supports = [support for _claim, support in self.claims_on(demo)]
+        located_checks = [located for _claim, located in self.claims_on(demo)]
         for key in self.dictionary.demos[demo].entries:
             entry = self.dictionary.entries.get(key)
             if entry and not entry.claims:
-                supports += self.passed_checks(entry)
+                located_checks += self.passed_checks(entry)
 
-        checks = [support.check for support in supports if support.demo == demo]
+        checks = [located.check for located in located_checks if located.demo == demo]
         return list(dict.fromkeys(checks))  # This drops repetitions and keeps the order.
 
     def shown_checks(self, demo: str) -> list[Check]:
         """Return the checks of a demo that the site shows: a hidden one only if a claim cites it."""
-        cited_checks = {support.check for _claim, support in self.claims_on(demo)}
+        cited_checks = {located.check for _claim, located in self.claims_on(demo)}
         checks: list[Check] = []
         for block in self.results[demo].blocks:
             checks += block.checks
@@ -280,6 +281,7 @@ class Evidence:
 
         In right-to-left text, -3.5 would read 3.5-, so invisible characters isolate each value's direction.
         Pass `isolates_direction=False` if an HTML element around the value does that already.
+        The default for `escape` leaves a value as it is.
         """
 
         def format_value(value_match: re.Match[str]) -> str:
@@ -296,7 +298,7 @@ class Evidence:
     def fill_values_in_tex(self, tex: str, wrappers: Mapping[int, str] = {}) -> str:
         r"""Return TeX with each `{{ demo.variable }}` replaced by its value as TeX.
 
-        `wrappers` has a %-format such as `\mathbf{%s}` to put around a value, keyed by its offset in `tex`.
+        With `wrappers={4: r"\mathbf{%s}"}`, the value that starts at offset 4 of `tex` becomes bold.
         """
         if "{{" not in tex:
             return tex
@@ -321,7 +323,7 @@ class Evidence:
             return None
         return result.values[value_match["variable"]].value
 
-    def _value_error(self, value_match: re.Match[str]) -> str | None:
+    def _quoting_error(self, value_match: re.Match[str]) -> str | None:
         """Return the message that says why a value cannot be quoted, or None if it can."""
         demo, variable = value_match["demo"], value_match["variable"]
         values = self.results[demo].values
@@ -353,7 +355,7 @@ class Evidence:
     def _matching_checks(self, entry: Entry, claim: Claim) -> list[Support]:
         """Return the checks of an entry's demos whose names contain the claim's words."""
         return [
-            support for support in self._all_checks(entry) if is_cited(support.check.name, claim.cited_words)
+            located for located in self._all_checks(entry) if is_cited(located.check.name, claim.cited_words)
         ]
 
     def _claim_error(self, entry: Entry, claim: Claim) -> str | None:
@@ -368,10 +370,10 @@ class Evidence:
 
     def _no_match_message(self, entry: Entry, claim: Claim) -> str:
         """Return the error message for a claim whose words match no check of the entry's demos."""
-        typed_words = claim.check
+        typed_words = claim.check  # `claim.cited_words` are the same words, but with single spaces.
         all_checks = list(self._all_checks(entry))
-        for support in all_checks:
-            negated_words = with_negation(support.check.name, claim.cited_words)
+        for located in all_checks:
+            negated_words = with_negation(located.check.name, claim.cited_words)
             if negated_words:
                 advice = f"if the claim says that too, write '{negated_words}' as its check"
                 return f"the check says '{negated_words}', which is the opposite of '{typed_words}'; {advice}"
@@ -381,18 +383,18 @@ class Evidence:
             return f"{message}; print '[ok] name', with ok in lower case"
 
         # The checks whose names have the words, if only as part of a longer word, are listed first.
-        near_matches = [support for support in all_checks if typed_words in support.check.name]
-        others = [support for support in all_checks if typed_words not in support.check.name]
+        near_matches = [located for located in all_checks if typed_words in located.check.name]
+        others = [located for located in all_checks if typed_words not in located.check.name]
         check_list = self._format_check_list(near_matches + others)
         return f"{message}; quote whole words of one of these:{check_list}"
 
-    def _format_check_list(self, supports: list[Support]) -> str:
+    def _format_check_list(self, located_checks: list[Support]) -> str:
         """Return the first checks as lines `[ok] name` for an error message, each after a line break."""
         lines = []
-        for support in supports[:MAX_CHECKS_IN_MESSAGE]:
-            # `site-gen diff` shows this message, which therefore must not give away a hidden check's name.
-            if self._is_hidden(support):
+        for located in located_checks[:MAX_CHECKS_IN_MESSAGE]:
+            # A hidden check's name is left out, because `site-gen diff` would show it with the error.
+            if self._is_hidden(located):
                 lines.append("\n[ok] (a check in a block whose output is removed)")
             else:
-                lines.append(f"\n[ok] {support.check.name}")
+                lines.append(f"\n[ok] {located.check.name}")
         return "".join(lines)
