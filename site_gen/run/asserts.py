@@ -25,7 +25,7 @@ TOOL_DIRECTIVE = re.compile(r"#\s*(?:noqa|nosec|(?:type|pragma|pylint|pyright|fm
 class _PlacedCheck(NamedTuple):
     """The check of an `assert`, and the block that shows it."""
 
-    block: int
+    block_index: int
     check: Check
 
 
@@ -38,37 +38,40 @@ def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
         return result
 
     checks_by_block: list[list[Check]] = [[] for _ in result.blocks]
-    for block, check in _checks_of_asserts(outcomes, result.failure, job):
-        checks_by_block[block].append(check)
+    for block_index, check in _checks_of_asserts(outcomes, result.failure, job):
+        checks_by_block[block_index].append(check)
     return with_assert_names(result.with_checks(checks_by_block), job)
 
 
 def _checks_of_asserts(outcomes: LoggedOutcomes, failure: Failure | None, job: Job) -> list[_PlacedCheck]:
     """Return a nameless check for each `assert` that always passed, and for one that caused `failure`."""
     first_checks = _first_check_by_assert_index(outcomes)
-    ever_failed = {index for _block, (index, passed, _lines) in outcomes if not passed}
-    checks = {index: check for index, check in first_checks.items() if index not in ever_failed}
+    failed_indexes = {index for _block, (index, passed, _lines) in outcomes if not passed}
+    checks = {index: check for index, check in first_checks.items() if index not in failed_indexes}
+    if not failure:
+        return list(checks.values())
 
-    if failure:
-        for index, assert_line in _failed_asserts(failure, job):
-            # A logged outcome also has the lines that led to the `assert`, which the failure lacks.
-            running_lines = first_checks[index].check.lines if index in first_checks else (assert_line,)
-            failed_check = Check(name="", passed=False, lines=running_lines, assert_index=index)
-            checks[index] = _PlacedCheck(failure.block, failed_check)
+    for index, failed_line in _asserts_at_failure(failure, job):
+        if index in first_checks:  # A logged outcome also has the lines that led to the `assert`.
+            running_lines = first_checks[index].check.lines
+        else:
+            running_lines = (failed_line,)
+        failed_check = Check(name="", passed=False, lines=running_lines, assert_index=index)
+        checks[index] = _PlacedCheck(failure.block, failed_check)
     return list(checks.values())
 
 
 def _first_check_by_assert_index(outcomes: LoggedOutcomes) -> dict[int, _PlacedCheck]:
     """Return a nameless check for the first outcome of each `assert`, which may have run many times."""
     first_checks: dict[int, _PlacedCheck] = {}
-    for block, (index, passed, lines) in outcomes:
-        check = Check(name="", passed=passed, lines=tuple(lines), assert_index=index)
-        first_checks.setdefault(index, _PlacedCheck(block, check))
+    for block_index, (assert_index, passed, lines) in outcomes:
+        check = Check(name="", passed=passed, lines=tuple(lines), assert_index=assert_index)
+        first_checks.setdefault(assert_index, _PlacedCheck(block_index, check))
     return first_checks
 
 
-def _failed_asserts(failure: Failure, job: Job) -> Iterator[tuple[int, int]]:
-    """Yield the index and the line of the script's `assert` that caused a failure, if one did."""
+def _asserts_at_failure(failure: Failure, job: Job) -> Iterator[tuple[int, int]]:
+    """Yield the index and the line of each `assert` in the script's line that raised an `AssertionError`."""
     if failure.exception != "AssertionError" or not failure.where:
         return
     failed_file, failed_line = failure.where
@@ -84,9 +87,8 @@ def with_assert_names(result: Result, job: Job) -> Result:
     names = _assert_names(decode_source(job.script))
 
     def with_name(check: Check) -> Check:
-        # A result never mixes printed checks and asserts, so the index is set. The `or 0` is only for mypy.
-        index = check.assert_index or 0
-        return replace(check, name=names[index])
+        assert check.assert_index is not None  # A result never mixes printed checks and asserts.
+        return replace(check, name=names[check.assert_index])
 
     checks_by_block = [map(with_name, block.checks) for block in result.blocks]
     return result.with_checks(checks_by_block)

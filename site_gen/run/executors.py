@@ -99,11 +99,12 @@ class _ClusterExecutor(Executor):
         future.add_done_callback(self._pending_futures.discard)
 
         def copy_outcome(dask_future: Any) -> None:
+            """Give `future` the result or the error of Dask's finished future."""
             try:
                 future.set_result(dask_future.result())
             except SiteGenError as error:  # Our own errors have a message for the author already.
                 _fail_future(future, error)
-            except BaseException as error:
+            except BaseException as error:  # Any error that escaped would leave `future` pending forever.
                 _fail_future(future, _cluster_error(str(error)))
 
         # Dask would reuse the result of an equal call if it took the function for pure.

@@ -46,7 +46,7 @@ class QuotedText(str):
 class PageProse:
     """Writes the prose of one page, whose texts share the numbers of references and figures."""
 
-    text: ProseText
+    converter: ProseText
     parts: Any  # The macros of `Templates.inline`.
     numbering: Numbering
     # The keys of the linked entries, in order of first use.
@@ -75,19 +75,20 @@ class PageProse:
             tokens.insert(end_of_opening(prose), inserted_html)
         html = _MARKDOWN_IT.renderer.render(tokens, _MARKDOWN_IT.options, env)
         html = Markup(wrap_inline_formulas(html))
-        return self.text.with_language(html, prose, tag="div")
+        return self.converter.with_language(html, prose, tag="div")
 
     def _renderer_env(self, prose: Prose) -> dict[str, Any]:
         """Return the `env` that markdown-it passes to each method of `_Renderer` while it renders a text."""
-        page_in_language_of_prose = replace(self, text=self.text.for_language_of(prose))
-        # A value inside a formula can be tied to its card only if a colour shows where it is.
+        page_in_language_of_prose = replace(self, converter=self.converter.for_language_of(prose))
         has_value_cards = self.value_sources is not None
+        # To tie a value to its card, `_Renderer.math` has to find it in the MathML, and does so by colour.
+        formulas = self.converter.formulas(prose, with_value_colours=has_value_cards)
         return {
             "page": page_in_language_of_prose,
             "prose": prose,
-            "formulas": self.text.formulas(prose, colours_values=has_value_cards),
+            "formulas": formulas,
             "image_addresses": {
-                id(image.token): self.text.links.picture(image) for image in prose.find("image")
+                id(image.token): self.converter.links.picture(image) for image in prose.find("image")
             },
             "box_title": self.parts.box_title,
             "docId": next(self.text_numbers),  # The id keeps the footnotes of two texts apart.
@@ -109,8 +110,7 @@ def end_of_opening(prose: Prose) -> int:
     tokens = prose.tokens
     has_passed_paragraph = False
     for index, token in enumerate(tokens):
-        is_nested = token.level != 0
-        if is_nested:
+        if token.level != 0:  # This token lies inside another block, such as a list.
             continue
         if token.type == "paragraph_close":
             has_passed_paragraph = True
@@ -156,7 +156,7 @@ class _Renderer(RendererHTML):
     def value(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render a `{{ demo.variable }}` as its value, which links to the block that computed it."""
         page: PageProse = env["page"]
-        evidence = page.text.evidence
+        evidence = page.converter.evidence
         markup = tokens[index].markup
         # The value gets an element of its own, which keeps its direction in right-to-left text.
         value_text = evidence.fill_values_in_text(markup, isolates_direction=False)
@@ -171,21 +171,21 @@ class _Renderer(RendererHTML):
         """Render a claim's statement, with a link to its check if the page has that check."""
         page: PageProse = env["page"]
         token = tokens[index]
-        support = None if env.get("in_link") else page.supports.get(id(token))  # Links cannot nest.
+        cited_check = None if env.get("in_link") else page.supports.get(id(token))  # Links cannot nest.
         statement = self._render_children(token, options, env)
-        return str(page.parts.claim(statement, support))
+        return str(page.parts.claim(statement, cited_check))
 
     def term(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render a `[[link]]`, and note that the page links to its entry. A link to a draft is only text."""
         page: PageProse = env["page"]
         token = tokens[index]
-        key = page.text.dictionary.names[token.content]
-        if page.text.shows_name(token):
-            link_text = page.text.name_as_line(key)
+        key = page.converter.dictionary.names[token.content]
+        if page.converter.shows_name(token):
+            link_text = page.converter.name_as_line(key)
         else:
             link_text = self._render_children(token, options, env | {"in_link": True})
 
-        if key in page.text.dictionary.drafts:
+        if key in page.converter.dictionary.drafts:
             return str(link_text)
         page.linked_keys[key] = None  # This dict serves as an ordered set.
         return str(page.parts.term(key, link_text))
@@ -194,7 +194,7 @@ class _Renderer(RendererHTML):
         """Render the start tag of an ordinary link, with its URL adapted to this page."""
         page: PageProse = env["page"]
         token = tokens[index]
-        href = page.text.links.href(str(token.attrs["href"]), env["prose"])
+        href = page.converter.links.href(str(token.attrs["href"]), env["prose"])
         env["in_link"] = href is not None
         if href is None:  # A link to a draft shows as plain text.
             return ""
@@ -203,8 +203,8 @@ class _Renderer(RendererHTML):
 
     def link_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the end tag of an ordinary link. A link to a draft is plain text, and has none."""
-        was_in_link = env.pop("in_link")  # `link_open` sets this to False for a link to a draft.
-        return "</a>" if was_in_link else ""
+        has_start_tag = env.pop("in_link")  # `link_open` notes here whether it has written an `<a>`.
+        return "</a>" if has_start_tag else ""
 
     def citations(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render `[@a, p. 2; @b]` as "[1, p. 2; 2]", with links to the list of references."""
@@ -220,7 +220,7 @@ class _Renderer(RendererHTML):
         """Render `@Key` as the work's authors and its number, or as it was typed if no work has that key."""
         page: PageProse = env["page"]
         token = tokens[index]
-        authors = page.text.authors_of_mention(token)
+        authors = page.converter.authors_of_mention(token)
         if not authors:
             return str(escape(token.markup))
 
@@ -236,7 +236,7 @@ class _Renderer(RendererHTML):
         """Render `@fig-loss` as a link that reads, for example, "Figure 1"."""
         page: PageProse = env["page"]
         target = tokens[index].meta["numbered"]
-        name = escape(page.text.numbered_name(target))
+        name = escape(page.converter.numbered_name(target))
         if env.get("in_link"):  # Links cannot nest.
             return str(name)
         return f'<a href="#{target.label}">{name}</a>'
@@ -258,7 +258,7 @@ class _Renderer(RendererHTML):
     def caption_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the start tag of a caption, and words such as "Table 1: " if it has a number."""
         page: PageProse = env["page"]
-        caption_start = page.text.caption_start(tokens[index])
+        caption_start = page.converter.caption_start(tokens[index])
         start_tag = self.renderToken(tokens, index, options, env)
         return start_tag + str(escape(caption_start))
 
@@ -267,17 +267,17 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         token = tokens[index]
         if is_table(token):
-            csv_file = page.text.table_file(token)
+            csv_file = page.converter.table_file(token)
             return str(page.parts.csv_table(csv_file)) if csv_file else ""
 
-        alt_text = as_plain(page.text.flatten([token], env["formulas"]))
+        alt_text = as_plain(page.converter.flatten([token], env["formulas"]))
         address = env["image_addresses"][id(token)]
         is_in_figure = bool(env.get("in_figure"))
         demo_picture = page.demo_picture(address, alt_text, is_in_figure)
         if demo_picture:
             return str(demo_picture)
 
-        url = page.text.links.url(address)
+        url = page.converter.links.url(address)
         image = page.parts.image(url, alt_text)
         if is_in_figure:
             return str(ENLARGEABLE_IMAGE.format(url, image))
@@ -304,12 +304,13 @@ class _Renderer(RendererHTML):
             return self.renderToken(tokens, index, options, env)
 
         page: PageProse = env["page"]
+        # A paragraph is always three tokens: its opening, its inline content and its closing.
         opening, inline = tokens[index - 2], tokens[index - 1]
         # The children of an image token are the words in its brackets.
         images_with_words = [image for image in inline.children or () if image.children]
         words = Markup(" ").join(self._render_children(image, options, env) for image in images_with_words)
-        caption_start = page.text.caption_start(opening)  # An example is "Figure 1: ".
-        if not words:
+        caption_start = page.converter.caption_start(opening)
+        if not words:  # "Figure 1: " needs no colon if nothing follows it.
             caption_start = caption_start.removesuffix(": ")
 
         caption = escape(caption_start) + words
@@ -368,11 +369,14 @@ def _label_anchor(opening: Token) -> str:
 
 
 def _card_attributes(env: Any, markup: str) -> str:
-    """Return the attributes that tie a `{{ demo.variable }}` in a formula to its card, if it has one."""
+    """Return the attributes that tie a `{{ demo.variable }}` in a formula to its card.
+
+    The result is "" for a value that stands inside a link, or that has no card.
+    """
     if env.get("in_link"):
         return ""
     page: PageProse = env["page"]
-    source = page.text.evidence.source_of(markup)
+    source = page.converter.evidence.source_of(markup)
     card_id = page.card_for(source)
     if not card_id:
         return ""

@@ -36,7 +36,7 @@ class _MarkdownReplacement(NamedTuple):
     markdown: str
 
 
-def as_markdown(prose: Prose | None, text: ProseText, claim_marks: Mapping[int, str] = {}) -> str:
+def as_markdown(prose: Prose | None, converter: ProseText, claim_marks: Mapping[int, str] = {}) -> str:
     """Return prose as Markdown, with its links and quoted values resolved.
 
     Links are relative to `terms/`, and citations stay in Pandoc's syntax. `claim_marks` has the Markdown to
@@ -44,7 +44,7 @@ def as_markdown(prose: Prose | None, text: ProseText, claim_marks: Mapping[int, 
     """
     if not prose:
         return ""
-    text = text.for_language_of(prose)
+    converter = converter.for_language_of(prose)
     replacements = []
     for reference in prose.inline_references:
         token = reference.token
@@ -54,11 +54,11 @@ def as_markdown(prose: Prose | None, text: ProseText, claim_marks: Mapping[int, 
             mark = claim_marks.get(id(token), "")
             replacements += _claim_replacements(reference, prose, mark)
         elif token.type == "image" and is_table(token):
-            replacements += _table_replacements(reference, prose, text)
+            replacements += _table_replacements(reference, prose, converter)
         elif token.type not in TYPES_LEFT_UNCHANGED:
-            markdown = _replacement_for(reference, prose, text)
+            markdown = _replacement_for(reference, prose, converter)
             replacements.append(_MarkdownReplacement(reference.start, reference.end, markdown))
-    replacements += _number_insertions(prose, text)
+    replacements += _number_insertions(prose, converter)
     return _apply_replacements(prose.text, replacements).strip()
 
 
@@ -85,7 +85,9 @@ def _claim_replacements(claim: InlineReference, prose: Prose, mark: str) -> list
     ]
 
 
-def _table_replacements(image: InlineReference, prose: Prose, text: ProseText) -> list[_MarkdownReplacement]:
+def _table_replacements(
+    image: InlineReference, prose: Prose, converter: ProseText
+) -> list[_MarkdownReplacement]:
     """Return the replacements that turn `![Caption](file.csv)` into a table, with `: Caption` below it."""
     # `image` spans only the URL, so the brackets are searched for on both sides of it.
     image_start = prose.text.rindex("![", 0, image.start)
@@ -96,11 +98,11 @@ def _table_replacements(image: InlineReference, prose: Prose, text: ProseText) -
     line_break = _line_break_at(prose.text, image_start)
     table = ""
     download_link = ""
-    csv_file = text.table_file(image.token)  # This is None until the demo has finished.
+    csv_file = converter.table_file(image.token)  # This is None until the demo has finished.
     if csv_file:
         table = line_break.join(_pipe_table(csv_file))
         file_name = escaped_for_markdown(str(csv_file.name))
-        download_link = f" ([{file_name}]({text.links.url(csv_file.address)})) "
+        download_link = f" ([{file_name}]({converter.links.url(csv_file.address)})) "
     return [
         _MarkdownReplacement(image_start, caption_start, f"{table}{line_break}{line_break}: "),
         _MarkdownReplacement(caption_end, image_end, download_link),
@@ -129,11 +131,11 @@ def _pipe_table(csv_file: Artifact) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in rows]
 
 
-def _number_insertions(prose: Prose, text: ProseText) -> list[_MarkdownReplacement]:
+def _number_insertions(prose: Prose, converter: ProseText) -> list[_MarkdownReplacement]:
     """Return the replacements that put a name such as "(Figure 1)" beside each figure's and table's label."""
     insertions = []
     for label in prose.find("label"):
-        name = text.numbered_name(label.token.meta["numbered"])
+        name = converter.numbered_name(label.token.meta["numbered"])
         is_figure_label = label.token.meta["label"].startswith("fig")
         # In `![Loss](loss.png){#fig-loss}`, the label has to touch the `)`, so the name goes after the label.
         follows_picture = is_figure_label and prose.text[: label.start].endswith(")")
@@ -145,7 +147,7 @@ def _number_insertions(prose: Prose, text: ProseText) -> list[_MarkdownReplaceme
 
 
 def label_as_markdown(label: Prose, text: ProseText) -> str:
-    """Return a name as Markdown, with everything but its math escaped."""
+    """Return a label, such as an entry's name, as Markdown, with everything but its math escaped."""
     parts = []
     cursor = 0
     for formula in label.find("math"):
@@ -166,14 +168,15 @@ def escaped_for_markdown(words: str) -> str:
 def escaped_for_jupyter(words: str) -> str:
     """Return text escaped for a notebook's Markdown cell.
 
-    Dollar signs go into spans, because Jupyter looks for math before it reads backslashes.
+    A `$` cannot be escaped as "\\$", because Jupyter looks for math before it reads backslashes. It goes
+    into a span instead.
     """
     with_entities = words.replace("&", "&amp;").replace("<", "&lt;").replace("[", "&#91;")
     with_backslashes = SPECIAL_IN_JUPYTER.sub(WITH_BACKSLASH, with_entities)
     return with_backslashes.replace("$", "<span>$</span>")
 
 
-def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) -> str:
+def _replacement_for(reference: InlineReference, prose: Prose, converter: ProseText) -> str:
     """Return the Markdown that replaces one inline reference.
 
     The reference of an image or ordinary link spans only its URL, so it is replaced by a URL.
@@ -181,32 +184,33 @@ def _replacement_for(reference: InlineReference, prose: Prose, text: ProseText) 
     token = reference.token
     source = prose.text[reference.start : reference.end]
     if token.type == "math":
-        return text.evidence.fill_values_in_tex(source)
+        return converter.evidence.fill_values_in_tex(source)
     if token.type == "cross_reference":
         target = token.meta["numbered"]
-        return f"[{text.numbered_name(target)}](#{target.label})"
+        return f"[{converter.numbered_name(target)}](#{target.label})"
     if token.type == "image":
-        address = text.links.picture(reference)
-        return text.links.url(address)
+        address = converter.links.picture(reference)
+        return converter.links.url(address)
     if token.type == "link_open":
-        href = text.links.href(str(token.attrs["href"]), prose)
+        href = converter.links.href(str(token.attrs["href"]), prose)
         return href or "#"  # A link to a draft has no URL.
     if token.type == "term":
-        return _link_to_entry(token, text)
-    return text.evidence.fill_values_in_text(source, escape=escaped_for_markdown)
+        return _link_to_entry(token, converter)
+    # What remains is a quoted value, `{{ demo.variable }}`, or mistyped markup.
+    return converter.evidence.fill_values_in_text(source, escape=escaped_for_markdown)
 
 
-def _link_to_entry(token: Token, text: ProseText) -> str:
+def _link_to_entry(token: Token, converter: ProseText) -> str:
     """Return a `[[link]]` as an ordinary link to an entry's Markdown file. A link to a draft is only text."""
-    key = text.dictionary.names[token.content]
-    if text.shows_name(token):
-        link_text = label_as_markdown(text.dictionary.entry(key).name, text)
+    key = converter.dictionary.names[token.content]
+    if converter.shows_name(token):
+        link_text = label_as_markdown(converter.dictionary.entry(key).name, converter)
     else:
-        link_text = text.evidence.fill_values_in_text(_typed_words(token), escape=escaped_for_markdown)
+        link_text = converter.evidence.fill_values_in_text(_typed_words(token), escape=escaped_for_markdown)
 
-    if key in text.dictionary.drafts:
+    if key in converter.dictionary.drafts:
         return link_text
-    url = text.links.url(addresses.markdown(key))
+    url = converter.links.url(addresses.markdown(key))
     return f"[{link_text}]({url})"
 
 

@@ -16,7 +16,7 @@ from site_gen.render.prose.text import ProseText
 class Numbering:
     """The works that a page cites and the figures and tables that it shows, in the order of its texts."""
 
-    text: ProseText
+    converter: ProseText
     cited_works: list[Work] = field(default_factory=list)
     # The numbers count from 1, and are keyed by the `id()` of a token.
     _figure_numbers: dict[int, int] = field(default_factory=dict)
@@ -29,7 +29,7 @@ class Numbering:
         """
         for reference in prose.inline_references:
             for key in self._cited_keys(reference.token):
-                work = self.text.work(key)
+                work = self.converter.work(key)
                 if work not in self.cited_works:
                     self.cited_works.append(work)
 
@@ -43,15 +43,16 @@ class Numbering:
 
     def _cited_keys(self, token: Token) -> list[str]:
         """Return the keys of the works that a token cites, in lower case: `[@A; @b]` gives ["a", "b"]."""
-        if token.type == "mention" and self.text.authors_of_mention(token):
+        # An `@word` that is the key of no work has no authors, and cites nothing.
+        if token.type == "mention" and self.converter.authors_of_mention(token):
             return [token.content.lower()]
         if token.type == "citations":
             return [citation.content.lower() for citation in token.children or ()]
         return []
 
     def reference(self, key: str) -> tuple[int, Work]:
-        """Return the number of a cited work, and the work."""
-        work = self.text.work(key.lower())
+        """Return the number of a cited work, and the work. The case of `key` does not matter."""
+        work = self.converter.work(key.lower())
         return self.cited_works.index(work) + 1, work
 
     def table_anchor(self, opening: Token) -> str:

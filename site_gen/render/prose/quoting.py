@@ -40,12 +40,12 @@ TEXT_ENDING_IN_SPACE = r"\\text\w*\{[^{}]* \}"  # This matches `\text{ if }`.
 START_OR_SEPARATOR = r"^|[$=<>≤≥≈(\[{&^_]|(?<!\\)[,;:]|\\\\"  # This matches the start, `=`, `(`, `,` or `\\`.
 TEX_SPACES = r"(?:\s|~|\\[,;:! ])*"  # This matches any number of spaces such as ` `, `~` and `\,`.
 # This matches the end of `x =` or `f(`. A sign after it cannot be taken for an addition or a subtraction.
-ENDS_WHERE_EXPRESSION_STARTS = re.compile(
+EXPRESSION_OPENER_AT_END = re.compile(
     rf"(?:{START_OR_SEPARATOR}|{RELATION}|{COMMAND_BEFORE_ARGUMENT}|{OPENING_BAR}|{TEXT_ENDING_IN_SPACE})"
     rf"{TEX_SPACES}$"
 )
 # This matches the start of ` = y` or `)`, and an empty rest of a formula.
-STARTS_WHERE_EXPRESSION_ENDS = re.compile(rf"\s*(?:$|[$=<>≈,.;)\]&]|\\\\|{RELATION})")
+EXPRESSION_CLOSER_AT_START = re.compile(rf"\s*(?:$|[$=<>≈,.;)\]&]|\\\\|{RELATION})")
 ENDS_WITH_DIVISION = re.compile(r"(?:/|\\div)\s*$")  # This matches the end of `1 /`.
 STARTS_WITH_POWER_OR_FACTORIAL = re.compile(r"[\s}]*[\^!²³]")  # This matches the start of `^2` or `!`.
 # This matches the end of `3` or `{{ gd.steps }}`, but not of `x^2` or `w_1`.
@@ -216,7 +216,7 @@ def _point_and_decimals(decimal_part: int, decimal_places: int, options: re.Matc
         decimals += str(decimal_part).zfill(decimal_places)
     if options["alternate"]:  # The option `#` keeps final zeros and a final point.
         return decimals
-    if options["type"] in ("g", "G"):
+    if options["type"] in ("g", "G"):  # Only the type g drops final zeros.
         decimals = decimals.rstrip("0")
     return decimals.rstrip(".")
 
@@ -317,8 +317,8 @@ def _text_for_formula(value: Quotable, format_spec: str, before: str, after: str
 
     text = text.strip("() ")  # Python puts its own parentheses around some complex numbers.
     text = text.replace("-", "\N{MINUS SIGN}")  # The number is set as text, where "-" would be a hyphen.
-    starts_expression = ENDS_WHERE_EXPRESSION_STARTS.search(before[-LOOK_BACK_LENGTH:])
-    if starts_expression and STARTS_WHERE_EXPRESSION_ENDS.match(after):
+    starts_expression = EXPRESSION_OPENER_AT_END.search(before[-LOOK_BACK_LENGTH:])
+    if starts_expression and EXPRESSION_CLOSER_AT_START.match(after):
         return text
     return f"({text})"
 
@@ -328,7 +328,7 @@ def _needs_parentheses(number: str, before: str, after: str) -> bool:
     before = before[-LOOK_BACK_LENGTH:]  # Only the end matters, and a short text is quicker to search.
     is_signed = number.startswith(("+", "-"))
     is_compound = "\\" in number  # A fraction, a power of ten and a percentage each have a command.
-    continues_expression = not ENDS_WHERE_EXPRESSION_STARTS.search(before)
+    continues_expression = not EXPRESSION_OPENER_AT_END.search(before)
     if is_signed and continues_expression:
         return True  # `x -3` would be a subtraction.
     if (is_signed or is_compound) and STARTS_WITH_POWER_OR_FACTORIAL.match(after):

@@ -56,32 +56,34 @@ WORDS_FOR_GIVEN = {
 }
 
 
-def summary_of(entry: Entry, text: ProseText) -> list[Piece]:
+def summary_of(entry: Entry, converter: ProseText) -> list[Piece]:
     """Return an entry's abstract, or else the sentence that defines the term.
 
     For an entry that only says "See [[other]].", that sentence comes from the other entry.
     """
-    other_entry = referred_entry(entry, text.dictionary)
+    other_entry = referred_entry(entry, converter.dictionary)
     if not other_entry:
-        return _own_summary(entry, text)
-    return _truncate(_borrowed_summary(entry, other_entry, text))
+        return _own_summary(entry, converter)
+    return _truncate(_borrowed_summary(entry, other_entry, converter))
 
 
-def _borrowed_summary(entry: Entry, other_entry: Entry, text: ProseText) -> list[Piece]:
+def _borrowed_summary(entry: Entry, other_entry: Entry, converter: ProseText) -> list[Piece]:
     """Return the first sentence that names `entry` in the summary or the description of `other_entry`.
 
     If none does, return the summary of `other_entry`.
     """
-    other_summary = _own_summary(other_entry, text)
-    other_sentences = _split_into_sentences(text.running_text(other_entry.description))
-    sentence_about_entry = _first_sentence_with_name(entry, chain([other_summary], other_sentences), text)
+    other_summary = _own_summary(other_entry, converter)
+    other_sentences = _split_into_sentences(converter.running_text(other_entry.description))
+    sentence_about_entry = _first_sentence_with_name(
+        entry, chain([other_summary], other_sentences), converter
+    )
     if sentence_about_entry:
         return sentence_about_entry
 
     # The summary is about another term, so it has to say which.
-    if _has_name(other_summary, other_entry, text):
+    if _has_name(other_summary, other_entry, converter):
         return other_summary
-    return [*text.name(other_entry.key), ": ", *other_summary]
+    return [*converter.name(other_entry.key), ": ", *other_summary]
 
 
 def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
@@ -98,30 +100,32 @@ def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
     return dictionary.entry(linked_keys[0])
 
 
-def _own_summary(entry: Entry, text: ProseText) -> list[Piece]:
+def _own_summary(entry: Entry, converter: ProseText) -> list[Piece]:
     """Return an entry's abstract, or else the sentence of its description that defines the term."""
     if entry.abstract:
-        return text.pieces(entry.abstract)
-    return _truncate(_defining_sentence(entry, text))
+        return converter.pieces(entry.abstract)
+    return _truncate(_defining_sentence(entry, converter))
 
 
-def _defining_sentence(entry: Entry, text: ProseText) -> list[Piece]:
+def _defining_sentence(entry: Entry, converter: ProseText) -> list[Piece]:
     """Return the sentence near the start of an entry's description that most likely defines the term."""
-    all_sentences = _split_into_sentences(text.running_text(entry.description))
+    all_sentences = _split_into_sentences(converter.running_text(entry.description))
     first_sentence = next(all_sentences, None)
     later_sentences = islice(all_sentences, SENTENCES_SEARCHED - 1)
     if not first_sentence:  # The description has only headings, figures or boxes.
-        first_sentence = text.pieces(entry.description)
-    language = _language_of(entry.description, text)
+        first_sentence = converter.pieces(entry.description)
+    language = _language_of(entry.description, converter)
 
     if _may_be_assumption(first_sentence, language):
-        return _best_statement(entry, [first_sentence, *later_sentences], language, text)
+        return _best_statement(entry, [first_sentence, *later_sentences], language, converter)
     if language not in DEFINITION_PATTERNS:
         return first_sentence
     # A definition usually opens with an article, as in "The sum of some numbers.", or it names the term.
-    if _opens_with(ARTICLES[language], first_sentence) or _has_name(first_sentence, entry, text):
+    if _opens_with(ARTICLES[language], first_sentence) or _has_name(first_sentence, entry, converter):
         return first_sentence
-    later_definition = _first_sentence_with_name(entry, later_sentences, text, DEFINITION_PATTERNS[language])
+    later_definition = _first_sentence_with_name(
+        entry, later_sentences, converter, DEFINITION_PATTERNS[language]
+    )
     return later_definition or first_sentence
 
 
@@ -133,32 +137,33 @@ def _may_be_assumption(sentence: list[Piece], language: str) -> bool:
 
 
 def _best_statement(
-    entry: Entry, sentences: list[list[Piece]], language: str, text: ProseText
+    entry: Entry, sentences: list[list[Piece]], language: str, converter: ProseText
 ) -> list[Piece]:
-    """Return the first sentence that is no assumption such as "Let x be…", preferably one with the term.
+    """Return the first sentence that is no assumption, preferably one that has the entry's name.
 
-    If all sentences are assumptions, return the first.
+    An assumption is a sentence such as "Let x be…". If all sentences are assumptions, return the first.
     """
     assumption_openers = ASSUMPTION_OPENERS.get(language)
     statements = [sentence for sentence in sentences if not _opens_with(assumption_openers, sentence)]
     if not statements:
         return sentences[0]
-    return _first_sentence_with_name(entry, statements, text) or statements[0]
+    return _first_sentence_with_name(entry, statements, converter) or statements[0]
 
 
-def _has_name(sentence: list[Piece], entry: Entry, text: ProseText) -> bool:
+def _has_name(sentence: list[Piece], entry: Entry, converter: ProseText) -> bool:
     """Return whether a sentence holds the name, the plural or a synonym of an entry."""
-    return bool(_first_sentence_with_name(entry, [sentence], text))
+    return bool(_first_sentence_with_name(entry, [sentence], converter))
 
 
 def _first_sentence_with_name(
-    entry: Entry, sentences: Iterable[list[Piece]], text: ProseText, pattern: str = "NAME"
+    entry: Entry, sentences: Iterable[list[Piece]], converter: ProseText, pattern: str = "NAME"
 ) -> list[Piece] | None:
     """Return the first sentence that has one of the entry's names, or None.
 
-    `pattern` can require words around the name, for which it writes NAME, as in "is called NAME".
+    `pattern` is a regular expression in which NAME stands for the name. For example, "is called NAME" finds
+    only a sentence that has those words before the name.
     """
-    names = _casefolded_names(entry, text)
+    names = _casefolded_names(entry, converter)
     for sentence in sentences:
         casefolded_sentence = as_plain(sentence).casefold()
         for name in names:
@@ -168,23 +173,26 @@ def _first_sentence_with_name(
     return None
 
 
-def _casefolded_names(entry: Entry, text: ProseText) -> set[str]:
+def _casefolded_names(entry: Entry, converter: ProseText) -> set[str]:
     """Return an entry's name, plural and synonyms in lower case. "Mean (average)" counts as two names."""
     names = set()
     for label in (entry.name, entry.plural, *entry.synonyms):
         if not label:
             continue
-        for part in PARENTHESIS.split(text.plain(label).casefold()):
+        for part in PARENTHESIS.split(converter.plain(label).casefold()):
             if part.strip():
                 names.add(part.strip())
     return names
 
 
-def _language_of(prose: Prose, text: ProseText) -> str:
-    """Return a text's language without its region, such as "pt". It is the original's if untranslated."""
-    settings = text.links.settings
-    if text.links.original and text.is_untranslated(prose):
-        settings = text.links.original.settings
+def _language_of(prose: Prose, converter: ProseText) -> str:
+    """Return a text's language without its region, such as "pt".
+
+    An untranslated text is in the language of the original dictionary.
+    """
+    settings = converter.links.settings
+    if converter.links.original and converter.is_untranslated(prose):
+        settings = converter.links.original.settings
     language, *_region = REGION_SEPARATOR.split(settings.language)
     return language.lower()
 
@@ -234,6 +242,7 @@ def _truncate(sentence: list[Piece]) -> list[Piece]:
         # This piece is too long. A formula is left out whole, and text is cut at the last space that fits.
         words_that_fit = ""
         if not is_formula:
-            words_that_fit, *_cut_word = piece[:characters_left].rsplit(" ", maxsplit=1)
+            text_that_fits = piece[:characters_left]
+            words_that_fit = text_that_fits.rsplit(" ", maxsplit=1)[0]
         return [*sentence[:index], words_that_fit, " …"]
     return sentence

@@ -20,7 +20,7 @@ from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_
 from site_gen.render.prose.evidence import Evidence, quotation_for
 from site_gen.render.results.artifacts import Artifact
 from site_gen.tex.plain_text import plain_math
-from site_gen.tex.typesetter import Typesetter
+from site_gen.tex.typesetter import Formula, Typesetter
 
 # A line has no list of references, so its citations are removed, together with words such as "see".
 CITATION_MARKER = "\ufdd1"  # This stands for a citation until then. Unicode reserves it for such inner use.
@@ -40,7 +40,8 @@ CITATION_WITH_ITS_SPACES = re.compile(
 # This matches the tags `<a …>` and `</a>`, and ` display="block"` or ` id="…"` inside a tag.
 LINK_TAG_OR_BLOCK_ATTRIBUTE = re.compile(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)')
 
-# This matches the colour that `ProseText._value_colours` gives a value. Its last byte is the value's index.
+# This matches the colour that `ProseText._colour_wrappers_by_offset` gives a value. Its last byte is the
+# value's index.
 VALUE_COLOUR = re.compile(r'style="color:#0102(?P<index_in_hex>[0-9a-f]{2});"', re.I)
 
 SLOT_ATTRIBUTES = Markup('data-demo="{}" data-swap="{}"')
@@ -85,7 +86,7 @@ class ProseText:
         if links.original:
             language_tag = links.original.settings.language.replace("_", "-")
             self.original_lang = Markup(' lang="{}" dir="auto"').format(language_tag)
-        # An untranslated name also gets `data-name`, since a page needs no note about a mere name.
+        # A page says so if it shows untranslated prose. `data-name` marks a name, which needs no such note.
         self.untranslated_name_attributes = Markup(" data-name") + self.original_lang
 
     def is_untranslated(self, prose: Prose) -> bool:
@@ -94,7 +95,10 @@ class ProseText:
         return owning_dictionary is not self.dictionary
 
     def for_language_of(self, prose: Prose) -> "ProseText":
-        """Return the converter for a text's language, so that links in an untranslated text stay in it."""
+        """Return this converter, or that of the original dictionary for an untranslated text.
+
+        The links in an untranslated text thus show their entries' names in the language of that text.
+        """
         if self._original_converter and self.is_untranslated(prose):
             return self._original_converter
         return self
@@ -126,28 +130,28 @@ class ProseText:
         element = Markup("<{tag}{attributes}>{html}</{tag}>")
         return element.format(tag=tag, attributes=self.original_lang, html=html)
 
-    def formulas(self, prose: Prose, colours_values: bool = False) -> dict[int, Markup]:
+    def formulas(self, prose: Prose, with_value_colours: bool = False) -> dict[int, Markup]:
         """Return the MathML of each formula, keyed by the `id()` of its token.
 
-        With `colours_values`, each quoted value gets a colour of its own, by which `with_value_slots` finds
-        it in the MathML.
+        With `with_value_colours`, each quoted value gets a colour of its own, by which `with_value_slots`
+        finds it in the MathML.
         """
         typesetter = self.dictionary.dictionary_of(prose).typesetter
-        # An excerpt's equations have the numbers that they get in the whole text.
+        # If `prose` is part of a longer text, all of that is typeset, so that equations keep their numbers.
         tokens = [reference.token for reference in prose.enclosing_text.find("math")]
         if not tokens:
             return {}
 
         formulas = []
         for token in tokens:
-            colour_commands = self._value_colours(token, typesetter) if colours_values else {}
-            tex = self.evidence.fill_values_in_tex(token.content, wrappers=colour_commands)
+            wrappers = self._colour_wrappers_by_offset(token, typesetter) if with_value_colours else {}
+            tex = self.evidence.fill_values_in_tex(token.content, wrappers=wrappers)
             formulas.append((tex, token.meta["display"]))
         all_mathml = typesetter.typeset(tuple(formulas))
         return {id(token): Markup(mathml) for token, mathml in zip(tokens, all_mathml, strict=True)}
 
-    def _value_colours(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
-        """Return a %-format that gives each value of a formula its own colour, keyed by the value's offset.
+    def _colour_wrappers_by_offset(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
+        """Return the wrapper that colours each quoted value of a formula, keyed by the value's offset.
 
         A colour is the only attribute that TeX can give a part of a formula, so it is how we find the value
         in the MathML. A value that TeX cannot colour, such as a length, is left out.
@@ -155,9 +159,10 @@ class ProseText:
         wrapper_by_offset = {}
         for value_index, value_match in enumerate(VALUE.finditer(formula.content)):
             offset = value_match.start()
+            # Only typesetting tells whether the value needs the wrapper for math or the one for text.
             for wrapper in _colour_wrappers(value_index):
                 tex = self.evidence.fill_values_in_tex(formula.content, wrappers={offset: wrapper})
-                if _can_typeset(tex, formula.meta["display"], typesetter):
+                if _can_typeset((tex, formula.meta["display"]), typesetter):
                     wrapper_by_offset[offset] = wrapper
                     break
         return wrapper_by_offset
@@ -181,7 +186,7 @@ class ProseText:
 
     def _formulas_with_slots(self, prose: Prose) -> dict[int, Markup]:
         """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`."""
-        formulas = self.formulas(prose, colours_values=self.has_slots)
+        formulas = self.formulas(prose, with_value_colours=self.has_slots)
         if self.has_slots:
             for reference in prose.enclosing_text.find("math"):
                 token = reference.token
@@ -233,6 +238,7 @@ class ProseText:
             return self.numbered_name(token.meta["numbered"])
         if token.type in ("caption_open", "paragraph_open"):
             # A figure is a paragraph too, so either token may start with words such as "Figure 1: ".
+            # The space keeps them apart from the block before.
             return f" {self.caption_start(token)}"
 
         ends_line = token.block or token.type in ("softbreak", "hardbreak")
@@ -293,29 +299,32 @@ class ProseText:
 
 
 def _colour_wrappers(value_index: int) -> tuple[str, str]:
-    r"""Return two %-formats that colour a formula's value: one for math, and one for inside `\text`."""
-    rgb = f"1,2,{value_index}"  # `VALUE_COLOUR` knows the colour by its red and green. Its blue is the index.
+    r"""Return two wrappers that colour a formula's value: one for math, and one for inside `\text`.
+
+    A wrapper is TeX with `%s` in place of the value.
+    """
+    # Red 1 and green 2 mark the colour as ours for `VALUE_COLOUR`, and blue carries the index.
+    rgb = f"1,2,{value_index}"
     wrapper_in_math = r"{\color[RGB]{" + rgb + "}%s}"
     wrapper_in_text = f"${wrapper_in_math}$"
     return wrapper_in_math, wrapper_in_text
 
 
-def _can_typeset(tex: str, is_display: bool, typesetter: Typesetter) -> bool:
+def _can_typeset(formula: Formula, typesetter: Typesetter) -> bool:
     """Return whether a formula, taken alone, has no error."""
-    error = typesetter.error_in(0, (tex, is_display))  # The index 0 only labels the error.
-    return not error
+    return not typesetter.error_in(index=0, formula=formula)  # The index only labels the error.
 
 
 def _tokens_of_running_text(prose: Prose) -> list[Token]:
     """Return a text's tokens without the content of its headings, figures, captioned tables and boxes."""
     tokens = []
-    open_boxes_and_tables = 0
+    depth_in_boxes_and_tables = 0
     previous_type = None
     for token in prose.tokens:
         if token.type.startswith(("box_", "captioned_")):
-            open_boxes_and_tables += token.nesting  # This is 1 for an opening and -1 for a closing.
+            depth_in_boxes_and_tables += token.nesting  # This is 1 for an opening and -1 for a closing.
         is_heading_text = previous_type == "heading_open"
-        is_left_out = is_heading_text or open_boxes_and_tables > 0 or is_figure(token)
+        is_left_out = is_heading_text or depth_in_boxes_and_tables > 0 or is_figure(token)
         if not is_left_out:
             tokens.append(token)
         previous_type = token.type

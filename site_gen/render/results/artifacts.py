@@ -135,7 +135,7 @@ def _parse_first_rows(text: str, delimiter: str, count: int) -> list[list[str]]:
 
 
 def _guess_delimiter(text: str) -> str:
-    """Return the first delimiter that splits the first rows into equally many cells, or else a comma.
+    """Return the first delimiter that splits the first rows into two or more even columns, or else a comma.
 
     Semicolons are tried before commas if the numbers seem to have decimal commas.
     """
@@ -143,10 +143,9 @@ def _guess_delimiter(text: str) -> str:
     delimiters = ["\t", ";", ","] if has_decimal_commas else ["\t", ",", ";"]
     for delimiter in delimiters:
         rows = _parse_first_rows(text, delimiter, PREVIEW_ROWS + HEADER_AND_ONE_MORE_ROW)
-        row_lengths = {len(row) for row in rows}
-        rows_are_equally_long = len(row_lengths) == 1
-        splits_nothing = row_lengths == {1}
-        if rows_are_equally_long and not splits_nothing:
+        cell_counts = {len(row) for row in rows}
+        rows_are_equally_long = len(cell_counts) == 1
+        if rows_are_equally_long and len(rows[0]) > 1:
             return delimiter
     return ","
 
@@ -170,10 +169,9 @@ def _has_header(rows: list[list[str]]) -> bool:
     """
     if _has_numeral(rows[0]):
         return False
-    for top_cell, *cells_below in zip(*rows, strict=False):
-        if _has_numeral(cells_below) and not _is_missing(top_cell):
-            return True
-    return False
+    columns = zip(*rows, strict=False)
+    titles_of_numeric_columns = (title for title, *cells in columns if _has_numeral(cells))
+    return any(not _is_missing(title) for title in titles_of_numeric_columns)
 
 
 def _has_numeral(cells: Iterable[str]) -> bool:

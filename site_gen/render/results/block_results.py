@@ -77,7 +77,10 @@ def _anchors_of_hidden_checks(run: RunView, section: Section) -> list[str]:
 
 
 def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[OutputGroup]:
-    """Return a section's items in groups: one above each place that has controls, and one for the rest."""
+    """Return a section's items in groups, split after each item that has controls below it.
+
+    The last group has the remaining items, and no controls.
+    """
     section = run.sections[section_number]
     parameters_below_item = _parameters_below_items(section_number, slots)
     slot_prefix = f"outputs-{section_number}"
@@ -101,9 +104,9 @@ def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[Outp
 
 
 def _parameters_below_items(section_number: int, slots: Slots) -> dict[int, list[str]]:
-    """Return the names of the parameters whose controls stand in a section.
+    """Return which parameters have their controls below each item of a section.
 
-    They are keyed by the index, in the default run, of the item that they stand below.
+    `{0: ["seed"]}` means that the control for `seed` stands below the first item of the default run.
     """
     parameters = defaultdict[int, list[str]](list)
     for parameter, (control_section_number, item_index) in slots.controls.items():
@@ -135,8 +138,8 @@ def _quoted_value(run: RunView, variable: str, value: Quotable, quotations: list
     texts = _formatted_texts(value, quotations) or [precise_text]
 
     default_values = run.default_run.result.values
-    reads_as_default = variable in default_values and str(default_values[variable].value) == str(value)
-    return QuotedValue(variable, texts, precise_text, is_changed=not reads_as_default)
+    is_changed = variable not in default_values or str(default_values[variable].value) != str(value)
+    return QuotedValue(variable, texts, precise_text, is_changed=is_changed)
 
 
 def _formatted_texts(value: Quotable, quotations: list[Quotation]) -> list[str]:

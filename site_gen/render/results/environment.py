@@ -72,6 +72,7 @@ def _translator(catalog: gettext.NullTranslations) -> Callable[..., str]:
 
     # The `/` lets a message have a value that is itself named `message`.
     def format_message(message: str, autoescape: bool, /, **values: object) -> str:
+        """Return a message's translation, with the values filled in."""
         translation = catalog.gettext(message)
         if autoescape:
             return Markup(translation) % values  # `Markup` escapes the values that it is filled with.
@@ -82,6 +83,7 @@ def _translator(catalog: gettext.NullTranslations) -> Callable[..., str]:
 
     @jinja2.pass_eval_context
     def translate(eval_context: EvalContext, message: str, /, **values: object) -> str:
+        """Format a message, and escape its values if the calling template escapes its output."""
         if values:
             return format_message(message, eval_context.autoescape, **values)
         return format_message_cached(message, eval_context.autoescape)

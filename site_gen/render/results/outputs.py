@@ -71,7 +71,7 @@ class OutputItem:
 
     @property
     def is_incomplete(self) -> bool:
-        """Whether all or part of the output needs a running notebook or another host."""
+        """Whether the page leaves out all or part of the output, such as a widget or a script."""
         if self.kind in ("html", "markdown"):
             return _loses_content_in_sanitizing(self.text)
         return self.kind == "unavailable"
@@ -114,6 +114,7 @@ def richest_mime_type(bundle: Mapping[str, object]) -> str | None:
     HTML with form inputs, such as scikit-learn's, is skipped because it is unreadable without its styles.
     HTML that would lose a part in sanitizing, such as a script, is skipped if the bundle has a picture.
     """
+    # `KIND_OF_MIME_TYPE` lists the richest types first.
     mime_types = [mime_type for mime_type in KIND_OF_MIME_TYPE if mime_type in bundle]
 
     html = str(bundle.get("text/html", ""))
@@ -191,21 +192,27 @@ class Outputs:
 
         The same picture in another format, such as `loss.svg` beside `loss.png`, is only a link.
         """
-        displayed_figure_stems = self._stems_of_displayed_figures()
-        shown_addresses_without_suffix = set()
+        new_picture_paths = self._paths_of_new_pictures(block)
         for path in block.files:
             file = self.files[path]
-            if file.is_picture:
-                address = PurePosixPath(file.address)
-                repeats_display = address.stem in displayed_figure_stems
-                repeats_earlier_file = address.with_suffix("") in shown_addresses_without_suffix
-                if not repeats_display and not repeats_earlier_file:
-                    shown_addresses_without_suffix.add(address.with_suffix(""))
-                    yield OutputItem("picture", artifact=file, saved_as=file)
-                    continue
-            belongs_to_display = file.name in self.display_by_saved_path
-            if not belongs_to_display:
+            if path in new_picture_paths:
+                yield OutputItem("picture", artifact=file, saved_as=file)
+            elif file.name not in self.display_by_saved_path:
                 yield OutputItem("file", artifact=file)
+
+    def _paths_of_new_pictures(self, block: BlockResult) -> set[str]:
+        """Return the paths of a block's pictures that no display shows, each in only its first format."""
+        displayed_stems = self._stems_of_displayed_figures()
+        first_path_by_picture: dict[PurePosixPath, str] = {}
+        for path in block.files:
+            file = self.files[path]
+            if not file.is_picture:
+                continue
+            address = PurePosixPath(file.address)
+            if address.stem not in displayed_stems:
+                address_without_suffix = address.with_suffix("")
+                first_path_by_picture.setdefault(address_without_suffix, path)
+        return set(first_path_by_picture.values())
 
     def _stems_of_displayed_figures(self) -> set[str]:
         """Return the stem of each file whose figure a display shows, such as "loss" for `png/loss.png`.
@@ -238,8 +245,9 @@ class Outputs:
         if mime_type:
             return self._item_of_type(mime_type, output, saved_file)
 
-        unshowable_types = output.data.keys() - METADATA_KEYS
-        return OutputItem("unavailable", output) if unshowable_types else None
+        # The page can show none of the output's forms, and says so if there are any.
+        has_only_metadata = output.data.keys() <= METADATA_KEYS
+        return None if has_only_metadata else OutputItem("unavailable", output)
 
     def _item_of_type(self, mime_type: str, output: Output, saved_file: Artifact | None) -> OutputItem:
         """Return the item that shows an output in one of its MIME types.
@@ -266,8 +274,8 @@ class Outputs:
         path = output.data.get(SAVED_AS)
         if not path:
             return None
-        is_overwritten = self.display_by_saved_path[path] is not output
-        if is_overwritten:
+        last_display_saved_there = self.display_by_saved_path[path]
+        if last_display_saved_there is not output:  # A later figure has overwritten the file.
             return None
         return self.files.get(str(path))
 

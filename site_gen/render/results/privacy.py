@@ -62,8 +62,8 @@ class Privacy:
 
         failure = result.failure
         if failure:
-            # `sys.exit("…")` and a child process print their errors, so the failed block loses its printed
-            # text.
+            # The failed block keeps only its displays, such as figures. Its printed text may hold the error,
+            # since `sys.exit("…")` and child processes print theirs.
             failed_block = blocks[failure.block]
             blocks[failure.block] = replace(failed_block, outputs=tuple(failed_block.displays))
             failure = _without_message(failure)
@@ -71,8 +71,9 @@ class Privacy:
 
     def offers(self, path: str, result: Result) -> bool:
         """Return whether readers may download a file that the run wrote."""
-        if self.outputs is not None:
-            return any(matches_glob(path, pattern) for pattern in self.outputs)
+        offered_patterns = self.outputs  # This is None if the demo has no `outputs` option.
+        if offered_patterns is not None:
+            return any(matches_glob(path, pattern) for pattern in offered_patterns)
         if self.reads_private_data:
             # Any file but a figure could be a copy of the private data.
             return path in result.figure_files
@@ -106,8 +107,8 @@ def _without_private_files(block: BlockResult, private_files: dict[str, bytes]) 
 def _with_output_removed(block: BlockResult, shown_files: set[str | bytes]) -> BlockResult:
     """Return a block's result with only what the page needs for other blocks and for claims.
 
-    Other blocks need Plotly's script and the `shown_files`, which they display. Claims need the checks, which
-    become hidden ones. Of all other files only the paths remain, in `unoffered_paths`.
+    Plotly's script stays, and so do the `shown_files`, since other blocks display them. Of all other files
+    only the paths remain. The checks become hidden ones, which claims can still cite.
     """
     plotly_scripts = []
     for output in block.outputs:

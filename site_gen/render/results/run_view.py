@@ -41,7 +41,7 @@ class RunView:
     def item_at(self, position: Position, same_file: bool = False) -> OutputItem | None:
         """Return this run's counterpart of the default run's item at a position, if it has one.
 
-        Prose that shows a file by its name passes `same_file`. A counterpart with another name is then None.
+        With `same_file`, the counterpart also has to have the same file name as the default run's item.
         """
         section_number, default_index = position
         section = self.sections[section_number]
@@ -71,14 +71,16 @@ class RunView:
         if variable not in self.result.values:
             return None
         stop_line = self._early_stop_line()
-        if stop_line is not None and stop_line <= last_line:
+        stopped_before_final_value = stop_line is not None and stop_line <= last_line
+        if stopped_before_final_value:
             return None
         return self.result.values[variable].value
 
     def _early_stop_line(self) -> int | None:
-        """Return the line at which this run failed, or exited where the default run did not, or else None.
+        """Return the top-level line at which this run stopped early, or None if it did not.
 
-        A failure at an unknown line gives 0, so that no assignment counts as reached.
+        A run stops early if it fails, or if it exits at another line than the default run does. A failure at
+        an unknown line gives 0, as if the run had stopped before its first line.
         """
         result = self.result
         if result.failure:
@@ -112,7 +114,7 @@ class RunView:
         """Whether this run has not reached all of the script's checks."""
         default_result = self.default_run.result
         has_fewer_checks = len(self.result.checks) < len(default_result.checks)
-        # If the default run also exits before its checks, the counts alone do not show that any are missing.
+        # Two runs that both exit early can have equally many checks, and yet both miss some.
         both_exit_early = self.result.exits_before_checks and default_result.exits_before_checks
         return has_fewer_checks or both_exit_early
 
@@ -140,22 +142,22 @@ class RunView:
     def outcome_of(self, cited_words: str, check: Check) -> bool | None:
         """Return whether a claim holds in this run, or None if that is unknown.
 
-        The claim cites `cited_words`, which in the default run mean `check`.
+        The claim names its check by `cited_words`. `check` is the one that they match in the default run.
         """
         counterpart = self.check_counterparts.get(check)
         return outcome_of_claim(cited_words, self.all_checks, counterpart)
 
     @cached_property
     def check_anchors(self) -> dict[str, str]:
-        """The HTML id of each check whose name is unique, keyed by that name. Claims can cite no others.
+        """The HTML id of each check whose name is unique, keyed by that name.
 
-        The id of a hidden check does not give its name away.
+        Claims can cite only such checks. A hidden check's id has the word "hidden" in place of its name.
         """
         name_counts = Counter(check.name for check in self.all_checks)
         unique_names = [name for name, count in name_counts.items() if count == 1]
         visible_names = {check.name for check in self.result.checks}
-        anchor_words = [name if name in visible_names else "hidden" for name in unique_names]
-        anchors = anchors_for("check", anchor_words)
+        public_names = [name if name in visible_names else "hidden" for name in unique_names]
+        anchors = anchors_for("check", public_names)
         return dict(zip(unique_names, anchors, strict=True))
 
     @property

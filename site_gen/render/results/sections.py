@@ -36,11 +36,11 @@ class Section:
         block = self.block
         if block.note or self.output_items:
             return False
-        if block.shown_code and block.code_visibility != "removed":
-            return False
-        if block.code_visibility == "removed" and block.output_visibility == "removed":
-            return True  # The caption is removed along with the code and the output.
-        return not block.caption
+        if block.code_visibility != "removed":
+            return not (block.shown_code or block.caption)
+        # A block whose code is removed still shows its caption, unless its output is removed too.
+        shows_caption = block.caption and block.output_visibility != "removed"
+        return not shows_caption
 
     @cached_property
     def counterparts(self) -> dict[int, int]:
@@ -65,8 +65,8 @@ class Section:
             return False
         if self.varies:  # The output of such a block may differ between any two runs.
             return False
-        # A browser draws with other libraries, so its files differ from the build's even without an edit.
-        # A file that it also writes for the unedited script is therefore no change.
+        # `unchanged_files` are what the unedited script writes in the reader's browser. They may differ from
+        # the default run's files merely because a browser draws with other libraries.
         if item.content in self.unchanged_files:
             return False
         return all(item.content != default_item.content for default_item in self.default_section.output_items)
@@ -90,7 +90,7 @@ class Section:
         """The checks that the block's printed text does not show, such as `assert` statements."""
         if not self.block_result.checks:
             return []
-        # The text is divided as the page divides it, into pieces that each have some lines and their check.
+        # Folding finds the lines that the page shows as checks.
         folded_text = fold_long_text(self.block_result.printed)
         pieces = folded_text.head + folded_text.middle + folded_text.tail
         printed_names = {check.name for _lines, check in pieces if check}
@@ -109,15 +109,14 @@ class Section:
 
 def sections_of(
     blocks: Sequence[Block],
-    varies: Collection[str],
+    varying_block_names: Collection[str],
     result: Result,
     outputs: Outputs,
     default_sections: Sequence[Section] = (),
 ) -> list[Section]:
     """Return a section for each block of a demo. The block that failed also shows the traceback.
 
-    `varies` names the blocks whose output may vary. `default_sections` are those of the default run, to
-    compare with, and are empty if this is the default run.
+    `default_sections` are those of the default run, to compare with. The default run itself passes none.
     """
     failure = result.failure
     # A block without a title is named like "block-2", and its anchor must not become "block-block-2".
@@ -136,7 +135,7 @@ def sections_of(
             anchor=anchors[index],
             output_items=items,
             is_reached=_is_reached(index, block, result, has_output=bool(items)),
-            varies=block.name in varies,
+            varies=block.name in varying_block_names,
             default_section=default_sections[index] if default_sections else None,
         )
         sections.append(section)

@@ -49,11 +49,11 @@ class Quotation:
         text = self.text(value)
         if value is None or text is None:
             return None
-        if not self.tex_around:
+        if not self.tex_around:  # The value is quoted outside formulas.
             return text
         tex_before, tex_after = self.tex_around
-        format_spec = self.form
-        return Markup(quoting.format_as_mathml(value, format_spec, tex_before, tex_after))
+        mathml = quoting.format_as_mathml(value, format_spec=self.form, before=tex_before, after=tex_after)
+        return Markup(mathml)
 
 
 @dataclass(frozen=True)
