@@ -100,6 +100,7 @@ def _with_source_lines(demo: Demo, traceback: str) -> str:
     """
 
     def place_in_source(frame: re.Match[str]) -> str:
+        """Return the text that replaces the file and line of one frame."""
         place = demo.script.place_of(int(frame["line"]))
         cell = f"cell {place.cell}, " if place.cell else ""
         return f'File "{Path(place.path).name}", {cell}line {place.line}'
@@ -197,7 +198,7 @@ def _advice_for_missing_file(demo: Demo, path: str, root: Path) -> Iterator[str]
 
 
 def _inputs_base_folder(demo: Demo, root: Path) -> Path:
-    """Return the folder below which a demo's inputs may lie."""
+    """Return the folder below which inputs may lie: the nearest that holds both `root` and the demo."""
     return DemoDefaults(demo.folder).common_ancestor(root)
 
 
@@ -299,11 +300,7 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
 def _advice_to_declare_packages(demo: Demo, missing_module: str, root: Path) -> str:
     """Return the advice for a demo without a header: to name its packages in its entry, or in a header."""
     packages = _packages_for(demo, missing_module, root)
-    # An entry need not name these packages, since site-gen adds them to the environment where it needs them.
-    implied_packages = {*DEFAULT_PACKAGES, "ipython"}
-    extra_packages = sorted(packages - implied_packages)
-    option = f"packages: [{', '.join(extra_packages)}]"
-    entry_advice = _advice_to_add_option(demo, option)
+    entry_advice = _advice_to_name_packages_in_entry(demo, packages)
     if demo.path.endswith(".ipynb"):
         return entry_advice
 
@@ -311,6 +308,13 @@ def _advice_to_declare_packages(demo: Demo, missing_module: str, root: Path) -> 
         return f"its header is passed over, since it does not open with exactly '{OPENING}'"
     new_header = header_text(python="", dependencies=sorted(packages), tools="").rstrip()
     return f"give the script an environment of its own, with this header:\n{new_header}\nor {entry_advice}"
+
+
+def _advice_to_name_packages_in_entry(demo: Demo, packages: set[str]) -> str:
+    """Return the advice to give a demo the option `packages`, without those that site-gen adds by itself."""
+    implied_packages = {*DEFAULT_PACKAGES, "ipython"}
+    package_list = ", ".join(sorted(packages - implied_packages))
+    return _advice_to_add_option(demo, f"packages: [{package_list}]")
 
 
 def _packages_for(demo: Demo, missing_module: str, root: Path) -> set[str]:
@@ -326,8 +330,9 @@ def _packages_for(demo: Demo, missing_module: str, root: Path) -> set[str]:
         if providers:
             packages.update(providers)
             continue
-        is_elsewhere_in_dictionary = _distant_module_path(demo, module, root) is not None
-        if not is_elsewhere_in_dictionary:
-            likely_package = PACKAGE_OF_MODULE.get(module, module)
-            packages.add(likely_package)
+        is_helper_in_other_folder = _distant_module_path(demo, module, root) is not None
+        if is_helper_in_other_folder:
+            continue
+        guessed_package = PACKAGE_OF_MODULE.get(module, module)
+        packages.add(guessed_package)
     return packages

@@ -81,15 +81,16 @@ class Value:
         if kind == "custom":
             return cls(CustomValue(text), block)
 
-        type_name, digits, *optional_rounding = kind.split()
+        type_name, digits, *further_words = kind.split()
         number = _parse_number(type_name, digits)
-        custom_value = CustomValue(text, number, *optional_rounding)
+        rounding = further_words[0] if further_words else ROUND_HALF_EVEN
 
-        # A bare number is enough if it reads as the demo's value does, and has the default rounding.
-        as_bare_number = CustomValue(text=str(number), number=number, rounding=ROUND_HALF_EVEN)
-        if custom_value == as_bare_number:
+        as_in_demo = CustomValue(text, number, rounding)
+        as_plain_number = CustomValue(str(number), number, ROUND_HALF_EVEN)
+        formats_like_plain_number = as_in_demo == as_plain_number
+        if formats_like_plain_number:
             return cls(number, block)
-        return cls(custom_value, block)
+        return cls(as_in_demo, block)
 
 
 def _parse_number(type_name: str, digits: str) -> Number:

@@ -48,7 +48,8 @@ class ResultCache:
     def _adopt_result_of_same_code(self, job: Job) -> Result | None:
         """Store and return the result of a job that differs only in its wording, or return None."""
         code = code_of(job)
-        result_and_code = self._store.get(f"{job.name}/{code.key}{LINK_SUFFIX}")
+        link_to_latest_result = f"{job.name}/{code.key}{LINK_SUFFIX}"
+        result_and_code = self._store.get(link_to_latest_result)
         if not result_and_code:
             return None
         old_result, old_code = result_and_code

@@ -50,7 +50,7 @@ class Run:
         try:
             return self.future.result()
         except (UvError, BrokenExecutor) as error:
-            return _start_problem(demo, error)
+            return _problem_of_failed_start(demo, error)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Runner:
         self.runs_by_key: dict[object, Run] = {}  # The keys are those that `_run_key` returns.
         # `start` adds the key of each run that it is asked for, and `drop_unwanted` empties the set again.
         self._requested_keys: set[object] = set()
-        self._installation, self._host = self._inspect_host()
+        self._installation_state, self._host = self._inspect_host()
 
     def start(
         self, job: Job, force: bool = False, accepts_cached_failure: bool = False, is_stored: bool = True
@@ -109,16 +109,17 @@ class Runner:
         return None
 
     def _run_key(self, job: Job) -> object:
-        """Return a value that changes with a job, the builder's installation, and what the job `reads`."""
+        """Return a value that changes with a job, the installation, and the outside files that it reads."""
         state_of_read_files = stat_hash(*job.policy.paths()) if job.policy.reads else None
-        return job.key, self._installation, state_of_read_files
+        return job.key, self._installation_state, state_of_read_files
 
     def _submit(self, run: Run, cached_result: Result | None, *, is_stored: bool) -> None:
         """Hand a run's job to the executor, which runs it unless `cached_result` is still valid there."""
         cached_hashes = None
         if cached_result:
             cached_hashes = CachedHashes(cached_result.environment_hash, cached_result.programs_hash)
-        control = None if self.is_remote else run.control  # An event cannot be sent to another machine.
+        # A `RunControl` is a `threading.Event`, which cannot be sent to another machine.
+        control = None if self.is_remote else run.control
         executor_future = self.executor.submit(
             run_unless_current, run.job, self._host, cached_hashes, control
         )
@@ -141,6 +142,7 @@ class Runner:
             run.cache_state_at_end = self.cache.stat_hash(run.job)
             run.future.set_result(new_result or cached_result)  # type: ignore[arg-type]
         except BaseException as error:
+            # Whoever waits for the run would wait forever if any error left its future unfinished.
             run.future.set_exception(error)
 
     def run(
@@ -164,8 +166,8 @@ class Runner:
         if is_preview:
             self.wait_for(new_runs, wait_seconds)
         else:
-            # A run is noticed only after it has finished, so just the others need waiting for.
-            self.wait_for([run for run in runs if not run.is_noticed])
+            runs_not_yet_seen_finished = [run for run in runs if not run.is_noticed]
+            self.wait_for(runs_not_yet_seen_finished)
         return self.results_of(runs)
 
     def start_demos(
@@ -175,10 +177,11 @@ class Runner:
 
         `force` selects demos to run even if cached. `is_preview` affects only the order in which they start.
         """
-        self._installation, self._host = self._inspect_host()
+        self._installation_state, self._host = self._inspect_host()
         jobs_and_demos = [(job_for(demo), demo) for demo in demos]
 
         def priority(job_and_demo: tuple[Job, Demo]) -> float:
+            """Return the priority of a pair's job."""
             job, _ = job_and_demo
             return self._priority(job, is_preview)
 
@@ -258,7 +261,8 @@ class Runner:
     def _free_cores_for(self, edited_demo_names: Collection[str]) -> None:
         """Make way for some edited demos: stop their earlier versions, and other unfinished runs.
 
-        A run that has just been requested again goes on. A stopped variant is started again later.
+        Runs that have just been requested again are spared. Any other that is still needed, such as that of a
+        variant, is started again later.
         """
         if not edited_demo_names:
             return
@@ -324,10 +328,10 @@ class Runner:
 
 @contextmanager
 def open_runner(
-    root: Path, progress: Progress, jobs: int | None = None, scheduler: str | None = None
+    root: Path, progress: Progress, demos_at_once: int | None = None, scheduler: str | None = None
 ) -> Iterator[Runner]:
-    """Yield a runner on the cluster of `scheduler`, or else one that runs `jobs` demos at a time here."""
-    executor_context = executors.cluster(scheduler) if scheduler else executors.local(jobs)
+    """Yield a runner on the cluster of `scheduler`, or else one that runs demos on this machine."""
+    executor_context = executors.cluster(scheduler) if scheduler else executors.local(demos_at_once)
     with executor_context as executor:
         runner = Runner(root, executor, progress, is_remote=bool(scheduler))
         try:
@@ -354,7 +358,7 @@ def _progress_line(run: Run) -> str:
     return f"{verdict} {run.job.name} ({result.seconds:.1f} s)"
 
 
-def _start_problem(demo: Demo, error: Exception) -> Problem:
+def _problem_of_failed_start(demo: Demo, error: Exception) -> Problem:
     """Return the problem for a job that could not start, placed at the script's header if uv failed."""
     header = demo.script.header
     if isinstance(error, UvError) and header and header.lines:

@@ -43,8 +43,8 @@ def _start_variants(
     """Start the variants of each demo that has passed in `runs`, and return each run's demo and choice."""
     variant_runs = {}
     for demo in demos:
-        default_run = runs.results.get(demo.name)
-        if not default_run or not default_run.passed:
+        default_result = runs.results.get(demo.name)
+        if not default_result or not default_result.passed:
             continue
         for choice, job in variant_jobs(demo).items():
             run = runner.start(job, force=force(demo), accepts_cached_failure=True)
@@ -56,6 +56,7 @@ def _wait_for_variants(variant_runs: dict[Run, tuple[Demo, Choice]], runner: Run
     """Wait until all variants have finished, and report each one that was not taken from the cache."""
 
     def progress_line(run: Run) -> str:
+        """Return the line to report for a finished variant, or "" to report none."""
         if run.was_reused:
             return ""
         demo, choice = variant_runs[run]
@@ -78,9 +79,9 @@ def _with_finished_variants(runs: Runs, variant_runs: dict[Run, tuple[Demo, Choi
             case Result(failure=failure) if failure and failure.is_interrupted:
                 problems.append(interruption_problem(demo, choice, failure))
             case Result() as result:
-                default_run = runs.results[demo.name]
+                default_result = runs.results[demo.name]
                 # Asserts count as checks of a variant only if they do so in the default run.
                 results_by_demo[demo.name][choice] = without_asserts_if_checks_are_printed(
-                    result, default_run
+                    result, default_result
                 )
     return replace(runs, variants=dict(results_by_demo), problems=tuple(problems))

@@ -95,11 +95,12 @@ def _bare_code_of_script(
     """
     tree = ast.parse(script)
     nodes = list(ast.walk(tree))
+    # A statement belongs to the last block that starts at or above its line.
     statement_blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
     displayed_statements = _last_statements_of(blocks_with_value, tree.body, statement_blocks)
 
     # A string that is a statement of its own is wording, unless a cell displays it.
-    for statement in [*tree.body, *_unreachable_docstrings(nodes)]:
+    for statement in [*tree.body, *_docstrings_that_nothing_reads(nodes)]:
         if statement not in displayed_statements:
             _erase_text_if_string(statement)
     bare_source = ast.unparse(tree).encode(errors="backslashreplace")
@@ -113,13 +114,13 @@ def _bare_code_of_script(
 
 
 def _last_statements_of(
-    blocks: tuple[int, ...], statements: list[ast.stmt], statement_blocks: list[int]
+    block_indexes: tuple[int, ...], statements: list[ast.stmt], statement_blocks: list[int]
 ) -> list[ast.stmt]:
     """Return the last statement of each of these blocks. `statement_blocks` has each statement's block."""
     last_statement_by_block = {}
     for block, statement in zip(statement_blocks, statements, strict=True):
         last_statement_by_block[block] = statement
-    return [statement for block, statement in last_statement_by_block.items() if block in blocks]
+    return [statement for block, statement in last_statement_by_block.items() if block in block_indexes]
 
 
 def _ranks_of(lines: list[int]) -> list[int]:
@@ -159,20 +160,21 @@ def _escape_sequences(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
     They count as code, since Python warns of an unknown one, and the page shows that warning. The syntax
     tree has lost them, so they are read from the source.
     """
-    if b"\\" not in script:
+    has_backslash = b"\\" in script
+    if not has_backslash:
         return
     script_lines = script.split(b"\n")
     for node in nodes:
         if not isinstance(node, ast.Constant | ast.JoinedStr):
             continue
         node_lines = script_lines[node.lineno - 1 : node.end_lineno]
-        source_from_node_on = b"\n".join(node_lines)[node.col_offset :]
-        is_raw_string = source_from_node_on.startswith((b"r", b"R"))
+        node_and_rest_of_line = b"\n".join(node_lines)[node.col_offset :]
+        is_raw_string = node_and_rest_of_line.startswith((b"r", b"R"))
         if not is_raw_string:
-            yield from ESCAPE_SEQUENCE.findall(source_from_node_on)
+            yield from ESCAPE_SEQUENCE.findall(node_and_rest_of_line)
 
 
-def _unreachable_docstrings(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
+def _docstrings_that_nothing_reads(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
     """Yield the first statement, which may be a docstring, of each function that is only ever called.
 
     A library may read the docstring of any function or object that it is given. So methods, decorated

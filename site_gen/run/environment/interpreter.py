@@ -37,10 +37,10 @@ class Interpreter:
     def at(
         cls, executable: str, version: str, standard_library: str, prefixes: list[str], folders: list[str]
     ) -> "Interpreter":
-        """Return an interpreter with those package `folders` that exist, and their modification times."""
+        """Return an interpreter as it is now. `folders` are those that may hold its packages."""
         package_folders = tuple(folder for folder in folders if os.path.isdir(folder))
-        changed_at = tuple(os.stat(folder).st_mtime_ns for folder in package_folders)
-        return cls(executable, version, standard_library, tuple(prefixes), package_folders, changed_at)
+        folder_mtimes = tuple(os.stat(folder).st_mtime_ns for folder in package_folders)
+        return cls(executable, version, standard_library, tuple(prefixes), package_folders, folder_mtimes)
 
     @classmethod
     def of_builder(cls) -> "Interpreter":

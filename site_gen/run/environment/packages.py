@@ -17,7 +17,7 @@ from site_gen.run.environment.interpreter import Interpreter
 from site_gen.run.job import Job, top_level_module_names
 
 # These packages decide numbers and pictures, so they are pinned even where another package imports them.
-ALWAYS_PINNED = {"numpy", "scipy", "matplotlib"}
+PINNED_IF_LOADED = {"numpy", "scipy", "matplotlib"}
 
 
 class Packages:
@@ -67,10 +67,10 @@ class Packages:
         if not version:
             return str(requirement)  # The package is not installed, as when it is only for another system.
 
-        # PyPI has no version with a suffix, such as 2.1.0+cpu. So the suffix is dropped, unless the header
-        # has an index of its own or asks for that suffix.
-        keeps_suffix = has_own_index or "+" in str(requirement.specifier)
-        if not keeps_suffix:
+        # A version can end in a label, as 2.1.0+cpu does. PyPI has no such versions, but other indexes do.
+        asks_for_label = "+" in str(requirement.specifier)
+        keeps_label = has_own_index or asks_for_label
+        if not keeps_label:
             version, _, _ = version.partition("+")
 
         pin = name
@@ -98,9 +98,9 @@ class Packages:
 
     def _find_version(self, name: str) -> str | None:
         """Return the installed version of a distribution, or None if it is not installed."""
-        for distribution in distributions(name=name, path=self._folders):
-            return distribution.version
-        return None
+        matches = iter(distributions(name=name, path=self._folders))
+        first_match = next(matches, None)
+        return None if first_match is None else first_match.version
 
 
 packages_of = lru_cache(maxsize=64)(Packages)
@@ -109,12 +109,12 @@ packages_of = lru_cache(maxsize=64)(Packages)
 def _file_list(distribution: Distribution) -> str:
     """Return a distribution's list of files as in its RECORD file.
 
-    Even the first line follows a line break, so that a search can find the start of any line by that. A
-    system package has no RECORD, so it gets a line such as "yaml/,6.0" for each of its modules.
+    A line break is put before the first line, so that a search finds every line in the same way.
     """
     record = distribution.read_text("RECORD")
     if record:
         return f"\n{record}"
+    # A system package has no RECORD, so it gets a line such as "yaml/,6.0" for each of its modules.
     module_names = distribution.read_text("top_level.txt") or ""
     return "".join(f"\n{module}/,{distribution.version}" for module in module_names.split())
 
@@ -122,7 +122,7 @@ def _file_list(distribution: Distribution) -> str:
 def _modules_to_pin(job: Job, loaded_modules: set[str]) -> set[str]:
     """Return the modules whose packages a reader needs to run a job, without the demo's own helpers."""
     modules = set(_imported_modules(job))
-    modules |= loaded_modules & ALWAYS_PINNED
+    modules |= loaded_modules & PINNED_IF_LOADED
     if job.needs_ipython:
         modules.add("IPython")
     helper_paths = [path for path in job.inputs if path.endswith(".py")]

@@ -59,7 +59,10 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
             _create_virtualenv(requirements, virtualenv)
             description = _describe_python(virtualenv)
             cache.set(record_name, description, version=_hash_of_file_sizes(virtualenv))
-    return Interpreter.at(str(virtualenv / "bin/python"), *description)
+
+    executable = str(virtualenv / "bin/python")
+    version, standard_library, prefixes, package_folders = description
+    return Interpreter.at(executable, version, standard_library, prefixes, package_folders)
 
 
 def virtualenv_config_files(folder: Path) -> list[Path]:
@@ -68,7 +71,7 @@ def virtualenv_config_files(folder: Path) -> list[Path]:
     Watching that file is enough to notice that its environment was deleted or made again.
     """
     # Beside each finished environment NAME lies a file NAME.made.
-    virtualenvs = [record.with_suffix("") for record in folder.glob("*.made")]
+    virtualenvs = [file.with_suffix("") for file in folder.glob("*.made")]
     return sorted(virtualenv / "pyvenv.cfg" for virtualenv in virtualenvs)
 
 
@@ -106,10 +109,11 @@ def _write_header_script(requirements: Requirements, virtualenv: Path) -> Path:
     copies_folder = virtualenv.with_suffix(".sources")
 
     def path_of_copy(path: str) -> Path:
-        # A "../" would lead out of the folder of copies, so it becomes an ordinary folder's name.
+        """Return where a path is copied to. "../lib" becomes "above/lib", to stay inside `copies_folder`."""
         return copies_folder / path.replace("../", "above/")
 
     def source_of_copy(path: str) -> dict[str, str]:
+        """Return the value for the header's [tool.uv.sources] that points to a package's copy."""
         return {"path": str(path_of_copy(path))}
 
     for path, content in requirements.files:

@@ -31,6 +31,7 @@ class ColoredText(str):
     styles: Sequence[str]
 
     def __new__(cls, text: str, styles: Sequence[str] = ()) -> "ColoredText":
+        """`styles` has the CSS classes of each character, or is empty for plain text."""
         colored_text = super().__new__(cls, text)
         colored_text.styles = styles
         return colored_text
@@ -138,12 +139,14 @@ def _color_of_code(code: int, arguments: Iterator[int]) -> str | None:
     if last_digit == DEFAULT_COLOR_DIGIT:
         return None
 
+    # Only the codes 38 and 48 remain.
     mode = next(arguments, None)
     if mode == INDEXED_COLOR_MODE:
         index = next(arguments, 0)
         return _indexed_color(index)
     rgb = list(islice(arguments, 3))
-    if len(rgb) < 3:
+    is_incomplete = len(rgb) < 3
+    if is_incomplete:
         return None
     return _nearest_color(*rgb)
 

@@ -15,7 +15,7 @@ def result_of(job: Job, transcript: Transcript, files: dict[str, bytes], failure
     script_exit = transcript.first_exit()
     exit_line = script_exit.top_level_line if script_exit else None
     exits_before_checks = exit_line is not None and has_checks_below(job.script, exit_line)
-    # The recorder logs a whole list in one event of these kinds, so the lists are flattened.
+    # Each "left_open" or "figure_files" event holds a list.
     open_figures = chain.from_iterable(transcript.recorded("left_open"))
     figure_files = chain.from_iterable(transcript.recorded("figure_files"))
 

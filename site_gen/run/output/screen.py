@@ -22,7 +22,7 @@ def on_screen(printed: str) -> str:
 def in_color(printed: str) -> ColoredText:
     """Return printed text as a terminal would show it.
 
-    Only the last state of a progress bar remains, but a check is never overwritten.
+    So only the last state of a progress bar remains. Unlike a terminal, `_Screen` keeps every check's line.
     """
     if not CONTROL_CHARACTER.search(printed):
         return ColoredText(printed)
@@ -34,11 +34,11 @@ def in_color(printed: str) -> ColoredText:
         elif part.startswith(BACKSPACE):
             screen.backspace(count=len(part))
         elif part == "\n":
-            screen.move(rows_down=1)
+            screen.move_to_row_start(rows_down=1)
         elif part == "\r":
-            screen.move(rows_down=0)
+            screen.move_to_row_start(rows_down=0)
         else:
-            screen.move(rows_down=-_rows_up(part))
+            screen.move_to_row_start(rows_down=-_rows_up(part))
     return screen.text()
 
 
@@ -105,11 +105,12 @@ class _Screen:
     def backspace(self, count: int) -> None:
         """Delete the last `count` characters of the current row, unless it holds a check."""
         line = self.rows[self.cursor_row].line
+        # Searching all of a very long row at every backspace would be slow.
         if not check_in(line.text[:MAX_SEARCHED_CHARACTERS]):
             line.text = line.text[:-count]
             del line.styles[-count:]
 
-    def move(self, rows_down: int) -> None:
+    def move_to_row_start(self, rows_down: int) -> None:
         """Move the cursor to the start of a row: a lower one, its own for 0, or a higher one if negative."""
         self.cursor_row = max(self.cursor_row + rows_down, 0)
         self.is_at_row_start = True

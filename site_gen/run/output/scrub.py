@@ -21,7 +21,9 @@ class Scrubber:
         # The first alternative that matches wins, so a folder has to come before the folders above it.
         longest_first = sorted(self._stand_ins, key=len, reverse=True)
         any_path = "|".join(_pattern_for(path) for path in longest_first)
-        return re.compile(rf"(?P<path>{any_path})(?![\w-])(?P<slash>/(?=\S))?")
+        end_of_name = r"(?![\w-])"
+        slash_before_name = r"/(?=\S)"
+        return re.compile(f"(?P<path>{any_path}){end_of_name}(?P<slash>{slash_before_name})?")
 
     def scrub_text(self, text: str) -> str:
         """Return the text with this machine's paths replaced."""

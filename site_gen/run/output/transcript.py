@@ -69,6 +69,7 @@ class Transcript:
         """Yield the result of each block. Each of the output `files` goes to the block that wrote it last."""
         files_by_block = self._files_by_block(files)
         displays = self._final_displays()
+        # An exception that a cell is expected to raise is logged as a display with the MIME type `ERROR`.
         raising_blocks = {block for block, display in self.events["display"] if ERROR in display["texts"]}
         for block in range(block_count):
             outputs = tuple(self._outputs(block, displays))
@@ -106,8 +107,7 @@ class Transcript:
                     pending_text.clear()
         yield from self._outputs_for_text(pending_text)
 
-        # The recorder can also add a display to the end of a given block. Only such a display has a "block",
-        # and it has no marker in the stream.
+        # Some displays have no marker in the stream. Their "block" names the block at whose end they belong.
         for display in displays.values():
             if display["block"] == block:
                 yield self._output_for_display(display)
@@ -127,7 +127,7 @@ class Transcript:
         for mime_type, base64_text in display["base64"].items():
             bundle[mime_type] = base64.b64decode(base64_text)
 
-        # `LINES` is no real MIME type. Under that key, the recorder logs the script's running lines.
+        # The recorder logs the numbers of the lines that made the display under the made-up type `LINES`.
         script_lines = json.loads(bundle.pop(LINES))
         return Output(bundle, lines=tuple(script_lines))
 
@@ -254,26 +254,27 @@ def _without_cleared_output(stream: Stream) -> Stream:
 
 
 def _printed_rows(stream: Stream) -> list[tuple[bytes, tuple[int, ...]]]:
-    """Return each row of text in a stream, with the script's lines that were running when it was printed.
+    """Return each row of printed text, with the numbers of the script's lines that printed it.
 
-    The recorder puts a "lines" marker only before text that may be a check. Other rows get no lines.
+    The numbers come from a "lines" marker, which the recorder puts only before text that may be a check.
+    Other rows get no numbers.
     """
     rows: list[tuple[bytes, tuple[int, ...]]] = []
-    marked_lines: tuple[int, ...] = ()
+    line_numbers: tuple[int, ...] = ()
     is_last_row_unfinished = False  # One row can come in several writes, with markers between them.
     for piece in stream:
         match piece:
-            case ["lines", line_numbers]:
-                marked_lines = tuple(line_numbers)
+            case ["lines", numbers_in_marker]:
+                line_numbers = tuple(numbers_in_marker)
             case bytes():
                 for text in piece.splitlines(keepends=True):
                     if is_last_row_unfinished:
-                        start_of_row, lines_of_start = rows[-1]
-                        rows[-1] = (start_of_row + text, lines_of_start or marked_lines)
+                        earlier_text, earlier_line_numbers = rows.pop()
+                        rows.append((earlier_text + text, earlier_line_numbers or line_numbers))
                     else:
-                        rows.append((text, marked_lines))
+                        rows.append((text, line_numbers))
                     is_last_row_unfinished = not text.endswith((b"\n", b"\r"))
-                    marked_lines = ()  # A marker applies only to the row that follows it.
+                    line_numbers = ()  # A marker applies only to the row that follows it.
     return rows
 
 
@@ -284,6 +285,7 @@ def _denied_access_in(line: str) -> DeniedAccess | None:
     """
     if "Permission denied" in line and ABSOLUTE_PATH.search(line):
         return _denied_access_to_path(line)
+    # `DENIED_CONNECTION` can take quadratic time, so it gets only the start of a long line.
     match = DENIED_CONNECTION.search(line[:MAX_SEARCHED_LINE_LENGTH])
     if match:
         host = match["host"] or ""  # A message such as "connect: Permission denied" names no host.

@@ -84,8 +84,12 @@ def _proxy_variables() -> dict[str, str]:
     """Return the builder's variables about proxies, without passwords, and with 127.0.0.1 exempt."""
     variables = {}
     for name in PROXY_VARIABLES:
-        if name in os.environ and "@" not in os.environ[name]:  # A URL with an @ holds a password.
-            variables[name] = os.environ[name]
+        value = os.environ.get(name)
+        if value is None:
+            continue
+        has_password = "@" in value  # The URL is then like http://user:password@host.
+        if not has_password:
+            variables[name] = value
 
     if "http_proxy" in variables or "HTTP_PROXY" in variables:
         # `verify` serves a demo's inputs on 127.0.0.1, which no proxy can reach.
@@ -117,8 +121,8 @@ class ForkServer:
         variables["PYTHONUSERBASE"] = site.getuserbase()
         variables["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
 
-        self.control, servers_end = socket.socketpair()
-        self.was_used = False
+        self.request_socket, servers_end = socket.socketpair()
+        self.has_had_request = False
         with servers_end:
             self.process = subprocess.Popen(
                 [python, "-u", WORKER / "__main__.py", str(servers_end.fileno()), *config.preload],
@@ -135,11 +139,11 @@ class ForkServer:
 
     def stop(self) -> None:
         """End the server and all its demos, and wait until they are gone."""
-        if not self.was_used:
+        if not self.has_had_request:
             # An unused server may still be importing, and SIGINT cuts that short. SIGKILL would do so too,
             # but could leave Matplotlib's list of fonts locked.
             self.process.send_signal(signal.SIGINT)
-        self.control.close()
+        self.request_socket.close()
         # `communicate` closes the server's standard input, which tells the supervisors to end their demos.
         self.process.communicate()
 
@@ -170,8 +174,8 @@ class ForkServers:
         """Fork and return a supervisor for one run, whose output will go into this file descriptor."""
         with self._lock:
             fork_server = self.ensure_running(config)
-            fork_server.was_used = True
-            return Supervisor(fork_server.control, output_fd)
+            fork_server.has_had_request = True
+            return Supervisor(fork_server.request_socket, output_fd)
 
     def stop(self) -> None:
         """End every demo, and start no more."""

@@ -10,21 +10,21 @@ from site_gen.run.process.fork_servers import WORKER
 from site_gen.run.worker.protocol import HOME
 
 
-def stand_ins_for(scratch: Path, folder: Path, interpreter: Interpreter) -> dict[str, str]:
+def stand_ins_for(scratch: Path, demo_folder: Path, interpreter: Interpreter) -> dict[str, str]:
     """Return the text that replaces each of this machine's paths in a demo's output, such as "~" for home.
 
-    `folder` is the demo's own, inside `scratch`. With the stand-in ".", FOLDER/a.csv is shown as a.csv.
+    `demo_folder` lies inside `scratch`. With the stand-in ".", FOLDER/a.csv is shown as a.csv.
     """
     # If a path is given a stand-in twice, the later one wins.
     stand_ins = _stand_ins_for_home() | _stand_ins_for_python(interpreter)
-    stand_ins[WORKER] = "."
-    stand_ins[folder] = "."
+    stand_ins[WORKER] = "."  # This folder holds the part of site-gen that runs in the demo's process.
+    stand_ins[demo_folder] = "."
     stand_ins[scratch / HOME] = "~"
-    for ancestor in folder.parents:
+    for ancestor in demo_folder.parents:
         if ancestor.is_relative_to(scratch):
-            stand_ins[ancestor] = os.path.relpath(ancestor, folder)
+            stand_ins[ancestor] = os.path.relpath(ancestor, demo_folder)
 
-    # The root folder is left out, since it would match every slash.
+    # The path "/" is left out, since it would match every slash. It is the only path of one part.
     return {str(path): stand_in for path, stand_in in stand_ins.items() if len(path.parts) > 1}
 
 
@@ -39,7 +39,7 @@ def _stand_ins_for_home() -> dict[Path, str]:
 
     # A home such as /home/ann has to be hidden. A short one such as /root is left as it is, since it names
     # nobody, and a demo may print the same text with another meaning.
-    may_name_a_person = len(home.parts) > 2
+    may_name_a_person = len(home.parts) > 2  # The parts of /root are "/" and "root".
     if may_name_a_person:
         stand_ins[home] = "~"
     return stand_ins
@@ -52,7 +52,8 @@ def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
         # The prefix of a system's Python, such as /usr, holds much besides Python, so it is left as it is.
         is_system_python = python_path.startswith("/usr/")
         if not is_system_python:
-            prefix = Path(python_path).parent.parent  # The path is like PREFIX/bin/python.
+            # The path is like PREFIX/bin/python or PREFIX/lib/python3.12.
+            prefix = Path(python_path).parent.parent
             stand_ins[prefix] = "python"
 
     import_folders = [

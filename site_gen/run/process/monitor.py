@@ -154,6 +154,7 @@ class _DemoMonitor:
         return LiveStatus(self.clock.running_seconds, self.ask_running_line(), _end_of_output(self.printed))
 
     def _is_suspended_too_long(self) -> bool:
+        """Return whether a signal such as SIGSTOP has paused the demo for longer than it may run."""
         return self.clock.suspended_seconds > self.limits.timeout
 
     def _read_output(self, pipe: BinaryIO) -> str | None:
@@ -215,14 +216,14 @@ class _LimitChecker:
     """Compares a demo's time, memory and written files with its limits."""
 
     def __init__(self, limits: Limits, scratch: str) -> None:
-        """Note the size of the scratch folder, which has to be done before the demo starts."""
+        """Create the checker before the demo starts, so that its inputs do not count as its output."""
         self.limits = limits
         self.scratch = scratch
-        self.size_of_inputs = self.size_of_scratch()
+        self.size_before_run = self.size_of_scratch()
 
     def exceeded_limit(self, seconds: float, memory_bytes: int) -> str | None:
         """Return the name of the first limit that is exceeded, or None."""
-        size_of_outputs = self.size_of_scratch() - self.size_of_inputs
+        size_of_outputs = self.size_of_scratch() - self.size_before_run
         if seconds > self.limits.timeout:
             return "timeout"
         if memory_bytes / GIB > self.limits.memory_gib:
@@ -254,9 +255,10 @@ def _inspect_processes(supervisor_id: int, limits: Limits) -> tuple[bool, int]:
                     is_suspended = True
                 rss_by_process[process] = process.memory_info().rss
 
-    # This sum is too high if processes share pages. The exact one is slow to get, and on macOS needs root.
-    memory_bytes = sum(rss_by_process.values())
-    if USES_LINUX and memory_bytes > limits.memory_gib * GIB:
+    memory_bytes = sum(rss_by_process.values())  # This sum is too high if processes share pages.
+    seems_over_limit = memory_bytes > limits.memory_gib * GIB
+    # The exact sum is slow to get, so it is taken only when it matters. On macOS it would need root.
+    if USES_LINUX and seems_over_limit:
         memory_bytes = sum(_own_share_of_memory(process, rss) for process, rss in rss_by_process.items())
     return is_suspended, memory_bytes
 

@@ -24,10 +24,10 @@ def outside_write_failure(scratch: ScratchFolder, transcript: Transcript) -> Fai
         return None
 
     changed_paths = scratch.changed_files_outside()
-    # The audit hook has logged each file that Python code opened for writing. Such a file counts even if it
-    # is gone by now, unless it is an input that still has its content.
+    # The audit hook has logged each file that Python code opened for writing, even one that is gone by now.
     for block, (path, line) in transcript.events["outside_write"]:
-        if path in changed_paths or path not in scratch.job.inputs:
+        is_unchanged_input = path in scratch.job.inputs and path not in changed_paths
+        if not is_unchanged_input:
             return _failure_for_write(scratch, path, block, line)
 
     if changed_paths:  # C code or another program has changed these files, unseen by the audit hook.
@@ -46,14 +46,13 @@ def _likely_place_of_write(path: str, transcript: Transcript) -> tuple[int, int 
         _StartedProgram(command, block, line) for block, (command, line) in transcript.events["program"]
     ]
     writing_blocks = [block for block, written_path in transcript.events["wrote"] if written_path == path]
+    likely_block = transcript.last_block
     if writing_blocks:
-        first_writing_block = writing_blocks[0]
-        programs = [program for program in programs if program.block == first_writing_block]
-        if not programs:
-            return first_writing_block, None
-    elif not programs:
-        return transcript.last_block, None
+        likely_block = writing_blocks[0]
+        programs = [program for program in programs if program.block == likely_block]
 
+    if not programs:
+        return likely_block, None
     writer = _likely_writer_of(path, programs)
     return writer.block, writer.line
 
@@ -68,11 +67,11 @@ def _likely_writer_of(path: str, programs: list[_StartedProgram]) -> _StartedPro
 
 def _failure_for_write(scratch: ScratchFolder, path: str, block: int, line: int | None) -> Failure:
     """Return the failure for a write to a path above the demo's folder, with advice on what to do instead."""
-    path_in_own_folder = basename(path)
+    file_name = basename(path)
     if path in scratch.job.inputs:
-        advice = f"copy that input to {path_in_own_folder} and change the copy"
+        advice = f"copy that input to {file_name} and change the copy"
     else:
-        advice = f"use {path_in_own_folder}"
+        advice = f"use {file_name}"
     summary = (
         f"it changes {path}, which lies outside its folder, so its download would change a file of the "
         f"reader's; {advice} instead, or a folder from tempfile"

@@ -75,7 +75,7 @@ def _names_imported_by(statement: ast.stmt) -> list[str]:
     if isinstance(statement, ast.Import):
         return [alias.name for alias in statement.names]
     if isinstance(statement, ast.ImportFrom):
-        module = str(statement.module)
+        module = str(statement.module)  # `from . import b` has no module, and gives "None".
         members = [f"{module}.{alias.name}" for alias in statement.names]
         return [module, *members]
     return []

@@ -40,7 +40,7 @@ class CachedHashes(NamedTuple):
     """The two hashes of a cached result that tell whether it is still valid."""
 
     environment_hash: str
-    programs: str  # This hash is empty if the demo started no program.
+    programs_hash: str  # This hash is empty if the demo started no program.
 
 
 def run_unless_current(
@@ -51,8 +51,7 @@ def run_unless_current(
     `cached_hashes` is None if there is no cached result. None is also returned if the job was stopped through
     `control` before it began.
     """
-    is_asked_to_stop = control is not None and control.is_set()
-    if is_asked_to_stop:
+    if control is not None and control.is_stop_requested:
         return None  # The job was dropped while it waited for a core, so nobody wants its result.
 
     interpreter = _interpreter_of(job, host)
@@ -68,8 +67,8 @@ def run_unless_current(
 
 def _are_still_valid(cached_hashes: CachedHashes, environment_hash: str) -> bool:
     """Return whether the environment is unchanged, and so are the programs on PATH if the demo used any."""
-    has_used_programs = bool(cached_hashes.programs)
-    if has_used_programs and cached_hashes.programs != programs_hash():
+    has_used_programs = cached_hashes.programs_hash != ""  # Only a demo that has used any gets this hash.
+    if has_used_programs and cached_hashes.programs_hash != programs_hash():
         return False
     return cached_hashes.environment_hash == environment_hash
 
@@ -80,7 +79,7 @@ def _interpreter_of(job: Job, host: Host) -> Interpreter:
     if not requirements:
         return Interpreter.of_builder()
     environments_folder = host.environments
-    if environments_folder is None:
+    if environments_folder is None:  # A cluster's worker has no dictionary in which to keep them.
         environments_folder = user_cache() / "environments"
     return interpreter_for(requirements, environments_folder, host.build_id)
 
@@ -101,7 +100,7 @@ def run_job(
     if control is None:
         control = RunControl()
     packages = packages_of(config.interpreter)
-    # This call writes Matplotlib's font cache, of which the scratch folder gets a copy.
+    # The font cache has to be written first, since the scratch folder gets a copy of it.
     write_font_cache(config.interpreter, packages.version("matplotlib"))
 
     start_time_ns = time.time_ns()
@@ -143,7 +142,8 @@ def _failure_of_run(
 ) -> Failure | None:
     """Return the most relevant reason why the run failed, or None. A printed [FAIL] does not count here."""
     process_failure = _process_failure(scratch.job, outcome, transcript.last_block)
-    if outcome.is_cut_short or outcome.is_interrupted:  # A limit, or a cause from outside, has ended the run.
+    was_killed = outcome.is_cut_short or outcome.is_interrupted
+    if was_killed:
         return process_failure
 
     script_exit = transcript.first_exit()
@@ -178,6 +178,7 @@ def _complete_result(
     if result.passed:
         return result
 
+    # The accesses that the sandbox denied may explain why the run has failed.
     distinct_denied_accesses = tuple(dict.fromkeys(transcript.denied_accesses()))
     return replace(result, denied_accesses=distinct_denied_accesses)
 
@@ -192,5 +193,7 @@ def _could_see_wording(job: Job, outcome: ProcessOutcome, transcript: Transcript
 
 def _mentions_line_of_script(printed: bytes, filename: str) -> bool:
     """Return whether output has a place like "gd.py:7" or "__main__:fit:7", as logging libraries print it."""
-    place_pattern = rb"(?:%s|__main__)[\w<>:]*:\d" % re.escape(filename.encode())
+    script_name = re.escape(filename.encode()) + b"|__main__"
+    optional_function_name = rb"[\w<>:]*"  # This matches ":fit" or ":<module>".
+    place_pattern = b"(?:" + script_name + b")" + optional_function_name + rb":\d"
     return re.search(place_pattern, printed) is not None

@@ -83,7 +83,8 @@ def _default_paths(interpreter: Interpreter, root: Path | None) -> _DefaultPaths
         readable_paths += _paths_excluding(path, root)
     for folder in _program_and_library_folders():
         is_in_dictionary = root is not None and folder.is_relative_to(root)
-        if not is_in_dictionary and not _contains_any(folder, private_folders):
+        would_expose_private_files = is_in_dictionary or _contains_any(folder, private_folders)
+        if not would_expose_private_files:
             readable_paths.append(folder)
 
     # Python has to list the folder of an editable install in order to import from it.
