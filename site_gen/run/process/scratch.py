@@ -63,8 +63,8 @@ class ScratchFolder:
     def _request(self, sandbox: Sandbox) -> Request:
         """Return what the worker has to know of the job, with a sandbox that adds this scratch folder."""
         writable_paths = [*sandbox["writable"], str(self.top_folder)]
-        # The prose can quote items of variables, such as `scores["test"]`, which the run has to record.
-        steps_to_quoted_items = {expression: item_path(expression) for expression in self.job.items}
+        # Prose can quote an item like `scores["test"]`. Its path is the variable and the steps to the item.
+        item_paths = {expression: item_path(expression) for expression in self.job.items}
         marker_token = secrets.token_hex(8)  # This tells the recorder's markers from what the demo prints.
         return Request(
             script=str(self.folder / self.job.filename),
@@ -76,7 +76,7 @@ class ScratchFolder:
             defers_figures=list(self.job.defers_figures),
             has_value=list(self.job.blocks_with_value),
             may_raise=list(self.job.blocks_that_may_raise),
-            items=steps_to_quoted_items,
+            items=item_paths,
             jupyter_input=self.job.jupyter_input,
             token=marker_token,
             sandbox={**sandbox, "writable": writable_paths},
@@ -166,8 +166,8 @@ def scratch_for(job: Job) -> Iterator[ScratchFolder]:
         try:
             yield ScratchFolder(Path(top).resolve(), job)
         finally:
-            # All runs share the time at which the disk was last full. A run that ends frees its space, so
-            # the runs beside it could no longer find that out for themselves.
+            # Deleting this folder frees space, which would hide a full disk from the runs beside this one.
+            # So the time of a full disk is noted on the class, where all runs see it.
             if _is_disk_full():
                 ScratchFolder.disk_was_full_at = time.monotonic()
             was_full_during_run = ScratchFolder.disk_was_full_at > start_time

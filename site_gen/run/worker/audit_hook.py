@@ -36,9 +36,10 @@ MAX_COMMAND_LENGTH = 500  # The log has this much of a command that the demo run
 
 
 class AuditHook:
-    """Checks file and socket events against the sandbox. Creating an instance installs it for good."""
+    """Checks file and socket events against the sandbox."""
 
     def __init__(self, request: Request, log: Log) -> None:
+        """Install this hook, which enforces the request's sandbox for the rest of the process's life."""
         self.log = log
         self.script = request["script"]
         self.scratch = request["scratch"]
@@ -93,7 +94,7 @@ class AuditHook:
         return handlers
 
     def watch_which(self, shutil: Any) -> None:
-        """Patch `shutil.which` to log each call, after which the result depends on the programs on PATH."""
+        """Patch `shutil.which` to log that the demo depends on which programs are on PATH."""
         original_which = shutil.which
 
         @functools.wraps(original_which)
@@ -193,7 +194,7 @@ class AuditHook:
 
     def note_program(self, *arguments: object) -> None:
         """Log that the demo starts a program, with the command and the script's line."""
-        # Each of the events for a new program names it among its first two arguments.
+        # The command is an event's first argument for `os.system`, but its second for `subprocess.Popen`.
         command = str(arguments[:2])
         self.log.record("program", [command[:MAX_COMMAND_LENGTH], self.running_line()])
 
@@ -234,7 +235,7 @@ class AuditHook:
 
     def refuse(self, action: str, target: str) -> None:
         """Log a denied access, and raise `PermissionError`."""
-        # Python tries these paths for its own imports, and does well without them, so they are not logged.
+        # An import tries `__pycache__` and the folders on `sys.path`, and copes if they are refused.
         is_for_import = "/__pycache__" in target or target in self.import_folders
         if not is_for_import:
             self.log.record("refusal", [action, target])
@@ -274,5 +275,5 @@ def install_in_child() -> None:
         request: Request = json.load(file)
     log = Log(request["scratch"])
     allow_moves()
-    AuditHook(request, log)  # The hook installs itself.
+    AuditHook(request, log)  # Creating the hook also installs it.
     watch_processes(log, os.path.dirname(request["script"]))

@@ -13,7 +13,9 @@ def statements_by_block(tree: ast.Module, request: Request) -> Iterator[tuple[in
     """Yield the index and the top-level statements of each block that has any."""
 
     def block_of(statement: ast.stmt) -> int:
-        return bisect_right(request["block_lines"], statement.lineno) - 1
+        """Return the index of the last block that starts on or above a statement's line."""
+        first_lines_of_blocks = request["block_lines"]
+        return bisect_right(first_lines_of_blocks, statement.lineno) - 1
 
     for block, statements in groupby(tree.body, key=block_of):
         yield block, list(statements)
@@ -23,7 +25,7 @@ def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[s
     """Return the script's code with recorder calls, and the names that its last block surely assigns."""
     prologue = _prologue_of(tree)
     body: list[ast.stmt] = []
-    assigned_names: list[str] = []  # The latest block in `body` surely assigns these names.
+    assigned_names: list[str] = []  # These are the names that the previous block surely assigns.
     for block, statements in statements_by_block(tree, request):
         if block in request["has_value"]:
             statements[-1] = _wrap_to_display_value(statements[-1])
@@ -34,7 +36,7 @@ def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[s
         if not other_statements:
             continue
 
-        if block > 0:  # The recorder is in the first block from the start.
+        if block > 0:  # The recorder starts in block 0, so that block needs no call.
             body.append(_enter_block_call(block, assigned_names, at=other_statements[0]))
         if block in request["may_raise"]:
             body.append(_wrap_to_display_errors(other_statements))
@@ -83,8 +85,8 @@ def _wrap_to_display_errors(statements: list[ast.stmt]) -> ast.stmt:
 
 def _recorder_call(method: str, *arguments: ast.expr, at: ast.stmt) -> ast.stmt:
     """Return a statement that calls a method of the recorder, with the source position of `at`."""
-    # The recorder is an attribute of this package. Unlike `import`, `__import__` adds no name to the demo's
-    # variables. With a `fromlist`, it returns the package itself and not its top-level parent.
+    # The statement reaches the recorder through this package. `__import__` adds no name to the demo's
+    # variables, and its `fromlist` makes it return the package itself in place of the top-level one.
     package_source = f"__import__({__package__!r}, fromlist=['recorder'])"
     function = ast.parse(f"{package_source}.recorder.{method}", mode="eval").body
     call = ast.Call(func=function, args=list(arguments), keywords=[])

@@ -44,7 +44,7 @@ def execute(
     assigned_names: list[str] = []  # These are the names that the last block has surely assigned.
     try:
         tree = ast.parse(source, script)
-        if b"assert" in source:
+        if b"assert" in source:  # This quick test spares other scripts a walk through their tree.
             watch_asserts(tree, variables, recorder.note_assert)
         if request["uses_ipython"]:
             assigned_names = run_cells(request, source, tree, main_module, recorder)
@@ -57,7 +57,7 @@ def execute(
         if not recorder.is_in_forked_child():  # The exit of a forked child does not end the demo.
             _log_exit(system_exit, script, log)
         return system_exit.code
-    except BaseException as error:
+    except BaseException as error:  # Even a `KeyboardInterrupt` is an error of the demo.
         log.record("error", errors.failure_fields(error, os.path.dirname(script)))
         return 1
     finally:
@@ -107,7 +107,7 @@ def set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
     sys.orig_argv[1:] = ["-u", script_name]
 
     scratch = request["scratch"]
-    _move_matplotlib(f"{scratch}/{MATPLOTLIB}")
+    _redirect_matplotlib_folders(f"{scratch}/{MATPLOTLIB}")
     os.environ["HOME"] = f"{scratch}/{HOME}"
     os.environ["TMPDIR"] = f"{scratch}/{TEMPORARY}"
     # Each Python process that the demo starts then imports children/sitecustomize.py, which reads the
@@ -115,12 +115,12 @@ def set_up_interpreter(request: Request, loaded_at_start: set[str]) -> None:
     os.environ["PYTHONPATH"] = f"{os.path.dirname(__file__)}/children"
     os.environ[REQUEST_VARIABLE] = f"{scratch}/{REQUEST}"
 
-    _reset_preloaded_modules()
+    _reset_state_from_fork_server()
     _unload_modules_named_like_helpers(loaded_at_start)
 
 
-def _reset_preloaded_modules() -> None:
-    """Drop the temporary folder and the random state that modules have noted in the fork server."""
+def _reset_state_from_fork_server() -> None:
+    """Make `tempfile` forget the fork server's temporary folder, and give numpy a new random seed."""
     tempfile: Any = sys.modules.get("tempfile")
     if tempfile:
         tempfile.tempdir = None  # `tempfile` then reads TMPDIR again.
@@ -141,7 +141,7 @@ def _unload_modules_named_like_helpers(loaded_at_start: set[str]) -> None:
             sys.modules.pop(name, None)
 
 
-def _move_matplotlib(own_folder: str) -> None:
+def _redirect_matplotlib_folders(own_folder: str) -> None:
     """Point Matplotlib's configuration and cache at the run's own folder.
 
     A preloaded Matplotlib has noted the fork server's cache folder, which no demo may write.
@@ -149,7 +149,7 @@ def _move_matplotlib(own_folder: str) -> None:
     os.environ["MPLCONFIGDIR"] = own_folder
     texmanager = sys.modules.get("matplotlib.texmanager")
     if not texmanager:
-        return  # pyplot, which imports this module, was not preloaded, so the variable is enough.
+        return  # Matplotlib was not preloaded with pyplot, so setting MPLCONFIGDIR is enough.
 
     tex_cache = Path(own_folder, "tex.cache")
     texmanager.TexManager._cache_dir = tex_cache

@@ -68,7 +68,7 @@ def _warm_up(modules: list[str]) -> None:
     for name in modules:
         import_module(name)
     if "matplotlib.pyplot" in modules:
-        # The first drawing loads fonts and the PNG writer. This figure is unknown to pyplot.
+        # The first drawing loads fonts and the PNG writer. `plt.figure` would leave a figure open for demos.
         figure = sys.modules["matplotlib.figure"].Figure(figsize=(1, 1))
         figure.add_subplot()
         figure.savefig(io.BytesIO())

@@ -17,6 +17,7 @@ ADD_RULE = 445
 RESTRICT_SELF = 446
 ASK_VERSION = 1
 PATH_BENEATH = 1
+NO_FLAGS = 0
 PR_SET_NO_NEW_PRIVS = 38
 
 # These are bits of the rights for files and folders.
@@ -54,6 +55,7 @@ def abi_version() -> int:
     """Return the kernel's version of Landlock, which is below 1 if it has none."""
     if not USES_LINUX:
         return 0
+    # With `ASK_VERSION` and no attributes (a null pointer and a size of 0), this call creates no ruleset.
     return int(_LIBC.syscall(CREATE_RULESET, None, 0, ASK_VERSION))
 
 
@@ -63,7 +65,7 @@ def restrict(sandbox: Sandbox) -> None:
     Without Landlock this function does nothing, and only the audit hook enforces the sandbox.
     """
     version = abi_version()
-    if version < 1:
+    if version < 1:  # The kernel has no Landlock.
         return
 
     ruleset_fd = _create_ruleset(sandbox, version)
@@ -73,7 +75,7 @@ def restrict(sandbox: Sandbox) -> None:
                 _add_rule(ruleset_fd, path, rights)
 
     _LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # Landlock requires this of a process without privileges.
-    _syscall(RESTRICT_SELF, ruleset_fd, 0)
+    _syscall(RESTRICT_SELF, ruleset_fd, NO_FLAGS)
     _drop_capabilities()
     os.close(ruleset_fd)
 
@@ -89,7 +91,7 @@ def _create_ruleset(sandbox: Sandbox, version: int) -> int:
     if version >= VERSION_WITH_TCP and not may_use_tcp:
         denied_network_rights = CONNECT_TCP
 
-    # A scope is a way to reach other processes, which Landlock confines to those within the sandbox.
+    # Each scope, such as `SIGNALS`, closes one way to reach the processes outside the sandbox.
     scopes = 0
     if version >= VERSION_WITH_SCOPES:
         scopes = SIGNALS
@@ -98,7 +100,7 @@ def _create_ruleset(sandbox: Sandbox, version: int) -> int:
 
     # This is the kernel's `struct landlock_ruleset_attr`.
     attributes = struct.pack("=QQQ", denied_file_rights, denied_network_rights, scopes)
-    return _syscall(CREATE_RULESET, attributes, ctypes.c_size_t(len(attributes)), 0)
+    return _syscall(CREATE_RULESET, attributes, ctypes.c_size_t(len(attributes)), NO_FLAGS)
 
 
 def _paths_with_their_rights(sandbox: Sandbox, version: int) -> list[tuple[list[str], int]]:
@@ -160,7 +162,7 @@ def _with_copy_fallback(rename: Callable[..., None]) -> Callable[..., None]:
         try:
             rename(src, dst, **folder_fds)
         except OSError as error:
-            # With `src_dir_fd` or `dst_dir_fd`, the paths start at other folders than the copy would assume.
+            # `_move_by_copying` cannot handle paths that are relative to a `src_dir_fd` or `dst_dir_fd`.
             has_folder_fds = any(folder_fds.values())
             if error.errno != errno.EXDEV or has_folder_fds:
                 raise
@@ -201,7 +203,7 @@ def _add_rule(ruleset_fd: int, path: str, rights: int) -> None:
         if not os.path.isdir(path):
             rights &= FILE_RIGHTS  # Landlock rejects a rule that gives a file the rights of a folder.
         rule = struct.pack("=Qi", rights, path_fd)  # This is a `struct landlock_path_beneath_attr`.
-        _syscall(ADD_RULE, ruleset_fd, PATH_BENEATH, rule, 0)
+        _syscall(ADD_RULE, ruleset_fd, PATH_BENEATH, rule, NO_FLAGS)
     finally:
         os.close(path_fd)
 

@@ -84,7 +84,7 @@ def _wait_for_demo(demo_pid: int, channel: socket.socket) -> tuple[int, int]:
         readable_fds, _, _ = select.select([child_ended_fd, channel.fileno(), STDIN_FD], [], [])
         if child_ended_fd in readable_fds:
             os.read(child_ended_fd, 1024)  # The pipe is emptied, so that the next `select` waits again.
-        else:
+        else:  # The builder has closed the channel or died.
             os.kill(demo_pid, signal.SIGKILL)
 
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux KiB.
@@ -109,14 +109,15 @@ def _kill_leftover_processes(demo_pid: int) -> None:
     memory first.
     """
     deadline = time.monotonic() + TRACKER_SECONDS
-    while _has_children_after_reaping():  # The children of each process that we kill become our own.
+    # This takes several rounds, since Linux hands us the children of each process that we kill.
+    while _has_children_after_reaping():
         is_past_deadline = time.monotonic() > deadline
         if is_past_deadline:
             _kill_group(demo_pid)
         for child_pid in _child_pids():
             if is_past_deadline or not _is_resource_tracker(child_pid):
                 os.kill(child_pid, signal.SIGKILL)
-    # Only Linux makes the orphans our children. Elsewhere they are found through the demo's process group.
+    # Other systems do not hand us the orphans, so there we reach them through the demo's process group.
     _kill_group(demo_pid)
 
 

@@ -54,8 +54,8 @@ def at_exit() -> None:
         if is_status_known and not _finalization_has_effects():
             _exit_without_finalization()
 
-    # The garbage collector ignores the modules that the fork server has frozen. It has to collect them now,
-    # since one of them may be all that keeps a file of the demo open.
+    # A module that the fork server has frozen may keep a file of the demo open, so Python's exit has to
+    # be able to collect it.
     gc.unfreeze()
     # Plain Python finalizes none of a script's variables while a thread still runs in it, so neither do we.
     if is_status_known and not _demo_runs_in_a_thread():
@@ -114,6 +114,7 @@ def _objects_reachable_from_demo() -> list[Any]:
         obj = unvisited_objects.popleft()
         reached_objects.append(obj)
         for referent in gc.get_referents(obj):
+            # The garbage collector tracks containers and instances, but no plain numbers or strings.
             is_new_container = gc.is_tracked(referent) and id(referent) not in seen_ids
             if is_new_container and not _is_module_namespace(referent):
                 seen_ids.add(id(referent))
@@ -140,7 +141,7 @@ def _is_demo_namespace(namespace: dict[str, Any]) -> bool:
 
 
 def _demo_runs_in_a_thread() -> bool:
-    """Return whether a daemon thread is still in the demo's code."""
+    """Return whether any thread is still in the demo's code. At exit, that can only be a daemon thread."""
     for innermost_frame in sys._current_frames().values():
         for frame, _ in traceback.walk_stack(innermost_frame):
             if _is_demo_namespace(frame.f_globals):
@@ -188,7 +189,7 @@ def _finalizer_may_have_work(obj: Any) -> bool:
     if type(obj) in FILE_TYPES:
         return not obj.closed and bool(obj.writable())
     if type(obj) is GeneratorType:
-        return _is_suspended(obj)  # Deleting such a generator runs its `finally` clauses.
+        return _is_suspended(obj)  # Deleting a suspended generator runs its `finally` clauses.
     is_stream_in_memory = type(obj) in (io.BytesIO, io.StringIO)
     return not is_stream_in_memory
 

@@ -17,10 +17,10 @@ class Animations:
         """Arrange to call `on_created(figure)` and `on_saved(figure, filename)` for each animation."""
         self.on_created = on_created
         self.on_saved = on_saved
-        # This maps each figure to its animation. The reference is weak, since on a screen too an animation
-        # plays only as long as the demo keeps it.
+        # This maps each figure to a weak reference to its animation. As in plain Matplotlib, an animation
+        # plays only while the demo holds on to it.
         self.by_figure = weakref.WeakKeyDictionary[Any, weakref.ref[Any]]()
-        # This maps the HTML from a call like `to_jshtml` to its animation, which the page shows in its place.
+        # This maps the HTML player from a call like `to_jshtml` to the animation that it plays.
         self.by_player_html: dict[str, Any] = {}
         self.is_saving = False
         after_import("matplotlib.animation", self.watch_animations)

@@ -68,14 +68,16 @@ def _is_numpy_assert(function: ast.expr, dotted_names: dict[str, str]) -> bool:
 
     `dotted_names` has the full name behind each name that the script imports.
     """
+    # The loop takes `np.testing.assert_allclose` apart from the right, until only `np` is left.
     attributes: list[str] = []
-    while isinstance(function, ast.Attribute):
-        attributes.insert(0, function.attr)
-        function = function.value
-    if not isinstance(function, ast.Name):
+    node = function
+    while isinstance(node, ast.Attribute):
+        attributes.insert(0, node.attr)
+        node = node.value
+    if not isinstance(node, ast.Name):
         return False
 
-    first_name = dotted_names.get(function.id, function.id)
+    first_name = dotted_names.get(node.id, node.id)
     full_name = ".".join([first_name, *attributes])
     return full_name.startswith("numpy.testing.assert_")
 

@@ -42,7 +42,7 @@ class Displays:
         """`display_bundle` shows a bundle and returns its id. Matplotlib's figures go to `figures`."""
         self.figures = figures
         self.display_bundle = display_bundle
-        self.has_plotly_script = False
+        self.has_sent_plotly_js = False
         after_import("plotly.io._renderers", self.watch_plotly)
         if figures.is_notebook:
             # In Jupyter, `display` needs no import. If IPython runs, it puts its own in this place.
@@ -56,9 +56,9 @@ class Displays:
             plotly_offline = import_module("plotly.offline")
             plotly_io = import_module("plotly.io")
             bundle: Bundle = {PLOTLY: plotly_io.to_json(fig)}
-            if not self.has_plotly_script:  # The script is large, so only the first figure carries it.
+            if not self.has_sent_plotly_js:  # Plotly's JavaScript is large, so it is sent only once.
                 bundle[PLOTLY_SCRIPT] = plotly_offline.get_plotlyjs().encode()
-                self.has_plotly_script = True
+                self.has_sent_plotly_js = True
             self.display_bundle(bundle)
 
         module.show = show
@@ -142,7 +142,7 @@ def _holds_matplotlib_object(value: Any, max_depth: int = 3) -> bool:
         items = value
     elif "numpy" in packages and getattr(value, "dtype", None) == DTYPE_OF_PYTHON_OBJECTS:
         items = value.flat
-    else:
+    else:  # The value is no container.
         return _is_plot_of_another_library(value)
 
     if max_depth == 0:
@@ -158,7 +158,7 @@ def _package_of(cls: type) -> str:
 
 
 def _is_plot_of_another_library(value: Any) -> bool:
-    """Return whether an object has a figure among its attributes, and no `repr` of its own to show."""
+    """Return whether a value is like seaborn's `FacetGrid`: it holds a figure and defines no `__repr__`."""
     classes = [cls for cls in type(value).__mro__ if cls is not object]
     has_own_repr = any("__repr__" in vars(cls) for cls in classes)
     attributes = getattr(value, "__dict__", {}).values()

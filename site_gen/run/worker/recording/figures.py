@@ -68,9 +68,10 @@ class Figures:
         self.creating_lines = weakref.WeakKeyDictionary[Any, list[int]]()
         self.last_drawings = weakref.WeakKeyDictionary[Any, LastDrawing]()
         self.records = weakref.WeakKeyDictionary[Any, FigureRecord]()
-        self.pyplot_numbers = weakref.WeakKeyDictionary[Any, int]()  # A closed figure loses its `number`.
+        # We note the `number` of each figure that a block leaves open, since closing the figure removes it.
+        self.pyplot_numbers = weakref.WeakKeyDictionary[Any, int]()
 
-        self.block = 0
+        self.current_block = 0
         self.records_by_file: dict[str, FigureRecord] = {}
         self.last_shown_figure: Any = None
         self.display_ids_in_cell: set[str] = set()  # The running cell shows these displays.
@@ -99,9 +100,9 @@ class Figures:
             self.creating_lines[figure] = self.running_lines()
 
         def show(figure: Any, warn: bool = True) -> None:
-            if figure in _open_figures():
-                return  # On a screen, its window would stay open. Like any open figure, it is shown later.
-            self.show(figure)
+            """Show a figure now, unless pyplot has it open. Every open figure is shown later anyway."""
+            if figure not in _open_figures():
+                self.show(figure)
 
         figure_class.__init__ = init_and_note
         savefig = _keeping_stale_flag(figure_class.savefig)
@@ -119,9 +120,8 @@ class Figures:
                 settings["svg.hashsalt"] = "site-gen"  # Otherwise the ids in an SVG are random.
             original_savefig(figure, fname, **options)
 
-            # Matplotlib adds the default format's suffix to a name that has none.
-            is_path = isinstance(fname, str | os.PathLike)
-            if is_path and not os.path.isfile(fname):
+            if isinstance(fname, str | os.PathLike) and not os.path.isfile(fname):
+                # The file is not at this path, so Matplotlib has added the default format's suffix.
                 fname = f"{os.fspath(fname)}.{settings['savefig.format']}"
             if not self.animations.is_saving:  # An animation saves each of its frames through this method.
                 self.note_saved(figure, fname)
@@ -151,7 +151,7 @@ class Figures:
         pyplot.savefig = savefig
         pyplot.FigureManagerBase.show = lambda _: None  # The original would warn that Agg has no window.
 
-    def note_changes(self, figure: Any) -> None:
+    def note_if_changed(self, figure: Any) -> None:
         """If a figure has changed, assign it to the current block and mark its picture as outdated."""
         last_drawing = self.last_drawings.get(figure)
         # Matplotlib sets `stale` at every change, but drawing clears it, so we also compare what is plotted.
@@ -159,16 +159,16 @@ class Figures:
         if not has_changed:
             return
 
-        if last_drawing and last_drawing.block != self.block:
-            self.spans_blocks = True
-        self.last_drawings[figure] = LastDrawing(self.block, plotted_artists(figure))
-        figure.stale = False
+        if last_drawing and last_drawing.block != self.current_block:
+            self.spans_blocks = True  # This block draws on a figure of an earlier one.
+        self.last_drawings[figure] = LastDrawing(self.current_block, plotted_artists(figure))
+        figure.stale = False  # The flag then tells us of the next change.
         if figure in self.records:
             self.records[figure].is_current = False
 
     def valid_record_of(self, figure: Any) -> FigureRecord | None:
         """Return the record of a figure's picture, if the page still has it and it shows the same data."""
-        self.note_changes(figure)
+        self.note_if_changed(figure)
         record = self.records.get(figure)
         if not record or record.contents != plotted_artists(figure):
             return None
@@ -196,18 +196,18 @@ class Figures:
         if suffix in PICTURES:
             self.display_saved_figure(figure, path)
         elif suffix in UNSHOWABLE_FORMATS:
-            # For such a file we draw a picture that the demo has not asked for. The demo must not fail if
-            # that is impossible, as when TeX can make only a PDF.
+            # A page cannot show a format like PDF, so we draw a picture that the demo has not asked for.
+            # The demo must not fail if that is impossible, as when TeX can make only a PDF.
             with suppress(Exception):
                 self.display_saved_figure(figure, path)
 
     def display_saved_figure(self, figure: Any, path: str) -> None:
-        """Put a saved figure on the page, unless an earlier file of it serves just as well."""
+        """Put a saved figure on the page if it is saved for the first time, changed or in a better format."""
         record = self.valid_record_of(figure)
-        if self.last_drawings[figure].block != self.block:
-            self.spans_blocks = True
+        if self.last_drawings[figure].block != self.current_block:
+            self.spans_blocks = True  # This block saves a figure that an earlier one has drawn.
 
-        if record is None or not record.file:  # These data are saved for the first time.
+        if record is None or not record.file:  # What the figure plots is saved for the first time.
             self.display_file(figure, path, replaced_record=record)
         elif not record.is_current:  # The earlier file shows another state of the figure, so both stay.
             self.display_file(figure, path, replaced_record=None)
@@ -215,15 +215,13 @@ class Figures:
             self.display_file(figure, path, replaced_record=record)
 
     def display_file(self, figure: Any, path: str, replaced_record: FigureRecord | None) -> None:
-        """Display the file in which a figure was saved, and withdraw the pictures that it replaces.
-
-        Those are the picture of `replaced_record`, and that of an overwritten file unless it was shown.
-        """
+        """Display the file in which a figure was saved, in place of the picture of `replaced_record`."""
         overwritten_record = self.records_by_file.get(path)
         replaces_shown_picture = replaced_record is not None and replaced_record.is_shown
         self.records_by_file[path] = self.display_figure(figure, file=path, is_shown=replaces_shown_picture)
         if replaced_record:
             self.withdraw(replaced_record.display_id)
+        # A picture that was only saved, and never shown, leaves the page when its file is overwritten.
         if overwritten_record and not overwritten_record.is_shown:
             self.withdraw(overwritten_record.display_id)
 
@@ -240,11 +238,11 @@ class Figures:
             or (if_not_in_cell and self.is_shown_outside_cell(record))
         ):
             self.show_new_picture(figure)
-        else:
-            self.make_permanent(figure, record)
+        else:  # The page already has a picture that is good enough.
+            self.keep_on_page(figure, record)
 
     def is_shown_outside_cell(self, record: FigureRecord) -> bool:
-        """Return whether a picture was shown, but is not among the displays of the running cell."""
+        """Return whether a record's picture was shown, but is not among the running cell's displays."""
         return record.is_shown and record.display_id not in self.display_ids_in_cell
 
     def show_new_picture(self, figure: Any) -> None:
@@ -253,8 +251,8 @@ class Figures:
         if has_content or self.animations.animation_of(figure):
             self.display_figure(figure, is_shown=True)
 
-    def make_permanent(self, figure: Any, record: FigureRecord) -> None:
-        """If a picture was only saved, replace it by one that stays on the page even without its file."""
+    def keep_on_page(self, figure: Any, record: FigureRecord) -> None:
+        """Make the picture of a figure that was only saved stay on the page, even if its file is deleted."""
         if record.is_shown:
             return
         self.withdraw(record.display_id)
@@ -271,14 +269,15 @@ class Figures:
         bundle = self.figure_bundle(figure, is_shown=is_shown, file=file)
         if block is None:
             block = self.block_of(figure)
-        if block == self.block:
+        if block == self.current_block:
             display_id = self.display(bundle)
         else:
             display_id = self.display(bundle, block)  # The picture goes to the end of that earlier block.
         self.display_ids_in_cell.add(display_id)
 
-        if not self.is_notebook and figure in self.pyplot_numbers:
-            # A script's figure that has a picture in this block no longer counts as left open there.
+        was_left_open = figure in self.pyplot_numbers
+        if was_left_open and not self.is_notebook:
+            # In a script, a figure counts as left open only in the blocks that have no picture of it.
             self.left_open.discard((block, self.pyplot_numbers[figure]))
         record = FigureRecord(display_id, block, plotted_artists(figure), file, is_shown)
         self.records[figure] = record
@@ -287,7 +286,7 @@ class Figures:
     def block_of(self, figure: Any) -> int:
         """Return the running cell in a notebook, and in a script the block that last drew on a figure."""
         if self.is_notebook:
-            return self.block
+            return self.current_block
         return self.last_drawings[figure].block
 
     def figure_bundle(self, figure: Any, *, is_shown: bool, file: str = "") -> Bundle:
@@ -303,10 +302,10 @@ class Figures:
             bundle[DESCRIPTION] = description
 
         mime_type_of_file = _picture_type(file)
-        if mime_type_of_file is None:
+        if mime_type_of_file is None:  # There is no file, or a page cannot show its format.
             bundle.update(self.drawn_picture(figure))
         elif is_shown:
-            # A shown picture stays on the page whatever becomes of its file, so the bundle needs a copy.
+            # The file's name is not enough for a shown picture, which stays even if its file is deleted.
             bundle[mime_type_of_file] = Path(file).read_bytes()
         figure.stale = False  # Our own drawing does not count as a change of the figure.
         return bundle
@@ -320,10 +319,10 @@ class Figures:
 
     def redraw(self, figure: Any) -> Bundle:
         """Return a new picture of a figure for a display that is updated, and count the figure as shown."""
-        self.note_changes(figure)
+        self.note_if_changed(figure)
         # The record has no display id, since the caller puts the picture into displays of its own.
         self.records[figure] = FigureRecord(
-            display_id="", block=self.block, contents=plotted_artists(figure), is_shown=True
+            display_id="", block=self.current_block, contents=plotted_artists(figure), is_shown=True
         )
         return self.figure_bundle(figure, is_shown=True)
 
@@ -340,11 +339,11 @@ class Figures:
         In a notebook, also show and close them, unless the block `defers_figures` to the next one.
         """
         for figure in _open_figures():
-            # In a notebook every open figure counts, since its cell is meant to close it. In a script, only
-            # a figure without a picture counts, since a later block may still finish it.
+            # A notebook's cell is meant to close all its figures. In a script, a figure counts as left
+            # open only if it has no picture yet, since a later block may still finish it.
             if self.is_notebook or not self.valid_record_of(figure):
                 self.pyplot_numbers[figure] = figure.number
-                self.left_open.add((self.block, figure.number))
+                self.left_open.add((self.current_block, figure.number))
         if self.is_notebook and not defers_figures:
             self.show_and_close()
 

@@ -16,7 +16,7 @@ from typing import Any
 
 
 def plotted_artists(figure: Any) -> list[weakref.ref[Any]]:
-    """Return weak references to what is plotted. A new curve changes them, but not a new layout or title."""
+    """Return weak references to a figure's axes and the data in them, leaving out titles and labels."""
     artists = []
     for axes in figure.axes:
         artists += [axes, *axes.lines, *axes.collections, *axes.images, *axes.patches]
@@ -25,7 +25,7 @@ def plotted_artists(figure: Any) -> list[weakref.ref[Any]]:
 
 def figure_png(figure: Any) -> bytes:
     """Return a figure as a PNG, which grows to take in labels that stick out, up to five times its size."""
-    figure.draw_without_rendering()  # This lays the figure out, so that its labels have their places.
+    figure.draw_without_rendering()  # This gives the labels their places.
     figure_box = figure.bbox_inches
     bbox_class = type(figure_box)
     box_with_labels = bbox_class.union([figure_box, figure.get_tightbbox()])
@@ -37,7 +37,7 @@ def figure_png(figure: Any) -> bytes:
     tolerance_inches = 0.01
     margin_inches = 0.05
     has_grown = grown_box.width + grown_box.height > figure_box.width + figure_box.height + tolerance_inches
-    saved_box = grown_box.padded(margin_inches) if has_grown else None  # None is the figure's own box.
+    saved_box = grown_box.padded(margin_inches) if has_grown else None  # None keeps the figure's size.
     png = io.BytesIO()
     figure.savefig(png, format="png", bbox_inches=saved_box)
     return png.getvalue()
@@ -84,7 +84,7 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
     animation._fig.canvas.draw_idle = lambda: None  # Otherwise each frame is drawn twice.
     with suppress(StopIteration):
         animation.save(os.devnull, collector, progress_callback=collector.note_progress)
-    if not frames:  # The animation's frames came from an iterator that is used up.
+    if not frames:  # The animation's iterator of frames is used up.
         still_png = figure_png(animation._fig)
         frames.append(pillow.open(io.BytesIO(still_png)))
 
@@ -114,7 +114,7 @@ def animation_gif_in_fork(animation: Any) -> bytes:
                 sys.stdout = sys.stderr = io.StringIO()  # What the frames print is dropped.
                 os.write(file.fileno(), animation_gif(animation))
                 exit_code = 0
-            except BaseException as error:
+            except BaseException as error:  # A frame may even call `sys.exit`.
                 os.write(file.fileno(), f"{type(error).__name__}: {error}".encode())
             finally:
                 os._exit(exit_code)  # The child must never go on with the rest of the demo.

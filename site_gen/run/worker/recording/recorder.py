@@ -41,12 +41,12 @@ class Recorder:
         self.marker_token = request["token"]  # The builder knows our markers in the output by this text.
         self.blocks_deferring_figures = request["defers_figures"]
         self.quoted_items = request["items"]  # Prose quotes these expressions, such as `scores[0]`.
-        self.pid = os.getpid()
+        self.demo_pid = os.getpid()
         self.output_fd = os.dup(STDOUT_FD)  # The demo may redirect its own stdout.
 
         self.current_block = 0
         self.display_numbers = itertools.count()
-        self.file_versions = self.file_versions_now()
+        self.file_versions_at_block_start = self.file_versions_now()
         self.values: dict[str, NotedValue] = {}  # The keys are variable names and quoted items.
 
         self.figures = Figures(
@@ -63,7 +63,7 @@ class Recorder:
 
     def is_in_forked_child(self) -> bool:
         """Return whether this process is a fork of the demo's, which runs on through the same script."""
-        return os.getpid() != self.pid
+        return os.getpid() != self.demo_pid
 
     def mark_output(self, kind: str, value: object) -> None:
         """Write a marker into the printed output, which gives an event its exact place in that output."""
@@ -76,7 +76,7 @@ class Recorder:
         original_write = stream.write
 
         def mark_and_write(text: str) -> Any:
-            # A check has a mark such as [ok] or [FAIL], so the test for a bracket rules out most texts.
+            # A check is a printed line with a mark like [ok] or [FAIL]. Most texts have no bracket at all.
             if isinstance(text, str) and "[" in text:
                 may_be_check = "ok]" in text or "fail" in text.lower()
                 if may_be_check:
@@ -136,7 +136,7 @@ class Recorder:
         self, display_id: str, bundle: Mapping[str, str | bytes], block: int | None = None
     ) -> None:
         """Log what the display with this id shows, in place of anything that it showed before."""
-        # The script's running lines are passed to the builder as one more form of the bundle.
+        # Beside the bundle's own forms, the builder gets the script's running lines under the key `LINES`.
         text_forms = {LINES: json.dumps(self.lines_on_stack())}
         base64_forms = {}  # The log is JSON, which has no bytes, so binary forms go into it as Base64.
         for mime_type, content in bundle.items():
@@ -163,7 +163,7 @@ class Recorder:
         self.mark_output("clear", value=wait)
         self.figures.display_ids_in_cell.clear()  # The cell no longer shows any figure.
         # Plotly's JavaScript comes with the first Plotly figure, which may just have been cleared.
-        self.displays.has_plotly_script = False
+        self.displays.has_sent_plotly_js = False
 
     def note_assert(self, index: int, passed: bool) -> None:
         """Log the outcome of the `assert` with this index, and the script's lines that are running."""
@@ -184,15 +184,16 @@ class Recorder:
         self.flush_stdout()
 
         self.current_block = block
-        self.figures.block = block
+        self.figures.current_block = block
         self.mark_output("block", block)
         self.log.record("block", block)
 
     def log_written_files(self) -> None:
         """Log the files that the current block has written."""
-        old_versions = self.file_versions
-        self.file_versions = self.file_versions_now()
-        for path, version in self.file_versions.items():
+        old_versions = self.file_versions_at_block_start
+        new_versions = self.file_versions_now()
+        self.file_versions_at_block_start = new_versions  # The next block starts here.
+        for path, version in new_versions.items():
             # A quick rewrite can leave a file's size and time as they were, but the audit hook has seen it.
             if version != old_versions.get(path) or path in self.audit_hook.rewritten_files:
                 self.log.record("wrote", os.path.relpath(path, self.folder))
@@ -206,7 +207,7 @@ class Recorder:
         old_values = self.values
         self.values = {}
         variable_values = list(quotable_values(self.variables))
-        # Reading a property could change what later blocks compute, so that waits until the last block.
+        # Only the last block may run a property's code, which could change what later blocks compute.
         item_values = list(quotable_items(self.variables, self.quoted_items, may_run_code=is_last_block))
         for name, kind_and_text in variable_values + item_values:
             is_unchanged = name in old_values and old_values[name].kind_and_text == kind_and_text
@@ -241,7 +242,8 @@ class Recorder:
         # C code can start a program unseen by the audit hook, so any child process counts as a use of PATH.
         if _has_had_children():
             self.log.record("used_path", value=True)
-        top_level_modules = [name for name in list(sys.modules) if "." not in name]
+        module_names = list(sys.modules)  # We take a copy, since another thread may still be importing.
+        top_level_modules = [name for name in module_names if "." not in name]
         self.log.record("modules", top_level_modules)
         self.finish_figures()
 

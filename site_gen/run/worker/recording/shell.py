@@ -66,13 +66,13 @@ class Publisher(DisplayPublisher):
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
         """Show the forms in `data`, which are keyed by MIME type, or update earlier displays with them.
 
-        A display can have a name, which IPython calls its `display_id`. An update replaces every display of
-        its name. A new display of that name does so too, unless it is a figure.
+        A display can have a name, as in `display(x, display_id="loss")`. Publishing under a name replaces
+        the earlier displays of that name, except that a new figure leaves them alone.
         """
         recorder: Recorder = self.shell.recorder
         is_update = options.get("update")
         name = self._display_name_in(options)
-        # The shell keeps a name's list, so a later update finds the ids that are appended to it below.
+        # These are the ids of the displays with this name. We append to the shell's own list.
         display_ids: list[str] = self.shell.displays_by_name.setdefault(name, []) if name else []
         figure = self._figure_in(data)
 
@@ -135,10 +135,10 @@ class Shell(InteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         """Return a cell with its magics turned into Python."""
         compiler: Any = self.compile
-        # The magics of the script's own cells were turned into Python when the script was read.
-        # Only a cell of one line still needs IPython, since a bare name such as `ls` can be a magic.
         has_several_lines = "\n" in compiler.cell_source
         if compiler.is_running_cell(raw_cell) and has_several_lines:
+            # This cell's magics became Python when the script was read. That would not be enough for a
+            # cell of one line, in which even a bare name like `ls` can be a magic.
             return raw_cell
         python_source: str = super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
         return python_source
@@ -159,7 +159,7 @@ class Shell(InteractiveShell):
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """Note an exception that IPython has caught, in place of printing it.
 
-        IPython goes on after some, such as one in a `_repr_*_` method or in a script that `%run` runs.
+        IPython would otherwise just go on after an error in a `_repr_*_` method or in a script of `%run`.
         """
         exception_info = exc_tuple or sys.exc_info()
         error = exception_info[1]  # The three items are the exception's type, itself, and its traceback.
@@ -199,9 +199,8 @@ def run_cells(
 
     assigned_names: list[str] = []
     for block, statements in statements_by_block(tree, request):
-        displays_last_expression = block in request["has_value"]
-        if not displays_last_expression and _is_constant(statements[-1]):
-            statements.pop()  # The string of a docstring or a Markdown cell is no value to display.
+        if block not in request["has_value"] and _is_constant(statements[-1]):
+            statements.pop()  # IPython would display a docstring or a Markdown cell as the block's value.
         if not statements:
             continue
         if block > 0:  # The recorder starts in the first block.
