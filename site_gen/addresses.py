@@ -103,7 +103,10 @@ def manifest(name: str) -> str:
 
 
 def is_internal(address: str) -> bool:
-    """Return whether only our own pages request an address: an asset, a manifest or a variant's output."""
+    """Return whether an address is that of an asset, a manifest or a variant's output.
+
+    The site's own pages load these files, so nobody else is expected to link to them.
+    """
     is_asset = address.startswith("assets/")
     return is_asset or bool(MANIFEST_OR_VARIANT.search(address))
 
@@ -162,9 +165,9 @@ def resolve_link(link: str, folder: str = "terms") -> str:
 
 @lru_cache(maxsize=100_000)
 def url(address: str, root: str | None = "../") -> str:
-    """Return an address as a percent-encoded URL. `root` is the URL of the site's root, and None means "".
+    """Return an address as a percent-encoded URL, after the URL of the site's `root` if there is one.
 
-    The default root suits all pages that lie one folder deep, which is all but the home page.
+    `terms/a b.html` gives `../terms/a%20b.html`. That default root suits any page that lies one folder deep.
     """
     encoded_address = quote(address, errors="surrogateescape")  # A file's name need not be valid UTF-8.
     return (root or "") + encoded_address

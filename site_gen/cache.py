@@ -73,7 +73,7 @@ def _paths_in(folder: str) -> list[str]:
 
 
 def code_version(code_folder: Path, *dependency_versions: str) -> str:
-    """Return a cache version: a hash of the Python files below a folder, and of the code that they use."""
+    """Return a hash of the Python files below a folder, and of the versions of the code they depend on."""
     python_files = sorted(code_folder.rglob("*.py"))
     sources = [file.read_bytes() for file in python_files]
     return hash_of(*dependency_versions, *sources)
@@ -88,7 +88,7 @@ class DiskCache:
 
     def __init__(self, folder: Path, cache_version: str = "") -> None:
         self.folder = folder
-        self.cache_version = cache_version.encode()
+        self.cache_version = cache_version.encode()  # Values stored under another version count as missing.
 
     def get(self, name: str, version: object = None) -> Any:
         """Return the value of this name and version, or None if there is none or its file is damaged."""
@@ -134,9 +134,10 @@ class DiskCache:
 
     def _checksum(self, pickled: bytes | memoryview) -> bytes:
         """Return the CRC-32 of the cache version and a pickled value."""
-        # Earlier releases stored values without versions. The word "versioned" makes their checksums wrong.
-        version_checksum = zlib.crc32(b"versioned " + self.cache_version)
-        checksum = zlib.crc32(pickled, version_checksum)
+        # Earlier releases pickled in another layout. This prefix makes their files fail the checksum.
+        layout_prefix = b"versioned "
+        checksum = zlib.crc32(layout_prefix + self.cache_version)
+        checksum = zlib.crc32(pickled, checksum)
         return checksum.to_bytes(CHECKSUM_SIZE)
 
 

@@ -125,9 +125,9 @@ def _add_worktree(repository: Path, commit: str, checkout: Path, cleanup: ExitSt
 
     Each initialized submodule is checked out too. `cleanup` removes the worktrees when it closes.
     """
-    # `read-tree` writes the files in a second step, to avoid the post-checkout hook and a sparse checkout.
     run_git(repository, "worktree", "add", "--detach", "--no-checkout", str(checkout), commit)
     cleanup.callback(_remove_worktree, repository, checkout)
+    # `read-tree` writes the files, since a checkout would run the post-checkout hook and might be sparse.
     run_git(checkout, "read-tree", "--reset", "-u", "--no-sparse-checkout", "--no-recurse-submodules", commit)
     _copy_line_endings(repository, commit, checkout)
 

@@ -94,9 +94,8 @@ def _subfolders_by_real_path(parent: str, subfolder_names: list[str]) -> dict[st
             continue
         path = f"{parent}/{name}"
         real_path = os.path.realpath(path)
-        # A folder's own name takes the place of a symbolic link to it, but a link never replaces a name.
         if real_path in name_by_real_path and os.path.islink(path):
-            continue
+            continue  # This symbolic link leads to a folder that has a name already.
         name_by_real_path[real_path] = name
     return name_by_real_path
 

@@ -25,5 +25,5 @@ class Policy:
     local_port: int | None = None  # `verify` serves the inputs there.
 
     def paths(self) -> list[str]:
-        """Return the further paths that the demo may read, with `~` expanded to the home folder."""
+        """Return the paths that the demo may read besides its inputs, with `~` expanded."""
         return [os.path.expanduser(path) for path in self.reads]

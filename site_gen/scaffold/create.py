@@ -96,7 +96,8 @@ def _workflow_path(folder: Path, subfolder: str) -> str:
     path_to_top = "../" * subfolder.count("/")
     workflows_folder = f"{path_to_top}.github/workflows"
     usual_path = f"{workflows_folder}/site.yml"
-    if subfolder and (folder / usual_path).exists():  # That workflow is for something else in the repository.
+    # A dictionary in a subfolder shares the repository, so an existing site.yml belongs to something else.
+    if subfolder and (folder / usual_path).exists():
         return f"{workflows_folder}/site-{as_key(subfolder)}.yml"
     return usual_path
 
@@ -117,8 +118,8 @@ def _site_name(folder: Path, subfolder: str) -> str:
             return title
 
     # A subfolder's name such as "web" says nothing, so the repository's name is taken in its place.
-    has_generic_name = folder.name.casefold() in GENERIC_FOLDERS
-    folder_name = top_of(folder).name if subfolder and has_generic_name else folder.name
+    is_generic_subfolder = subfolder != "" and folder.name.casefold() in GENERIC_FOLDERS
+    folder_name = top_of(folder).name if is_generic_subfolder else folder.name
     words = FOLDER_WORD_SEPARATOR.sub(" ", folder_name).strip()
     return words.capitalize() or "Dictionary"
 
@@ -131,16 +132,16 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
 
     entry_files_by_key = {_folded_stem(file): file for file in layout.entry_files(root)}
     demo_files = layout.files_under(root / demos_dir)
-    script_names = {_folded_stem(file) for file in demo_files if file.suffix == ".py"}
+    demo_names = {_folded_stem(file) for file in demo_files if file.suffix == ".py"}
     folded_key = key.casefold()
     if folded_key in entry_files_by_key:
         existing_path = entry_files_by_key[folded_key].relative_to(root)
         raise SiteGenError(f"{existing_path} has this key already; nothing was written")
     # The page of the demo NAME has the same address as an entry with the key NAME-demo.
-    if folded_key.endswith("-demo") and folded_key.removesuffix("-demo") in script_names:
+    if folded_key.endswith("-demo") and folded_key.removesuffix("-demo") in demo_names:
         raise SiteGenError(f"a demo's page has the address terms/{key}.html already; choose another key")
 
-    demo_name = _free_demo_name(root, key, demos_dir, entry_files_by_key.keys(), script_names)
+    demo_name = _free_demo_name(root, key, demos_dir, entry_files_by_key.keys(), demo_names)
     # The schema is written anew, since this release of site-gen may know more fields than the last one.
     write_atomically(root / layout.SCHEMA, entry_schema().encode())
     lines = _write_missing_files(root, _entry_files(key, demo_name, demos_dir, is_sample=False))
@@ -148,19 +149,21 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
 
 
 def _free_demo_name(
-    root: Path, key: str, demos_dir: str, entry_keys: Container[str], script_names: Container[str]
+    root: Path, key: str, demos_dir: str, entry_keys: Container[str], demo_names: Container[str]
 ) -> str:
     """Return the first of KEY, KEY_demo, KEY_demo2 and so on that a new entry's demo can have as its name.
 
-    `entry_keys` and `script_names` are those that the dictionary has already, casefolded.
+    `entry_keys` and `demo_names` are those that the dictionary has already, casefolded.
     """
 
     def is_free(name: str) -> bool:
-        is_page_address_taken = f"{name}-demo".casefold() in entry_keys
-        if hides_module(name) or is_page_address_taken:
+        """Return whether a demo of this name would clash with no module, entry or other demo."""
+        # The page of the demo NAME has the same address as an entry with the key NAME-demo.
+        if hides_module(name) or f"{name}-demo".casefold() in entry_keys:
             return False
-        has_script = name.casefold() in script_names
-        return not has_script or _is_left_over(root, key, name, demos_dir)
+        if name.casefold() in demo_names:
+            return _is_left_over(root, key, name, demos_dir)
+        return True
 
     for name in (key, f"{key}_demo"):
         if is_free(name):
@@ -203,8 +206,8 @@ def _render(template_name: str, **values: object) -> bytes:
 def _write_missing_files(root: Path, files: Mapping[str, bytes]) -> list[str]:
     """Write the files that do not exist yet, and return a line for the user about each file."""
     missing_paths = [path for path in files if not os.path.lexists(root / path)]
-    # The first file is mkdocs.yml or the new entry, and the command refuses to run once that exists.
-    # It is written last, so that an interrupted command can be run again.
+    # `init` and `new` refuse to run once the first of their files exists: mkdocs.yml, or the new entry.
+    # Writing in reverse order leaves that file for last, so an interrupted command can be run again.
     for path in reversed(missing_paths):
         write_atomically(root / path, files[path])
 

@@ -31,15 +31,15 @@ class InstallSource:
 def installed_source() -> InstallSource:
     """Return a URL for the running version of site-gen if there is one, or else a wheel of it."""
     # In this file, pip records where a package came from if not from an index. PEP 610 describes it.
-    origin_json = distribution("site-gen").read_text("direct_url.json")
-    origin = json.loads(origin_json) if origin_json else {}
-    url = origin.get("url", "")
+    direct_url_json = distribution("site-gen").read_text("direct_url.json")
+    direct_url = json.loads(direct_url_json) if direct_url_json else {}
+    url = direct_url.get("url", "")
 
     # A workflow has neither this machine's files nor its SSH keys, so only a web address is of use there.
     if url.startswith(("https://", "http://")):
-        return InstallSource(_requirement_from_web(origin))
+        return InstallSource(_requirement_from_web(direct_url))
 
-    is_from_local_folder = "dir_info" in origin
+    is_from_local_folder = "dir_info" in direct_url
     if is_from_local_folder:
         clone = Path(unquote(urlsplit(url).path))  # The URL is one such as "file:///home/eva/site-gen".
         clone_remote_url = remote_url(clone) or ""
@@ -49,16 +49,16 @@ def installed_source() -> InstallSource:
     return _repack_as_wheel()
 
 
-def _requirement_from_web(origin: dict[str, Any]) -> str:
+def _requirement_from_web(direct_url: dict[str, Any]) -> str:
     """Return the argument for `pip install` that fetches the archive or commit in a `direct_url.json`."""
-    url = _without_secrets(origin["url"])
-    version_control = origin.get("vcs_info")
+    url = _without_secrets(direct_url["url"])
+    version_control = direct_url.get("vcs_info")
     if not version_control:
         return url
 
     requirement = f"{version_control['vcs']}+{url}@{version_control['commit_id']}"
-    if "subdirectory" in origin:
-        requirement += f"#subdirectory={origin['subdirectory']}"
+    if "subdirectory" in direct_url:
+        requirement += f"#subdirectory={direct_url['subdirectory']}"
     return requirement
 
 

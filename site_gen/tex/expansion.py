@@ -77,7 +77,7 @@ def expand(tex: str, macros: Mapping[str, Macro]) -> str:
 def _cut_out_definition(tex: str, command: re.Match[str]) -> tuple[Macro, str]:
     r"""Return the macro that a command such as `\def` defines, and the formula without that definition.
 
-    If the definition cannot be read, the formula's size cannot be measured, so it counts as too large.
+    Raise `UnexpandableFormula` if the definition cannot be read.
     """
     definition = definition_at(tex, command.start(), NO_PLACE)
     if not definition:
@@ -127,7 +127,7 @@ def check_brackets(tex: str) -> None:
 def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int]:
     """Return the arguments of a macro that stand at the cursor, and the offset after them.
 
-    If one is missing, the formula's size cannot be measured, so it counts as too large.
+    Raise `UnexpandableFormula` if one is missing.
     """
     arguments = []
     if macro.default is not None:  # The first argument is optional.

@@ -197,9 +197,10 @@ def _latin_character_as_latex(char_with_marks: str) -> str | None:
     base = char_with_marks[0]
     # Unicode's names for quotation marks start with LEFT, RIGHT or DOUBLE.
     is_latin_or_quote = unicodedata.name(base, "").startswith(("LATIN", "LEFT", "RIGHT", "DOUBLE"))
-    is_own_command_of_latex = LATIN_LATEX.match(latex)
-    if not is_latin_or_quote or not is_own_command_of_latex:
+    if not is_latin_or_quote:
         return None
+    if not LATIN_LATEX.match(latex):
+        return None  # pylatexenc's spelling is none of LaTeX's own commands, so it may need a package.
     if NEEDS_T1.match(latex):  # Only the font encoding T1 has some commands, such as \th for þ.
         return rf"{{\fontencoding{{T1}}\selectfont {latex}}}"
     return "{" + latex + "}"
@@ -321,9 +322,9 @@ def _command_by_character(names: str) -> dict[str, str]:
     For example, "alpha beta" gives `{"α": "alpha", "β": "beta"}`.
     """
     commands = names.split()
-    is_display = False
-    formulas = tuple((f"\\{command}", is_display) for command in commands)
-    mathml_formulas = Typesetter(macros=()).typeset(formulas)
+    # A formula is a pair of its TeX and whether it is displayed.
+    inline_formulas = tuple((f"\\{command}", False) for command in commands)
+    mathml_formulas = Typesetter(macros=()).typeset(inline_formulas)
     # A variation selector may follow the character.
     characters = [as_text(mathml).rstrip("\N{VARIATION SELECTOR-1}") for mathml in mathml_formulas]
     return dict(zip(characters, commands, strict=True))

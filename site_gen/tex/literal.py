@@ -50,7 +50,11 @@ def _character_as_literal(char: str) -> str:
     has_own_font = unicodedata.decomposition(char).startswith("<font>")
     if plain_latex.isascii() and not has_own_font:
         return plain_latex
+    return _unusual_character_as_literal(char, code_point)
 
+
+def _unusual_character_as_literal(char: str, code_point: str) -> str:
+    """Return the LaTeX that prints a character by its math command if it has one, or else as a glyph."""
     glyph_latex = rf"\demovalues@char{{{code_point}}}{{{char}}}"
     math_latex = as_math_latex(char) or ""
     math_command = COMMAND.match(math_latex)

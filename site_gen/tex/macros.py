@@ -61,9 +61,9 @@ class Macro:
 
     @property
     def is_fragment(self) -> bool:
-        r"""Whether this macro has no arguments and is half of a pair, such as `\be` for `\begin{equation}`.
+        r"""Whether this macro has no arguments, and an unpaired `\begin`, `\end`, `\left` or `\right`.
 
-        The other kind of pair is `\left` and `\right`.
+        An example is `\be` for `\begin{equation}`.
         """
         has_arguments = self.count > 0
         if has_arguments:
@@ -76,13 +76,8 @@ class Macro:
 
 def without_comments(tex: str) -> str:
     r"""Return TeX without its `%` comments. An escaped `\%` stays."""
-
-    def keep_only_escape(comment_or_escape: re.Match[str]) -> str:
-        if comment_or_escape["escape"]:
-            return comment_or_escape[0]
-        return ""
-
-    return COMMENT.sub(keep_only_escape, tex)
+    # The pattern matches escapes as well as comments, so each escape is put back.
+    return COMMENT.sub(lambda match: match["escape"] or "", tex)
 
 
 def join_tex(*parts: str) -> str:
@@ -142,14 +137,14 @@ def _definitions_in(tex: str, problems: list[Problem]) -> Iterator[tuple[int, Ma
     """Yield the offset and the macro of each definition in macros.tex. Any other text adds a problem."""
     cursor = 0
     line = 1
-    previous_start = 0
+    lines_counted_until = 0  # Counting goes on from this offset, which is faster than from the top.
     while len(problems) < MAX_PROBLEMS:
         next_character = NON_SPACE.search(tex, cursor)
         if not next_character:
             return
         start = next_character.start()
-        line += tex.count("\n", previous_start, start)
-        previous_start = start
+        line += tex.count("\n", lines_counted_until, start)
+        lines_counted_until = start
         place = Place(layout.MACROS, line)
 
         longest_allowed_text = tex[start : start + MAX_LENGTH]

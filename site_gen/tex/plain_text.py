@@ -4,7 +4,6 @@ import html
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import accumulate
 from xml.etree import ElementTree
 
 HTML_ENTITY = re.compile(r"&(?!(?:lt|gt|amp|quot|apos);)\w+;")  # This matches `&nbsp;`, which XML lacks.
@@ -50,7 +49,8 @@ def plain_math(mathml: str) -> str:
 
 
 def math_tree(mathml: str) -> ElementTree.Element:
-    """Return MathML parsed as XML, which forbids control characters and lacks entities such as `&nbsp;`."""
+    """Return MathML parsed as XML."""
+    # XML forbids control characters, and lacks HTML's entities such as `&nbsp;`.
     printable_mathml = CONTROL_CHARACTER.sub(" ", mathml)
     xml = HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), printable_mathml)
     return ElementTree.fromstring(xml)
@@ -70,7 +70,7 @@ def _element_text(element: ElementTree.Element) -> str:
     is_underlined_text = element.tag == "mtext" and element[0].tag == "u"
     if is_underlined_text:
         return _with_accent("".join(child_texts), "\N{COMBINING LOW LINE}")
-    if element.tag == "mphantom":
+    if element.tag == "mphantom":  # A phantom is invisible, and only takes up space.
         return " "
     if element.tag in SCRIPT_SIGNS_BY_TAG:
         return _base_with_scripts(element.tag, child_texts)
@@ -129,7 +129,7 @@ def _leaf_text(element: ElementTree.Element) -> str:
         else:
             text += char
 
-    is_word = element.tag == "mi" and len(text) > 1
+    is_word = element.tag == "mi" and len(text) > 1  # `<mi>` holds an identifier, such as `x` or `sin`.
     if text in RELATION_SIGNS or is_word or element.tag == "mspace":
         return f" {text} "
     return text
@@ -167,7 +167,14 @@ def _parenthesize_if_compound(text: str) -> str:
 
 def _is_in_parentheses(text: str) -> bool:
     """Return whether the text opens with a parenthesis that closes only at its end, unlike `(a)+(b)`."""
-    depth_changes = {"(": 1, ")": -1}
-    depth_after_each_character = accumulate(depth_changes.get(char, 0) for char in text)
-    *inner_depths, last_depth = depth_after_each_character
-    return all(depth > 0 for depth in inner_depths) and last_depth == 0
+    if not (text.startswith("(") and text.endswith(")")):
+        return False
+    inner_depth = 0
+    for char in text[1:-1]:
+        if char == "(":
+            inner_depth += 1
+        elif char == ")":
+            inner_depth -= 1
+        if inner_depth < 0:
+            return False  # The first parenthesis has closed before the end.
+    return inner_depth == 0

@@ -9,7 +9,7 @@ SMASH_MARKER_BY_SIDE = {"": "\ufdd0", "t": "\ufdd1", "b": "\ufdd2"}
 ATTRIBUTES_BY_SMASH_MARKER = {"\ufdd0": 'height="0" depth="0"', "\ufdd1": 'height="0"', "\ufdd2": 'depth="0"'}
 # This matches `<mpadded><mrow><mtext>M</mtext>`, where M is such a marker.
 MARKED_SMASH = re.compile(
-    "(?P<open_tag><mpadded[^>]*)>(?P<row><mrow>)?<mtext>(?P<marker>[\ufdd0-\ufdd2])</mtext>"
+    "<mpadded(?P<old_attributes>[^>]*)>(?P<mrow_tag><mrow>)?<mtext>(?P<marker>[\ufdd0-\ufdd2])</mtext>"
 )
 # math-core lacks these commands, or gives an accent for them. Each passes through it as a noncharacter.
 TEXT_SYMBOLS = {
@@ -108,10 +108,10 @@ def with_smashes(mathml: str) -> str:
     r"""Return MathML in which the marker left by each `\smash` has become a zero height or depth."""
 
     def tag_with_zero_size(match: re.Match[str]) -> str:
-        """Return the `<mpadded>` tag with the attributes that the marker asks for, and without the marker."""
+        """Turn `<mpadded><mrow><mtext>MARKER</mtext>` into a tag such as `<mpadded depth="0"><mrow>`."""
         attributes = ATTRIBUTES_BY_SMASH_MARKER[match["marker"]]
-        row_tag = match["row"] or ""
-        return f"{match['open_tag']} {attributes}>{row_tag}"
+        mrow_tag = match["mrow_tag"] or ""
+        return f"<mpadded{match['old_attributes']} {attributes}>{mrow_tag}"
 
     return MARKED_SMASH.sub(tag_with_zero_size, mathml)
 

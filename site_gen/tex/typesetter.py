@@ -157,7 +157,7 @@ class Typesetter:
             tex = expand(tex, self._macros)
             tex = respell_for_math_core(tex)
             tex = expand(tex, BUILT_IN_MACROS)  # These come last, since respelling can bring one in.
-        elif len(tex) > MAX_LENGTH:
+        elif len(tex) > MAX_LENGTH:  # For a formula with commands, `expand` has checked the length.
             raise UnexpandableFormula(TOO_LONG)
         check_brackets(tex)
         return tex

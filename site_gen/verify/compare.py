@@ -34,7 +34,7 @@ QuotationPlaces = dict[tuple[str, str], Place]
 
 
 def differences(
-    demo: Demo, page: Result, quotation_places: QuotationPlaces, replay: Replay, download_name: str
+    demo: Demo, page_result: Result, quotation_places: QuotationPlaces, replay: Replay, download_name: str
 ) -> Iterator[Problem]:
     """Yield a problem for each way in which the replay of a download differs from the page's run.
 
@@ -43,17 +43,19 @@ def differences(
     if replay.error:
         yield _failure_problem(demo, replay, download_name)
         return
-    yield from _block_differences(demo, page, replay, download_name)
-    yield from _figure_differences(demo, page, replay, download_name)
+    yield from _block_differences(demo, page_result, replay, download_name)
+    yield from _figure_differences(demo, page_result, replay, download_name)
     if replay.displays is not None:  # Only a notebook's replay has displays.
-        yield from _display_differences(demo, page, replay.displays)
-    yield from _value_differences(demo, page, quotation_places, replay, download_name)
+        yield from _display_differences(demo, page_result, replay.displays)
+    yield from _value_differences(demo, page_result, quotation_places, replay, download_name)
 
 
-def _block_differences(demo: Demo, page: Result, replay: Replay, download_name: str) -> Iterator[Problem]:
+def _block_differences(
+    demo: Demo, page_result: Result, replay: Replay, download_name: str
+) -> Iterator[Problem]:
     """Yield a problem for each block that prints other text or writes other files in the replay."""
-    replayed_lines_by_block = _replayed_lines_by_block(demo, page, replay)
-    for index, (block, page_block) in enumerate(zip(demo.script.blocks, page.blocks, strict=True)):
+    replayed_lines_by_block = _replayed_lines_by_block(demo, page_result, replay)
+    for index, (block, page_block) in enumerate(zip(demo.script.blocks, page_result.blocks, strict=True)):
         varies = block.name in demo.varies
         advice = _advice(block.name)
         replayed_lines = replayed_lines_by_block.get(index, [])
@@ -65,12 +67,12 @@ def _block_differences(demo: Demo, page: Result, replay: Replay, download_name: 
             yield _problem_in(block, demo, f"the published {download_name} {phrase}")
 
 
-def _replayed_lines_by_block(demo: Demo, page: Result, replay: Replay) -> dict[int, list[str]]:
+def _replayed_lines_by_block(demo: Demo, page_result: Result, replay: Replay) -> dict[int, list[str]]:
     """Return the lines that a replay printed, in their comparable form, keyed by block index."""
     if isinstance(replay.printed, dict):  # A notebook prints one text for each block.
         return {index: comparable_lines(text) for index, text in replay.printed.items()}
     # A script prints one text, which has to be divided among the blocks.
-    page_texts = [block.printed for block in page.blocks]
+    page_texts = [block.printed for block in page_result.blocks]
     block_varies = [block.name in demo.varies for block in demo.script.blocks]
     return lines_by_block(replay.printed, page_texts, block_varies)
 
@@ -88,11 +90,11 @@ def _failure_problem(demo: Demo, replay: Replay, download_name: str) -> Problem:
 
 
 def _value_differences(
-    demo: Demo, page: Result, quotation_places: QuotationPlaces, replay: Replay, download_name: str
+    demo: Demo, page_result: Result, quotation_places: QuotationPlaces, replay: Replay, download_name: str
 ) -> Iterator[Problem]:
     """Yield a problem for each quoted value that reads differently in the replay."""
     for (variable, format_spec), place in quotation_places.items():
-        page_text = quoting.format_as_text(page.values[variable].value, format_spec)
+        page_text = quoting.format_as_text(page_result.values[variable].value, format_spec)
         replayed_text = _replayed_value_text(replay, variable, format_spec)
         if replayed_text != page_text:
             message = (
@@ -113,12 +115,14 @@ def _replayed_value_text(replay: Replay, variable: str, format_spec: str) -> str
     return quoting.format_as_text(value, format_spec)
 
 
-def _figure_differences(demo: Demo, page: Result, replay: Replay, download_name: str) -> Iterator[Problem]:
+def _figure_differences(
+    demo: Demo, page_result: Result, replay: Replay, download_name: str
+) -> Iterator[Problem]:
     """Yield a problem for each block with a figure that looks different in the replay."""
     if replay.script_result:
-        differing_blocks = _blocks_whose_figures_differ_in_script(demo, page, replay.script_result)
+        differing_blocks = _blocks_whose_figures_differ_in_script(demo, page_result, replay.script_result)
     else:
-        differing_blocks = _blocks_whose_figures_differ_in_notebook(demo, page, replay)
+        differing_blocks = _blocks_whose_figures_differ_in_notebook(demo, page_result, replay)
     for block in differing_blocks:
         if block.name not in demo.varies:
             message = f"the published {download_name} draws another figure; {_advice(block.name)}"
@@ -126,10 +130,10 @@ def _figure_differences(demo: Demo, page: Result, replay: Replay, download_name:
 
 
 def _blocks_whose_figures_differ_in_script(
-    demo: Demo, page: Result, script_result: Result
+    demo: Demo, page_result: Result, script_result: Result
 ) -> Iterator[Block]:
     """Yield each block with a figure on the page that the replayed script has not drawn alike."""
-    page_figures_by_block = _figures_by_block(page)
+    page_figures_by_block = _figures_by_block(page_result)
     [replayed_figures] = _figures_by_block(script_result)  # A script is replayed as one block.
     page_figure_count = sum(len(figures) for figures in page_figures_by_block)
     if len(replayed_figures) != page_figure_count:
@@ -137,37 +141,38 @@ def _blocks_whose_figures_differ_in_script(
         # The comparison is then left to the notebook's replay.
         return
 
-    order_may_differ = _figures_may_move(demo, page)
-    figures_in_order = iter(replayed_figures)
+    order_may_differ = _figures_may_move(demo, page_result)
+    remaining_figures = iter(replayed_figures)
     for block, page_figures in zip(demo.script.blocks, page_figures_by_block, strict=True):
-        has_other_figure = False
-        for figure in page_figures:
-            candidates = replayed_figures if order_may_differ else [next(figures_in_order)]
-            if not _looks_like_any(figure, candidates):
-                has_other_figure = True
-        if has_other_figure:
+        if order_may_differ:
+            are_alike = [_looks_like_any(figure, replayed_figures) for figure in page_figures]
+        else:  # Each figure has to look like the replayed one at the same position.
+            are_alike = [_looks_like_any(figure, [next(remaining_figures)]) for figure in page_figures]
+        if not all(are_alike):
             yield block
 
 
-def _blocks_whose_figures_differ_in_notebook(demo: Demo, page: Result, replay: Replay) -> Iterator[Block]:
+def _blocks_whose_figures_differ_in_notebook(
+    demo: Demo, page_result: Result, replay: Replay
+) -> Iterator[Block]:
     """Yield each block with a still picture on the page that the replayed notebook shows nowhere."""
-    if _figures_may_move(demo, page):
-        # A cell would show such a figure unfinished, so the comparison is left to the script's replay.
+    if _figures_may_move(demo, page_result):
+        # A notebook shows a figure unfinished if it spans blocks, so only the script's replay is compared.
         return
     replayed_pictures = _displayed_pictures(replay)
-    for block, page_figures in zip(demo.script.blocks, _figures_by_block(page), strict=True):
+    for block, page_figures in zip(demo.script.blocks, _figures_by_block(page_result), strict=True):
         page_pictures = _still_pictures(page_figures)
         if not all(_looks_like_any(picture, replayed_pictures) for picture in page_pictures):
             yield block
 
 
-def _figures_may_move(demo: Demo, page: Result) -> bool:
+def _figures_may_move(demo: Demo, page_result: Result) -> bool:
     """Return whether a replay may show a figure earlier or later than the page does.
 
-    This happens if a figure stays open after its block, since the page of a plain script shows it at the
-    block that last drew on it.
+    In a plain script, a figure can stay open after its block. The page then shows it at the block that last
+    drew on it, which need not be where a replay shows it.
     """
-    figure_outlasts_its_block = bool(page.figure_spans_blocks or page.left_open)
+    figure_outlasts_its_block = bool(page_result.figure_spans_blocks or page_result.left_open)
     return figure_outlasts_its_block and not demo.script.is_notebook
 
 
@@ -189,7 +194,7 @@ def _displayed_pictures(replay: Replay) -> list[bytes]:
 
 
 def _still_pictures(figures: list[bytes]) -> list[bytes]:
-    """Return the figures without animations and Plotly's, which a notebook shows in a way of its own."""
+    """Return the figures that are still pictures. A notebook shows the others in forms of its own."""
     still_pictures = []
     for figure in figures:
         is_animation = figure.startswith(b"GIF")
@@ -221,11 +226,11 @@ def _outputs_of(result: Result) -> Outputs:
 
 
 def _display_differences(
-    demo: Demo, page: Result, bundles_by_block: dict[int, list[Bundle]]
+    demo: Demo, page_result: Result, bundles_by_block: dict[int, list[Bundle]]
 ) -> Iterator[Problem]:
     """Yield a problem if the replayed notebook lacks a displayed number, or has another number of figures."""
-    outputs = _outputs_of(page)
-    page_items_by_block = [list(outputs.items_of(block)) for block in page.blocks]
+    outputs = _outputs_of(page_result)
+    page_items_by_block = [list(outputs.items_of(block)) for block in page_result.blocks]
     yield from _number_differences(demo, page_items_by_block, bundles_by_block)
     yield from _figure_count_differences(demo, page_items_by_block, bundles_by_block)
 
@@ -297,8 +302,8 @@ def _visible_numbers(text: str) -> set[str]:
 def _advice(block_name: str) -> str:
     """Return the advice that ends a message about a difference in the block of this name."""
     # YAML would read digits as a number, and punctuation as syntax. A JSON string is valid YAML.
-    needs_quotes = block_name.isdigit() or not block_name.isalnum()
-    yaml_name = json.dumps(block_name, ensure_ascii=False) if needs_quotes else block_name
+    is_plain_word = block_name.isalnum() and not block_name.isdigit()
+    yaml_name = block_name if is_plain_word else json.dumps(block_name, ensure_ascii=False)
     option = f"varies: [{yaml_name}]"
     return f"{ADVICE}\nif it has to differ, as a timing does, add this line to its options: {option}"
 
@@ -348,7 +353,7 @@ def _file_differences(
         if varies or page_content == replayed_content:
             continue
         if path.lower().endswith((".pdf", ".eps", ".ps")):
-            continue  # A file for print embeds fonts. The picture that the page shows for it is compared.
+            continue  # These formats embed fonts, so only the picture that the page shows is compared.
 
         is_picture = path.lower().endswith(tuple(PICTURES))
         is_binary = b"\0" in page_content

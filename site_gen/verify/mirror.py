@@ -23,10 +23,10 @@ class SiteMirror(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def download(self, file: Path) -> bytes:
-        """Return a file's content. In a demo's script or notebook, URLs of `terms/` lead to this server."""
+        """Return a file's content, with a script's or notebook's public URLs redirected to this server."""
         content = file.read_bytes()
-        # The scripts and notebooks lie directly in `terms/`.
-        if not self.site_url or file.parent != self.site_dir / "terms":
+        may_be_script_or_notebook = file.parent == self.site_dir / "terms"
+        if not (self.site_url and may_be_script_or_notebook):
             return content
         public_url = f"{self.site_url}terms/"
         local_url = f"{self.url}terms/"

@@ -32,6 +32,7 @@ def look_alike(one: bytes, other: bytes) -> bool:
 
 
 def _frames_of(picture: bytes) -> ImageSequence.Iterator:
+    """Return the frames of an animation, or the only frame of a still picture."""
     return ImageSequence.Iterator(Image.open(io.BytesIO(picture)))
 
 

@@ -12,15 +12,23 @@ def lines_by_block(
     """Divide a script's whole output among its blocks, and return the lines keyed by block index.
 
     `page_outputs` is what each block printed for the page, and `block_varies` says whether it may print
-    something else. The page's lines of each other block are looked for in turn. Any extra lines before them
-    go to the previous block.
+    something else.
     """
     lines = comparable_lines(script_output)
     expected_by_block = [comparable_lines(text) for text in page_outputs]
     # The whole texts are compared first, since a line can run from one block into the next.
     if lines == comparable_lines("".join(page_outputs)):
         return dict(enumerate(expected_by_block))
+    return _divide_lines(lines, expected_by_block, block_varies)
 
+
+def _divide_lines(
+    lines: list[str], expected_by_block: list[list[str]], block_varies: list[bool]
+) -> dict[int, list[str]]:
+    """Return the lines keyed by block index, by looking for each block's expected lines in turn.
+
+    Extra lines between two blocks go to the earlier one.
+    """
     printing_blocks = [
         block
         for block, expected_lines in enumerate(expected_by_block)
@@ -52,20 +60,24 @@ def lines_by_block(
 
 
 def _start_of_block(
-    block: int, lines: list[str], cursor: int, expected_by_block: list[list[str]], block_varies: list[bool]
+    block_index: int,
+    lines: list[str],
+    cursor: int,
+    expected_by_block: list[list[str]],
+    block_varies: list[bool],
 ) -> int | None:
     """Return the index in `lines`, from `cursor` on, at which a block's expected lines start, or None."""
     # A short block could match by chance inside the output of one that varies. So it is first looked for
     # together with the blocks after it, up to the next that varies.
     lines_until_varying_block: list[str] = []
-    for later_block in range(block, len(expected_by_block)):
-        if block_varies[later_block]:
+    for index in range(block_index, len(expected_by_block)):
+        if block_varies[index]:
             break
-        lines_until_varying_block += expected_by_block[later_block]
+        lines_until_varying_block += expected_by_block[index]
     start = _find_lines(lines, lines_until_varying_block, cursor)
     if start is not None:
         return start
-    return _find_lines(lines, expected_by_block[block], cursor)
+    return _find_lines(lines, expected_by_block[block_index], cursor)
 
 
 def _index_after_checks(lines: list[str], start: int, check_count: int) -> int:

@@ -56,12 +56,17 @@ def _failed_replay(error: str, block: int | None = None) -> Replay:
 
 
 def replay_script(
-    demo: Demo, page: Result, script: bytes, other_files: dict[str, bytes], host: Host, variation: Variation
+    demo: Demo,
+    page_result: Result,
+    script: bytes,
+    other_files: dict[str, bytes],
+    host: Host,
+    variation: Variation,
 ) -> Replay:
     """Run a downloaded script, and return what it produced.
 
-    `page` is the run that the page shows, and `other_files` is what else the reader has downloaded into the
-    folder. `variation` sets the hash seed, the time zone and the order of files.
+    `other_files` is what else the reader has downloaded into the folder. `variation` sets the hash seed, the
+    time zone and the order of files.
     """
     try:
         header = parse_script(f"{demo.name}.py", script, "script").header
@@ -75,26 +80,26 @@ def replay_script(
     job = replace(job, preload=(), uses_ipython=demo.script.needs_ipython)
     result = _run(job, host)
 
-    error = _error_of(result, expected_failure=page.failure)
+    error = _failure_message(result, expected_failure=page_result.failure)
     if error:
         return _failed_replay(error)
-    if page.failure and not result.failure:
-        return _failed_replay(f"unlike the page, it does not end in {page.failure.summary}")
+    if page_result.failure and not result.failure:
+        return _failed_replay(f"unlike the page, it does not end in {page_result.failure.summary}")
     values = {name: recorded_value.value for name, recorded_value in result.values.items()}
     whole_script = result.blocks[0]  # A replay runs as one block.
     return Replay(whole_script.printed, _written_files(demo, result), values, script_result=result)
 
 
 def replay_notebook(
-    demo: Demo, page: Result, notebook: bytes, other_files: dict[str, bytes], host: Host
+    demo: Demo, page_result: Result, notebook: bytes, other_files: dict[str, bytes], host: Host
 ) -> Replay:
     """Run a downloaded notebook in Jupyter, with `other_files` in its folder, and return what it produced.
 
-    `page` is the build's result, whose Python and packages are used.
+    It runs with the Python and the packages of `page_result`.
     """
     inputs = other_files | {NOTEBOOK_FILE: _with_values_cell(notebook, demo)}
     original_job = job_for(demo)
-    requirements = _notebook_requirements(original_job, page)
+    requirements = _notebook_requirements(original_job, page_result)
 
     # The job has no script, since Jupyter executes the notebook file and writes it back with its outputs.
     job = _replay_job(
@@ -106,17 +111,17 @@ def replay_notebook(
     whole_run = result.blocks[0]  # A replay runs as one block.
     executed_notebook = whole_run.files.get(NOTEBOOK_FILE)
     if result.failure or executed_notebook is None:
-        return _failed_replay(_error_of(result) or "Jupyter did not run it")
+        return _failed_replay(_failure_message(result) or "Jupyter did not run it")
     cells = json.loads(executed_notebook)["cells"]
     code_cells = [cell for cell in cells if cell["cell_type"] == "code"]
     return _replay_of_cells(code_cells, demo, _written_files(demo, result))
 
 
-def _notebook_requirements(original_job: Job, page: Result) -> Requirements:
-    """Return a job's requirements with the Python and the package versions of its run, and with Jupyter."""
+def _notebook_requirements(original_job: Job, page_result: Result) -> Requirements:
+    """Return a job's requirements with the Python and the packages of the page's run, and with Jupyter."""
     original_requirements = original_job.requirements or NO_REQUIREMENTS
-    dependencies = (*page.pins, *JUPYTER_PACKAGES)
-    return replace(original_requirements, python=page.python_specifier, dependencies=dependencies)
+    dependencies = (*page_result.pins, *JUPYTER_PACKAGES)
+    return replace(original_requirements, python=page_result.python_specifier, dependencies=dependencies)
 
 
 def _with_values_cell(notebook: bytes, demo: Demo) -> bytes:
@@ -141,9 +146,10 @@ def _values_cell_code(demo: Demo) -> str:
     from the module `builtins`, and runs `DISPLAY_VALUES_CODE` in a namespace of its own.
     """
     item_paths = {item: item_path(item) for item in demo.items}  # An item is an expression such as `w[0]`.
-    # `DISPLAY_VALUES_CODE` expects these two names in its namespace.
+    # `DISPLAY_VALUES_CODE` expects the names `variables` and `items` in its namespace.
     namespace_code = f'{{"variables": _builtins.globals(), "items": {item_paths!r}}}'
-    return f"import builtins as _builtins\n_builtins.exec({DISPLAY_VALUES_CODE!r}, {namespace_code})\n"
+    exec_call = f"_builtins.exec({DISPLAY_VALUES_CODE!r}, {namespace_code})"
+    return f"import builtins as _builtins\n{exec_call}\n"
 
 
 def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> Replay:
@@ -216,11 +222,12 @@ def _replay_job(
     demo: Demo, script: bytes, other_files: dict[str, bytes], requirements: Requirements, variation: Variation
 ) -> Job:
     """Return a job that runs a script as one block, under the demo's policy and with raised limits."""
-    # The download's inputs count as written files, and Jupyter needs time and memory of its own.
     raised_limits = replace(
         demo.limits,
+        # Jupyter needs time and memory of its own.
         timeout=demo.limits.timeout + 60,
         memory_gib=demo.limits.memory_gib + 1,
+        # The inputs that a download fetches count as written files.
         files_mb=demo.limits.files_mb * 4 + 50,
     )
     return Job(
@@ -246,11 +253,11 @@ def _run(job: Job, host: Host) -> Result:
     except UvError as error:
         failure = Failure(block=0, summary=str(error))
         return Result(blocks=(BlockResult(),), failure=failure)
-    assert result  # A job that has no cached result and cannot be stopped always runs.
+    assert result  # Without `cached_hashes` to match or a `control` to stop it, the job always runs.
     return result
 
 
-def _error_of(result: Result, expected_failure: Failure | None = None) -> str | None:
+def _failure_message(result: Result, expected_failure: Failure | None = None) -> str | None:
     """Return why a replay failed, with its last lines of output, or None if it passed or failed as expected.
 
     A failure is expected where the page shows one too, at some value of a parameter.

@@ -53,7 +53,6 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
 
     with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
         default_runs = runner.run(demos)
-        # No cached variant is forced to run again, and the call waits until the others have finished.
         runs = with_variants(default_runs, demos, runner, force=lambda demo: False, wait_for_all=True)
     runs = runs_with_offered_files(published_dictionary, runs)
 
@@ -80,38 +79,36 @@ def _downloads(
             variation = next(variations)
             # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
             was_cut_off = result.failure and not result.failure.traceback
-            if not was_cut_off:
-                yield _Download(
-                    "script",
-                    demo,
-                    result,
-                    quotation_places={},  # Quoted values are compared only for the default run.
-                    mirror=mirror,
-                    choice=choice,
-                    variation=variation,
-                )
+            if was_cut_off:
+                continue
+            yield _Download(
+                "script",
+                demo,
+                result,
+                quotation_places={},  # Quoted values are compared only for the default run.
+                mirror=mirror,
+                choice=choice,
+                variation=variation,
+            )
 
 
 def _verify_downloads(downloads: Iterable["_Download"], options: BuildOptions) -> list[Problem]:
     """Run the downloads that are not cached as matching, and return how they differ from their pages."""
     verdict_cache = DiskCache(options.root / layout.VERIFIED, CACHE_VERSION)
     cache_keys = {download: download.key() for download in downloads}
-    unverified_downloads = []
-    for download, cache_key in cache_keys.items():
-        is_known_to_match = verdict_cache.get(download.cache_name, cache_key)
-        if not is_known_to_match:
-            unverified_downloads.append(download)
+    # The cache holds True for a download that has matched its page.
+    unverified_downloads = [
+        download for download, key in cache_keys.items() if not verdict_cache.get(download.cache_name, key)
+    ]
 
     # With `environments=None`, the virtual environments go into the user's cache, where all dictionaries
     # share them. That is safe, since downloads pin exact versions.
     host = Host(options.root, environments=None, build_id=secrets.token_hex(8))
     problems = []
     with executors.local(options.jobs) as executor:
-        download_by_future = {}
-        for download in unverified_downloads:
-            future = executor.submit(download.problems, host)
-            download_by_future[future] = download
-
+        download_by_future = {
+            executor.submit(download.problems, host): download for download in unverified_downloads
+        }
         for finished_count, future in enumerate(as_completed(download_by_future), start=1):
             download = download_by_future[future]
             download_problems = future.result()
@@ -129,7 +126,7 @@ class _Download:
 
     kind: str  # This is "notebook" or "script".
     demo: Demo
-    page: Result  # The run that the page shows.
+    page_result: Result  # The run that the page shows.
     quotation_places: QuotationPlaces
     mirror: SiteMirror
     choice: Choice | None = None  # The value of a parameter, if it is not the default.
@@ -166,7 +163,7 @@ class _Download:
             paths += sorted((self.mirror.site_dir / folder).rglob("*"))
         file_contents = [path.read_bytes() for path in paths if path.is_file()]
         comparison_settings = (sorted(self.quotation_places), sorted(self.demo.varies), self.demo.outputs)
-        return hash_of(self.page.run_id, comparison_settings, *file_contents)
+        return hash_of(self.page_result.run_id, comparison_settings, *file_contents)
 
     def problems(self, host: Host) -> list[Problem]:
         """Run this download, and return its differences from the page."""
@@ -175,7 +172,8 @@ class _Download:
             return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
 
         other_files = {}
-        if not self.mirror.site_url:  # Without a URL, the page tells the reader to download the inputs.
+        if not self.mirror.site_url:
+            # A download cannot fetch its inputs from a site without a URL, so the reader supplies them.
             other_files = {demo.download_path(path): content for path, content in demo.inputs.items()}
         # The sandbox has to let the download fetch its inputs from the mirror.
         policy = replace(demo.policy, local_port=self.mirror.server_port)
@@ -183,11 +181,11 @@ class _Download:
 
         download = self.mirror.download(self.file)
         if self.kind == "notebook":
-            replay = replay_notebook(demo, self.page, download, other_files, host)
+            replay = replay_notebook(demo, self.page_result, download, other_files, host)
         else:
             script = self._with_choice(download)
-            replay = replay_script(demo, self.page, script, other_files, host, self.variation)
-        return list(differences(demo, self.page, self.quotation_places, replay, self.description))
+            replay = replay_script(demo, self.page_result, script, other_files, host, self.variation)
+        return list(differences(demo, self.page_result, self.quotation_places, replay, self.description))
 
     def _with_choice(self, script: bytes) -> bytes:
         """Return a downloaded script as a reader would edit it to give a parameter this download's value."""

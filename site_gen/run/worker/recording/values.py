@@ -57,11 +57,10 @@ def _text_of(value: Any) -> str:
 
 
 def _kind_of(value: Any) -> str | None:
-    """Return how a value is formatted, or None if prose cannot quote it.
+    """Return what the builder needs to format a value, or None if prose cannot quote it.
 
-    The kind is "str", a number's type and exact digits such as "float 0.5", or "custom" if only the object
-    itself can apply a format. Types are told apart by their `__format__`, so a subclass counts as its base
-    unless it overrides that method.
+    This "kind" is "str", a number's type and exact digits such as "float 0.5", or "custom" if only the
+    object itself can apply a format. A subclass counts as its base unless it overrides `__format__`.
     """
     format_method: object = type(value).__format__
     numpy = sys.modules.get("numpy")  # A demo that has not imported a module has no value of its types.
@@ -105,7 +104,7 @@ def _numpy_scalar_kind(value: Any, numpy: Any) -> str | None:
 
 
 def _number_kind(value: Any) -> str | None:
-    """Return the kind of a number, such as "int 3" or "Fraction 1/3", or None for any other value.
+    """Return a number's type and digits, such as "int 3" or "Fraction 1/3", or None for other values.
 
     A subclass counts as its base if it has the same `__format__`, whatever its own `__repr__` gives.
     """
@@ -133,7 +132,7 @@ def _number_kind(value: Any) -> str | None:
 
 
 def _custom_number_kind(number: Any) -> str:
-    """Return the kind of a real number that has a `__format__` of its own."""
+    """Return "custom" for a number with its own `__format__`, unless it is NaN or infinite."""
     is_finite = number == number and number not in (math.inf, -math.inf)  # Only NaN differs from itself.
     if is_finite:
         return "custom"
@@ -163,7 +162,7 @@ def quotable_items(
 
 
 def _read_item(container: Any, key: Any, *, may_run_code: bool) -> Any:
-    """Return `container[key]`. Raise `LookupError` if it is missing, or needs code that may not run."""
+    """Return `container[key]`. Without `may_run_code`, fail rather than call the demo's code."""
     if isinstance(key, list):
         key = tuple(key)  # JSON has turned a tuple into a list.
     if isinstance(container, dict) and key not in container:
@@ -177,7 +176,7 @@ def _read_item(container: Any, key: Any, *, may_run_code: bool) -> Any:
 
 
 def _read_attribute(owner: Any, name: str, *, may_run_code: bool) -> Any:
-    """Return an attribute of an object. Without `may_run_code`, fail rather than call a property."""
+    """Return an attribute. Without `may_run_code`, a demo's object yields only what it stores."""
     has_known_type = type(owner).__module__ in ("builtins", "numpy")
     is_named_tuple_field = name in getattr(type(owner), "_fields", ())
     if may_run_code or has_known_type or is_named_tuple_field:
