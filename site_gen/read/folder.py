@@ -19,6 +19,7 @@ from site_gen.read.prose.names import Names
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.yaml.credit import Credit, read_credit
 from site_gen.read.yaml.symbols import Symbol, parse_symbols
+from site_gen.read.yaml.text import Text
 from site_gen.tex.macros import parse_macros
 from site_gen.tex.typesetter import Typesetter
 
@@ -164,7 +165,7 @@ class Folder:
             return public_dictionary
         # The whole dictionary is checked, so that learning paths of drafts get checked too.
         self._check_references(dictionary, demo_names)
-        backlinks = self.cache.backlinks(public_dictionary.entries.values())
+        backlinks = self.cache.backlinks(public_dictionary)
         figures = self._read_figures(public_dictionary)
         return replace(public_dictionary, figures=figures, backlinks=backlinks)
 
@@ -257,12 +258,12 @@ def _url_of(image: InlineReference) -> str:
 def _without_draft_paths(dictionary: Dictionary) -> Dictionary:
     """Return a dictionary without the learning paths whose entries are all drafts in its language."""
 
-    def is_draft(term: str) -> bool:
+    def is_draft(term: Text) -> bool:
         """Return whether a term in a learning path names an entry that is a draft."""
-        if dictionary.names.error_in(term):  # The term means no entry, or several.
+        names = dictionary.names_at(term.place)
+        if names.error_in(term):  # The term means no entry, or several.
             return False
-        key = dictionary.names[term]
-        return key in dictionary.drafts
+        return names[term] in dictionary.drafts
 
     public_paths = {}
     for path_id, path in dictionary.paths.items():

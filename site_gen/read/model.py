@@ -163,14 +163,6 @@ class Entry:
         return tuple(alias.text for alias in (self.plural, *self.synonyms) if alias)
 
     @cached_property
-    def link_targets(self) -> frozenset[str]:
-        """The targets of the entry's `[[links]]`, as typed. The parser calls such a link a "term"."""
-        targets: set[str] = set()
-        for prose in self.texts():
-            targets.update(link.token.content for link in prose.find("term"))
-        return frozenset(targets)
-
-    @cached_property
     def reference_kinds(self) -> frozenset[str]:
         """The token types of the inline references in the entry, such as "term" and "image"."""
         kinds: set[str] = set()
@@ -244,10 +236,34 @@ class Dictionary:
 
     def dictionary_of(self, prose: Prose) -> "Dictionary":
         """Return the dictionary in whose language a text is written: the original, or this translation."""
-        is_in_translations = prose.text.place.path.startswith(f"{layout.TRANSLATIONS}/")
+        return self._dictionary_at(prose.text.place)
+
+    def _dictionary_at(self, place: Place) -> "Dictionary":
+        """Return this translation if a place lies in its files, and otherwise the original."""
+        is_in_translations = place.path.startswith(f"{layout.TRANSLATIONS}/")
         if self.original and not is_in_translations:
             return self.original
         return self
+
+    def names_at(self, place: Place) -> Names:
+        """Return the names by which a text at this place refers to entries.
+
+        A text that a translation inherits uses the original's, since a name can mean another entry here.
+        """
+        return self._dictionary_at(place).names
+
+    def key_meant_by(self, name: Text) -> str:
+        """Return the key of the entry that a key, name or synonym means in a list such as `see_also`."""
+        return self.names_at(name.place)[name]
+
+    def linked_keys(self, entry: Entry) -> set[str]:
+        """Return the keys of the entries that an entry's `[[links]]` lead to. A broken link gives none."""
+        keys: set[str] = set()
+        for prose in entry.texts():
+            names = self.names_at(prose.text.place)
+            for target in prose.link_targets:
+                keys.update(names.candidates(target))
+        return keys
 
     def texts(self, with_reference: str | None = None) -> Iterator[Prose]:
         """Yield the texts of the entries, learning paths and symbols, and the titles of the demos.

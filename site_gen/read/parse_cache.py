@@ -4,10 +4,9 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, KeysView
-from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
-from site_gen.read.model import Entry
+from site_gen.read.model import Dictionary, Entry
 from site_gen.read.prose.names import Names
 from site_gen.tex.typesetter import Typesetter
 
@@ -42,6 +41,7 @@ class ParseCache:
         self._names = Names()
         self._entries_in_backlinks: set[Entry] = set()  # The entries whose links `_backlinks` holds.
         self._backlinks: dict[str, set[str]] = {}
+        self._names_of_backlinks: list[Names] = []  # The names by which those links were resolved.
         # The last check found no broken reference in `_valid_entries`, given `_reference_targets`.
         self._valid_entries: set[Entry] = set()
         self._reference_targets: ReferenceTargets | None = None
@@ -81,17 +81,23 @@ class ParseCache:
         self._names = Names()
         for key, name, aliases in entry_names:
             self._names.add(key, name, aliases)
-        # With other names, any link may lead to another entry, so all backlinks have to be found again.
-        self._entries_in_backlinks = set()
-        self._backlinks = {}
+
         return self._names
 
-    def backlinks(self, entries: Iterable[Entry]) -> dict[str, set[str]]:
+    def backlinks(self, dictionary: Dictionary) -> dict[str, set[str]]:
         """Return the keys of the other entries that link to each key. Only changed entries are examined."""
+        original = dictionary.original or dictionary
+        current_names = [dictionary.names, original.names]
+        if current_names != self._names_of_backlinks:
+            # With other names, any link may lead to another entry, so all backlinks have to be found again.
+            self._names_of_backlinks = current_names
+            self._entries_in_backlinks = set()
+            self._backlinks = {}
+
         # An edited entry is a new object, so it counts as one removed entry and one added entry.
-        current_entries = set(entries)
-        removed_backlinks = self._backlinks_from(self._entries_in_backlinks - current_entries)
-        added_backlinks = self._backlinks_from(current_entries - self._entries_in_backlinks)
+        current_entries = set(dictionary.entries.values())
+        removed_backlinks = _backlinks_from(self._entries_in_backlinks - current_entries, dictionary)
+        added_backlinks = _backlinks_from(current_entries - self._entries_in_backlinks, dictionary)
 
         # The old dict and its sets stay unchanged, since a page that is being rendered may be reading them.
         backlinks = dict(self._backlinks)
@@ -103,20 +109,14 @@ class ParseCache:
         self._backlinks = backlinks
         return backlinks
 
-    def _backlinks_from(self, entries: Iterable[Entry]) -> defaultdict[str, set[str]]:
-        """Return the keys of these entries, grouped by the key that they link to."""
-        # The links are first grouped by the name as it is typed, so that each name is looked up only once.
-        linking_keys_by_name: dict[str, list[str]] = defaultdict(list)
-        for entry in entries:
-            for typed_name in entry.link_targets:
-                linking_keys_by_name[typed_name].append(entry.key)
 
-        backlinks: defaultdict[str, set[str]] = defaultdict(set)
-        for typed_name, linking_keys in linking_keys_by_name.items():
-            with suppress(LookupError):  # A link that leads to no entry is reported elsewhere.
-                linked_key = self._names[typed_name]
-                backlinks[linked_key].update(linking_keys)
-        return backlinks
+def _backlinks_from(entries: Iterable[Entry], dictionary: Dictionary) -> defaultdict[str, set[str]]:
+    """Return the keys of these entries, grouped by the key that they link to."""
+    backlinks: defaultdict[str, set[str]] = defaultdict(set)
+    for entry in entries:
+        for linked_key in dictionary.linked_keys(entry):
+            backlinks[linked_key].add(entry.key)
+    return backlinks
 
 
 def _version_of(file: str, dependency: object) -> tuple[object, ...] | None:

@@ -107,7 +107,7 @@ def _register_untranslated_names(
         folder.register_name(key)
 
     untranslated_keys = original_entries.keys() - translated_entries.keys()
-    for key in untranslated_keys:
+    for key in sorted(untranslated_keys):
         entry = original_entries[key]
         # The original's name is only an alias here, so that a translated name wins if both are spelled alike.
         folder.register_name(key, aliases=(entry.name.text, *entry.aliases))

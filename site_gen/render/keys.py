@@ -83,7 +83,10 @@ class Keys:
         self._entry_hash = cache(self._hash_entry)
 
     def shared(self) -> object:
-        """Return what any page of this language may show: its settings, words, macros, works and names."""
+        """Return this language's settings, words, macros, works and names.
+
+        Every key of every language covers these, so a translation's pages may show the original's names.
+        """
         return [self._configuration(), self._catalogs(), self._macros(), self._bibliography(), self._names()]
 
     def of_shared_only(self) -> object:
@@ -224,18 +227,16 @@ class Keys:
         for path in self.dictionary.paths.values():
             path_hash = hash_of(path.id, self._text_hash(path.title), path.terms)
             for link_target in path.terms:
-                key = self.dictionary.names[link_target]
+                key = self.dictionary.key_meant_by(link_target)
                 path_hashes[key].append(path_hash)
         return path_hashes
 
     def _neighbours(self, entry: Entry) -> object:
         """Return the summaries on an entry's hover cards: those of the entries that it links to or from."""
         dictionary = self.dictionary
-        neighbour_keys = set(dictionary.backlinks.get(entry.key, ()))
-        for link_target in (*entry.link_targets, *entry.see_also):
-            neighbour_keys.update(dictionary.names.candidates(link_target))
-            if dictionary.original:  # The links of an untranslated text lead where they do in the original.
-                neighbour_keys.update(dictionary.original.names.candidates(link_target))
+        neighbour_keys = dictionary.linked_keys(entry)
+        neighbour_keys.update(dictionary.key_meant_by(name) for name in entry.see_also)
+        neighbour_keys.update(dictionary.backlinks.get(entry.key, ()))
         return [self._summary_hash(key) for key in sorted(neighbour_keys)]
 
     def _hash_summary(self, key: str) -> str:

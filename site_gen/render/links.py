@@ -169,16 +169,17 @@ class Links:
         yield Problem(prose.place_of(reference), f"the link to {link_target} leads nowhere{advice}")
 
     def _similar_addresses(self, missing_address: str) -> list[str]:
-        """Return the addresses that end like the missing file's name, or else those in the same folder."""
+        """Return the addresses that have the missing file's name, or else those in the same folder."""
         all_addresses = [*self.document_urls, *self.addresses]
         if self.original:
             all_addresses += self.original.addresses
 
         folder, file_name = posixpath.split(missing_address)
         # A link to `guide.md` may mean a file in another folder, `help/guide.md`, or the page `guide.html`.
-        ending_in_other_folder = f"/{file_name}"
-        endings = (ending_in_other_folder, _with_html_suffix(file_name))
-        addresses_with_same_name = sorted(address for address in all_addresses if address.endswith(endings))
+        file_names = (file_name, _with_html_suffix(file_name))
+        addresses_with_same_name = sorted(
+            address for address in all_addresses if posixpath.basename(address) in file_names
+        )
         if addresses_with_same_name:
             return addresses_with_same_name
         return [address for address in all_addresses if posixpath.dirname(address) == folder]

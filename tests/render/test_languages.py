@@ -328,3 +328,21 @@ def test_the_words_of_a_demo_have_the_originals_language_in_a_translation(book):
         texts = book.page(f"es/{address}.html").main.find_all(string=re.compile("(?i)alien"))
         prose = [text for text in texts if not text.find_parent(["code", "details"])]
         assert {text.find_parent(lang=True)["lang"] for text in prose} == {"en"}, (address, prose)
+
+
+@pytest.mark.parametrize("rival_name", ["rival", "kernel"])
+def test_an_inherited_link_leads_where_it_does_in_the_original(book, rival_name):
+    """In German, "kernel" is a synonym of two entries, or else the name of the wrong one."""
+    book.configure({"featured": "kernel"})
+    book.entry("meant", "The right words.", name="Kernel")
+    book.entry("rival", synonyms=["kernel"])
+    book.entry("linking", "Like [[kernel]].", see_also=["kernel"])
+    book.entry("short", "See [[kernel]].")
+    book.put("entries/paths/p.yaml", "title: Path\nterms: [kernel]")
+    book.put("translations/de/rival.yaml", f"name: {rival_name}")
+    site = book.render()
+    terms = site.contexts["de/"].terms
+    assert terms["linking"].uses == terms["linking"].see_also == terms.routes[0].terms == [terms["meant"]]
+    assert [term.key for term in terms["meant"].used_by] == ["linking", "short"]
+    assert "The right words." in terms["short"].summary.plain
+    assert "The right words." in site.pages["de/index.html"]().html

@@ -58,6 +58,11 @@ class Prose:
         """Yield the inline references whose token has this type."""
         return (reference for reference in self.inline_references if reference.token.type == kind)
 
+    @cached_property
+    def link_targets(self) -> frozenset[str]:
+        """The targets of the text's `[[links]]`, as typed. The parser calls such a link a "term"."""
+        return frozenset(link.token.content for link in self.find("term"))
+
     def place_of(self, reference: InlineReference) -> Place:
         """Return the file and line at which a reference was typed."""
         return self.text.place_of(reference.start)

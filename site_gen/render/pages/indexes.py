@@ -108,7 +108,7 @@ def _featured_term(context: Context) -> Term | None:
     then the first in the alphabet.
     """
     if context.settings.featured:
-        key = context.dictionary.names[context.settings.featured]
+        key = context.dictionary.key_meant_by(context.settings.featured)
         if key in context.terms:  # The setting may name a draft, which is not among the terms.
             return context.terms[key]
 

@@ -141,7 +141,8 @@ def _demo_page(name: str, context: Context) -> OtherPage:
     """Return a demo's search record. Its summary is its introduction, and its text its blocks' captions."""
     showcase = context.showcases[name]
     introduction = [paragraph.text for paragraph in showcase.demo.script.docstring.introduction]
-    captions = [section.block.caption for section in showcase.sections if not section.is_empty]
+    shown_blocks = [section.block for section in showcase.sections if not section.is_empty]
+    captions = [block.caption for block in shown_blocks if block.caption]
     return OtherPage(
         kind="demo",
         url=context.url(addresses.demo(name)),

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from site_gen.read.model import Entry, LearningPath
 from site_gen.read.prose.parsed import Prose
+from site_gen.read.yaml.text import Text
 from site_gen.render.pages.collation import Alphabet, SortKey
 from site_gen.render.prose.summary import summary_of
 from site_gen.render.prose.text import Piece, ProseText, as_line, as_plain
@@ -93,7 +94,7 @@ class Term:
     @cached_property
     def uses(self) -> list["Term"]:
         """The other terms that this entry links to, in alphabetical order."""
-        linked_terms = self._terms.for_targets(self.entry.link_targets)
+        linked_terms = self._terms.linked_from(self.entry)
         return self._terms.in_order(term for term in linked_terms if term is not self)
 
     @cached_property
@@ -192,10 +193,18 @@ class Terms(Mapping[str, Term]):
         """Return terms in the alphabetical order of the dictionary's language."""
         return sorted(terms, key=attrgetter("sort_key"))
 
-    def for_targets(self, targets: Iterable[str]) -> list[Term]:
-        """Return the terms that these keys, names or synonyms mean, each once. Drafts are left out."""
-        distinct_keys = dict.fromkeys(self._dictionary.names[target] for target in targets)
-        return [self[key] for key in distinct_keys if key not in self._dictionary.drafts]
+    def linked_from(self, entry: Entry) -> list[Term]:
+        """Return the terms that an entry's `[[links]]` lead to, in no particular order."""
+        return self._without_drafts(self._dictionary.linked_keys(entry))
+
+    def for_targets(self, targets: Iterable[Text]) -> list[Term]:
+        """Return the terms that these keys, names or synonyms mean, each once."""
+        distinct_keys = dict.fromkeys(self._dictionary.key_meant_by(target) for target in targets)
+        return self._without_drafts(distinct_keys)
+
+    def _without_drafts(self, keys: Iterable[str]) -> list[Term]:
+        """Return the terms with these keys, apart from drafts, which have no page to link to."""
+        return [self[key] for key in keys if key not in self._dictionary.drafts]
 
     @cached_property
     def topic_anchors(self) -> dict[str, str]:

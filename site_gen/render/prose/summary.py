@@ -94,7 +94,8 @@ def referred_entry(entry: Entry, dictionary: Dictionary) -> Entry | None:
     """
     if entry.abstract or not ONLY_LINKS.fullmatch(entry.description.text.strip()):
         return None
-    linked_keys = [dictionary.names[link.token.content] for link in entry.description.find("term")]
+    names = dictionary.names_at(entry.description.text.place)
+    linked_keys = [names[link.token.content] for link in entry.description.find("term")]
     if not linked_keys or linked_keys[0] in dictionary.drafts:
         return None
     return dictionary.entry(linked_keys[0])
