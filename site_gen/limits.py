@@ -24,6 +24,6 @@ class Policy:
     network: bool = False
     local_port: int | None = None  # `verify` serves the inputs there.
 
-    def paths(self) -> list[str]:
+    def readable_paths(self) -> list[str]:
         """Return the paths that the demo may read besides its inputs, with `~` expanded."""
         return [os.path.expanduser(path) for path in self.reads]

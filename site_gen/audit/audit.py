@@ -63,7 +63,7 @@ def _run_searches(searches: Mapping[str, Search], runner: Runner) -> Iterator[st
         name = idle_demo_names.pop(0)
         mutant = searches[name].next_mutant()
         if mutant:
-            run = runner.start(mutant, is_stored=False)  # A mutant's result stays out of the cache.
+            run = runner.start(mutant, uses_cache=False)  # A mutant's result stays out of the cache.
             demo_names_by_future[run.future] = name
             _report_progress(searches, runner)
         else:

@@ -109,7 +109,7 @@ class Reporter:
         shown_sections = []
         for section in sections:
             items = [_without_plotly(item) for item in section.output_items]
-            shown_sections.append(replace(section, output_items=items, unchanged_files=unedited_contents))
+            shown_sections.append(replace(section, output_items=items, unedited_contents=unedited_contents))
         return RunView(
             manifest.job.name, public_result, outputs, shown_sections, compared_with=self.built_run
         )

@@ -39,7 +39,7 @@ def demo_report(demo: Demo, result: Result, root: Path, was_reused: bool) -> Ite
 def _block_lines(demo: Demo, result: Result, files_folder: Path) -> Iterator[str]:
     """Yield a heading and the outputs for each block that ran, and write its files into `files_folder`."""
     # A file that the demo wrote gets no prefix, and a displayed picture gets a name such as "shown-1.png".
-    outputs = Outputs(result, files_at="", shown_at="shown-")
+    outputs = Outputs(result, file_address_prefix="", display_address_prefix="shown-")
     blocks_with_results = zip(demo.script.blocks, result.blocks, strict=True)
     for index, (block, block_result) in enumerate(blocks_with_results):
         was_reached = not result.failure or index <= result.failure.block

@@ -13,7 +13,7 @@ from site_gen.read.model import Claim, Dictionary, Entry
 from site_gen.read.prose.parsed import Prose
 from site_gen.render.context import Context
 from site_gen.render.prose import quoting
-from site_gen.render.prose.evidence import Support, format_spec_of, value_matches_in
+from site_gen.render.prose.evidence import LocatedCheck, format_spec_of, value_matches_in
 from site_gen.render.site import Site
 from site_gen.run.result import Quotable
 
@@ -23,7 +23,7 @@ class CitedCheck:
     """The words that a claim cites, and the check that they match, if they match one."""
 
     cited_words: str
-    match: Support | None
+    match: LocatedCheck | None
 
 
 class _EntryInContext(NamedTuple):
@@ -188,12 +188,12 @@ def _is_untranslated(prose: Prose, dictionary: Dictionary) -> bool:
     return owning_dictionary is not dictionary
 
 
-def _matched_check(claim: Claim, entry: Entry, context: Context) -> Support | None:
+def _matched_check(claim: Claim, entry: Entry, context: Context) -> LocatedCheck | None:
     """Return the check that supports a claim, or None if there is no such check or its demo has not run."""
     if not context.evidence.has_run(entry):
         return None
     try:
-        return context.evidence.support(entry, claim)
+        return context.evidence.check_cited_by(entry, claim)
     except ValueError:  # The claim matches no check or several, which the report lists as a problem.
         return None
 

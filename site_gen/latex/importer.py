@@ -108,8 +108,8 @@ def would_change(root: Path) -> bool:
 
     with _lock(root):
         try:
-            report = _repeat_imports(root, ignore_progress, only_changed=True, is_trial=True)
-        except ImportNeeded:  # A trial raises this in place of making its first change.
+            report = _repeat_imports(root, ignore_progress, only_changed=True, is_dry_run=True)
+        except ImportNeeded:  # A dry run raises this in place of making its first change.
             return True
     return bool(report.problems)
 
@@ -129,18 +129,18 @@ def _repeat_imports(
     *,
     draft: bool = False,
     only_changed: bool = False,
-    is_trial: bool = False,
+    is_dry_run: bool = False,
 ) -> Report:
     """Repeat the earlier imports into one folder, or into all, and return a report.
 
-    `only_changed` skips the imports that are up to date. A trial writes nothing, and raises `ImportNeeded` if
+    `only_changed` skips the imports that are up to date. A dry run writes nothing, and raises `ImportNeeded` if
     the dictionary would change.
     """
     report = Report(summary=[], problems=[])
     recorded_imports = _recorded_imports(root, only_folder)
     keys_at_start = _entry_keys(root)
     for folder, recorded_import in recorded_imports:
-        writer = ImportWriter(root, folder, is_trial)
+        writer = ImportWriter(root, folder, is_dry_run)
         # Repeating one import may change or take over another, so each is looked up in the current record.
         earlier_import = _find_import(writer, recorded_import.files)
         if not earlier_import:
@@ -308,7 +308,7 @@ def _make_glossary(book: _ScannedBook, destination: ImportDestination) -> Glossa
     # A final key may differ from the book's, since a translation takes the key that its original has now.
     imported_keys = [final_key_by_label[label] for label in book.key_by_label]
     formula_converter = destination.formulas(document.macros, document.units, imported_keys)
-    citable_works = book.bibliography.records.keys() | destination.works
+    citable_works = book.bibliography.records.keys() | destination.citable_keys
     return Glossary(document, keys=final_key_by_label, formulas=formula_converter, works=citable_works)
 
 
@@ -427,7 +427,7 @@ def _vanished_files(root: Path, document: LatexDocument, earlier_imports: Sequen
     missing_now = {file for file, file_hash in document.folders.file_hashes.items() if not file_hash}
     found_before: set[Path] = set()
     for earlier_import in earlier_imports:
-        hash_by_file = earlier_import.source_files(root)
+        hash_by_file = earlier_import.hashes_by_source_file(root)
         found_before.update(file for file, file_hash in hash_by_file.items() if file_hash)
     return missing_now & found_before
 

@@ -108,7 +108,7 @@ def _source_hashes(new_import: Import, root: Path, hash_by_file: Mapping[Path, s
 
 
 def _files_read_by(recorded_import: Import, root: Path) -> set[Path]:
-    return {file.resolve() for file in recorded_import.source_files(root)}
+    return {file.resolve() for file in recorded_import.hashes_by_source_file(root)}
 
 
 def _path_for_record(file: Path, root: Path) -> str:

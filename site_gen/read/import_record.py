@@ -97,7 +97,7 @@ class Import:
         # The file may be a symbolic link to a book that lies elsewhere.
         return first_file.resolve().parent
 
-    def source_files(self, root: Path) -> dict[Path, str]:
+    def hashes_by_source_file(self, root: Path) -> dict[Path, str]:
         """Return the recorded hash of each source, keyed by its absolute path."""
         book_folder = self.book_folder(root)
         hashes = {}
@@ -129,7 +129,7 @@ class Import:
             return  # An interrupted import is reported as a whole, by the method `unfinished_problems`.
         if not self.is_present(root):
             return
-        for file, imported_hash in self.source_files(root).items():
+        for file, imported_hash in self.hashes_by_source_file(root).items():
             present_hash = file_hash(file)
             if present_hash and present_hash != imported_hash:
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
@@ -163,7 +163,7 @@ class Import:
         """
         dictionary_folders = [root / name for name in layout.SOURCES]
         hashes = {}
-        for file, imported_hash in self.source_files(root).items():
+        for file, imported_hash in self.hashes_by_source_file(root).items():
             is_in_dictionary = any(file.is_relative_to(folder) for folder in dictionary_folders)
             if is_in_dictionary or file in other_sources:
                 continue
@@ -278,7 +278,7 @@ def watched_files(root: Path, records_by_folder: Mapping[str, ImportRecord]) -> 
     """Yield the files whose change can alter the result of `reasons_to_import`."""
     for folder, latex_import in _all_imports(records_by_folder):
         yield root / folder / RECORD_FILE_NAME
-        yield from latex_import.source_files(root)
+        yield from latex_import.hashes_by_source_file(root)
         if latex_import.loads_demovalues:
             yield latex_import.book_folder(root) / DEMOVALUES
 
@@ -318,7 +318,7 @@ def _sources_of_other_imports(
     sources: set[Path] = set()
     for _, latex_import in _all_imports(records_by_folder):
         if latex_import is not excluded_import and latex_import.is_present(root):
-            sources.update(latex_import.source_files(root))
+            sources.update(latex_import.hashes_by_source_file(root))
     return sources
 
 

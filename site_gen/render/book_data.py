@@ -210,7 +210,7 @@ def _refusal_if_read_by_demo(file: BookFile, dictionary: Dictionary) -> str:
     real_path = (dictionary.root / file.path).resolve()
     for demo in dictionary.demos.values():
         # Apart from its inputs, a demo may read the files and folders that its option `reads` lists.
-        readable_paths = (Path(path).resolve() for path in demo.policy.paths())
+        readable_paths = (Path(path).resolve() for path in demo.policy.readable_paths())
         is_readable = any(real_path.is_relative_to(path) for path in readable_paths)
         if is_readable or real_path in _input_files(demo, dictionary.root):
             return f"the demo {demo.name} reads {file.path}, so replace it yourself, or rename one of the two"

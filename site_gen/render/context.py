@@ -96,7 +96,7 @@ class Context:
         """Return the bytes of the picture at an address, which is a demo's output or a file of figures/."""
         showcase = self.showcases.owner_of(address)
         if showcase:
-            return showcase.artifact_at[address].content
+            return showcase.artifact_by_address[address].content
         path_in_figures = address.removeprefix(FIGURES_FOLDER)
         return self.dictionary.figures[path_in_figures]
 

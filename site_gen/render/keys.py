@@ -87,7 +87,13 @@ class Keys:
 
         Every key of every language covers these, so a translation's pages may show the original's names.
         """
-        return [self._configuration(), self._catalogs(), self._macros(), self._bibliography(), self._names()]
+        return [
+            self._configuration(),
+            self._catalogs(),
+            self._macros(),
+            self._bibliography(),
+            self._entry_names(),
+        ]
 
     def of_shared_only(self) -> object:
         """Return the key of a page that shows nothing but what `shared` covers."""
@@ -110,7 +116,7 @@ class Keys:
 
     def of_demo(self, name: str) -> object:
         """Return the key of a demo's pages and downloads."""
-        uses_in_prose = self._uses_of(name)
+        uses_in_prose = self._uses_in_prose(name)
         # The paths of all demos count, because one notebook can link to another by its path.
         return [self._key_part_for_demo(name), uses_in_prose, self._demo_paths_hash]
 
@@ -124,12 +130,12 @@ class Keys:
 
     def of_texts(self) -> object:
         """Return the key of a file that has the whole text of every entry."""
-        return [self._texts(entry) for entry in self.dictionary.entries.values()]
+        return [self._entry_file(entry) for entry in self.dictionary.entries.values()]
 
     def of_own_texts(self) -> object:
         """Return the key of a file that has the summary and text of each entry that is in this language."""
         own_entries = self.dictionary.own_entries.values()
-        return [(self._summary_hash(entry.key), self._texts(entry)) for entry in own_entries]
+        return [(self._summary_hash(entry.key), self._entry_file(entry)) for entry in own_entries]
 
     def of_paths(self) -> object:
         """Return the key of a file that lists the learning paths with their entries."""
@@ -175,7 +181,7 @@ class Keys:
         """Return the works that entries can cite, and how the dictionary itself is cited."""
         return list(self.dictionary.works.values()), self.dictionary.credit
 
-    def _names(self) -> object:
+    def _entry_names(self) -> object:
         """Return all that decides where a link leads, how it reads, and where an index lists an entry."""
         entries_and_drafts = [*self.dictionary.entries.values(), *self.dictionary.drafts.values()]
         names = []
@@ -190,16 +196,16 @@ class Keys:
         """Return a hash of an entry, and of all else that its page shows beside it."""
         entry = self.dictionary.entries[key]
         parts = [
-            self._texts(entry),
+            self._entry_file(entry),
             self._dates(entry),
             self._paths_through(key),
             self.of_backlinks(key),
-            self._neighbours(entry),
+            self._hover_card_hashes(entry),
             self._demos_shown(entry),
         ]
         return hash_of(parts)
 
-    def _texts(self, entry: Entry) -> object:
+    def _entry_file(self, entry: Entry) -> object:
         """Return the part of a key that covers an entry's file: its path, prose, claims and `see_also`."""
         abstract = self._text_hash(entry.abstract)
         description = self._text_hash(entry.description)
@@ -231,7 +237,7 @@ class Keys:
                 path_hashes[key].append(path_hash)
         return path_hashes
 
-    def _neighbours(self, entry: Entry) -> object:
+    def _hover_card_hashes(self, entry: Entry) -> object:
         """Return the summaries on an entry's hover cards: those of the entries that it links to or from."""
         dictionary = self.dictionary
         neighbour_keys = dictionary.linked_keys(entry)
@@ -263,7 +269,7 @@ class Keys:
         demo = self.dictionary.demos[name]
         return self._run_hash(name), self._text_hash(demo.title), demo.entries
 
-    def _uses_of(self, name: str) -> object:
+    def _uses_in_prose(self, name: str) -> object:
         """Return which of a demo's values, tables and checks the dictionary's prose refers to."""
         evidence = self._evidence
         cited_checks = [(claim.cited_words, cited.check) for claim, cited in evidence.claims_on(name)]

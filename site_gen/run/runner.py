@@ -78,11 +78,11 @@ class Runner:
         self._installation_state, self._host = self._inspect_host()
 
     def start(
-        self, job: Job, force: bool = False, accepts_cached_failure: bool = False, is_stored: bool = True
+        self, job: Job, force: bool = False, accepts_cached_failure: bool = False, uses_cache: bool = True
     ) -> Run:
         """Submit a job and return its run without waiting. An equal run that is still valid is reused.
 
-        `force` ignores earlier runs and the cache. With `is_stored=False`, the cache is neither read nor
+        `force` ignores earlier runs and the cache. With `uses_cache=False`, the cache is neither read nor
         written, and the runner does not remember the run.
         """
         key = self._run_key(job)
@@ -92,13 +92,13 @@ class Runner:
             return earlier_run
 
         cached_result = None
-        if is_stored and not force:
+        if uses_cache and not force:
             cached_result = self._cached_result(job, accepts_failure=accepts_cached_failure)
 
         run = Run(job)
-        if is_stored:
+        if uses_cache:
             self.runs_by_key[key] = run
-        self._submit(run, cached_result, is_stored=is_stored)
+        self._submit(run, cached_result, uses_cache=uses_cache)
         return run
 
     def _cached_result(self, job: Job, *, accepts_failure: bool) -> Result | None:
@@ -110,10 +110,10 @@ class Runner:
 
     def _run_key(self, job: Job) -> object:
         """Return a value that changes with a job, the installation, and the outside files that it reads."""
-        state_of_read_files = stat_hash(*job.policy.paths()) if job.policy.reads else None
+        state_of_read_files = stat_hash(*job.policy.readable_paths()) if job.policy.reads else None
         return job.key, self._installation_state, state_of_read_files
 
-    def _submit(self, run: Run, cached_result: Result | None, *, is_stored: bool) -> None:
+    def _submit(self, run: Run, cached_result: Result | None, *, uses_cache: bool) -> None:
         """Hand a run's job to the executor, which runs it unless `cached_result` is still valid there."""
         cached_hashes = None
         if cached_result:
@@ -123,10 +123,10 @@ class Runner:
         executor_future = self.executor.submit(
             run_unless_current, run.job, self._host, cached_hashes, control
         )
-        executor_future.add_done_callback(partial(self._store_and_pass_on, run, cached_result, is_stored))
+        executor_future.add_done_callback(partial(self._store_and_pass_on, run, cached_result, uses_cache))
 
     def _store_and_pass_on(
-        self, run: Run, cached_result: Result | None, is_stored: bool, executor_future: Future[Result | None]
+        self, run: Run, cached_result: Result | None, uses_cache: bool, executor_future: Future[Result | None]
     ) -> None:
         """Cache a job's new result, and pass it on to the run's future.
 
@@ -134,7 +134,7 @@ class Runner:
         """
         try:
             new_result = executor_future.result()
-            if is_stored and new_result and not _was_ended_from_outside(run, new_result):
+            if uses_cache and new_result and not _was_ended_from_outside(run, new_result):
                 # A failure is stored too, so that it replaces an earlier success.
                 self.cache.set(run.job, new_result)
 

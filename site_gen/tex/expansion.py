@@ -138,7 +138,7 @@ def _read_arguments(macro: Macro, tex: str, cursor: int) -> tuple[list[str], int
         else:
             arguments.append(macro.default)
 
-    argument_count = macro.count
+    argument_count = macro.argument_count
     while len(arguments) < argument_count:
         match = NEXT_TOKEN.match(tex, cursor)
         if not match or match["token"] in ("", "}"):  # The formula, or the group around the macro, has ended.

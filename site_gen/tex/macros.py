@@ -16,7 +16,7 @@ NO_PLACE = Place("")  # This is the place of a macro that is built in, or that a
 
 COMMAND = re.compile(r"\\(?P<name>[a-zA-Z]+|.)", re.S)  # This matches `\alpha` and `\,`.
 # This matches `% a remark`. It also matches an escape such as `\%`, so that this starts no comment.
-COMMENT = re.compile(r"(?P<escape>\\.)|%.*")
+COMMENT_OR_ESCAPE = re.compile(r"(?P<escape>\\.)|%.*")
 BRACE_OR_ESCAPE = re.compile(r"\\.|[{}]", re.S)  # This matches `{`, `}` and `\{`.
 ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+\Z")  # This matches the end of `x + \alpha`.
 # This matches `#1`, `##` and `\#`. The group makes `split` keep them.
@@ -41,12 +41,12 @@ class Macro:
     body: str
     default: str | None  # If the first argument is optional, this is its default.
     place: Place
-    count: int = 0  # The number of arguments.
+    argument_count: int = 0  # The number of arguments.
 
     @property
     def definition(self) -> str:
         r"""The macro written as a `\newcommand`."""
-        count_option = f"[{self.count}]" if self.count else ""
+        count_option = f"[{self.argument_count}]" if self.argument_count else ""
         default_option = "" if self.default is None else f"[{self.default}]"
         return rf"\newcommand{{\{self.name}}}{count_option}{default_option}{{{self.body}}}"
 
@@ -65,7 +65,7 @@ class Macro:
 
         An example is `\be` for `\begin{equation}`.
         """
-        has_arguments = self.count > 0
+        has_arguments = self.argument_count > 0
         if has_arguments:
             return False
         command_counts = Counter(COMMAND.findall(self.body))
@@ -77,7 +77,7 @@ class Macro:
 def without_comments(tex: str) -> str:
     r"""Return TeX without its `%` comments. An escaped `\%` stays."""
     # The pattern matches escapes as well as comments, so each escape is put back.
-    return COMMENT.sub(lambda match: match["escape"] or "", tex)
+    return COMMENT_OR_ESCAPE.sub(lambda match: match["escape"] or "", tex)
 
 
 def join_tex(*parts: str) -> str:

@@ -101,7 +101,7 @@ def test_edits_of_different_lines_are_merged_again_and_again(tmp_path):
         ("Preface.", r"\newcommand{\rate}{\eta}", True),
     ],
 )
-def test_a_trial_tells_whether_an_import_would_change_anything(tmp_path, old, new, changes):
+def test_a_dry_run_tells_whether_an_import_would_change_anything(tmp_path, old, new, changes):
     done = Import(tmp_path).run(term("a", "Two words.") + "Preface.")
     done.edit("tex/main.tex", old, new)
     before = contents(done.entries)

@@ -39,11 +39,11 @@ INLINE_FORMULA = "<$>"  # This is the name of the node for a formula in dollar s
 # These commands of packages have names that authors also use for macros of their own, which then win.
 PACKAGE_MACROS = babel.MACROS | {
     "checked": Macro(
-        "checked", rf"\{SPELLED_AT_SIGN}checked{{#1}}{{#2}}", default=None, place=Place(""), count=2
+        "checked", rf"\{SPELLED_AT_SIGN}checked{{#1}}{{#2}}", default=None, place=Place(""), argument_count=2
     ),
-    "todo": Macro("todo", body="", default="", place=Place(""), count=2),
-    "missingfigure": Macro("missingfigure", body="", default="", place=Place(""), count=2),
-    "acroextra": Macro("acroextra", body="#1", default=None, place=Place(""), count=1),
+    "todo": Macro("todo", body="", default="", place=Place(""), argument_count=2),
+    "missingfigure": Macro("missingfigure", body="", default="", place=Place(""), argument_count=2),
+    "acroextra": Macro("acroextra", body="#1", default=None, place=Place(""), argument_count=1),
 }
 TAB_OR_NEWLINE = re.compile(r"[\t\n]")
 # This matches the spaces in `« oui »` and in `quoi ?`.

@@ -42,7 +42,7 @@ class ImportDestination:
         self._original_before, _problems = self._read_dictionary(checks_references=False)
         # The target is the language that the import writes into: the original itself, or a translation.
         self._target_before = self._target_language(self._original_before)
-        self.works = set(self._target_before.works)  # The keys of the works that can be cited already.
+        self.citable_keys = set(self._target_before.works)  # The keys of the works that can be cited already.
 
         self._symbols_path = layout.symbols_of(writer.folder)
         self._macros_file = SharedFile.read(writer, f"{writer.folder}/macros.tex")
@@ -334,7 +334,9 @@ class ImportDestination:
     def _update_drafts_in(self, translation_folder: str, original_keys: Container[str]) -> None:
         """Add and remove the `draft` lines of a translation, after an import into the original language."""
         original_writer = self.writer
-        translation_writer = ImportWriter(original_writer.root, translation_folder, original_writer.is_trial)
+        translation_writer = ImportWriter(
+            original_writer.root, translation_folder, original_writer.is_dry_run
+        )
         # A writer logs each change under one of its folder's imports. Here it does not matter which.
         any_import = translation_writer.record.imports[0]
         translation_writer.begin(any_import)

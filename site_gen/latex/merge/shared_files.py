@@ -11,7 +11,7 @@ from site_gen.latex.merge.items import Item, SharedFile, yaml_items
 from site_gen.latex.merge.writer import ImportWriter
 from site_gen.problems import Place, Problems
 from site_gen.read.yaml import loader
-from site_gen.tex.macros import COMMENT, DEFINITION, Macro, definition_at, group_end
+from site_gen.tex.macros import COMMENT_OR_ESCAPE, DEFINITION, Macro, definition_at, group_end
 
 # This matches the "@" of a line such as "  @book{smith2020,", with its indentation.
 AT_SIGN_STARTING_LINE = re.compile(r"^[ \t]*@", re.M)
@@ -51,7 +51,7 @@ def merge_macros(file: SharedFile, macros: Iterable[Macro], names_in_use: Collec
 def _macro_items(file: SharedFile) -> dict[str, Item]:
     """Return an item for each definition in `macros.tex`, keyed by the macro's name."""
     # Comments become spaces, so that an offset in `tex` is also one in the file's text.
-    tex = COMMENT.sub(_spaces_for_comment, file.text)
+    tex = COMMENT_OR_ESCAPE.sub(_spaces_for_comment, file.text)
     items = {}
     search_from = 0
     while defining_command := DEFINITION.search(tex, search_from):

@@ -16,7 +16,7 @@ ENTRY_REPR_ITEM = "all fields"
 
 
 class ImportNeeded(Exception):
-    """Ends a trial of an import at the first thing that the import would change."""
+    """Ends a dry run of an import at the first thing that the import would change."""
 
 
 class ImportWriter:
@@ -25,15 +25,15 @@ class ImportWriter:
     Callers update the record before they change a file, so that the journal logs the two together.
     """
 
-    def __init__(self, root: Path, folder: str, is_trial: bool = False) -> None:
+    def __init__(self, root: Path, folder: str, is_dry_run: bool = False) -> None:
         """Load the import record of a language's folder, and add any interrupted import's journal to it.
 
-        A trial only finds out whether an import would change anything: the first change raises
+        A dry run only finds out whether an import would change anything: the first change raises
         `ImportNeeded`.
         """
         self.root = root
         self.folder = folder
-        self.is_trial = is_trial
+        self.is_dry_run = is_dry_run
         self.record = ImportRecord.of(root, folder)
 
         self.owned_names: set[str] = set()  # The files and items that belong to the running import.
@@ -139,12 +139,12 @@ class ImportWriter:
     def save(self) -> None:
         """Write the record, and then delete the journal.
 
-        A trial writes nothing, and raises `ImportNeeded` if the record differs from the saved one.
+        A dry run writes nothing, and raises `ImportNeeded` if the record differs from the saved one.
         """
         self._prune_record()
         self.record.journal_of = []  # An empty `journal_of` says that no import is under way.
 
-        if self.is_trial:
+        if self.is_dry_run:
             saved_record = ImportRecord.of(self.root, self.folder)
             if _essential_parts(self.record) != _essential_parts(saved_record):
                 raise ImportNeeded
@@ -173,10 +173,10 @@ class ImportWriter:
     def _logging_change(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
         """Log in the journal the change to a file that the body of the `with` statement makes.
 
-        `new_hash` is the hash of the file's new content, or empty if the file is deleted. A trial, which must
+        `new_hash` is the hash of the file's new content, or empty if the file is deleted. A dry run, which must
         change nothing, raises `ImportNeeded` here.
         """
-        if self.is_trial:
+        if self.is_dry_run:
             raise ImportNeeded
 
         change = self._next_journal_entry(path, new_hash, renamed_to)

@@ -90,9 +90,9 @@ class PictureBuilder:
 
     def _make_with_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
         """Make the figures that need TeX, or report for each of them why TeX cannot run."""
-        # A trial only finds out whether an import would change anything. Any file that these requests have
-        # already is outdated, so the trial counts it as a change without redrawing it.
-        if self.writer.is_trial and any(self._has_file(request) for request in requests):
+        # A dry run only finds out whether an import would change anything. Any file that these requests have
+        # already is outdated, so the dry run counts it as a change without redrawing it.
+        if self.writer.is_dry_run and any(self._has_file(request) for request in requests):
             raise ImportNeeded
         try:
             self._run_tex(requests, progress)

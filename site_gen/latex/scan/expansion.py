@@ -23,8 +23,8 @@ def signature(macro: Macro) -> str:
     """
     has_optional_parameter = macro.default is not None
     if has_optional_parameter:
-        return "[" + "{" * (macro.count - 1)
-    return "{" * macro.count
+        return "[" + "{" * (macro.argument_count - 1)
+    return "{" * macro.argument_count
 
 
 def expansion(macro: Macro, args: Sequence[Source]) -> str:

@@ -38,7 +38,7 @@ def commit_of_sources(provenance: Provenance, config: MkDocsConfig, site: Site) 
         sources.add(root_of(config) / document.place.path)
     # The private data that a demo's policy lets it read is left out, since it is not meant to be committed.
     for demo in dictionary.demos.values():
-        private_paths = {Path(path).resolve() for path in demo.policy.paths()}
+        private_paths = {Path(path).resolve() for path in demo.policy.readable_paths()}
         sources -= private_paths
     return provenance.commit_holding(sources, may_read_others=not is_self_contained(config))
 

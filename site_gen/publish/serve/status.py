@@ -28,7 +28,7 @@ def running_demos(runner: Runner, demos: dict[str, Demo]) -> Iterator[RunningDem
     runs = list(runner.runs_by_key.values())
     for run in runs:
         demo = demos.get(run.job.name)
-        ask_status = run.control.status  # This function is set only while the demo's process runs.
+        ask_status = run.control.ask_status  # This function is set only while the demo's process runs.
         if not demo or not ask_status:
             continue
         status = ask_status()

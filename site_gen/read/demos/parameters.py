@@ -53,14 +53,14 @@ class Parameter:
     slider: Slider | None  # A menu has none.
     choices: tuple[Choice, ...]  # The build runs these values.
     default: Choice  # The value that the script assigns.
-    before: str  # The text of the line before the value, such as `RATE = `.
-    after: str
+    before_value: str  # The text of the line before the value, such as `RATE = `.
+    after_value: str
     takes_integers: bool
     menu: tuple[Choice, ...]  # All items of a menu, of which `choices` may be only a part.
 
     def literal(self, choice: Choice) -> str:
         """Return a choice's value as Python code: the line `RATE = 0.1  # @param …` gives `0.1`."""
-        return choice.code.removeprefix(self.before).removesuffix(self.after)
+        return choice.code.removeprefix(self.before_value).removesuffix(self.after_value)
 
     def labels_not_run(self) -> Iterator[str]:
         """Yield the label of each menu item, or of each slider position, that the build does not run."""
@@ -169,8 +169,8 @@ def _parameter(
         slider=slider,
         choices=tuple(distinct_choices),
         default=assignment.choice(assignment.value),
-        before=assignment.before_value,
-        after=assignment.after_value,
+        before_value=assignment.before_value,
+        after_value=assignment.after_value,
         takes_integers=takes_integers,
         menu=tuple(assignment.choice(item) for item in menu_items),
     )

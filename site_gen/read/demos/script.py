@@ -41,7 +41,7 @@ class Script:
     thumbnail: int | None  # The figure with this index stands for the demo.
     parameters: tuple[Parameter, ...]
     places: tuple[Place, ...] = field(repr=False)  # Where each line was typed, if the source was converted.
-    typed: dict[int, str | None] = field(repr=False)  # What the author typed for each converted line.
+    typed_by_line: dict[int, str | None] = field(repr=False)  # What the author typed for each converted line.
     attachments: dict[str, tuple[str, bytes]] = field(repr=False)  # MIME type and content, by name.
     warnings: tuple[Problem, ...] = ()
     saved_errors: dict[int, str] = field(default_factory=dict)  # The exceptions in saved outputs, by cell.
@@ -68,7 +68,7 @@ class Script:
     def typed_lines(self, numbers: range) -> list[str]:
         """Return some lines of `source` as the author typed them, with magics in place of their Python."""
         source_lines = self.source.split("\n")
-        typed_lines = [self.typed.get(number, source_lines[number - 1]) for number in numbers]
+        typed_lines = [self.typed_by_line.get(number, source_lines[number - 1]) for number in numbers]
         # If a magic has become several lines of Python, the typed text of the added lines is None.
         return [line for line in typed_lines if line is not None]
 
@@ -160,7 +160,7 @@ def parse_script(
         thumbnail=layout.thumbnail,
         parameters=parameters,
         places=places,
-        typed=typed_lines,
+        typed_by_line=typed_lines,
         attachments=attachments,
         warnings=warnings,
         saved_errors=conversion.saved_errors,

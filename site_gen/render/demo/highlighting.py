@@ -44,7 +44,7 @@ def highlighted_with_literals(code: str, demo_name: str, parameters: Sequence[Pa
 
 def _default_assignment_forms(parameter: Parameter) -> tuple[str, str]:
     """Return a parameter's line without and with its comment: `RATE = 0.1` and `RATE = 0.1  # @param …`."""
-    without_comment = parameter.before + parameter.literal(parameter.default)
+    without_comment = parameter.before_value + parameter.literal(parameter.default)
     with_comment = parameter.default.code.rstrip()
     return without_comment, with_comment
 
@@ -52,6 +52,6 @@ def _default_assignment_forms(parameter: Parameter) -> tuple[str, str]:
 def _highlighted_assignment(line: str, demo_name: str, parameter: Parameter) -> Markup:
     """Return a line such as `RATE = 0.1` as highlighted HTML, with an element around the literal `0.1`."""
     literal = parameter.literal(parameter.default)
-    after_literal = line.removeprefix(parameter.before + literal)
+    after_literal = line.removeprefix(parameter.before_value + literal)
     literal_html = LITERAL_ELEMENT.format(demo_name, parameter.name, highlight_python(literal))
-    return highlight_python(parameter.before) + literal_html + highlight_python(after_literal)
+    return highlight_python(parameter.before_value) + literal_html + highlight_python(after_literal)

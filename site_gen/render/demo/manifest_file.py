@@ -56,8 +56,8 @@ def _parameter_fields(showcase: Showcase) -> dict[str, object]:
         fields_by_name[parameter.name] = {
             "line": parameter.line,
             "block": index_of_block_at(parameter.line, showcase.demo.script.blocks),
-            "before": parameter.before,
-            "after": parameter.after.rstrip(),
+            "before": parameter.before_value,
+            "after": parameter.after_value.rstrip(),
         }
     return fields_by_name
 

@@ -131,7 +131,7 @@ class Notes:
                 headings.extend(_headings_in(self._html_by_note.get(block.note, "")))
         return headings
 
-    def displayed(self, item: OutputItem) -> Markup:
+    def output_html(self, item: OutputItem) -> Markup:
         """Return an HTML or Markdown output as sanitized HTML, with a notice if some of it is missing."""
         if item.kind == "html":
             html = item.text
@@ -182,7 +182,7 @@ class Notes:
     def warnings_about_output(self, item: OutputItem) -> list[str]:
         """Return a message for each broken link, picture or formula in a Markdown or LaTeX output."""
         self.faults.clear()
-        self.displayed(item)  # Rendering fills `faults`.
+        self.output_html(item)  # Rendering fills `faults`.
         return [fault.message for fault in self.faults]
 
     def _place_of(self, source_text: str, note: Note) -> Place:

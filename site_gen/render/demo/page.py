@@ -109,7 +109,7 @@ def _embed_page(name: str, context: Context) -> str:
     """Return the whole HTML document that shows a demo in an iframe."""
     showcase = context.showcases[name]
     blocks = results_by_block(showcase, showcase.slots)
-    render_output = Notes(showcase, context).displayed
+    render_output = Notes(showcase, context).output_html
     return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=render_output)
 
 

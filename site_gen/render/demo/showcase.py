@@ -61,7 +61,9 @@ class Showcase(RunView):
         check_by_cited_words = {claim.cited_words: support.check for claim, support in supported_claims}
         return Slots(
             controls={name: control.position for name, control in self.controls.items()},
-            pictures=[position for position, item in self.shown.items() if item.kind == "picture"],
+            pictures=[
+                position for position, item in self.items_by_position.items() if item.kind == "picture"
+            ],
             main_figure=self._main_figure_position(),  # A figure need not be a picture. It may be Plotly's.
             main_picture=self.position_of(self.main_picture),
             tables=self.evidence.tables_of(self.name),
@@ -78,7 +80,7 @@ class Showcase(RunView):
         """
         if picture_position := self.position_of(self.main_picture):
             return picture_position
-        figure_positions = [position for position, item in self.shown.items() if item.is_figure]
+        figure_positions = [position for position, item in self.items_by_position.items() if item.is_figure]
         for position in figure_positions:
             if self.parameters_changing(position):
                 return position
@@ -134,7 +136,7 @@ class Showcase(RunView):
         """Return where the page shows a picture, or None if it does not."""
         if artifact is None:
             return None
-        for position, item in self.shown.items():
+        for position, item in self.items_by_position.items():
             if artifact in (item.artifact, item.saved_as):
                 return position
         return None
@@ -195,14 +197,14 @@ class Showcase(RunView):
         return [*self.inputs, *self.output_artifacts, *self.attachments.values()]
 
     @cached_property
-    def artifact_at(self) -> dict[str, Artifact]:
+    def artifact_by_address(self) -> dict[str, Artifact]:
         """The artifacts, keyed by their addresses."""
         return {artifact.address: artifact for artifact in self.artifacts}
 
     @cached_property
     def pictures(self) -> list[OutputItem]:
         """The pictures that the page shows, in order."""
-        return [item for item in self.shown.values() if item.kind == "picture"]
+        return [item for item in self.items_by_position.values() if item.kind == "picture"]
 
     @cached_property
     def picture_files(self) -> set[str]:
@@ -248,8 +250,8 @@ class Showcases(Mapping[str, Showcase]):
     ) -> None:
         """`get_phrases` returns the templates' translated phrases. `variants` is keyed by a demo's name."""
         self._terms = terms
-        self._prose_text = terms.text
-        self._demos = terms.text.dictionary.demos
+        self._prose_text = terms.text_converter
+        self._demos = terms.text_converter.dictionary.demos
         self._get_phrases = get_phrases
         self._variants = variants
         self._cached_showcase = cache(self._make_showcase)

@@ -32,7 +32,7 @@ def _variant_html(demo_name: str, choice: Choice, context: Context) -> str:
     """Return the HTML that a page swaps in when the reader makes this choice for a demo's parameter."""
     showcase = context.showcases[demo_name]
     variant = showcase.variants[choice]
-    render_output = Notes(showcase, context, variant).displayed
+    render_output = Notes(showcase, context, variant).output_html
     return context.templates.render(
         "run.html",
         run=variant,

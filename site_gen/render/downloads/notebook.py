@@ -240,7 +240,7 @@ def _code_with_exit_caught(showcase: Showcase, block_index: int) -> str:
 
 def _has_magics(block: Block, script: Script) -> bool:
     """Return whether a block has any of IPython's magics, such as `%%time` or `%pip`."""
-    lines_converted_from_magics = script.typed.keys()
+    lines_converted_from_magics = script.typed_by_line.keys()
     return bool(block.cell_magics) or any(
         line in lines_converted_from_magics for line in block.statement_lines
     )

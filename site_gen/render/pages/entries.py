@@ -17,7 +17,7 @@ from site_gen.render.pages.bibtex_record import bibtex_record
 from site_gen.render.pages.entry_figures import EntryFigures
 from site_gen.render.pages.evidence_cards import evidence_cards
 from site_gen.render.pages.terms import Term
-from site_gen.render.prose.evidence import Support
+from site_gen.render.prose.evidence import LocatedCheck
 from site_gen.render.prose.html import PageProse, end_of_opening
 from site_gen.render.prose.markdown import as_markdown, label_as_markdown
 from site_gen.render.prose.numbering import Numbering
@@ -39,7 +39,7 @@ class CheckedClaim:
     demo: str
     section: Section
     anchor: str  # The check's HTML id on the demo's page.
-    support: Support
+    support: LocatedCheck
     card: str  # The id of the card that shows the check's condition, if the page has such cards.
 
 
@@ -85,7 +85,7 @@ def listed_claims(entry: Entry, prose: PageProse, context: Context) -> list[Chec
 
 def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context) -> CheckedClaim:
     """Return a claim with its check. All of the entry's demos must have finished."""
-    printed_check = context.evidence.support(entry, claim)
+    printed_check = context.evidence.check_cited_by(entry, claim)
     check_name = printed_check.check.name
     showcase = context.showcases[printed_check.demo]
     html = prose.html(claim.text)
@@ -104,7 +104,7 @@ def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context
     )
 
 
-def _check_card_id(printed_check: Support, prose_writer: PageProse) -> str:
+def _check_card_id(printed_check: LocatedCheck, prose_writer: PageProse) -> str:
     """Return the HTML id of the card that shows a check, or "" on a page that has no cards for evidence."""
     page_has_cards = prose_writer.value_sources is not None
     if not page_has_cards:
@@ -158,7 +158,7 @@ def _prose_writer_for(entry: Entry, figures: EntryFigures, context: Context) -> 
     """Return the HTML writer for an entry's page, which marks claims and shows the demos' pictures."""
     return replace(
         context.page_prose(),
-        supports=context.evidence.inline_supports(entry),
+        supports=context.evidence.checks_of_inline_claims(entry),
         value_sources={},  # The writer collects here the quoted values that need a card.
         demo_picture=figures.demo_picture,
     )
@@ -220,7 +220,7 @@ def _cited_works(entry: Entry, context: Context) -> list[Work]:
 def _markdown_claim_marks(entry: Entry, context: Context) -> dict[int, str]:
     """Return the ✓ that links each claim in the prose to its check, keyed by the `id()` of its token."""
     claim_marks = {}
-    for token_id, check in context.evidence.inline_supports(entry).items():
+    for token_id, check in context.evidence.checks_of_inline_claims(entry).items():
         html_escaped_url = context.templates.inline.check_url(check)
         claim_marks[token_id] = f" [✓]({html_escaped_url.unescape()})"
     return claim_marks

@@ -61,7 +61,7 @@ class EntryFigures:
         showcase = self.context.showcases.owner_of(address)
         if not showcase or not showcase.parameters:
             return None
-        picture = showcase.artifact_at.get(address)
+        picture = showcase.artifact_by_address.get(address)
         position_in_demo = showcase.position_of(picture)
         # Another run can replace only the pictures that the demo's own page shows.
         if position_in_demo not in showcase.slots.pictures:

@@ -12,12 +12,12 @@ from site_gen.read.demos.block import Block
 from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.highlighting import highlight_python, highlighted_with_literals
-from site_gen.render.prose.evidence import Support, ValueSource
+from site_gen.render.prose.evidence import LocatedCheck, ValueSource
 
 _analyse_script = lru_cache(maxsize=32)(Conditions)
 
 
-def evidence_cards(checks: Iterable[Support], values: Iterable[ValueSource], context: Context) -> Markup:
+def evidence_cards(checks: Iterable[LocatedCheck], values: Iterable[ValueSource], context: Context) -> Markup:
     """Return the HTML of a card for each of these checks, and for each of these quoted values."""
     distinct_checks = dict.fromkeys(checks)
     check_cards = [_check_card(check, context) for check in distinct_checks]
@@ -25,7 +25,7 @@ def evidence_cards(checks: Iterable[Support], values: Iterable[ValueSource], con
     return Markup().join(check_cards + value_cards)
 
 
-def _check_card(printed_check: Support, context: Context) -> Markup:
+def _check_card(printed_check: LocatedCheck, context: Context) -> Markup:
     """Return the card of a check, which shows the code of its condition if we have that."""
     condition = _condition_of(printed_check, context)
     code = highlight_python(condition) if condition else None
@@ -43,7 +43,7 @@ def _value_card(value: ValueSource, context: Context) -> Markup:
     return Markup(macros.value_card(value, code, assignment.is_certain))
 
 
-def _condition_of(printed_check: Support, context: Context) -> str:
+def _condition_of(printed_check: LocatedCheck, context: Context) -> str:
     """Return the source of a check's condition, or "" if it is unknown or the author has removed its code."""
     script = context.dictionary.demos[printed_check.demo].script
     if script.blocks[printed_check.block].code_visibility == "removed":

@@ -47,7 +47,7 @@ class Term:
         self.key = entry.key
         self.entry = entry
         self._terms = terms
-        self._text_converter = terms.text
+        self._text_converter = terms.text_converter
 
     @cached_property
     def name(self) -> Label:
@@ -138,7 +138,7 @@ class Terms(Mapping[str, Term]):
     """The terms by their keys, in alphabetical order. A term is made only when it is asked for."""
 
     def __init__(self, text_converter: ProseText, alphabet: Alphabet) -> None:
-        self.text = text_converter
+        self.text_converter = text_converter
         self.alphabet = alphabet
         self._dictionary = text_converter.dictionary
         self._term_by_key: dict[str, Term] = {}
@@ -175,8 +175,8 @@ class Terms(Mapping[str, Term]):
         If `pieces` are given, the label shows only those. They have to be taken from that text.
         """
         if pieces is None:
-            pieces = self.text.pieces(prose)
-        html = self.text.with_language(as_line(pieces), prose)
+            pieces = self.text_converter.pieces(prose)
+        html = self.text_converter.with_language(as_line(pieces), prose)
         return Label(html, as_plain(pieces))
 
     def name_label(self, name: Prose, pieces: list[Piece] | None = None) -> Label:
@@ -185,8 +185,8 @@ class Terms(Mapping[str, Term]):
         A caller that has the name's `pieces` already can pass them.
         """
         if pieces is None:
-            pieces = self.text.pieces(name)
-        html = self.text.with_language_of_name(as_line(pieces), name)
+            pieces = self.text_converter.pieces(name)
+        html = self.text_converter.with_language_of_name(as_line(pieces), name)
         return Label(html, as_plain(pieces))
 
     def in_order(self, terms: Iterable[Term]) -> list[Term]:
@@ -224,7 +224,7 @@ class Terms(Mapping[str, Term]):
         entries = self._dictionary.entries.values()
         # Many entries share a topic, so dropping the repeats first saves converting it for each of them.
         topic_by_markdown = {entry.topic.text: entry.topic for entry in entries if entry.topic}
-        return {self.text.plain(topic).lower() for topic in topic_by_markdown.values()}
+        return {self.text_converter.plain(topic).lower() for topic in topic_by_markdown.values()}
 
     @cached_property
     def routes(self) -> list[Route]:

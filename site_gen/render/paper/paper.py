@@ -124,11 +124,11 @@ class Part:
         self.text_converter = paper.context.text
         self.numbering = Numbering(self.text_converter)
         self.footnote_numbers = count(1)
-        self.cited = self.numbering.cited_works  # This list of works grows as the texts are written.
+        self.cited_works = self.numbering.cited_works  # This list of works grows as the texts are written.
 
         entry = paper.context.dictionary.entries.get(key)
         # Each claim in the entry's prose has its check here, keyed by the `id()` of the claim's token.
-        self.supports = paper.context.evidence.inline_supports(entry) if entry else {}
+        self.checks_of_inline_claims = paper.context.evidence.checks_of_inline_claims(entry) if entry else {}
 
     def anchor(self, name: str = "") -> str:
         """Return the document-wide name of a place in this entry, such as `gd:reference-1`.
@@ -138,7 +138,7 @@ class Part:
         """
         return f"{_encode_for_anchor(self.key)}:{_encode_for_anchor(name)}"
 
-    def blocks(self, prose: Prose | None) -> str:
+    def convert(self, prose: Prose | None) -> str:
         """Return prose in the document's notation, or an empty string for None."""
         if not prose:
             return ""
@@ -147,7 +147,7 @@ class Part:
     def name(self, key: str) -> str:
         """Return an entry's name in the document's notation."""
         entry = self.paper.context.dictionary.entry(key)
-        return self.blocks(prose=entry.name)
+        return self.convert(prose=entry.name)
 
     def title(self, work: Work) -> str:
         """Return the title of a cited work, with its formulas, in the document's notation."""

@@ -250,7 +250,7 @@ class ProseWriter:
     def claim(self, node: Node) -> str:
         """Convert a claim inside the text to its words, followed by a mark that links to its check."""
         words = self._convert_children(node)
-        located = self.part.supports.get(id(node.token))
+        located = self.part.checks_of_inline_claims.get(id(node.token))
         if not located or _is_within_link(node):
             return words
         showcase = self.paper.context.showcases[located.demo]
@@ -274,7 +274,7 @@ class ProseWriter:
 
         # `[[gd]]` shows the entry's name, whereas `[[gd|descent]]` shows its own words.
         if converter.shows_name(_first_token(node)):
-            entry_name = self.part.blocks(dictionary.entry(key).name)
+            entry_name = self.part.convert(dictionary.entry(key).name)
             words = self._struck_if_marked(node, entry_name)
         else:
             words = self._convert_children(node)

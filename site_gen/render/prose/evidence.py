@@ -30,7 +30,7 @@ MAX_CHECKS_IN_MESSAGE = 20
 
 
 @dataclass(frozen=True)
-class Support:
+class LocatedCheck:
     """A check that can support a claim, with the demo and the index of the block that printed it."""
 
     demo: str
@@ -198,22 +198,22 @@ class Evidence:
             return list(tex_problems(prose, self.dictionary.typesetter, self.fill_values_in_tex))
         return []
 
-    def support(self, entry: Entry, claim: Claim) -> Support:
+    def check_cited_by(self, entry: Entry, claim: Claim) -> LocatedCheck:
         """Return the one check that a valid claim refers to."""
         [located] = self._matching_checks(entry, claim)
         return replace(located, cited_words=claim.cited_words)
 
-    def inline_supports(self, entry: Entry) -> dict[int, Support]:
+    def checks_of_inline_claims(self, entry: Entry) -> dict[int, LocatedCheck]:
         """Return the check of each claim inside an entry's text, keyed by the `id()` of the claim's token."""
         check_by_token_id = {}
         for claim in entry.claims:
             # Only a claim inside a text has an `Excerpt` as its statement, which refers back to the markup.
             if isinstance(claim.text, Excerpt) and self.has_run(entry):
                 reference_in_text = claim.text.claim
-                check_by_token_id[id(reference_in_text.token)] = self.support(entry, claim)
+                check_by_token_id[id(reference_in_text.token)] = self.check_cited_by(entry, claim)
         return check_by_token_id
 
-    def passed_checks(self, entry: Entry) -> list[Support]:
+    def passed_checks(self, entry: Entry) -> list[LocatedCheck]:
         """Return the visible checks that an entry's demos passed, or [] until all of them have finished.
 
         An entry without claims lists these. Of a demo's checks that share a name, only the last is returned.
@@ -226,12 +226,12 @@ class Evidence:
                 by_demo_and_name[located.demo, located.check.name] = located
         return list(by_demo_and_name.values())
 
-    def _is_hidden(self, located: Support) -> bool:
+    def _is_hidden(self, located: LocatedCheck) -> bool:
         """Return whether a check is in a block whose output is removed."""
         block = self.results[located.demo].blocks[located.block]
         return bool(block.hidden_checks)  # Either all checks of a block are hidden, or none is.
 
-    def claims_on(self, demo: str) -> Iterator[tuple[Claim, Support]]:
+    def claims_on(self, demo: str) -> Iterator[tuple[Claim, LocatedCheck]]:
         """Yield each claim that matches exactly one check, with that check, if it belongs to this demo."""
         for key in self.dictionary.demos[demo].entries:
             entry = self.dictionary.entries.get(key)
@@ -345,14 +345,14 @@ class Evidence:
         message = f"the demo {demo} ends with no number or short string called '{expression}'"
         return message + suggestion(expression, names_to_suggest, otherwise=advice)
 
-    def _all_checks(self, entry: Entry) -> Iterator[Support]:
+    def _all_checks(self, entry: Entry) -> Iterator[LocatedCheck]:
         """Yield all checks of an entry's demos, including the hidden ones."""
         for demo in entry.demos:
             for block_index, block in enumerate(self.results[demo].blocks):
                 for check in (*block.checks, *block.hidden_checks):
-                    yield Support(demo, block_index, check)
+                    yield LocatedCheck(demo, block_index, check)
 
-    def _matching_checks(self, entry: Entry, claim: Claim) -> list[Support]:
+    def _matching_checks(self, entry: Entry, claim: Claim) -> list[LocatedCheck]:
         """Return the checks of an entry's demos whose names contain the claim's words."""
         return [
             located for located in self._all_checks(entry) if is_cited(located.check.name, claim.cited_words)
@@ -388,7 +388,7 @@ class Evidence:
         check_list = self._format_check_list(near_matches + others)
         return f"{message}; quote whole words of one of these:{check_list}"
 
-    def _format_check_list(self, located_checks: list[Support]) -> str:
+    def _format_check_list(self, located_checks: list[LocatedCheck]) -> str:
         """Return the first checks as lines `[ok] name` for an error message, each after a line break."""
         lines = []
         for located in located_checks[:MAX_CHECKS_IN_MESSAGE]:

@@ -17,7 +17,7 @@ from site_gen.read.prose.boxes import boxes_plugin
 from site_gen.read.prose.captions import is_figure, is_table
 from site_gen.read.prose.parsed import PANEL_CAPTION_START, Prose
 from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_formulas
-from site_gen.render.prose.evidence import Support, ValueSource
+from site_gen.render.prose.evidence import LocatedCheck, ValueSource
 from site_gen.render.prose.numbering import Numbering
 from site_gen.render.prose.text import ProseText, as_plain, slot_of, with_value_slots
 
@@ -53,7 +53,7 @@ class PageProse:
     linked_keys: dict[str, None] = field(default_factory=dict)
     text_numbers: Iterator[int] = field(default_factory=count)
     # Only an entry's page has the following.
-    supports: dict[int, Support] = field(default_factory=dict)  # See `Evidence.inline_supports`.
+    supports: dict[int, LocatedCheck] = field(default_factory=dict)  # See `Evidence.checks_of_inline_claims`.
     # The values that need a card, in order of first use. This is None on a page that has no such cards.
     value_sources: dict[ValueSource, None] | None = None
     # Returns a picture that follows its demo's runs, or else None. See `EntryFigures.demo_picture`.

@@ -149,15 +149,19 @@ class Outputs:
     """The files and displays of one run, with their addresses."""
 
     def __init__(
-        self, result: Result, files_at: str, shown_at: str, published: Iterable[Artifact] = ()
+        self,
+        result: Result,
+        file_address_prefix: str,
+        display_address_prefix: str,
+        published: Iterable[Artifact] = (),
     ) -> None:
         """Give each file of a run its address, and note which display shows it.
 
-        The addresses of files start with `files_at`, and those of displays with `shown_at`. `published` has
+        The addresses of files start with `file_address_prefix`, and those of displays with `display_address_prefix`. `published` has
         the artifacts of another run, which are reused where this run's are the same.
         """
         self._published_artifacts = {(artifact.name, artifact.content): artifact for artifact in published}
-        self._display_address_prefix = shown_at
+        self._display_address_prefix = display_address_prefix
         self._display_numbers = count(1)
         self.files: dict[str, Artifact] = {}
         # This maps the path of each saved figure to the display that was last saved there.
@@ -166,7 +170,7 @@ class Outputs:
 
         for block in result.blocks:
             for path, content in block.files.items():
-                self.files[path] = self._artifact(path, files_at + path, content)
+                self.files[path] = self._artifact(path, file_address_prefix + path, content)
             for output in block.displays:
                 self._record_display(output)
 

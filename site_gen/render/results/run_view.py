@@ -30,7 +30,7 @@ class RunView:
         return self.compared_with or self
 
     @cached_property
-    def shown(self) -> dict[Position, OutputItem]:
+    def items_by_position(self) -> dict[Position, OutputItem]:
         """The items of all sections, keyed by their positions."""
         items = {}
         for section_number, section in enumerate(self.sections):
@@ -50,7 +50,7 @@ class RunView:
             return None
         item = section.output_items[index_in_this_run]
         if same_file:
-            default_item = self.default_run.shown[position]
+            default_item = self.default_run.items_by_position[position]
             if item.file_name != default_item.file_name:
                 return None
         return item

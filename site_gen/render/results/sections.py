@@ -28,7 +28,7 @@ class Section:
     varies: bool
     default_section: "Section | None" = None  # In a variant, this is the same block in the default run.
     # In a browser, these are the contents of the files that its own run of the unedited script has written.
-    unchanged_files: Collection[bytes] = ()
+    unedited_contents: Collection[bytes] = ()
 
     @property
     def is_empty(self) -> bool:
@@ -65,9 +65,9 @@ class Section:
             return False
         if self.varies:  # The output of such a block may differ between any two runs.
             return False
-        # `unchanged_files` are what the unedited script writes in the reader's browser. They may differ from
+        # `unedited_contents` are what the unedited script writes in the reader's browser. They may differ from
         # the default run's files merely because a browser draws with other libraries.
-        if item.content in self.unchanged_files:
+        if item.content in self.unedited_contents:
             return False
         return all(item.content != default_item.content for default_item in self.default_section.output_items)
 

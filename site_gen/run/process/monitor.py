@@ -60,7 +60,7 @@ class RunControl(Event):
     The event is set once a stop is requested. `status` is None unless the demo is running.
     """
 
-    status: Callable[[], LiveStatus] | None = None
+    ask_status: Callable[[], LiveStatus] | None = None
 
     def request_stop(self) -> None:
         self.set()
@@ -122,9 +122,9 @@ class _DemoMonitor:
 
     def watch(self, pipe: BinaryIO) -> None:
         """Collect the demo's output until it ends or has to be killed, and offer its status meanwhile."""
-        self.control.status = self._live_status
+        self.control.ask_status = self._live_status
         self.exceeded_limit = self._read_output(pipe)
-        self.control.status = None
+        self.control.ask_status = None
         if self.exceeded_limit:
             # Only a living demo can tell its line, so it is asked now, before it is killed.
             self.line_at_limit = self.ask_running_line()

@@ -86,7 +86,7 @@ def _interpreter_of(job: Job, host: Host) -> Interpreter:
 
 def _environment_hash(job: Job, interpreter: Interpreter) -> str:
     """Return a hash that changes with Python, its packages, and the files that the job `reads`."""
-    state_of_read_files = stat_hash(*job.policy.paths())
+    state_of_read_files = stat_hash(*job.policy.readable_paths())
     return hash_of(packages_of(interpreter).digest, interpreter.editable_state(), state_of_read_files)
 
 

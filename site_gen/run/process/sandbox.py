@@ -64,7 +64,7 @@ def sandbox_for(policy: Policy, interpreter: Interpreter, root: Path | None) -> 
     `root` is the dictionary's folder, if it is on this machine. That folder is left out of the default paths.
     """
     default_paths = _default_paths(interpreter, root)
-    declared_paths = [os.path.realpath(path) for path in policy.paths()]
+    declared_paths = [os.path.realpath(path) for path in policy.readable_paths()]
     return Sandbox(
         readable=default_paths.readable + declared_paths,
         listable=default_paths.listable,
