@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -92,6 +92,21 @@ def _list_tree(folder: Path, commit: str) -> Iterator[_GitTreeEntry]:
 def blob_ids(folder: Path, commit: str) -> dict[str, str]:
     """Return git's id of each file in a commit, keyed by the file's path."""
     return {tree_entry.path: tree_entry.object_id for tree_entry in _list_tree(folder, commit)}
+
+
+def blob_ids_in_subfolder(
+    blob_id_by_path: Mapping[str, str], subfolder: str, relative_paths: Iterable[str]
+) -> dict[str, str]:
+    """Return the ids of some files in a subfolder of a commit, keyed by their paths from that subfolder.
+
+    `subfolder` is "" or ends in a slash. A path at which the commit has no file is left out.
+    """
+    blob_id_by_relative_path = {}
+    for relative_path in relative_paths:
+        path = subfolder + relative_path
+        if path in blob_id_by_path:
+            blob_id_by_relative_path[relative_path] = blob_id_by_path[path]
+    return blob_id_by_relative_path
 
 
 def top_of(folder: Path) -> Path:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from site_gen import addresses
-from site_gen.git import blob_ids, git
+from site_gen.git import blob_ids, blob_ids_in_subfolder, git
 
 # Formats 1 and 2, and `mkdocs gh-deploy`, gave these subjects to their commits on the deployed branch.
 # Examples are "Deploy 3f9c2ab", "Publish the site" and "Deployed 3f9c2ab with MkDocs version: 1.6.1".
@@ -60,7 +60,7 @@ def deploy_record(stored_record: Any, root: Path, tip: str, folder: str) -> dict
     else:  # No earlier release has deployed into this folder.
         deployed_addresses = []
 
-    blob_by_address = _blobs_in_folder(deployed_addresses, folder, blob_by_path)
+    blob_by_address = blob_ids_in_subfolder(blob_by_path, folder, deployed_addresses)
     if not blob_by_address:
         return {"commit": None, "files": {}}
     source_commit = last_deploy.source_commit if last_deploy else None
@@ -73,18 +73,6 @@ def _addresses_of_format_1(paths_on_branch: KeysView[str]) -> set[str]:
     if not is_our_site:
         return set()
     return paths_on_branch - {"CNAME"}  # That file holds the site's domain, and belongs to the user.
-
-
-def _blobs_in_folder(
-    deployed_addresses: Iterable[str], folder: str, blob_by_path: dict[str, str]
-) -> dict[str, str]:
-    """Return git's id of the file at each address below `folder`. An address without a file is left out."""
-    blob_by_address = {}
-    for address in deployed_addresses:
-        path = folder + address
-        if path in blob_by_path:
-            blob_by_address[address] = blob_by_path[path]
-    return blob_by_address
 
 
 def _last_old_deploy(root: Path, tip: str, folder: str) -> _OldDeploy | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from site_gen import layout
 from site_gen.deploy import jekyll
 from site_gen.deploy.record import RECORD_FILE, DeployRecord, last_deploy
-from site_gen.git import GitError, blob_ids, commit_of, git, remote_url, run_git
+from site_gen.git import GitError, blob_ids, blob_ids_in_subfolder, commit_of, git, remote_url, run_git
 from site_gen.problems import SiteGenError
 from site_gen.publish.destination import Destination
 
@@ -114,7 +114,7 @@ class Branch:
         # The deploy's record lists git's ids of the files, so they are first committed without that record.
         commit_without_record = self._create_commit(contents, removed_paths)
         new_blob_ids = blob_ids(root, commit_without_record)
-        blob_ids_by_address = self._blob_ids_by_address(files.keys(), new_blob_ids)
+        blob_ids_by_address = blob_ids_in_subfolder(new_blob_ids, self.destination.folder(), files.keys())
 
         has_same_files = new_blob_ids == old_blob_ids
         has_same_record = blob_ids_by_address == self.last_deploy.files
@@ -133,18 +133,6 @@ class Branch:
         """
         our_paths_on_branch = set(self._deployed_blob_ids()).intersection(branch_paths)
         return sorted(our_paths_on_branch.difference(new_paths, GITHUB_SETTINGS_FILES))
-
-    def _blob_ids_by_address(
-        self, addresses: Collection[str], blob_ids_by_path: Mapping[str, str]
-    ) -> dict[str, str]:
-        """Return git's id of the file at each address, if the site's folder on the branch has that file."""
-        folder = self.destination.folder()
-        blob_ids_by_address = {}
-        for address in addresses:
-            path = folder + address
-            if path in blob_ids_by_path:
-                blob_ids_by_address[address] = blob_ids_by_path[path]
-        return blob_ids_by_address
 
     def _commit_with_record(self, base_commit: str, blob_ids_by_address: dict[str, str]) -> str:
         """Create a commit with the files of `base_commit` and this deploy's record, and return its id."""

@@ -173,8 +173,8 @@ class ImportWriter:
     def _logging_change(self, path: str, new_hash: str, renamed_to: str = "") -> Iterator[None]:
         """Log in the journal the change to a file that the body of the `with` statement makes.
 
-        `new_hash` is the hash of the file's new content, or empty if the file is deleted. A dry run, which must
-        change nothing, raises `ImportNeeded` here.
+        `new_hash` is the hash of the file's new content, or empty if the file is deleted. A dry run, which
+        must change nothing, raises `ImportNeeded` here.
         """
         if self.is_dry_run:
             raise ImportNeeded

@@ -10,8 +10,8 @@ from site_gen.problems import Place, Problems
 from site_gen.read import files
 from site_gen.read.citations.bibtex_text import DOI
 from site_gen.read.yaml import loader
-from site_gen.read.yaml.loader import Data, is_null
-from site_gen.read.yaml.text import Text
+from site_gen.read.yaml.loader import is_null
+from site_gen.read.yaml.text import Data, Text
 
 MAX_FILE_SIZE_MB = 1
 YEAR = re.compile(r"\d{4}")  # This matches the start of a date such as 2024-05-31.

@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from site_gen.problems import Place, Problem, Problems, suggestion
-from site_gen.read.yaml.loader import QUOTING_ADVICE, Data, is_null
-from site_gen.read.yaml.text import Text
+from site_gen.read.yaml.loader import is_null
+from site_gen.read.yaml.mistakes import QUOTING_ADVICE
+from site_gen.read.yaml.text import Data, Text
 
 Value = TypeVar("Value", covariant=True)
 Schema = dict[str, Any]

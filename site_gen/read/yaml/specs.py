@@ -17,10 +17,10 @@ from site_gen.read.yaml.fields import (
     required,
     with_shorthand,
 )
-from site_gen.read.yaml.text import Text
+from site_gen.read.yaml.text import Data, Text
 
 
-def _read_path(value: loader.Data, name: Text) -> Text:
+def _read_path(value: Data, name: Text) -> Text:
     """Return the value if it is text that can be a path, or raise `Problems`."""
     path = TEXT.read(value, name)
     if "\0" in path:

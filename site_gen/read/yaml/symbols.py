@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.prose.parsed import Prose, parse_label
 from site_gen.read.yaml import loader, specs
-from site_gen.read.yaml.text import Text
+from site_gen.read.yaml.text import Data, Text
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def parse_symbols(path: str, source: str, _argument: None) -> tuple[Symbol, ...]
     return tuple(symbols)
 
 
-def _read_topic(fields: dict[Text, loader.Data]) -> specs.SymbolTopicSpec:
+def _read_topic(fields: dict[Text, Data]) -> specs.SymbolTopicSpec:
     """Return the validated fields of one topic, or raise `Problems`."""
     # A mapping has no place of its own, so a missing field is reported at the first field's name.
     first_field_name = next(iter(fields))
@@ -59,7 +59,7 @@ def _symbols_in(topic_spec: specs.SymbolTopicSpec) -> list[Symbol]:
     return [Symbol(topic, parse_label(row.symbol), Prose(row.meaning)) for row in topic_spec.symbols]
 
 
-def _is_list_of_mappings(data: loader.Data) -> bool:
+def _is_list_of_mappings(data: Data) -> bool:
     """Return whether a YAML value is a list in which every item is a mapping with at least one field."""
     if not isinstance(data, list):
         return False

@@ -45,6 +45,9 @@ class Text(str):
         return Place(self.place.path, line)
 
 
+Data = Text | list["Data"] | dict[Text, "Data"]  # A YAML document, or a part of one.
+
+
 @lru_cache(maxsize=1)  # A text's places are asked for one after the other.
 def _locate_words(text: str, source: str) -> tuple[list[int], list[int]]:
     """Return the offset of each word in `text`, and the line of `source` on which each stands, from 0.

@@ -157,8 +157,9 @@ class Outputs:
     ) -> None:
         """Give each file of a run its address, and note which display shows it.
 
-        The addresses of files start with `file_address_prefix`, and those of displays with `display_address_prefix`. `published` has
-        the artifacts of another run, which are reused where this run's are the same.
+        The addresses of files start with `file_address_prefix`, and those of displays with
+        `display_address_prefix`. `published` has the artifacts of another run, which are reused where this
+        run's are the same.
         """
         self._published_artifacts = {(artifact.name, artifact.content): artifact for artifact in published}
         self._display_address_prefix = display_address_prefix

@@ -65,8 +65,8 @@ class Section:
             return False
         if self.varies:  # The output of such a block may differ between any two runs.
             return False
-        # `unedited_contents` are what the unedited script writes in the reader's browser. They may differ from
-        # the default run's files merely because a browser draws with other libraries.
+        # `unedited_contents` are what the unedited script writes in the reader's browser. They may differ
+        # from the default run's files merely because a browser draws with other libraries.
         if item.content in self.unedited_contents:
             return False
         return all(item.content != default_item.content for default_item in self.default_section.output_items)
