@@ -13,7 +13,7 @@ serve verify deploy: $(READY)
 	@$(BIN)/site-gen $@
 
 test: $(READY)
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 test-quick: $(READY)
 	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
