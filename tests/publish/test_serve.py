@@ -171,10 +171,10 @@ def test_a_request_waits_a_moment_for_pages_that_are_being_made(monkeypatch):
         threads.submit(server.serve_forever)
         try:
             server.show(preview_server.Snapshot({"a.txt": lambda: b"old"}))
-            server.expect_next()
+            server.expect_next_snapshot()
             assert fetch(f"{server.url}a.txt") == b"old"
             monkeypatch.setattr(preview_server, "NEXT_SNAPSHOT_WAIT_SECONDS", 60)
-            server.expect_next()
+            server.expect_next_snapshot()
             answer = threads.submit(fetch, f"{server.url}a.txt")
             wait([answer], timeout=0.2)  # A request that did not wait would be answered by now.
             server.show(preview_server.Snapshot({"a.txt": lambda: b"new"}))
