@@ -96,23 +96,25 @@ PenalizedMutations = Iterator[tuple[Mutation, float]]
 def mutations_of_step(
     step: ast.AST, code: Code, condition_parts: Collection[ast.AST], restated_nodes: Collection[ast.AST]
 ) -> PenalizedMutations:
-    """Yield each mutation of a statement or expression that a check depends on, and the mutation's penalty.
+    """Yield each mutation of a step, with a penalty that is higher the less promising the mutation is.
 
-    `condition_parts` make up the check's condition, and nothing inside them is mutated.
-    `restated_nodes` are code that the condition merely repeats, and only their children may be mutated.
+    A step is a statement or expression that a check depends on. Take the step `y = a * 2` and the check
+    `y == a * 2`. The check's own nodes are the `condition_parts`, which must stay as they are. The step's
+    `a * 2` is among the `restated_nodes`: the check has a copy of it, so changing it would prove nothing.
     """
     step_and_ancestors = [step, *code.ancestors(step)]
     if not all(_may_mutate(node, condition_parts) for node in step_and_ancestors):
         return
 
-    is_restated = any(node in restated_nodes for node in [step, *_values_computed_by(step)])
-    if not is_restated:
+    # Leaving out or negating a step also changes the values that it computes, so none may be restated.
+    step_and_values = [step, *_values_computed_by(step)]
+    if not any(node in restated_nodes for node in step_and_values):
         yield from _mutations_of_whole_step(step, code, condition_parts)
 
-    for node, position_penalty in _mutable_nodes(step, condition_parts):
+    for node, nesting_penalty in _mutable_nodes(step, condition_parts):
         if node not in restated_nodes:
             for mutation, penalty in _mutations_of_node(node, code):
-                yield mutation, penalty + position_penalty
+                yield mutation, penalty + nesting_penalty
 
 
 def _may_mutate(node: ast.AST, condition_parts: Collection[ast.AST]) -> bool:
@@ -123,7 +125,11 @@ def _may_mutate(node: ast.AST, condition_parts: Collection[ast.AST]) -> bool:
 def _mutations_of_whole_step(
     step: ast.AST, code: Code, condition_parts: Collection[ast.AST]
 ) -> PenalizedMutations:
-    """Yield the mutations that leave a statement out or put a minus before its value, where these fit."""
+    """Yield the mutations that leave a statement out or negate its value, each with its penalty.
+
+    `x += 1` becomes `pass`, and `y = f(x)` becomes `y = -f(x)`. `condition_parts` are the nodes of the
+    audited check itself. A statement that contains one is not left out, since that would alter the check.
+    """
     contains_condition = any(node in condition_parts for node in ast.walk(step))
     if _can_be_left_out(step) and not contains_condition:
         yield _replace_node(step, "pass", code), OMISSION_PENALTY
@@ -153,24 +159,41 @@ def _mutable_nodes(step: ast.AST, condition_parts: Collection[ast.AST]) -> Itera
 def _mutations_of_node(node: ast.AST, code: Code) -> PenalizedMutations:
     """Yield each mutation of this node itself, not of its children, with its penalty."""
     match node:
-        case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
-            yield from _operator_swaps(left, right, code)
-        case ast.Compare(left=left, comparators=[right, *_]) | ast.BoolOp(values=[left, right, *_]):
-            yield from _operator_swaps(left, right, code)
-        case ast.UnaryOp(op=operator) if type(operator) in REMOVABLE_OPERATORS:
-            operator_text = REMOVABLE_OPERATORS[type(operator)]
+        case ast.BinOp():  # `a + b`
+            yield from _operator_swaps(node.left, node.right, code)
+        case ast.AugAssign():  # `a += b`
+            yield from _operator_swaps(node.target, node.value, code)
+        case ast.Compare():  # `a < b`
+            yield from _operator_swaps(node.left, node.comparators[0], code)
+        case ast.BoolOp():  # `a and b`
+            yield from _operator_swaps(node.values[0], node.values[1], code)
+        case ast.UnaryOp() if type(node.op) in REMOVABLE_OPERATORS:  # `not a`
+            operator_text = REMOVABLE_OPERATORS[type(node.op)]
             yield _remove_prefix(node, operator_text, code), REMOVED_OPERATOR_PENALTY
-        case ast.Call(func=function) if callee_name(node) in REPLACEMENTS:
-            name = callee_name(node)  # `np.min(x)` becomes `np.max(x)`.
-            yield _replace_suffix(function, name, REPLACEMENTS[name], code), SWAP_PENALTY
-        case ast.Call(func=function, args=[_], keywords=[]) if callee_name(node) in REMOVABLE_FUNCTIONS:
-            yield _replace_node(function, "", code), REMOVED_CALL_PENALTY  # `np.sqrt(x)` becomes `(x)`.
-        case ast.Attribute(attr="T"):
+        case ast.Attribute(attr="T"):  # `matrix.T`
             yield _replace_suffix(node, ".T", "", code), REMOVED_TRANSPOSE_PENALTY
-        case ast.Constant(value):
-            is_range_argument = callee_name(code.parent[node]) == "range"
-            for new_value, penalty in _replacement_values(value, is_range_argument):
-                yield _replace_node(node, ascii(new_value), code), penalty
+        case ast.Call():
+            yield from _mutations_of_call(node, code)
+        case ast.Constant():
+            yield from _mutations_of_constant(node, code)
+
+
+def _mutations_of_call(call: ast.Call, code: Code) -> PenalizedMutations:
+    """Yield the mutation that swaps the called function for another, or that removes it, if either fits."""
+    name = callee_name(call)
+    has_single_argument = len(call.args) == 1 and not call.keywords
+    if name in REPLACEMENTS:  # `np.min(x)` becomes `np.max(x)`.
+        yield _replace_suffix(call.func, name, REPLACEMENTS[name], code), SWAP_PENALTY
+    elif name in REMOVABLE_FUNCTIONS and has_single_argument:  # `np.sqrt(x)` becomes `(x)`.
+        yield _replace_node(call.func, "", code), REMOVED_CALL_PENALTY
+
+
+def _mutations_of_constant(constant: ast.Constant, code: Code) -> PenalizedMutations:
+    """Yield each mutation that gives a constant another value, with its penalty."""
+    # The 100 of `range(100)` gets other replacements than most numbers, which cut its loop short.
+    is_range_argument = callee_name(code.parent[constant]) == "range"
+    for new_value, penalty in _replacement_values(constant.value, is_range_argument):
+        yield _replace_node(constant, ascii(new_value), code), penalty
 
 
 def _replace_node(node: ast.AST, new_text: str, code: Code) -> Mutation:

@@ -31,13 +31,16 @@ class _OrderedEdit(NamedTuple):
     """An edit of a script, with what decides where its text stands among other edits at its offset."""
 
     mutation: Mutation
-    kind: int  # This is PROBE_END, PROBE_START or CHANGE.
+    order_at_offset: int  # This is PROBE_END, PROBE_START or CHANGE.
     expression_length: int = 0  # The start of a probe has the length of the expression that it wraps.
 
     def position(self) -> tuple[int, int, int]:
         """Return a key that sorts edits by where their texts stand in the mutant."""
         # Of the probes that start at one offset, the longest has to open first.
-        return self.mutation.start, self.kind, -self.expression_length
+        return self.mutation.start, self.order_at_offset, -self.expression_length
+
+    def applied_to(self, source: bytes) -> bytes:
+        return self.mutation.applied_to(source)
 
 
 class Probes:
@@ -64,21 +67,22 @@ class Probes:
                 self._add_probe(outermost_f_string)
         return observed_nodes
 
-    def _candidates_for_probes(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Return the nodes of a condition's parts and of the steps that it depends on.
-
-        A node is left out if it lies in a loop or function that does not also contain the condition. Probes
-        would slow such code down, and it is enough to observe what comes out of it.
-        """
+    def _candidates_for_probes(
+        self, condition_parts: list[ast.AST], dependencies: Iterable[ast.AST]
+    ) -> set[ast.AST]:
+        """Return the nodes of a condition, and of the statements and expressions that it depends on."""
         condition_ancestors: set[ast.AST] = set()
         candidates: set[ast.AST] = set()
-        for part in parts:
+        for part in condition_parts:
             condition_ancestors.update(self.code.ancestors(part))
             candidates.update(walk_scope(part))
-        for step in steps:
-            for node in walk_scope(step):
-                loops_and_functions = self.code.ancestors_of_type(node, LoopOrFunction)
-                if condition_ancestors.issuperset(loops_and_functions):
+        for dependency in dependencies:
+            for node in walk_scope(dependency):
+                loops_and_functions = set(self.code.ancestors_of_type(node, LoopOrFunction))
+                # Probes would slow down a loop or function that is apart from the condition, and it is enough
+                # to observe what comes out of it.
+                is_in_separate_loop_or_function = bool(loops_and_functions - condition_ancestors)
+                if not is_in_separate_loop_or_function:
                     candidates.add(node)
         return candidates
 
@@ -87,24 +91,24 @@ class Probes:
         if node not in self._probe_numbers:
             self._probe_numbers[node] = len(self._probe_numbers)
 
-    def mutant_source(self, change: Mutation, changed_step: ast.AST | None, end_offset: int) -> bytes:
-        """Return the script up to `end_offset`, with a change and the probes in it.
+    def mutant_source(self, change: Mutation, changed_step: ast.AST | None, cut_offset: int) -> bytes:
+        """Return the script up to `cut_offset`, edited to make the mutant's one change and to add the probes.
 
         `changed_step` is the statement or expression that contains the change. It gets no probes, since their
         parentheses would keep the old grouping of its operators.
         """
-        edits = [_OrderedEdit(change, kind=CHANGE)]
+        edits = [_OrderedEdit(change, order_at_offset=CHANGE)]
         changed_nodes: set[ast.AST] = set()
         if changed_step:
             changed_nodes.update(ast.walk(changed_step))
         for node, number in self._probe_numbers.items():
-            if node not in changed_nodes and self.code.end(node) <= end_offset:
+            if node not in changed_nodes and self.code.end(node) <= cut_offset:
                 edits += self._probe_edits(node, number)
 
-        source = self.code.source[:end_offset]
+        source = self.code.source[:cut_offset]
         # The edits are made from the end backwards, so that none moves the offsets of those still to come.
         for edit in sorted(edits, key=_OrderedEdit.position, reverse=True):
-            source = edit.mutation.applied_to(source)
+            source = edit.applied_to(source)
         return source
 
     def _probe_edits(self, node: ast.AST, number: int) -> list[_OrderedEdit]:
@@ -119,8 +123,8 @@ class Probes:
         opening = Mutation(start, start, f"({function}({number}, ")
         closing = Mutation(end, end, "))")
         return [
-            _OrderedEdit(opening, kind=PROBE_START, expression_length=end - start),
-            _OrderedEdit(closing, kind=PROBE_END),
+            _OrderedEdit(opening, order_at_offset=PROBE_START, expression_length=end - start),
+            _OrderedEdit(closing, order_at_offset=PROBE_END),
         ]
 
     def defects_in(self, result: Result) -> Defects:
@@ -186,7 +190,9 @@ def _collections_tested_by(node: ast.AST) -> Iterator[ast.expr]:
         return
     operands = arguments_of(node)
     if isinstance(node.func, ast.Attribute):
-        operands.append(node.func.value)  # In `x.all()`, the collection stands before the dot.
+        # In `x.all()`, the collection stands before the dot. The `np` of `np.all(x)` is yielded too, which
+        # does no harm, since an imported name gets no probe and is never found empty.
+        operands.append(node.func.value)
     for operand in operands:
         if isinstance(operand, Comprehension):
             outermost_loop = operand.generators[0]

@@ -48,7 +48,7 @@ class _Mutant(NamedTuple):
 
     change: Mutation
     changed_step: ast.AST | None  # The baseline has no change, and so no changed step.
-    end_offset: int
+    cut_offset: int
 
 
 @dataclass(eq=False)
@@ -57,7 +57,7 @@ class Target:
 
     check: Check
     condition: Condition
-    end_offset: int  # The script has printed the check by this offset.
+    cut_offset: int  # The script can be cut off here, since it has printed the check by this offset.
     untried_changes: RankedChanges
     observed_nodes: set[ast.AST]  # A failure does not count if one of these became NaN, infinite or empty.
     # A miss is a change that was tried and did not fail the check.
@@ -78,6 +78,18 @@ class Target:
         step, initial_rank = self.untried_changes[change]
         return initial_rank + self.misses_by_step[step]
 
+    def best_untried_change(self) -> Mutation:
+        return min(self.untried_changes, key=self.rank)
+
+    def step_containing(self, untried_change: Mutation) -> ast.AST:
+        """Return the statement or expression that an untried change is made in."""
+        return self.untried_changes[untried_change].step
+
+    def is_tested_by(self, mutant: _Mutant) -> bool:
+        """Return whether a mutant's script includes this check, and its change is still to be tried on it."""
+        includes_check = self.cut_offset <= mutant.cut_offset
+        return includes_check and mutant.change in self.untried_changes
+
     def is_worth_trying(self, change: Mutation) -> bool:
         """Return whether a change is untried for this check, and ranks nearly as well as its best one."""
         if change not in self.untried_changes:
@@ -96,40 +108,41 @@ class Search:
     def __init__(self, job: Job, default_run: Result) -> None:
         """Plan the changes to try on each check of a demo's default run."""
         self._default_run = default_run
-        self.job = _with_mutant_timeout(with_observer(job), default_run)
+        job_with_probe_module = with_observer(job)
+        self.job = _with_mutant_timeout(job_with_probe_module, default_run)
 
         self.conditions = Conditions(job.script)
         self.code = self.conditions.code
-        self._flow = Flow(self.conditions.variables)
-        self._probes = Probes(self.conditions.variables)
-        self._restatements = Restatements(self.conditions.variables)
+        variables = self.conditions.variables
+        self._flow = Flow(variables)  # This finds the code that a check depends on.
+        self._restatements = Restatements(variables)  # This finds the code that a check merely repeats.
+        self._probes = Probes(variables)  # Probes make a mutant report NaN, infinite and empty values.
 
         self._baseline_defects: Defects | None = None  # This is None until the unchanged script has run.
-        self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, end_offset=0)
+        self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, cut_offset=0)  # None has run yet.
+        self.targets = self._make_targets(default_run)
 
-        self.targets = []
-        cached_plan = cache(self._plan)  # A loop can print many checks from one condition.
+    def _make_targets(self, default_run: Result) -> list[Target]:
+        """Return a target for each check of the default run, with the changes to try on it."""
+        targets = []
+        # The results are cached, since a loop can print many checks from one condition.
+        plan_changes_and_add_probes = cache(self._plan_changes_and_add_probes)
         for check in default_run.checks:
             condition = self.conditions.condition_of(check)
-            end_offset = self._offset_after(check)
-            changes, observed_nodes = cached_plan(condition, end_offset)
+            cut_offset = self._offset_after(check)
+            changes, observed_nodes = plan_changes_and_add_probes(condition, cut_offset)
             untried_changes = changes.copy()  # Each target removes the changes that were tried on it.
-            self.targets.append(Target(check, condition, end_offset, untried_changes, observed_nodes))
+            targets.append(Target(check, condition, cut_offset, untried_changes, observed_nodes))
+        return targets
 
     def next_mutant(self) -> Job | None:
         """Return the job of the next mutant to run, or None if the search is finished.
 
-        The first job has probes but no change, and serves as the baseline.
+        The first job is the baseline: the script without a change, which later runs are compared with.
         """
-        while True:
-            open_targets = [target for target in self.targets if target.is_open]
-            if not open_targets:
-                return None
-
-            needs_baseline = self._baseline_defects is None
-            if needs_baseline:
-                end_offset = max(target.end_offset for target in open_targets)
-                self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, end_offset=end_offset)
+        while open_targets := [target for target in self.targets if target.is_open]:
+            if not self._has_baseline:
+                self._latest_mutant = _baseline_for(open_targets)
                 return self._job_for(self._latest_mutant)
 
             least_tried_target = min(open_targets, key=lambda target: target.tries)
@@ -137,12 +150,18 @@ class Search:
             if self._is_valid_python(mutant):
                 self._latest_mutant = mutant
                 return self._job_for(mutant)
-            # The change has broken the syntax, so it is dropped and another one is chosen.
+            # The target's best change has broken the syntax. It is dropped, so the next round takes another.
             del least_tried_target.untried_changes[mutant.change]
+        return None
+
+    @property
+    def _has_baseline(self) -> bool:
+        """Whether the result of the unchanged script has been recorded."""
+        return self._baseline_defects is not None
 
     def _is_valid_python(self, mutant: _Mutant) -> bool:
         """Return whether a mutant's script can be parsed."""
-        source = mutant.change.applied_to(self.code.source[: mutant.end_offset])
+        source = mutant.change.applied_to(self.code.source[: mutant.cut_offset])
         try:
             ast.parse(source.decode())
         except SyntaxError:
@@ -164,21 +183,26 @@ class Search:
     def _record_mutant(
         self, passed_by_target: dict[Target, bool], new_defects: Defects, has_crashed: bool
     ) -> None:
-        """Mark the latest mutant's change as tried on each target that it tested, and record which failed."""
+        """Record for each target that the latest mutant tested whether the change made its check fail.
+
+        `new_defects` has the expressions whose values the change has made NaN, infinite or empty.
+        """
         mutant = self._latest_mutant
-        defective_nodes = {node for node, _ in new_defects}
+        defective_nodes = {node for node, _defect in new_defects}
         for target in self.targets:
-            is_cut_off = target.end_offset > mutant.end_offset  # The mutant's script ends before the check.
-            if is_cut_off or target.failed_by or mutant.change not in target.untried_changes:
+            if target.failed_by or not target.is_tested_by(mutant):
                 continue
-            changed_step = target.untried_changes.pop(mutant.change).step
-            # In case the search goes on, a miss is counted, so that the step's other changes are tried later.
-            target.misses_by_step[changed_step] += MISSES_PER_CRASH if has_crashed else 1
+            changed_step = target.step_containing(mutant.change)
+            del target.untried_changes[mutant.change]
 
             has_failed = target in passed_by_target and not passed_by_target[target]
-            # A check that fails only because a value became NaN, infinite or empty proves nothing.
-            if has_failed and defective_nodes.isdisjoint(target.observed_nodes):
+            # A check that fails only because it was given such a defective value proves nothing.
+            depends_on_defect = bool(defective_nodes & target.observed_nodes)
+            if has_failed and not depends_on_defect:
                 target.failed_by = mutant.change
+            else:
+                # Each miss puts off the other changes to the same code, and a crash puts them off further.
+                target.misses_by_step[changed_step] += MISSES_PER_CRASH if has_crashed else 1
 
     def _record_baseline(self, passed_by_target: dict[Target, bool], defects: Defects) -> None:
         """Record the defects of the unchanged run, and give up each check that no mutant could test.
@@ -206,8 +230,8 @@ class Search:
 
     def _job_for(self, mutant: _Mutant) -> Job:
         """Return the job that runs a mutant, with the probes in its script."""
-        source = self._probes.mutant_source(mutant.change, mutant.changed_step, mutant.end_offset)
-        is_cut_short = mutant.end_offset < len(self.code.source)
+        source = self._probes.mutant_source(mutant.change, mutant.changed_step, mutant.cut_offset)
+        is_cut_short = mutant.cut_offset < len(self.code.source)
         if is_cut_short:
             source += QUICK_EXIT_STATEMENT
         # The source is in UTF-8 here, but the script may declare another encoding.
@@ -231,32 +255,39 @@ class Search:
             return script_end
         return self.code.end(last_statement)
 
-    def _plan(self, condition: Condition, end_offset: int) -> tuple[RankedChanges, set[ast.AST]]:
-        """Return the changes to try on a condition, and the expressions for which probes were added.
-
-        Only the script up to `end_offset` is changed, since the check has been printed by then.
-        """
+    def _plan_changes_and_add_probes(
+        self, condition: Condition, cut_offset: int
+    ) -> tuple[RankedChanges, set[ast.AST]]:
+        """Return the changes to try on a condition, and the expressions that probes now observe for it."""
         if not condition.can_vary:
             return {}, set()
-        distance_by_step = {}
-        for step, distance in self._flow.dependencies(condition.tests).items():
-            if self.code.end(step) <= end_offset:
-                distance_by_step[step] = distance
-
+        distance_by_step = self._steps_feeding(condition, cut_offset)
         changes = self._ranked_changes(condition, distance_by_step)
-        observed_nodes = self._probes.observe_condition(condition.parts, steps=distance_by_step.keys())
+        observed_nodes = self._probes.observe_condition(condition.parts, distance_by_step.keys())
         return changes, observed_nodes
+
+    def _steps_feeding(self, condition: Condition, cut_offset: int) -> StepDistances:
+        """Return the steps before `cut_offset` that a condition depends on, with their distances from it.
+
+        A step is a statement or expression. In `a = 1; b = a; assert b > 0`, the step `b = a` is one
+        assignment away from the condition, and `a = 1` is two away.
+        """
+        all_steps = self._flow.dependencies(condition.tests)
+        return {step: distance for step, distance in all_steps.items() if self.code.end(step) <= cut_offset}
 
     def _ranked_changes(self, condition: Condition, distance_by_step: StepDistances) -> RankedChanges:
         """Return the changes to the steps that a condition depends on. Those to nearer steps rank better."""
         steps_in_source_order = sorted(distance_by_step, key=self.code.start)
         # Code that the condition merely repeats is left alone, since changing one copy would prove nothing.
         restated_nodes = self._restatements.restated_nodes(condition.tests, steps_in_source_order)
+        # The condition itself is left alone too. Its `parts` are the nodes that spell it in the script,
+        # whereas its `tests` are expressions that were put together from them.
+        condition_parts = set(condition.parts)
 
         changes: RankedChanges = {}
         steps_from_nearest = sorted(distance_by_step, key=lambda step: distance_by_step[step])
         for step in steps_from_nearest:
-            for change, penalty in mutations_of_step(step, self.code, set(condition.parts), restated_nodes):
+            for change, penalty in mutations_of_step(step, self.code, condition_parts, restated_nodes):
                 if change not in changes:  # If two steps allow the same change, the nearer step counts.
                     changes[change] = _StepAndRank(step, rank=distance_by_step[step] + penalty)
         return changes
@@ -346,25 +377,37 @@ def _with_mutant_timeout(job: Job, default_run: Result) -> Job:
     return replace(job, limits=limits)
 
 
-def _choose_mutant(chosen_target: Target, open_targets: list[Target]) -> _Mutant:
-    """Return the mutant with the chosen target's best change, and count it as a try of that target.
+def _baseline_for(targets: list[Target]) -> _Mutant:
+    """Return the mutant without a change, whose script is cut off after the last of these targets' checks."""
+    cut_offset = max(target.cut_offset for target in targets)
+    return _Mutant(NO_CHANGE, changed_step=None, cut_offset=cut_offset)
 
-    The mutant runs far enough to test all open targets for which this change is worth trying too.
+
+def _choose_mutant(chosen_target: Target, open_targets: list[Target]) -> _Mutant:
+    """Return the mutant with the chosen target's best untried change, and count it as a try of that target.
+
+    The chosen target is one of the `open_targets`. The mutant also tests the others for which the change is
+    worth trying, so its script is cut off only after the last of their checks.
     """
-    change = min(chosen_target.untried_changes, key=chosen_target.rank)
-    tested_targets = [target for target in open_targets if target.is_worth_trying(change)]
+    change = chosen_target.best_untried_change()
+    tested_targets = [
+        target for target in open_targets if target is chosen_target or target.is_worth_trying(change)
+    ]
     # A loop can print many checks from one condition, and the try counts for all of them.
     for target in tested_targets:
         if target.condition is chosen_target.condition:
             target.tries += 1
 
-    changed_step = chosen_target.untried_changes[change].step
-    end_offset = max(target.end_offset for target in tested_targets)
-    return _Mutant(change, changed_step, end_offset)
+    cut_offset = max(target.cut_offset for target in tested_targets)
+    return _Mutant(change, chosen_target.step_containing(change), cut_offset)
 
 
 def _target_of_assert(check: Check, targets: list[Target]) -> Target | None:
-    """Return the first target on the same line as an `assert` check, or None. Callers' lines may differ."""
+    """Return the first target on the same line as an `assert` check, or None.
+
+    Only the line of the `assert` itself is compared, and not the whole call stack, since a mutant may reach
+    an `assert` in a function through another call than the default run did.
+    """
     for target in targets:
         if target.check.line == check.line:
             return target
@@ -416,17 +459,27 @@ def _is_raised_by(guard: ast.stmt, exception: str | None, traceback_lines: list[
     """
     if not traceback_lines:
         return False
-    innermost_line = traceback_lines[-1]
-    for node in ast.walk(guard):
-        if isinstance(node, ast.Raise) and innermost_line in lines_of(node):
-            return True
+    raising_line = traceback_lines[-1]
+    if _has_raise_statement_on(raising_line, guard):
+        return True
+    return exception == "AssertionError" and _is_own_assertion(guard, traceback_lines)
 
-    if exception != "AssertionError":
-        return False
-    # A guard such as `assert_allclose(a, b)` is a call, so the assertion fails in the called function.
-    if isinstance(guard, ast.Expr):
+
+def _has_raise_statement_on(line: int, statement: ast.stmt) -> bool:
+    """Return whether a statement is or contains a `raise` on this line."""
+    return any(isinstance(node, ast.Raise) and line in lines_of(node) for node in ast.walk(statement))
+
+
+def _is_own_assertion(guard: ast.stmt, traceback_lines: list[int]) -> bool:
+    """Return whether the `AssertionError` with these traceback lines is the one that a guard is there for.
+
+    The guard `assert_close(a, b)` is meant to fail inside the function that it calls. The guard
+    `assert f(x) > 0` is meant to fail on its own line, and an error inside `f` is only a crash.
+    """
+    is_call_statement = isinstance(guard, ast.Expr)
+    if is_call_statement:
         return any(line in lines_of(guard) for line in traceback_lines)
-    # In a guard such as `assert f(x) > 0`, an assertion that fails inside `f` is only a crash.
+    innermost_line = traceback_lines[-1]
     return innermost_line in lines_of(guard)
 
 

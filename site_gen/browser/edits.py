@@ -61,21 +61,30 @@ class EditedScript:
 
         script = cls(manifest)
         for index, (start, end) in enumerate(block_bounds):
-            block = replace(manifest.blocks[index], line=len(script.lines) + 1)
-            if script.syntax_error:  # The blocks after a syntax error get no code.
-                script.blocks.append(block)
-            elif index in edits:
-                # The prologue is the script's docstring and `from __future__` lines. Any of its lines that
-                # lie in this block are kept, and the reader's code replaces the rest.
-                prologue = lines[: manifest.prologue_line_count]
-                script.lines += prologue[start:end]
-                script._add_edited_block(replace(block, code=edits[index]))
-            else:
-                script._add_unedited_block(block, lines[start:end])
+            script._add_block(manifest.blocks[index], lines[start:end], edited_code=edits.get(index))
             # Blank lines fill up a block that has shrunk, so that the next one keeps its line numbers.
             while len(script.lines) < end:
                 script.lines.append("")
         return script
+
+    def _add_block(self, original_block: Block, original_lines: list[str], edited_code: str | None) -> None:
+        """Append a block with the reader's code, or with its original lines if `edited_code` is None."""
+        block = replace(original_block, line=len(self.lines) + 1)
+        if self.syntax_error:  # The reader's code in an earlier block did not compile, so this one gets none.
+            self.blocks.append(block)
+        elif edited_code is None:
+            self._add_unedited_block(block, original_lines)
+        else:
+            self.lines += self._prologue_lines_in(original_block, original_lines)
+            self._add_edited_block(replace(block, code=edited_code))
+
+    def _prologue_lines_in(self, block: Block, block_lines: list[str]) -> list[str]:
+        """Return a block's lines that belong to the script's docstring or `from __future__` imports.
+
+        An edit does not replace these lines. Only a block at the top of the script has any.
+        """
+        numbered_lines = enumerate(block_lines, start=block.line)
+        return [line for number, line in numbered_lines if number <= self.manifest.prologue_line_count]
 
     def job(self, inputs: dict[str, bytes]) -> Job:
         """Return the job that runs this script with these input files."""

@@ -95,24 +95,26 @@ class Reporter:
     ) -> RunView:
         """Return a run as templates see it: without hidden output, and compared with the build's run.
 
-        `unedited_contents` has the content of each file that the unedited demo writes in this browser.
+        A file is not marked as changed if its content is among the `unedited_contents`.
         """
-        manifest = self.manifest
-        # If the demo prints its checks, then this run's `assert` statements must not count as checks.
-        result = without_asserts_if_checks_are_printed(result, manifest.default_result)
-        public_result = manifest.privacy.public_result(result)
-        outputs = Outputs(public_result, FILES_FOLDER, DISPLAYS_FOLDER)
+        result = self._public_result(result)
+        outputs = Outputs(result, FILES_FOLDER, DISPLAYS_FOLDER)
         sections = sections_of(
-            blocks, manifest.varies, public_result, outputs, default_sections=self.built_run.sections
+            blocks, self.manifest.varies, result, outputs, default_sections=self.built_run.sections
         )
 
         shown_sections = []
         for section in sections:
+            # A Plotly figure needs a script, and the page runs no script that comes from a reader's run.
             items = [_without_plotly(item) for item in section.output_items]
             shown_sections.append(replace(section, output_items=items, unedited_contents=unedited_contents))
-        return RunView(
-            manifest.job.name, public_result, outputs, shown_sections, compared_with=self.built_run
-        )
+        return RunView(self.manifest.job.name, result, outputs, shown_sections, compared_with=self.built_run)
+
+    def _public_result(self, result: Result) -> Result:
+        """Return a result with only the checks and the output that the page may show."""
+        # If the demo prints its checks, then this run's `assert` statements must not count as checks.
+        result = without_asserts_if_checks_are_printed(result, self.manifest.default_result)
+        return self.manifest.privacy.public_result(result)
 
     def _has_same_results(self, run: RunView) -> bool:
         """Return whether a run has the built run's printed text, quoted values, tables and cited checks."""
@@ -231,10 +233,7 @@ def _line_after_edits(line: int, built_blocks: Sequence[Block], edited_blocks: S
 
 
 def _without_plotly(item: OutputItem) -> OutputItem:
-    """Return an output item as it is, or the note "unavailable" if it is a Plotly figure.
-
-    Such a figure needs a script, and the page runs no script that comes from a reader's run.
-    """
+    """Return an output item as it is, or the note "unavailable" if it is a Plotly figure."""
     if item.kind == "plotly":
         return OutputItem("unavailable", item.output)
     return item

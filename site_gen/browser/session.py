@@ -36,7 +36,7 @@ from site_gen.run.worker.protocol import HOME, LOG, Log, Sandbox
 SCRATCH = Path("/tmp/run")
 OUTPUT_FILE = Path("/tmp/printed")
 # The files of a browser are nobody's secret, but a file that is written elsewhere would outlive its run.
-SANDBOX = Sandbox(readable=[""], listable=[], writable=["/dev"], network=True, local_port=None)
+SANDBOX_PERMISSIONS = Sandbox(readable=[""], listable=[], writable=["/dev"], network=True, local_port=None)
 UNSHADOWABLE_MODULES = {"builtins", "os", "sys", "site_gen"}  # A helper of the demo cannot hide these.
 NOTEBOOK_PACKAGES = ("ipython", "packaging")  # We convert a notebook's cells with these, and run them.
 STDOUT_DESCRIPTOR = 1
@@ -92,7 +92,8 @@ class Session:
 
         self.script = script
         self.scratch = ScratchFolder(SCRATCH, script.job(self.inputs))
-        self.request = self.scratch.populate(SANDBOX)
+        # `populate` writes the files, and returns the settings with which `run` later executes the script.
+        self.request = self.scratch.populate(sandbox=SANDBOX_PERMISSIONS)
         (SCRATCH / LOG).touch()
         os.chdir(self.scratch.folder)  # Matplotlib looks here for a matplotlibrc when it is imported.
 
@@ -118,14 +119,15 @@ class Session:
         """Return as JSON how the run, which had no changes, compares with the build's."""
         return json.dumps(self.reporter.comparison(self._read_result()))
 
-    def report(self, unedited_contents_json: str) -> str:
-        """Return as JSON what the page shows of the run.
+    def report(self, unedited_files_json: str) -> str:
+        """Return as JSON the HTML and the files that the page shows of the run.
 
-        `unedited_contents_json` lists the content of each file that the unedited demo writes in this browser.
+        `unedited_files_json` is a list with the base64 of each file that the unedited demo writes in this
+        browser. The page marks none of the run's files as changed that equals one of these.
         """
-        unedited_contents_base64 = json.loads(unedited_contents_json)
-        parts = self.reporter.parts(self._read_result(), self.script.blocks, unedited_contents_base64)
-        return json.dumps(parts)
+        unedited_files_base64 = json.loads(unedited_files_json)
+        html_and_files = self.reporter.parts(self._read_result(), self.script.blocks, unedited_files_base64)
+        return json.dumps(html_and_files)
 
     def _read_result(self) -> Result:
         """Return the result of the last run, from the output, the log and the files that it has left."""

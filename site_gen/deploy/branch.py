@@ -75,7 +75,7 @@ class Branch:
         if branch_names:
             whereabouts = f"is on {branch_names[0]} but not in HEAD"
         elif self._lacks_commit(published_commit) and self.last_deploy.time > self._head_time():
-            # Amending or rebasing gives a newer commit, so HEAD is no rewrite of the published one.
+            # HEAD is older than the published commit, so it cannot have come from amending or rebasing it.
             whereabouts = "is newer than HEAD and was never pushed"
         else:
             return  # No branch has the published commit any more, so it was amended or rebased.
@@ -107,23 +107,22 @@ class Branch:
     def commit(self, files: Mapping[str, bytes]) -> Commit:
         """Commit a site's files, keyed by address, and leave the index, working tree and branches alone."""
         root, folder = self.destination.root, self.destination.folder()
-        old_blob_ids = blob_ids(root, self.tip) if self.tip else {}
-        contents = self._contents_by_path(files, branch_paths=old_blob_ids.keys())
-        removed_paths = self._obsolete_paths(branch_paths=old_blob_ids.keys(), new_paths=contents.keys())
+        # A tree maps each path on the branch to git's id of the file there.
+        old_tree = blob_ids(root, self.tip) if self.tip else {}
+        contents = self._contents_by_path(files, branch_paths=old_tree.keys())
+        removed_paths = self._obsolete_paths(branch_paths=old_tree.keys(), new_paths=contents.keys())
 
         # The deploy's record lists git's ids of the files, so they are first committed without that record.
         commit_without_record = self._create_commit(contents, removed_paths)
-        new_blob_ids = blob_ids(root, commit_without_record)
-        blob_ids_by_address = blob_ids_in_subfolder(new_blob_ids, self.destination.folder(), files.keys())
+        new_tree = blob_ids(root, commit_without_record)
+        files_to_record = blob_ids_in_subfolder(new_tree, folder, files.keys())
 
-        has_same_files = new_blob_ids == old_blob_ids
-        has_same_record = blob_ids_by_address == self.last_deploy.files
-        if has_same_files and has_same_record:
+        if new_tree == old_tree and files_to_record == self.last_deploy.files:
             return Commit(id=None, removed_addresses=[], overwritten_paths=[])
         return Commit(
-            id=self._commit_with_record(commit_without_record, blob_ids_by_address),
+            id=self._commit_with_record(commit_without_record, files_to_record),
             removed_addresses=[path.removeprefix(folder) for path in removed_paths],
-            overwritten_paths=self._overwritten_paths(old_blob_ids, new_blob_ids, contents),
+            overwritten_paths=self._overwritten_paths(old_tree, new_tree, contents),
         )
 
     def _obsolete_paths(self, branch_paths: Collection[str], new_paths: Collection[str]) -> list[str]:

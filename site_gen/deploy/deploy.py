@@ -110,9 +110,11 @@ def _build_and_check(options: BuildOptions, flags: DeployFlags) -> Generator[str
     finished_build = build(replace(options, refresh=True))
     yield from finished_build.summary
 
+    # The lock keeps other builds out of the site's folder, so that the hash is that of the checked site.
     with options.lock():
         if not flags.allow_dirty:
             require_committed(options, finished_build.site_dir)
+        # The caller compares this hash later, to notice a build that writes the site during `verify`.
         site_hash = stat_hash(finished_build.site_dir)
 
     if not flags.no_verify:
@@ -127,8 +129,9 @@ def _require_built_from_head(root: Path, site_dir: Path, flags: DeployFlags) -> 
     if build_commit and build_commit != commit_of(root, "HEAD"):
         raise SiteGenError(f"{site_dir.name}/ was built from another commit than HEAD; run 'site-gen build'")
 
-    # A deploy that builds the site itself has already checked the sources, in `require_committed`.
-    must_check_sources = flags.built and not flags.allow_dirty
+    publishes_earlier_build = flags.built
+    # Only an earlier build has to be checked here, since a fresh one has been through `require_committed`.
+    must_check_sources = publishes_earlier_build and not flags.allow_dirty
     # A build records its commit only if all of its sources were committed.
     had_uncommitted_sources = not build_commit
     if must_check_sources and had_uncommitted_sources:

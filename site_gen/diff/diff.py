@@ -30,29 +30,45 @@ def diff(runner: Runner, revision: str, import_changes: Callable[[Path], object]
     commit = resolve_commit(runner.root, revision)
     with dictionary_at(runner.root, commit) as old_folder:
         new_site, new_runs, new_problems = _load_site(runner.root, runner)
-        try:
-            # A commit may hold LaTeX without its imported entries, since authors can leave importing to CI.
-            has_unimported_latex = any(reasons_to_import(old_folder, read_records(old_folder)))
-            if has_unimported_latex:
-                import_changes(old_folder)
-            old_site, _, old_problems = _load_site(old_folder, runner)
-        except Problems as read_problems:
-            message = f"{revision} does not build, so there is nothing to compare:\n{read_problems}"
-            raise SiteGenError(message) from None
-
+        old_site, old_problems = _load_old_site(old_folder, revision, runner, import_changes)
         lines = [
             *section("The working tree does not build", _problem_items(new_problems)),
             *section(f"{code_span(revision)} does not build", _problem_items(old_problems)),
             *_content_sections(old_site, new_site),
         ]
         if not new_problems and not old_problems:
-            # The last section leaves out each file that differs only by the changes that are listed above.
-            site_with_listed_changes = expected_site(old_site, new_site, new_runs) if lines else None
-            lines += section("Addresses", address_changes(old_site, new_site, site_with_listed_changes))
+            lines += _addresses_section(old_site, new_site, new_runs, has_listed_changes=bool(lines))
 
     if not lines:
         return [f"Nothing on the site changes since {code_span(revision)}."]
     return [f"## Changes to the site since {code_span(revision)}", *lines]
+
+
+def _load_old_site(
+    folder: Path, revision: str, runner: Runner, import_changes: Callable[[Path], object]
+) -> tuple[Site, list[Problem]]:
+    """Return the site and the problems of the revision in `folder`. Raise an error if it cannot be read."""
+    try:
+        # A commit may hold LaTeX without its imported entries, since authors can leave importing to CI.
+        has_unimported_latex = any(reasons_to_import(folder, read_records(folder)))
+        if has_unimported_latex:
+            import_changes(folder)
+        site, _runs, problems = _load_site(folder, runner)
+    except Problems as error:
+        raise SiteGenError(f"{revision} does not build, so there is nothing to compare:\n{error}") from None
+    return site, problems
+
+
+def _addresses_section(
+    old_site: Site, new_site: Site, new_runs: Runs, *, has_listed_changes: bool
+) -> list[str]:
+    """Return the report's last section, which lists the built files that are gone, new or changed.
+
+    A changed file is left out if the earlier sections explain its change. To tell which files those are, the
+    new site is compared with an expected one, which is the old site with only the new entries and demos.
+    """
+    expected = expected_site(old_site, new_site, new_runs) if has_listed_changes else None
+    return section("Addresses", address_changes(old_site, new_site, expected))
 
 
 def _content_sections(old_site: Site, new_site: Site) -> list[str]:

@@ -10,30 +10,34 @@ from site_gen.run.runner import Runs
 
 
 def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
-    """Return the site as it would be if only its entries and demos had changed, or None if it does not build.
+    """Return the old site with the new entries and demos, or None if that mixture does not build.
 
-    It is made from the new dictionary and its `runs`, with all other parts reverted to their old versions.
+    `runs` are those of the new demos.
     """
-    old, new = before.original.dictionary, after.original.dictionary
-    original = _revert_unreported_parts(old, new)
-    translations = {}
-    for language_code, new_translation in new.translations.items():
-        old_translation = old.translations.get(language_code, old)  # A new language starts from the original.
-        translation = _revert_unreported_parts(old_translation, new_translation)
-        translations[language_code] = replace(translation, original=original)
-    dictionary = replace(original, translations=translations)
+    dictionary = _expected_dictionary(old=before.original.dictionary, new=after.original.dictionary)
+    old_settings = before.original.settings
 
-    # The new entries may refer to something that was reverted, and is now missing.
-    languages = [original, *translations.values()]
-    if any(_has_broken_references(language, demo_names=set(new.demos)) for language in languages):
+    # The new entries may refer to something that the old site lacks.
+    languages = [dictionary, *dictionary.translations.values()]
+    if any(_has_broken_references(language, demo_names=set(dictionary.demos)) for language in languages):
         return None
-    settings = before.original.settings
-    if any(link_problems(dictionary, settings)):
+    if any(link_problems(dictionary, old_settings)):
         return None
-    site = Site(dictionary, settings, runs)
+    site = Site(dictionary, old_settings, runs)
     if any(site.problems()):
         return None
     return site
+
+
+def _expected_dictionary(old: Dictionary, new: Dictionary) -> Dictionary:
+    """Return the old dictionary with the new entries and demos, in its main language and each translation."""
+    main_language = _revert_all_but_entries_and_demos(old, new)
+    translations = {}
+    for language_code, new_translation in new.translations.items():
+        old_translation = old.translations.get(language_code, old)  # A new language starts from the main one.
+        translation = _revert_all_but_entries_and_demos(old_translation, new_translation)
+        translations[language_code] = replace(translation, original=main_language)
+    return replace(main_language, translations=translations)
 
 
 def _has_broken_references(language: Dictionary, demo_names: set[str]) -> bool:
@@ -42,12 +46,12 @@ def _has_broken_references(language: Dictionary, demo_names: set[str]) -> bool:
     return any(reference_problems(without_untranslated_entries, demo_names))
 
 
-def _revert_unreported_parts(old: Dictionary, new: Dictionary) -> Dictionary:
+def _revert_all_but_entries_and_demos(old: Dictionary, new: Dictionary) -> Dictionary:
     """Return the new dictionary, with the old version of each part that the report has no section for."""
-    # Added figures are kept, since the new entries may use them. So are added works, unless an old work has
-    # changed too.
-    were_works_only_added = all(new.works.get(key) == work for key, work in old.works.items())
-    works = new.works if were_works_only_added else old.works
+    # The new bibliography is kept if it only adds works, since the new entries may cite them.
+    has_all_old_works = all(new.works.get(key) == work for key, work in old.works.items())
+    works = new.works if has_all_old_works else old.works
+    # A changed figure gets its old content back. An added figure stays, since the new entries may show it.
     figures = {path: old.figures.get(path, new_content) for path, new_content in new.figures.items()}
     return replace(
         new,

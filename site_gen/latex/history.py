@@ -15,6 +15,7 @@ from site_gen.read.import_record import content_hash
 # This matches the start of one line's record in `git blame --line-porcelain`: `<hash> 3 5`, two lines about
 # the author, and `author-time 1700000000`.
 BLAMED_LINE = re.compile(r"^(?P<commit>\w{40,}) \d+ (?P<line>\d+).*\n.*\n.*\nauthor-time (?P<time>\d+)", re.M)
+WHOLE_FILE = ()  # Without any ranges of lines, `git blame` dates all of them.
 
 
 class _ChangedEntry(NamedTuple):
@@ -33,7 +34,8 @@ def edit_times(
 
     `recorded_edits` has the hashes and times from earlier imports, in the same form.
     """
-    recorded_time_by_hash = dict(recorded_edits.values())
+    recorded_hash_and_time_pairs = recorded_edits.values()
+    recorded_time_by_hash = dict(recorded_hash_and_time_pairs)
     new_edits = {}
     edited_entries_by_path: dict[str, list[_ChangedEntry]] = defaultdict(list)
     for entry in _changed_entries(entries, recorded_edits, is_translation=is_translation):
@@ -74,7 +76,7 @@ def _edits_in_file(
     file: Path, changed_entries: list[_ChangedEntry], *, is_translation: bool
 ) -> dict[str, tuple[str, int]]:
     """Return the hash and edit time of each changed entry of one file, or nothing if git has no dates."""
-    time_by_line = _line_times(file, [entry.source for entry in changed_entries])
+    time_by_line = _line_times(file, parts=[entry.source for entry in changed_entries])
     if not time_by_line:
         return {}
 
@@ -83,21 +85,22 @@ def _edits_in_file(
         # A comment counts as an edit of a translation, since a translator may add one to confirm the text.
         line_numbers = _line_numbers(entry.source, with_blanks_and_comments=is_translation)
         edit_time = max(time_by_line.get(number, 0) for number in line_numbers)
-        if _has_only_lost_lines(entry, newest_line_time=edit_time, file=file):
-            # Git cannot date a deleted line, so the newest line of the whole file gives the time.
-            edit_time = max(_line_times(file).values())
+        if not _may_have_new_line(entry, newest_line_time=edit_time, file=file):
+            # The edit only deleted lines, which git cannot date, so the file's newest line gives the time.
+            edit_time = max(_line_times(file, parts=WHOLE_FILE).values())
         edits[entry.key] = entry.latex_hash, edit_time
     return edits
 
 
-def _has_only_lost_lines(entry: _ChangedEntry, newest_line_time: int, file: Path) -> bool:
-    """Return whether a changed entry has no line that is newer than its previous edit."""
+def _may_have_new_line(entry: _ChangedEntry, newest_line_time: int, file: Path) -> bool:
+    """Return whether an entry's newest line may have been written after the entry's last recorded edit."""
     if entry.recorded_time is None:  # The whole entry is new.
-        return False
+        return True
     if newest_line_time > entry.recorded_time:
-        return False
-    # An uncommitted line may be new although its time is no later, since all such lines get the same time.
-    return newest_line_time != _uncommitted_time(file)
+        return True
+    # All uncommitted lines get the same time. If the recorded edit was uncommitted too, a line that has been
+    # added since does not look newer. So any uncommitted line counts as new.
+    return newest_line_time == _uncommitted_time(file)
 
 
 def _line_numbers(source: Source, *, with_blanks_and_comments: bool) -> Iterator[int]:
@@ -109,8 +112,8 @@ def _line_numbers(source: Source, *, with_blanks_and_comments: bool) -> Iterator
             yield number
 
 
-def _line_times(file: Path, parts: Sequence[Source] = ()) -> dict[int, int]:
-    """Return the author time of each line, keyed by line number. With `parts`, only their lines are dated."""
+def _line_times(file: Path, parts: Sequence[Source]) -> dict[int, int]:
+    """Return the author time of each line in some parts of a file, or in the WHOLE_FILE, by line number."""
     has_full_history = bool(history_of(file.parent).head)  # A shallow clone's history has no head.
     if not has_full_history:
         return {}

@@ -83,24 +83,32 @@ def _repeat_imports(
     if the dictionary would change.
     """
     report = Report(summary=[], problems=[])
-    recorded_imports = _recorded_imports(root, only_folder)
+    folders_and_files = _imported_files(root, only_folder)
+    # One import may add or remove entries that a later one links to. These keys reveal that to the later one.
     keys_at_start = _entry_keys(root)
-    for folder, recorded_import in recorded_imports:
+    for folder, files in folders_and_files:
         writer = ImportWriter(root, folder, is_dry_run)
         # Repeating one import may change or take over another, so each is looked up in the current record.
-        earlier_import = _find_import(writer, recorded_import.files)
+        earlier_import = _find_import(writer, files)
         if not earlier_import:
             continue
         if only_changed and _is_up_to_date(earlier_import, root, folder, keys_at_start):
             continue
 
-        new_import = copy(earlier_import)  # The run changes the new import, and still reads the earlier one.
-        is_draft = draft or earlier_import.draft
-        try:
-            run_import(writer, new_import, [earlier_import], progress, report, draft=is_draft)
-        except Problems as failure:
-            report.problems.extend(failure.problems)
+        _repeat_import(earlier_import, writer, progress, report, draft=draft or earlier_import.draft)
     return report
+
+
+def _repeat_import(
+    earlier_import: Import, writer: ImportWriter, progress: Progress, report: Report, *, draft: bool
+) -> None:
+    """Run one earlier import again, and add its summary and problems to `report`."""
+    new_import = copy(earlier_import)  # The run changes the new import, and still reads the earlier one.
+    imports_to_replace = [earlier_import]
+    try:
+        run_import(writer, new_import, imports_to_replace, progress, report, draft=draft)
+    except Problems as failure:
+        report.problems.extend(failure.problems)
 
 
 def _is_up_to_date(earlier_import: Import, root: Path, folder: str, keys_at_start: set[str]) -> bool:
@@ -113,16 +121,16 @@ def _is_up_to_date(earlier_import: Import, root: Path, folder: str, keys_at_star
     return _entry_keys(root) == keys_at_start
 
 
-def _recorded_imports(root: Path, only_folder: str | None) -> list[tuple[str, Import]]:
-    """Return the folder and the record of each earlier import. Raise `SiteGenError` if there is none."""
-    recorded_imports = []
+def _imported_files(root: Path, only_folder: str | None) -> list[tuple[str, list[str]]]:
+    """Return the folder and the LaTeX files of each earlier import. Raise `SiteGenError` if there is none."""
+    folders_and_files = []
     for folder, record in read_records(root).items():
         if only_folder is None or folder == only_folder:
-            recorded_imports += [(folder, recorded_import) for recorded_import in record.imports]
-    if not recorded_imports:
+            folders_and_files += [(folder, recorded_import.files) for recorded_import in record.imports]
+    if not folders_and_files:
         folder = only_folder or layout.ENTRIES
         raise SiteGenError(f"{folder}/ has no record of which files were imported; name them once")
-    return recorded_imports
+    return folders_and_files
 
 
 def _find_import(writer: ImportWriter, files: list[str]) -> Import | None:

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from site_gen.cache import DiskCache, hash_of
-from site_gen.latex.convert import entries, symbol_list
+from site_gen.latex.convert import entries as entries_module
+from site_gen.latex.convert import symbol_list
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.convert.glossary import Findings, Glossary, Question
 from site_gen.latex.convert.symbol_list import ImportedSymbol
@@ -39,40 +40,43 @@ class ConversionCache:
         self._conversions_by_hash: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
         # The conversions that this import has used. Only these are saved.
         self._used_conversions_by_hash: dict[str, list[_Conversion]] = {}
-        self._current_answers: dict[Question, object] = {}  # These save asking the glossary twice.
+        # The results of the calls to the glossary so far, each keyed by the called method and its arguments.
+        self._memoized_answers: dict[Question, object] = {}
 
     def entries(self) -> list[ImportedEntry]:
         """Return all entries, converted with the pictures and numbers that the glossary has now."""
-        self._forget_answers_on_pictures_and_labels()
+        self._forget_picture_and_label_lookups()
         imported_entries = []
         for term in self._glossary.document.terms.values():
             entry_key = self._glossary.keys[term.label]
-            hashed_inputs = [entry_key, term.label, term.is_sound]
+            is_well_formed = term.is_sound
+            # An earlier conversion is reused only if the term's source and these inputs are all unchanged.
+            other_inputs = [entry_key, term.label, is_well_formed]
             for field_name, value in term.fields.items():
-                hashed_inputs += [field_name, value.text]
-            convert = partial(entries.convert, term, self._glossary)
-            entry = self._convert_or_reuse(term.source, hashed_inputs, convert)
+                other_inputs += [field_name, value.text]
+            convert = partial(entries_module.convert, term, self._glossary)
+            entry = self._convert_or_reuse(term.source, other_inputs, convert)
             # A reused entry still has the term of an earlier import, whose line numbers may be outdated.
             imported_entries.append(replace(entry, term=term))
         return imported_entries
 
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
-        self._forget_answers_on_pictures_and_labels()
+        self._forget_picture_and_label_lookups()
         imported_symbols = []
         for row in symbol_list.find_rows(self._glossary.document, problems):
             cell_texts = [cell.text for cell in row]
             convert = partial(symbol_list.convert, row, glossary=self._glossary)
-            symbol = self._convert_or_reuse(source=row.meaning, hashed_inputs=cell_texts, convert=convert)
+            symbol = self._convert_or_reuse(source=row.meaning, other_inputs=cell_texts, convert=convert)
             # A reused symbol still has the row of an earlier import, whose line numbers may be outdated.
             imported_symbols.append(replace(symbol, row=row))
         return imported_symbols
 
     def _convert_or_reuse(
-        self, source: Source, hashed_inputs: object, convert: Callable[[], Converted]
+        self, source: Source, other_inputs: object, convert: Callable[[], Converted]
     ) -> Converted:
-        """Return the result of `convert()`, or an earlier one for the same `source` and `hashed_inputs`."""
-        text_hash = hash_of(source.place.path, source.text.encode(), hashed_inputs)
+        """Return the result of `convert()`, or an earlier one for the same `source` and `other_inputs`."""
+        text_hash = hash_of(source.place.path, source.text.encode(), other_inputs)
         earlier_conversions = self._conversions_by_hash.setdefault(text_hash, [])
         conversion = self._first_valid_conversion(earlier_conversions)
         if conversion is None:
@@ -106,12 +110,11 @@ class ConversionCache:
         """Store the conversions that this import has used."""
         self._store.set(self._name, self._used_conversions_by_hash, self._version)
 
-    def _forget_answers_on_pictures_and_labels(self) -> None:
-        """Forget the answers about pictures and labels, which change from one pass to the next."""
-        for question in list(self._current_answers):
-            method, _ = question
+    def _forget_picture_and_label_lookups(self) -> None:
+        """Forget what the glossary has returned for pictures and labels, which changes with each pass."""
+        for method, arguments in list(self._memoized_answers):
             if method in (Glossary.figure_name, Glossary.label_target):
-                del self._current_answers[question]
+                del self._memoized_answers[method, arguments]
 
     def _has_same_answers(self, findings: Findings) -> bool:
         """Return whether the glossary still answers each question of a conversion as it did."""
@@ -120,10 +123,10 @@ class ConversionCache:
 
     def _current_answer(self, question: Question) -> object:
         """Return the glossary's answer to a question, and remember it for the next time."""
-        if question not in self._current_answers:
+        if question not in self._memoized_answers:
             method, arguments = question
-            self._current_answers[question] = method(self._glossary, *arguments)
-        return self._current_answers[question]
+            self._memoized_answers[question] = method(self._glossary, *arguments)
+        return self._memoized_answers[question]
 
 
 def _has_all_places_within(findings: Findings, source: Source) -> bool:

@@ -144,7 +144,8 @@ class Converter:
         inner_scope = replace(self.scope, depth=self.scope.depth + 1)
         with self.in_scope(inner_scope):
             while remaining_source.text:
-                remaining_source = self._convert_next_nodes(remaining_source, pieces)
+                next_pieces, remaining_source = self._convert_next_nodes(remaining_source)
+                pieces += next_pieces
         return pieces
 
     def _expand_aliases(self, source: Source) -> Source:
@@ -197,6 +198,7 @@ class Converter:
         """Return the file that `name` refers to. Raise `Problems` if it is missing or may not be read."""
         file_name = name.collapsed_text
         including_path = name.place.path
+        # `ask` calls the glossary's method and records the result, so that the cache notices when it changes.
         file_or_error = self.ask(Glossary.find_file, file_name, suffixes, including_path)
         if isinstance(file_or_error, str):
             raise Problems.at(name.place, file_or_error)
@@ -212,34 +214,40 @@ class Converter:
             return code_block(source.text_without_comments)
         return code_span(source.text_without_comments)
 
-    def _convert_next_nodes(self, source: Source, pieces: list[Piece]) -> Source:
-        """Convert the source's nodes into `pieces`, and return the rest that has to be parsed again.
+    def _convert_next_nodes(self, source: Source) -> tuple[list[Piece], Source]:
+        """Return the pieces for the first nodes of a source, and the rest of it, which may be empty.
 
-        A macro or one of babel's shorthands may use up text beyond its node, so the loop stops after it.
+        The conversion stops after anything that may use up text beyond its own node, as a macro does with its
+        arguments. The later nodes may then be wrong, so the caller has the rest parsed again.
         """
+        pieces: list[Piece] = []
+        nothing_left = Source("", source.place)
         for node in self.parse(source):
             if self.rules.takes_rest_of_group(node.name):
-                node_with_body = replace(node, body=source[node.end :])
-                pieces += self._convert_node(node_with_body)
-                break
+                pieces += self._convert_node(replace(node, body=source[node.end :]))
+                return pieces, nothing_left
 
-            if node.kind == "text":
-                shorthand = shorthands.find_first(self.language.shorthands, source.text, node.start, node.end)
-                if shorthand:
-                    pieces += self._convert_text(source.text[node.start : shorthand.start()])
-                    pieces.append(self.language.shorthands[shorthand.group()])
-                    return source[shorthand.end() :]
+            if shorthand := self._first_shorthand_in(node, source):
+                pieces += self._convert_text(source.text[node.start : shorthand.start()])
+                pieces.append(self.language.shorthands[shorthand.group()])
+                return pieces, source[shorthand.end() :]
 
             if self._is_command_without_rule(node):
                 command_pieces, end = self._convert_command_without_rule(node, source)
                 pieces += command_pieces
-                has_taken_arguments = end > node.end
-                if node.name in SYMBOLS and not has_taken_arguments:
-                    continue  # A plain symbol such as \ss leaves the later nodes as they are.
-                return source[end:]
+                is_plain_symbol = node.name in SYMBOLS and end <= node.end  # \ss, say, has no arguments.
+                if not is_plain_symbol:
+                    return pieces, source[end:]
+            else:
+                pieces += self._convert_node(node)
+        return pieces, nothing_left
 
-            pieces += self._convert_node(node)
-        return Source("", source.place)  # Nothing is left to convert.
+    def _first_shorthand_in(self, node: Node, source: Source) -> re.Match[str] | None:
+        """Return the first of babel's shorthands, such as `"a` for ä, that starts in a text node, or None."""
+        if node.kind != "text":
+            return None
+        active_shorthands = self.language.shorthands
+        return shorthands.find_first(active_shorthands, source.text, node.start, node.end)
 
     def _is_command_without_rule(self, node: Node) -> bool:
         """Return whether a node is a command that has no rule, and whose name is made of letters."""
@@ -286,9 +294,11 @@ class Converter:
         """Return the pieces for a command that has no rule, and the offset where its use ends.
 
         The command is tried in turn as a definition, a macro, a siunitx command, a conditional and a symbol.
+        `source` is the whole text that the node was parsed from, and thus has the command's arguments.
         """
         if node.name in MACRO_DEFINITIONS:
-            definition = definition_at(source.text, node.start, node.source.place)
+            place_of_command = node.source.place
+            definition = definition_at(source.text, node.start, place_of_command)
             if definition:
                 new_macro, end = definition
                 self._define_local_macro(new_macro)
@@ -299,9 +309,10 @@ class Converter:
             return self._convert_macro(macro, node, source)
         if node.name in units.SIGNATURES:
             return self._convert_siunitx_command(node, source)
-        rest_of_source = self._resolve_conditional(node, source)
-        if rest_of_source is not None:
-            return self.convert(rest_of_source), len(source.text)
+        resolved_rest = self._resolve_conditional(node, source)
+        if resolved_rest is not None:
+            # This text is the conditional's chosen branch and all that follows its \fi, so nothing is left.
+            return self.convert(resolved_rest), len(source.text)
         if node.name in SYMBOLS:
             return [_symbol_text(node)], node.end
 

@@ -39,6 +39,8 @@ TITLE_COMMAND_AND_DEFAULT = {
     "numbers": ("glsnumbersgroupname", "Numbers"),
     "index": ("indexname", "Index"),
 }
+# A link inside another link becomes plain words, so this scope also serves fields that can hold no links.
+LINKS_AS_PLAIN_WORDS = Scope(in_link=True)
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ class ImportedEntry:
 def convert(term: GlossaryTerm, glossary: Glossary) -> ImportedEntry:
     """Return the entry that a term converts to."""
     converter = Converter(RULES, glossary, glossary.keys[term.label])
-    plain_text_scope = Scope(in_link=True)  # Links cannot nest, so in this scope they become plain words.
-    with converter.in_scope(plain_text_scope):
+    with converter.in_scope(LINKS_AS_PLAIN_WORDS):
         name, plural, synonyms = _names(term, converter)
         topic = _topic(term, converter)
         sort_key = _sort_key(term, name, converter)
@@ -238,11 +239,16 @@ def _keys_in_link_fields(term: GlossaryTerm, converter: Converter) -> list[str]:
 
 def _labels_in(link_field: Source) -> list[Source]:
     """Return the labels in the value of a field such as `see`: `[compare]{a, b}` gives `a` and `b`."""
-    _optional_argument, list_start = arguments(link_field, start=0, signature="[")
-    label_list = link_field[list_start:]
+    label_list = _without_optional_argument(link_field)
     text_without_braces = label_list.collapsed_text.strip("{}")
     labels = Source(text_without_braces, label_list.place).split(",")
     return [label for label in labels if label]
+
+
+def _without_optional_argument(source: Source) -> Source:
+    """Return a source without the argument in square brackets that it may start with."""
+    _optional_argument, end = arguments(source, start=0, signature="[")
+    return source[end:]
 
 
 def _targets_on_page(converter: Converter, blocks: list[Block]) -> dict[str, LabelTarget]:

@@ -98,12 +98,20 @@ def to_inline(pieces: Sequence[Piece]) -> str:
         text = _join_safely(text, part, left_is_markup=ends_in_markup, right_is_markup=is_markup)
         ends_in_markup = is_markup
 
-    text = SEVERAL_SPACES.sub(_most_binding_space, text)
-    # The word that the author typed before a reference moves into the link: `Fig. [1](…)` to `[Fig. 1](…)`.
-    text = WORD_BEFORE_FLOAT_LINK.sub(rf"[\g<word>{NO_WRAP_SPACE}", text)
+    text = SEVERAL_SPACES.sub(_single_space_to_keep, text)
+    text = _move_words_into_float_links(text)
     # Parentheses that the author typed around an \eqref are dropped, since it prints its own.
     text = EQREF_IN_PARENTHESES.sub(r"\g<reference>", text)
     return text.strip(f" {NO_WRAP_SPACE}")
+
+
+def _move_words_into_float_links(text: str) -> str:
+    """Return Markdown in which a link to a figure or table includes the word that was typed before it.
+
+    `Fig. [1](#figure-1)` becomes `[Fig. 1](#figure-1)`.
+    """
+    # The pattern matches only `Fig. [`, and the replacement puts that bracket first: `[Fig. `.
+    return WORD_BEFORE_FLOAT_LINK.sub(rf"[\g<word>{NO_WRAP_SPACE}", text)
 
 
 def _markdown_parts(pieces: Sequence[Piece]) -> Iterator[tuple[str, bool]]:
@@ -122,7 +130,7 @@ def _markdown_parts(pieces: Sequence[Piece]) -> Iterator[tuple[str, bool]]:
         yield POSSIBLE_MARKUP.sub(_escape, literal_text), False
 
 
-def _most_binding_space(match: re.Match[str]) -> str:
+def _single_space_to_keep(match: re.Match[str]) -> str:
     """Return the space to keep of several in a row: a no-break space wins over an ordinary one."""
     spaces = match.group()
     return min(spaces, key=SPACES_BY_PRIORITY.index)

@@ -165,8 +165,8 @@ class _ArgumentParser:
 
     def _end_of_body(self, source: Source, start: int) -> int:
         r"""Return the offset of the `\end` that closes this environment."""
-        name_in_braces = re.escape(self.name)
-        begin_or_end = re.compile(rf"\\(?P<command>begin|end)\s*{name_in_braces}")
+        braced_name = self.name  # An environment's name already includes its braces, as in "{tabular}".
+        begin_or_end = re.compile(r"\\(?P<command>begin|end)\s*" + re.escape(braced_name))
         depth = 1  # Another environment of the same name may stand inside.
         for match in begin_or_end.finditer(source.text, start):
             if match["command"] == "begin":
@@ -175,32 +175,35 @@ class _ArgumentParser:
                 depth -= 1
             if depth == 0:
                 return match.start()
-        raise Problems.at(source.place_of(start), rf"\begin{self.name} has no \end{self.name}")
+        raise Problems.at(source.place_of(start), rf"\begin{braced_name} has no \end{braced_name}")
 
 
 def _make_node(raw_node: Any, parent: Source) -> Node:
-    """Return the `Node` for one of the nodes that pylatexenc has found in `parent`.
+    r"""Return the `Node` for one of the nodes that pylatexenc has found in `parent`.
 
-    A formula or a special sign is named after its opening characters, as `<$>` and `<&>` are.
+    All but text and groups have the kind "command", since rules convert them all alike, by name. The names
+    of `\emph`, `\begin{quote}`, `$x$` and `&` are "emph", "{quote}", "<$>" and "<&>".
     """
     start = raw_node.pos - len("{")  # `Parser` has put a brace before the source.
     source = parent[start : start + raw_node.len]
     match raw_node:
         case latexwalker.LatexGroupNode():
-            return Node("group", name="", source=source, start=start, body=source[1:-1])
+            return Node(kind="group", name="", source=source, start=start, body=source[1:-1])
         case latexwalker.LatexMathNode(delimiters=(opener, closer)):
             formula = source[len(opener) : -len(closer)]
-            return Node("command", f"<{opener}>", source, start, body=formula)
+            return Node(kind="command", name=f"<{opener}>", source=source, start=start, body=formula)
         case latexwalker.LatexSpecialsNode():
-            return Node("command", f"<{raw_node.specials_chars}>", source, start)
+            return Node(kind="command", name=f"<{raw_node.specials_chars}>", source=source, start=start)
         case latexwalker.LatexMacroNode():
             args, body = _arguments_and_body(raw_node)
-            return Node("command", raw_node.macroname, source, start, args, body)
+            name = raw_node.macroname
+            return Node(kind="command", name=name, source=source, start=start, args=args, body=body)
         case latexwalker.LatexEnvironmentNode():
             args, body = _arguments_and_body(raw_node)
-            return Node("command", "{" + raw_node.environmentname + "}", source, start, args, body)
+            name = "{" + raw_node.environmentname + "}"
+            return Node(kind="command", name=name, source=source, start=start, args=args, body=body)
         case _:
-            return Node("text", name="", source=source, start=start)
+            return Node(kind="text", name="", source=source, start=start)
 
 
 def _arguments_and_body(raw_node: Any) -> tuple[tuple[Source, ...], Source]:

@@ -1,7 +1,7 @@
 """The list of symbols: the tables below a heading such as "Notation", and the items of `nomencl`."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -82,7 +82,7 @@ def find_rows(document: LatexDocument, problems: list[Problem]) -> list[SymbolRo
     for symbol_list in document.symbol_lists:
         default_topic = Source("Nomenclature", symbol_list.place)
         try:
-            for row in _section_rows(symbol_list, default_topic, document, problems):
+            for row in _SymbolListReader(symbol_list, default_topic, document, problems).rows():
                 row_by_meaning.setdefault(row.meaning, row)
         except Problems as failure:
             problems += failure.problems
@@ -104,42 +104,70 @@ def convert(row: SymbolRow, glossary: Glossary) -> ImportedSymbol:
     return ImportedSymbol(topic or "?", symbol or "?", meaning or "?", converter.findings, row)
 
 
-def _section_rows(
-    source: Source, topic: Source, document: LatexDocument, problems: list[Problem]
-) -> Iterator[SymbolRow]:
-    """Yield each row of symbols up to the end of the section that the source starts with.
+@dataclass
+class _SymbolListReader:
+    """Reads one list of symbols, from the start of its source to the end of that section."""
 
-    The rows have the given `topic` until a heading sets another.
-    """
-    list_heading = None  # The first heading is the list's own, such as "Notation".
-    has_found_symbols = False
-    for match in TABLE_OR_COMMAND.finditer(source.text):
-        command = match["command"]
-        if match["table"]:
-            has_found_symbols = True
-            body = source[match.start("body") : match.end("body")]
-            topic = yield from _table_rows(match["table"], body, topic, problems)
-        elif command == "nomenclature":
-            has_found_symbols = True
-            (_sort_prefix, symbol, meaning), _end = arguments(source, match.end(), signature="[{{")
-            yield SymbolRow(topic, symbol, meaning)
-        elif command in HEADINGS:
-            heading = _read_heading(source, command, match.end())
-            if list_heading is None:
-                list_heading = heading
-            elif _ends_list(heading, list_heading, source):
-                break
-            topic = heading.title
-        elif command in ("input", "include") and not has_found_symbols:  # The list is in the included file.
-            included_source = _read_included_file(source, match.end(), document)
-            yield from _section_rows(included_source, topic, document, problems)
-            return
-        else:  # Another part of the book begins, or the book ends.
-            return
+    source: Source
+    topic: Source  # The next row gets this topic. Each heading replaces it.
+    document: LatexDocument
+    problems: list[Problem]
+    list_heading: _ListHeading | None = None  # The first heading is the list's own, such as "Notation".
+    has_found_symbols: bool = False
 
-    if list_heading is not None and not has_found_symbols:
-        message = "this list has no table of symbols and meanings; it is left out"
-        problems.append(Problem(source.place, message))
+    def rows(self) -> Iterator[SymbolRow]:
+        """Yield each row of the list."""
+        for match in TABLE_OR_COMMAND.finditer(self.source.text):
+            command = match["command"]
+            if match["table"]:
+                self.has_found_symbols = True
+                body = self.source[match.start("body") : match.end("body")]
+                yield from self._table_rows(match["table"], body)
+            elif command == "nomenclature":
+                self.has_found_symbols = True
+                yield self._nomenclature_row(arguments_start=match.end())
+            elif command in HEADINGS:
+                heading = _read_heading(self.source, command, arguments_start=match.end())
+                if self.list_heading and _ends_list(heading, self.list_heading, self.source):
+                    self._report_if_empty()
+                    return
+                self.list_heading = self.list_heading or heading
+                self.topic = heading.title
+            else:  # Any other command, such as \input or \printindex, ends the list in this file.
+                if command in ("input", "include") and not self.has_found_symbols:
+                    yield from self._rows_of_included_file(arguments_start=match.end())
+                return
+        self._report_if_empty()
+
+    def _table_rows(self, environment: str, body: Source) -> Iterator[SymbolRow]:
+        """Yield the rows of one table, and take a new topic from each heading in it."""
+        for first_cell, *meaning_cells in _cells_of_rows(environment, body):
+            if meaning_cells:
+                meaning_text = "; ".join(cell.text.strip() for cell in meaning_cells)
+                meaning = Source(meaning_text, meaning_cells[0].place)
+                yield SymbolRow(self.topic, first_cell, meaning)
+            elif first_cell.text_without_comments.startswith(r"\multicolumn"):
+                # A single cell that spans its row is the heading of the rows below.
+                self.topic = first_cell
+            else:
+                message = "this row is no symbol with its meaning; it is left out"
+                self.problems.append(Problem(first_cell.place, message))
+
+    def _nomenclature_row(self, arguments_start: int) -> SymbolRow:
+        r"""Return the row for a `\nomenclature[sort prefix]{symbol}{meaning}`."""
+        (_sort_prefix, symbol, meaning), _end = arguments(self.source, arguments_start, signature="[{{")
+        return SymbolRow(self.topic, symbol, meaning)
+
+    def _rows_of_included_file(self, arguments_start: int) -> Iterator[SymbolRow]:
+        r"""Return the rows of the list in the file that an `\input` or `\include` names."""
+        included_source = _read_included_file(self.source, arguments_start, self.document)
+        return _SymbolListReader(included_source, self.topic, self.document, self.problems).rows()
+
+    def _report_if_empty(self) -> None:
+        """Report a list that has a heading but no symbols."""
+        if self.list_heading and not self.has_found_symbols:
+            message = "this list has no table of symbols and meanings; it is left out"
+            self.problems.append(Problem(self.source.place, message))
 
 
 def _read_heading(source: Source, command: str, arguments_start: int) -> _ListHeading:
@@ -171,40 +199,25 @@ def _ends_list(heading: _ListHeading, list_heading: _ListHeading, source: Source
     return not is_followed_by_table
 
 
-def _table_rows(
-    environment: str, body: Source, topic: Source, problems: list[Problem]
-) -> Generator[SymbolRow, None, Source]:
-    """Yield the rows of one table, and return the topic that holds at its end."""
-    for first_cell, *meaning_cells in _cells_of_rows(environment, body):
-        if meaning_cells:
-            meaning_text = "; ".join(cell.text.strip() for cell in meaning_cells)
-            meaning = Source(meaning_text, meaning_cells[0].place)
-            yield SymbolRow(topic, first_cell, meaning)
-        elif first_cell.text_without_comments.startswith(r"\multicolumn"):
-            # A single cell that spans its row is the heading of the rows below.
-            topic = first_cell
-        else:
-            message = "this row is no symbol with its meaning; it is left out"
-            problems.append(Problem(first_cell.place, message))
-    return topic
-
-
 def _cells_of_rows(environment: str, body: Source) -> Iterator[list[Source]]:
     """Return the non-blank cells of each row of a table or list, as text-mode LaTeX, without the header."""
-    _options, end_of_options = arguments(body, start=0, signature=TABLE_ENVIRONMENTS[environment])
-    body = body[end_of_options:]
+    body = _without_environment_arguments(environment, body)
     longtable_header = LONGTABLE_HEADER.match(body.text)
     if longtable_header:
         body = body[longtable_header.end() :]
 
-    if environment in LIST_ENVIRONMENTS:
-        return _nonblank_rows(body, is_list=True)
-    rows = _nonblank_rows(body, is_list=False)
+    rows = _nonblank_rows(body, is_list=environment in LIST_ENVIRONMENTS)
     if environment.rstrip("*") in MATH_ENVIRONMENTS:
         return map(_math_row_as_text, rows)
-    if longtable_header:  # The header was cut off above, so the first row is an ordinary one.
-        return rows
-    return _without_header(rows)
+    # Only a text table has a row of column titles, and that of a longtable may have been cut off above.
+    may_start_with_header = environment not in LIST_ENVIRONMENTS and not longtable_header
+    return _without_header(rows) if may_start_with_header else rows
+
+
+def _without_environment_arguments(environment: str, body: Source) -> Source:
+    r"""Return a table's body without the arguments at its start, such as `{ll}` in `\begin{tabular}{ll}`."""
+    _arguments, end = arguments(body, start=0, signature=TABLE_ENVIRONMENTS[environment])
+    return body[end:]
 
 
 def _nonblank_rows(body: Source, *, is_list: bool) -> Iterator[list[Source]]:
@@ -226,14 +239,23 @@ def _without_header(rows: Iterator[list[Source]]) -> Iterator[list[Source]]:
 
 def _nonblank_cells(row: Source, *, is_list_item: bool) -> list[Source]:
     """Return the cells of a table's row, or the label and text of a list item, without layout commands."""
-    # The row was cut off after \item or \\, so it may start with their arguments: [label], or *[2pt].
-    (_star, item_label), content_start = arguments(row, start=0, signature="*[")
-    content = substitute(row[content_start:], LAYOUT_COMMANDS, lambda _: "")
+    item_label, content = _split_off_separator_argument(row)
+    content = substitute(content, LAYOUT_COMMANDS, lambda _: "")
     if is_list_item:
         cells = [item_label, content]
     else:
         cells = _split_at_top_level(content, "&")
     return [_strip_left(cell) for cell in cells if not BLANK.fullmatch(cell.text)]
+
+
+def _split_off_separator_argument(row: Source) -> tuple[Source, Source]:
+    r"""Return the optional argument of the `\item` or `\\` that came before a row, and the rest of the row.
+
+    After `\item`, the row `[x] a point` gives `x` and ` a point`. After `\\`, a row may start with `*[2pt]`.
+    """
+    optional_star_and_brackets = "*["
+    (_star, text_in_brackets), end = arguments(row, start=0, signature=optional_star_and_brackets)
+    return text_in_brackets, row[end:]
 
 
 def _strip_left(source: Source) -> Source:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from site_gen.latex.scan.source import Source, arguments
 
@@ -70,18 +70,23 @@ RANGE_DASH = r"\text{–}"
 
 def _number_tex(number: Source) -> str:
     r"""Return a siunitx number as TeX math: `1.5e3` gives `1.5\times 10^{3}`. The decimal mark stays."""
+    return NUMBER_PART.sub(_number_part_tex, number.collapsed_text)
 
-    def part_as_tex(part: re.Match[str]) -> str:
-        """Return the TeX for a sign such as `+-`, or for an exponent such as `5e3`. A command stays."""
-        if not part["exponent"]:
-            return TEX_BY_NUMBER_SIGN.get(part[0], part[0])
-        exponent = int(part["exponent"])  # This drops a plus sign and leading zeros.
-        power_of_ten = f"10^{{{exponent}}}"
-        if part["mantissa"]:
-            return part["mantissa"] + r"\times " + power_of_ten
-        return power_of_ten
 
-    return NUMBER_PART.sub(part_as_tex, number.collapsed_text)
+def _number_part_tex(part: re.Match[str]) -> str:
+    r"""Return the TeX for a part of a number: a command, a sign such as `+-`, or the `5e3` of `1.5e3`."""
+    text = part[0]
+    is_command = text.startswith("\\")
+    if is_command:
+        return text
+    if text in TEX_BY_NUMBER_SIGN:
+        return TEX_BY_NUMBER_SIGN[text]
+
+    exponent = int(part["exponent"])  # This drops a plus sign and leading zeros.
+    power_of_ten = f"10^{{{exponent}}}"
+    if part["mantissa"]:
+        return part["mantissa"] + r"\times " + power_of_ten
+    return power_of_ten
 
 
 def _unit_tex(unit: Source) -> str:
@@ -97,42 +102,48 @@ def _parse_factors(unit: Source) -> list["Factor"]:
     """
     factors: list[Factor] = []
     next_factor = Factor()  # Modifiers such as \kilo and \per gather here until their unit comes.
-    is_previous_literal = False
     cursor = 0
     while part := UNIT_PART.search(unit.text, cursor):
         command = part["command"]
         cursor = part.end()
         if command in MODIFIERS_BEFORE_UNIT:
-            cursor = _apply_modifier(command, next_factor, unit, cursor)
+            argument, cursor = _read_modifier_argument(command, unit, start=cursor)
+            _apply_modifier(command, argument, next_factor)
         elif command in MODIFIERS_AFTER_UNIT and factors:
-            cursor = _apply_modifier(command, factors[-1], unit, cursor)
+            argument, cursor = _read_modifier_argument(command, unit, start=cursor)
+            _apply_modifier(command, argument, factors[-1])
         else:  # A unit such as \metre, or a literal character, completes the factor.
+            prefix = next_factor.symbol  # This is "k" after \kilo, and usually empty.
             is_literal = command not in UNITS
-            next_factor.symbol += _literal_tex(part) if is_literal else UNITS[command]
-            _add_factor(factors, next_factor, is_either_literal=is_literal or is_previous_literal)
+            symbol = _literal_tex(part) if is_literal else UNITS[command]
+            _add_factor(factors, replace(next_factor, symbol=prefix + symbol, ends_in_literal=is_literal))
             next_factor = Factor()
-            is_previous_literal = is_literal
     return factors
 
 
-def _apply_modifier(command: str, factor: "Factor", unit: Source, cursor: int) -> int:
-    r"""Change a factor as a command such as `\kilo` or `\squared` says, and return the new cursor.
+def _read_modifier_argument(command: str, unit: Source, start: int) -> tuple[str, int]:
+    r"""Return a modifier's argument, such as the "4" of `\tothe{4}`, and the offset in `unit` after it.
 
-    `cursor` is the offset in `unit` just after the command's name. It moves past any argument.
+    `start` is the offset after the modifier's name. A modifier that takes no argument gives "" and `start`.
     """
+    if command not in ("raiseto", "tothe", "of"):
+        return "", start
+    (argument,), end = arguments(unit, start, signature="{")
+    return argument.collapsed_text, end
+
+
+def _apply_modifier(command: str, argument: str, factor: "Factor") -> None:
+    r"""Change a factor as a command such as `\kilo`, `\squared` or `\tothe{4}` says."""
     if command in PREFIXES:
         factor.symbol += PREFIXES[command]
     elif command == "per":
-        factor.sign = "-"
+        factor.follows_per = True
     elif command in POWERS:
         factor.power = POWERS[command]
     elif command in ("raiseto", "tothe"):
-        (power,), cursor = arguments(unit, cursor, signature="{")
-        factor.power = power.collapsed_text
+        factor.power = argument
     elif command == "of":
-        (subscript,), cursor = arguments(unit, cursor, signature="{")
-        factor.symbol += "_{" + subscript.collapsed_text + "}"
-    return cursor
+        factor.symbol += "_{" + argument + "}"
 
 
 def _literal_tex(part: re.Match[str]) -> str:
@@ -145,31 +156,37 @@ def _literal_tex(part: re.Match[str]) -> str:
     return text
 
 
-def _add_factor(factors: list["Factor"], factor: "Factor", *, is_either_literal: bool) -> None:
+def _add_factor(factors: list["Factor"], factor: "Factor") -> None:
     """Append a factor to `factors`, or join it to the last one if either of the two is literal text.
 
     Literal text such as `kg` is read one character at a time, and joining makes it one factor again.
     """
-    follows_per = factor.sign == "-"  # What follows \per is always a factor of its own.
-    if factors and is_either_literal and not follows_per:
-        factors[-1].symbol += factor.symbol
+    if not factors or factor.follows_per:  # What follows \per is always a factor of its own.
+        factors.append(factor)
+        return
+    last_factor = factors[-1]
+    if last_factor.ends_in_literal or factor.ends_in_literal:
+        last_factor.symbol += factor.symbol
+        last_factor.ends_in_literal = factor.ends_in_literal
     else:
         factors.append(factor)
 
 
 @dataclass
 class Factor:
-    """One factor of a unit: a symbol, and the sign and size of its power."""
+    """One factor of a unit: a symbol and its power."""
 
     symbol: str = ""
-    sign: str = ""
     power: str = ""
+    follows_per: bool = False  # \per makes the power negative.
+    ends_in_literal: bool = False  # The symbol's last part was typed as text, and not as a unit's command.
 
     def tex(self) -> str:
         """Return the factor as TeX math, such as `m`, `m^{2}` or `s^{-1}`."""
-        if not self.sign and not self.power:
+        if not self.follows_per and not self.power:
             return self.symbol
-        exponent = self.sign + (self.power or "1")
+        sign = "-" if self.follows_per else ""
+        exponent = sign + (self.power or "1")
         return f"{self.symbol}^{{{exponent}}}"
 
 

@@ -114,8 +114,10 @@ def convert_theorem(converter: Converter, node: Node) -> Pieces:
     """Convert a theorem-like environment to text after a bold title, which is numbered except in a proof."""
     # The body may start with a subtitle in brackets, as in \begin{theorem}[Bayes].
     (subtitle,), text_start = arguments(node.body, start=0, signature="[")
-    kind = node.name.strip("{}")
-    declared_title = converter.document.theorems.get(node.name, ABSENT)
+    braced_name = node.name  # An environment's name includes its braces, as in "{lemma}".
+    kind = braced_name.strip("{}")
+    title_by_braced_name = converter.document.theorems  # The sources declare these with \newtheorem.
+    declared_title = title_by_braced_name.get(braced_name, ABSENT)  # ABSENT is an empty source.
     title = converter.convert(declared_title)
     if not title:
         title = [kind.capitalize()]

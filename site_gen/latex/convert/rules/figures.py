@@ -76,29 +76,34 @@ for name, signature in PICTURE_SETUP_SIGNATURES.items():
 @rule("{figure} {figure*}", "[")
 @rule("{wrapfigure}", "[{[{")
 def convert_figure(converter: Converter, node: Node) -> Pieces:
-    """Convert a figure environment to its parts and its caption, and point its labels at its images."""
+    r"""Convert a figure environment to its images and its caption.
+
+    A `\label` in it needs a number and a target. The number is set before the body is converted, and the
+    target, which is an image, can only be set afterwards.
+    """
     earlier_labels = set(converter.findings.targets)
     converter.findings.counters["subfigure"] = 0
-    _point_labels_at_coming_caption(converter, "figure")
+    _number_labels_like_coming_caption(converter, "figure")
     blocks = markdown.to_blocks(_convert_float_body(converter, node, counter="figure"))
 
-    if _has_several_parts(blocks):
+    # A panel is the box around one subfigure, which keeps it apart from the other subfigures.
+    if _has_several_subfigures(blocks):
         blocks = _without_needless_panels(blocks)
-    else:  # A figure with at most one part needs no panel.
+    else:
         blocks = _without_panels(blocks)
         has_image = any(find_nested(blocks, Figure))
         if not has_image:  # A figure of text or formulas alone becomes ordinary blocks.
             return [PARAGRAPH_BREAK, *blocks]
 
-    parts = _arrange_figure(blocks)
-    _attach_new_labels(converter, earlier_labels, list(find_nested(parts, Figure)))
-    return parts
+    blocks = _arrange_figure(blocks)
+    _attach_new_labels(converter, earlier_labels, list(find_nested(blocks, Figure)))
+    return blocks
 
 
-def _has_several_parts(blocks: list[Block]) -> bool:
+def _has_several_subfigures(blocks: list[Block]) -> bool:
     """Return whether more than one of a figure's blocks is a panel or shows images."""
-    parts = [block for block in blocks if isinstance(block, Panel | Figure)]
-    return len(parts) > 1
+    subfigures = [block for block in blocks if isinstance(block, Panel | Figure)]
+    return len(subfigures) > 1
 
 
 def _without_needless_panels(blocks: list[Block]) -> list[Block]:
@@ -117,7 +122,7 @@ def _arrange_figure(blocks: list[Block]) -> list[Block]:
     return _with_caption(parts, caption)
 
 
-def _point_labels_at_coming_caption(converter: Converter, counter: str) -> None:
+def _number_labels_like_coming_caption(converter: Converter, counter: str) -> None:
     r"""Give a `\label` that precedes its float's caption the number that the caption will have."""
     next_number = converter.findings.counters[counter] + 1
     converter.current_label_target = LabelTarget(converter.key, counter, str(next_number))
@@ -241,7 +246,7 @@ def _attach_new_labels(
 @rule("{table} {table*}", "[")
 def convert_table_float(converter: Converter, node: Node) -> Pieces:
     """Convert a table float, whose captions are numbered as tables."""
-    _point_labels_at_coming_caption(converter, "table")
+    _number_labels_like_coming_caption(converter, "table")
     earlier_labels = set(converter.findings.targets)
     pieces = _convert_float_body(converter, node, "table")
     tables = list(find_nested(pieces, PipeTable))
@@ -252,15 +257,17 @@ def convert_table_float(converter: Converter, node: Node) -> Pieces:
 @rule("{minipage} {subfigure} {subtable}", "[[[{")
 def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
     """Convert an environment that is one part of a figure or table."""
-    if node.name == "{minipage}":  # A minipage's caption uses the counter of the figure or table around it.
+    is_minipage = node.name == "{minipage}"
+    if is_minipage:  # A minipage's caption uses the counter of the figure or table around it.
         counter = converter.scope.caption_counter
-    else:
+    else:  # One counter gives the letters (a), (b) and so on to both subfigures and subtables.
         counter = "subfigure"
     earlier_labels = set(converter.findings.targets)
     pieces = _arrange_panel(_convert_float_body(converter, node, counter))
 
-    has_numbered_caption = counter in ("figure", "table") and NUMBERED_CAPTION.search(node.body.text)
-    if has_numbered_caption:  # A minipage with its own number is a figure or table itself, and no panel.
+    is_minipage_in_float = is_minipage and counter in ("figure", "table")
+    if is_minipage_in_float and NUMBERED_CAPTION.search(node.body.text):
+        # A minipage with its own number is a figure or table itself, and no panel.
         figures_and_tables: list[Block] = [*find_nested(pieces, Figure), *find_nested(pieces, PipeTable)]
         _attach_new_labels(converter, earlier_labels, figures_and_tables)
         return pieces
@@ -313,6 +320,7 @@ def _request_artwork(converter: Converter, node: Node, artwork: LatexPicture | P
     block with the node's LaTeX.
     """
     converter.findings.place_by_picture[artwork] = node.source.place
+    # `ask` calls the glossary's method and records the result, so that the cache notices the file's arrival.
     file_name = converter.ask(Glossary.figure_name, artwork)
     if not file_name:
         return [code_block(node.source.text_without_comments)]
@@ -352,25 +360,22 @@ def _start_next_subfigure(converter: Converter) -> str:
 
 
 def _arrange_panel(pieces: Pieces) -> Pieces:
-    """Return the blocks of one part of a figure. If it has a single image, its text becomes the caption."""
+    """Return the content of one subfigure, in which the text of a single image becomes its caption."""
     inner_panels = [piece for piece in pieces if isinstance(piece, Panel)]
-    if len(inner_panels) > 1:  # This part is a row of panels, which have been arranged already.
+    if len(inner_panels) > 1:  # The subfigure is a row of further ones, which have been arranged already.
         return pieces
 
-    blocks = _without_panels(pieces)
+    blocks = _without_panels(pieces)  # A single inner panel is unwrapped, and its content stays.
     image = _single_image(blocks)
     if image:
         paragraphs = [block for block in blocks if isinstance(block, TextParagraph)]
         return [Figure([_with_paragraphs_as_caption(image, paragraphs)])]
+    return [PARAGRAPH_BREAK, *_with_captions_as_paragraphs(blocks)]
 
-    content: list[Piece] = [PARAGRAPH_BREAK]  # The part starts a new paragraph.
-    for block in blocks:
-        if isinstance(block, Caption):
-            # A caption becomes an ordinary paragraph, or the figure around the panel would take it.
-            content.append(TextParagraph(block.markdown))
-        else:
-            content.append(block)
-    return content
+
+def _with_captions_as_paragraphs(blocks: list[Block]) -> list[Block]:
+    """Return the blocks with each caption as an ordinary paragraph, which no enclosing figure will take."""
+    return [TextParagraph(block.markdown) if isinstance(block, Caption) else block for block in blocks]
 
 
 def _single_image(blocks: list[Block]) -> Image | None:
@@ -385,8 +390,8 @@ def _single_image(blocks: list[Block]) -> Image | None:
 
 def _with_paragraphs_as_caption(image: Image, paragraphs: list[TextParagraph]) -> Image:
     """Return the image with the paragraphs appended to its caption, labels such as "(a)" before the rest."""
-    labels = [paragraph.markdown for paragraph in paragraphs if _panel_labels(paragraph)]
-    texts = [paragraph.markdown for paragraph in paragraphs if not _panel_labels(paragraph)]
+    labels = [paragraph.markdown for paragraph in paragraphs if _is_line_of_labels(paragraph)]
+    texts = [paragraph.markdown for paragraph in paragraphs if not _is_line_of_labels(paragraph)]
     caption = " ".join([image.caption, *labels, *texts])
     return replace(image, caption=caption.strip())
 
@@ -398,11 +403,16 @@ def _as_panel_if_in_figure(converter: Converter, pieces: Pieces) -> Pieces:
     """
     blocks = markdown.to_blocks(pieces)
     is_in_figure = converter.scope.caption_counter == "figure"
-    has_only_labels = all(_panel_labels(block) for block in blocks)
+    has_only_labels = all(_is_line_of_labels(block) for block in blocks)
     has_inner_panel = any(find_nested(blocks, Panel))
-    if has_only_labels or has_inner_panel:
-        return pieces
-    return [_make_panel(blocks)] if is_in_figure else pieces
+    if is_in_figure and not has_only_labels and not has_inner_panel:
+        return [_make_panel(blocks)]
+    return pieces
+
+
+def _is_line_of_labels(block: Piece) -> bool:
+    """Return whether a block is a paragraph with nothing but labels, such as "(a) (b)"."""
+    return bool(_panel_labels(block))
 
 
 def _panel_labels(block: Piece) -> list[str]:

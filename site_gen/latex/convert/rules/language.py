@@ -62,6 +62,7 @@ def switch_shorthands(converter: Converter, node: Node) -> Pieces:
         if shorthand[0] not in switched_characters.text
     }
     if node.name == "shorthandon":
+        # All of the language's default shorthands come back on, even those that start with other characters.
         active_shorthands = _default_shorthands(language) | unaffected_shorthands
     else:
         active_shorthands = unaffected_shorthands

@@ -159,9 +159,10 @@ def convert_citation(converter: Converter, node: Node) -> Pieces:
     _star, prenote, postnote, key_list = node.args
     if postnote is ABSENT:  # A single optional argument is the postnote.
         prenote, postnote = ABSENT, prenote
-    postnote_pieces = _convert_link_text(converter, postnote)
+    converted_postnote = _convert_link_text(converter, postnote)
 
     keys = key_list.words
+    # `ask` calls the glossary's method and records the result, so that the cache notices when it changes.
     known_keys = [key for key in keys if converter.ask(Glossary.can_cite, key)]
     unknown_keys = [key for key in keys if key not in known_keys]
     converter.findings.cited_keys.update(key.lower() for key in keys)
@@ -169,16 +170,16 @@ def convert_citation(converter: Converter, node: Node) -> Pieces:
     pieces: list[Piece] = []
     if prenote:
         pieces += [*converter.convert(prenote), " "]
-    # The postnote goes with the last key, whether that is known or not.
+    # The postnote belongs to the last key. It is shown converted if that is known, and else as it was typed.
+    postnote_key = keys[-1] if keys else None
     if known_keys:
-        is_last_key_known = keys[-1] in known_keys
-        pieces.append(_citation_as_markdown(known_keys, postnote_pieces if is_last_key_known else []))
+        has_postnote = postnote_key in known_keys
+        pieces.append(_citation_as_markdown(known_keys, converted_postnote if has_postnote else []))
     for key in unknown_keys:
         converter.report(key_list.place, f"the bibliography has no '{key}'; the citation stays as source")
         if pieces:
             pieces.append(" ")
-        is_last_key = key == keys[-1]
-        pieces.append(_citation_as_source(key, postnote if is_last_key else ABSENT))
+        pieces.append(_citation_as_source(key, postnote if key == postnote_key else ABSENT))
     return pieces
 
 

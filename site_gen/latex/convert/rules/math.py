@@ -95,8 +95,10 @@ def _convert_formula(converter: Converter, source: Source, *, is_display: bool, 
     # The recorded formula may be typeset on trial, for which dummy numbers stand in for the demos' values.
     findings.formulas.append((with_dummy_values(tex), is_display))
     if r"\demovalue" in tex:
-        tex = _with_value_quotations(Source(tex, source.place))
-        findings.quotations.add(f"${tex}$")
+        tex = _with_value_placeholders(Source(tex, source.place))
+        # `quotations` has each piece of Markdown that shows a demo's value, which here is the whole formula.
+        formula_as_markdown = f"${tex}$"
+        findings.quotations.add(formula_as_markdown)
     return tex
 
 
@@ -108,7 +110,7 @@ def _respell_for_markdown(tex: str) -> str:
     return BRACES_LIKE_A_VALUE.sub("{ {", tex)
 
 
-def _with_value_quotations(formula: Source) -> str:
+def _with_value_placeholders(formula: Source) -> str:
     r"""Return a formula with `{{ fit.error }}` in place of each call such as `\demovalue{fit.error}`."""
     return substitute(formula, DEMOVALUE_SIGNATURE, lambda call: value_quotation(*call.args)).text
 
