@@ -56,16 +56,15 @@ class History:
         A move does not count as a change. A moved file keeps the changes that it had under earlier paths.
         """
         changes: dict[str, list[FileChange]] = {}
-        # If a file was moved from a to b and then to c, this maps a to [b, c]. The log goes back in time,
-        # so both moves are known before the changes to a come up.
-        later_paths: dict[str, list[str]] = defaultdict(list)
+        # The log goes back in time. If a file was moved from a to b and then to c, this is first {b: [c]},
+        # and then {a: [b, c]}. So both moves are known before the changes to a come up.
+        later_paths: dict[str, list[str]] = {}
         for record in self._log_records():
             heading, *file_fields = record.split("\0")
             change = _parse_log_heading(heading)
             for path, moved_to in _touched_files(file_fields):
                 if moved_to is not None:
-                    further_destinations = later_paths.pop(moved_to, [])
-                    later_paths[path] += [moved_to, *further_destinations]
+                    _trace_move_back(later_paths, old_path=path, new_path=moved_to)
                     continue
                 paths_of_file = [path, *later_paths.get(path, [])]
                 for changed_path in paths_of_file:
@@ -142,6 +141,17 @@ def _touched_files(fields: list[str]) -> Iterator[tuple[str, str | None]]:
             yield path, None
 
 
+def _trace_move_back(later_paths: dict[str, list[str]], old_path: str, new_path: str) -> None:
+    """Update `later_paths`, which maps a file's path to those that it gets later, to the time before a move.
+
+    For a move from a to b, `{"b": ["c"]}` becomes `{"a": ["b", "c"]}`.
+    """
+    # Before the move, any file at the new path was another file, so that path is removed as a key.
+    paths_after_new_path = later_paths.pop(new_path, [])
+    # The old path is a key already if a later file was created there, and was moved away too.
+    later_paths.setdefault(old_path, []).extend([new_path, *paths_after_new_path])
+
+
 def history_of(root: Path) -> History:
     """Return a dictionary's history. Raise `GitError` if it lies in a repository that git refuses to read."""
     output = git(root, "rev-parse", "--is-shallow-repository", "HEAD")
@@ -149,13 +159,16 @@ def history_of(root: Path) -> History:
         _raise_if_git_refuses(root)
         return _shared_history(root, head=None, is_shallow=False)
 
-    # Git prints "true" or "false" on one line, and the commit's hash on the next.
-    shallow_answer, _, head = output.partition("\n")
-    has_all_commits = shallow_answer == "false"
-    if has_all_commits:
+    # Git prints its answer on one line, and the commit's hash on the next.
+    is_shallow_answer, _, head = output.partition("\n")
+    if is_shallow_answer == "false":
         return _shared_history(root, head, is_shallow=False)
+
     # An incomplete log would give wrong dates. `head=None` keeps the `History` from reading the log.
-    return _shared_history(root, head=None, is_shallow=shallow_answer == "true")
+    if is_shallow_answer == "true":
+        return _shared_history(root, head=None, is_shallow=True)
+    # A git that is too old to know the option prints it back, which leaves open whether the log is complete.
+    return _shared_history(root, head=None, is_shallow=False)
 
 
 def _raise_if_git_refuses(root: Path) -> None:

@@ -18,9 +18,7 @@ STORED_HASHES = "written"  # The file has `ImportRecord.imported_hashes` under t
 COMMAND = "'site-gen import-latex'"
 DEMOVALUES = "demovalues.sty"
 HASH_LENGTH = 16
-# In JSON, this matches the `\n` of `"text\n"`. It also matches an escaped backslash, so that the second
-# backslash of `"text\\n"` is not taken for the start of a line break.
-FINAL_LINE_BREAK_OR_BACKSLASH = re.compile(r'\\\\|\\n(?=")')
+ESCAPED_BACKSLASH = r"\\"  # JSON writes one backslash as these two.
 # This matches part of a command such as `\newglossaryentry`, `\DeclareAcronym` or `\GlsXtrLoadResources`.
 GLOSSARY_COMMAND = re.compile(rb"newglossaryentry|newacronym|Acronym|acrodef|LoadRes")
 
@@ -40,13 +38,10 @@ def canonical_json(value: object) -> str:
 
 def _without_final_line_breaks(json_text: str) -> str:
     r"""Return JSON in which each string has lost the line break at its end: `["a\n"]` gives `["a"]`."""
-
-    def replacement(match: re.Match[str]) -> str:
-        """Drop a final line break, and keep an escaped backslash."""
-        is_line_break = match.group() == r"\n"
-        return "" if is_line_break else match.group()
-
-    return FINAL_LINE_BREAK_OR_BACKSLASH.sub(replacement, json_text)
+    # In `"a\\n"`, the `\n` is no line break. Cutting at each escaped backslash leaves only the real ones.
+    pieces = json_text.split(ESCAPED_BACKSLASH)
+    pieces_without_final_breaks = [piece.replace(r'\n"', '"') for piece in pieces]
+    return ESCAPED_BACKSLASH.join(pieces_without_final_breaks)
 
 
 def symbol_name(path: str, symbol: str, meaning: str) -> str:
@@ -142,13 +137,17 @@ class Import:
         """
         present_paths = [path for path in self.files if (root / path).is_file()]
         missing_paths = [path for path in self.files if path not in present_paths]
-        book_files = self._remaining_book_files(root, other_sources)
-        # If all files of the command line are missing, no other check notices edits to the rest of the book.
-        has_unnoticed_edits = not present_paths and _has_any_changed(book_files)
+        surviving_sources = self._hashes_of_surviving_sources(root, other_sources)
+        # `change_problems` passes over a book that has lost all files of its command line. If someone still
+        # edits its other sources, such as its chapters, only the problem below keeps that from being missed.
+        is_edited_without_main_files = not present_paths and _has_any_changed(surviving_sources)
 
         for path in missing_paths:
             former_folder = (root / path).resolve().parent
-            if has_unnoticed_edits or _holds_part_of_book(former_folder, book_files, other_sources):
+            is_book_still_there = is_edited_without_main_files or _holds_part_of_book(
+                former_folder, surviving_sources, other_sources
+            )
+            if is_book_still_there:
                 arguments = shlex.join([*self._command_options(folder), *present_paths, "NEW_NAME"])
                 message = (
                     f"this file was imported into {folder}/ and is missing, though other files of its book "
@@ -156,7 +155,7 @@ class Import:
                 )
                 yield Problem(Place(path), message)
 
-    def _remaining_book_files(self, root: Path, other_sources: set[Path]) -> dict[Path, str]:
+    def _hashes_of_surviving_sources(self, root: Path, other_sources: set[Path]) -> dict[Path, str]:
         """Return the recorded hash of each source that still exists and belongs to this import's book alone.
 
         That leaves out `other_sources`, and the files in the dictionary's own folders.

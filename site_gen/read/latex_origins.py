@@ -103,9 +103,9 @@ def _is_in_own_repository(file: Path, root: Path) -> bool:
 
 def origin_of(path: str, origins: Origins) -> Origin | None:
     """Return the origin of the entry in a file, or None if the file is no imported entry."""
-    folder = _language_folder(path)
-    if not path.startswith(f"{folder}/"):  # A file such as demos/gd.py lies in no language's folder.
+    if not _is_in_language_folder(path):
         return None
+    folder = _language_folder(path)
     is_symbols_file = path == layout.symbols_of(folder)
     path_in_folder = path.removeprefix(f"{folder}/")
     if is_symbols_file or not layout.is_entry(path_in_folder):
@@ -116,6 +116,13 @@ def origin_of(path: str, origins: Origins) -> Origin | None:
 def _entry_name(folder: str, path: str) -> str:
     """Return a name for an entry that stays the same when its file is moved to a subfolder."""
     return f"{folder}/{files.stem(path)}"
+
+
+def _is_in_language_folder(path: str) -> bool:
+    """Return whether a file lies in entries/, or in a translation's folder such as translations/es/."""
+    folders = path.split("/")[:-1]
+    is_in_translation = len(folders) >= 2 and folders[0] == layout.TRANSLATIONS
+    return is_in_translation or path.startswith(f"{layout.ENTRIES}/")
 
 
 def _language_folder(path: str) -> str:
@@ -162,11 +169,14 @@ def _imported_field_at(place: Place, root: Path, origins: Origins) -> ImportedFi
 
 def _imported_symbol_field(place: Place, text: str, origins: Origins) -> ImportedField | None:
     """Return the field at a place in the text of a symbols.yaml, or None unless an import wrote it."""
-    for symbol in parse_symbols(place.path, text, _argument=None):
-        notation, meaning = symbol.symbol.text, symbol.meaning.text
+    # Every parser of files takes a third argument, which this one ignores.
+    symbols = parse_symbols(place.path, text, _argument=None)
+    for row in symbols:
+        notation: Text = row.symbol.text
+        meaning: Text = row.meaning.text
         for field in (notation, meaning):
-            lines_as_typed = field.typed.splitlines()
-            yaml_lines = dict(enumerate(lines_as_typed, start=field.place.line))
+            # A `Text` is a string that also knows its `place` in the file, and how it was `typed` there.
+            yaml_lines = dict(enumerate(field.typed.splitlines(), start=field.place.line))
             if place.line in yaml_lines:
                 origin = origins.get(symbol_name(place.path, notation, meaning))
                 return ImportedField(origin, yaml_lines) if origin else None

@@ -37,11 +37,17 @@ class ParseCache:
 
     def __init__(self) -> None:
         self._parsed_files: dict[str, ParsedFile] = {}
-        self._entry_names: list[EntryNames] = []
-        self._names = Names()
-        self._entries_in_backlinks: set[Entry] = set()  # The entries whose links `_backlinks` holds.
+
+        # The index that resolves links was last built from these keys, names and aliases of the entries.
+        self._indexed_entry_names: list[EntryNames] = []
+        self._name_index = Names()
+
+        # The backlinks come from the links in the examined entries. Those links were resolved with this
+        # folder's name index and, in a translation, with the original's too.
         self._backlinks: dict[str, set[str]] = {}
-        self._names_of_backlinks: list[Names] = []  # The names by which those links were resolved.
+        self._examined_entries: set[Entry] = set()
+        self._name_indexes_used_for_backlinks: list[Names] = []
+
         # The last check found no broken reference in `_valid_entries`, given `_reference_targets`.
         self._valid_entries: set[Entry] = set()
         self._reference_targets: ReferenceTargets | None = None
@@ -74,30 +80,24 @@ class ParseCache:
 
     def names(self, entry_names: list[EntryNames]) -> Names:
         """Return the index of these names, which is rebuilt only if they have changed."""
-        if entry_names == self._entry_names:
-            return self._names
+        if entry_names == self._indexed_entry_names:
+            return self._name_index
 
-        self._entry_names = entry_names
-        self._names = Names()
+        self._indexed_entry_names = entry_names
+        self._name_index = Names()
         for key, name, aliases in entry_names:
-            self._names.add(key, name, aliases)
+            self._name_index.add(key, name, aliases)
 
-        return self._names
+        return self._name_index
 
     def backlinks(self, dictionary: Dictionary) -> dict[str, set[str]]:
         """Return the keys of the other entries that link to each key. Only changed entries are examined."""
-        original = dictionary.original or dictionary
-        current_names = [dictionary.names, original.names]
-        if current_names != self._names_of_backlinks:
-            # With other names, any link may lead to another entry, so all backlinks have to be found again.
-            self._names_of_backlinks = current_names
-            self._entries_in_backlinks = set()
-            self._backlinks = {}
+        self._forget_backlinks_if_names_changed(dictionary)
 
         # An edited entry is a new object, so it counts as one removed entry and one added entry.
         current_entries = set(dictionary.entries.values())
-        removed_backlinks = _backlinks_from(self._entries_in_backlinks - current_entries, dictionary)
-        added_backlinks = _backlinks_from(current_entries - self._entries_in_backlinks, dictionary)
+        removed_backlinks = _backlinks_from(self._examined_entries - current_entries, dictionary)
+        added_backlinks = _backlinks_from(current_entries - self._examined_entries, dictionary)
 
         # The old dict and its sets stay unchanged, since a page that is being rendered may be reading them.
         backlinks = dict(self._backlinks)
@@ -105,9 +105,20 @@ class ParseCache:
             remaining_keys = backlinks.get(key, set()) - removed_backlinks[key]
             linking_keys = remaining_keys | added_backlinks[key]
             backlinks[key] = linking_keys - {key}  # An entry's link to itself is no backlink.
-        self._entries_in_backlinks = current_entries
+        self._examined_entries = current_entries
         self._backlinks = backlinks
         return backlinks
+
+    def _forget_backlinks_if_names_changed(self, dictionary: Dictionary) -> None:
+        """Forget all backlinks if names have changed, since any link may then lead to another entry."""
+        name_indexes = [dictionary.names]
+        if dictionary.original:
+            # A translation inherits texts from the original language, whose links go by the original's names.
+            name_indexes.append(dictionary.original.names)
+        if name_indexes != self._name_indexes_used_for_backlinks:
+            self._name_indexes_used_for_backlinks = name_indexes
+            self._examined_entries = set()
+            self._backlinks = {}
 
 
 def _backlinks_from(entries: Iterable[Entry], dictionary: Dictionary) -> defaultdict[str, set[str]]:

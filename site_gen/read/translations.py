@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from site_gen.problems import Place, Problem, Problems
 from site_gen.read import files
 from site_gen.read.folder import Folder
 from site_gen.read.history import FileAtCommit, History
+from site_gen.read.import_record import ImportRecord
 from site_gen.read.model import Dictionary, Entry, LearningPath
 from site_gen.read.prose.parsed import Prose
 from site_gen.read.yaml import specs
@@ -63,7 +64,6 @@ def read_translation(
 
     `original_paths` are all learning paths of the original, even those that it leaves out as drafts.
     """
-    original_entries = original.entries | original.drafts
     translated_entries = {entry.key: entry for entry in _read_entries(folder, original)}
     _register_untranslated_names(folder, original, translated_entries)
 
@@ -72,15 +72,17 @@ def read_translation(
     }
     # An entry without a public translation is shown in the original language.
     shown_entries = original.entries | public_translations
-    all_entries = original_entries | translated_entries
-    drafts = {key: entry for key, entry in all_entries.items() if key not in shown_entries}
+
+    originals_with_drafts = original.entries | original.drafts
+    shown_and_hidden_entries = originals_with_drafts | translated_entries
+    drafts = {key: entry for key, entry in shown_and_hidden_entries.items() if key not in shown_entries}
 
     learning_paths = _read_learning_paths(folder, original_paths)
     macros = folder.optional_text("macros.tex")
     macro_texts = [text for text in (original.macros, macros) if text]
     dictionary = Dictionary(
         root=original.root,
-        entries=_with_translated_topics(shown_entries, original_entries),
+        entries=_with_translated_topics(shown_entries, originals_with_drafts),
         untranslated_keys=frozenset(original.entries.keys() - public_translations.keys()),
         drafts=drafts,
         demos=original.demos,
@@ -101,8 +103,10 @@ def _register_untranslated_names(
 ) -> None:
     """Register the names of the original's entries that a translation lacks, so that it can link to them."""
     original_entries = original.entries | original.drafts
-    # An entry whose file could not be parsed has only a key, which keeps links to it from being problems.
-    unparsed_keys = original.names.keys() - original_entries.keys()
+    # The index of names has a key for each of the original's files, even for one that could not be parsed.
+    keys_of_all_files = original.names.keys()
+    # Registering such a key keeps links to it from being problems too.
+    unparsed_keys = keys_of_all_files - original_entries.keys()
     for key in unparsed_keys:
         folder.register_name(key)
 
@@ -134,11 +138,7 @@ def _read_entries(folder: Folder, original: Dictionary) -> Iterator[Entry]:
         key = files.stem(path)
         original_entry = original_entries.get(key) or originals_by_former_key.get(key)
         try:
-            file = folder.parse_file(path, parse_translation, original_entry)
-            # An entry that has no original may have lost it by mistake, unless the author has confirmed with
-            # a line `draft: ...` that it stands alone.
-            if not original_entry and not file.has_draft_line:
-                _raise_if_original_was_removed(file.entry, original)
+            entry = _parse_entry(path, original_entry, folder, original)
         except Problems as error:
             folder.problems += error.problems
             folder.register_name(key)  # Otherwise, each link to this entry would be a further problem.
@@ -147,8 +147,17 @@ def _read_entries(folder: Folder, original: Dictionary) -> Iterator[Entry]:
         original_names: tuple[str, ...] = ()
         if original_entry:
             original_names = (original_entry.name.text, *original_entry.aliases)
-        folder.register_entry(file.entry, other_aliases=original_names)
-        yield file.entry
+        folder.register_entry(entry, other_aliases=original_names)
+        yield entry
+
+
+def _parse_entry(path: str, original_entry: Entry | None, folder: Folder, original: Dictionary) -> Entry:
+    """Return a translated file's entry. Raise `Problems` if it is invalid, or its original is gone."""
+    parsed = folder.parse_file(path, parse_translation, original_entry)
+    if original_entry or parsed.may_lack_original:
+        return parsed.entry
+    _raise_if_original_was_removed(parsed.entry, original)
+    return parsed.entry
 
 
 def _by_former_key(entries: Iterable[Entry]) -> dict[str, Entry]:
@@ -179,25 +188,32 @@ def _raise_if_original_was_removed(entry: Entry, original: Dictionary) -> None:
 
 def _topic_translations(entries: dict[str, Entry], originals: dict[str, Entry]) -> dict[str, Prose]:
     """Return the most frequent translation of each topic among the entries, keyed by the original topic."""
-    # `entry_counts["Optimierung"]["Optimization"]` is the number of entries that translate the topic so.
-    entry_counts: dict[str, Counter[str]] = defaultdict(Counter)
-    prose_by_text: dict[str, Prose] = {}
-    for original_prose, translated_prose in _translated_topic_pairs(entries, originals):
-        entry_counts[translated_prose.text][original_prose.text] += 1
-        prose_by_text[translated_prose.text] = translated_prose
+    topic_pairs = list(_translated_topic_pairs(entries, originals))
+    prose_by_text: dict[str, Prose] = {translated.text: translated for _, translated in topic_pairs}
 
-    translations: dict[str, Prose] = {}
-    highest_counts: Counter[str] = Counter()
-    for translated_topic, counts_by_original_topic in entry_counts.items():
-        # If several topics were given this translation, it belongs to the one that was given it most often.
-        original_topic = _single_most_common(counts_by_original_topic)
-        if original_topic is None:  # Several topics are tied.
-            continue
-        count = counts_by_original_topic[original_topic]
-        if count > highest_counts[original_topic]:
-            translations[original_topic] = prose_by_text[translated_topic]
-            highest_counts[original_topic] = count
+    translations = {}
+    for original_topic, translation_counts in _count_translations(topic_pairs).items():
+        [(most_frequent_translation, _count)] = translation_counts.most_common(1)
+        translations[original_topic] = prose_by_text[most_frequent_translation]
     return translations
+
+
+def _count_translations(topic_pairs: list[tuple[Prose, Prose]]) -> dict[str, Counter[str]]:
+    """Return how often each topic got each translation, as in `{"Optimization": {"Optimierung": 3}}`.
+
+    A translation that several topics got counts only for the one that got it most often, or for none in a
+    tie.
+    """
+    originals_by_translation: dict[str, Counter[str]] = defaultdict(Counter)
+    for original, translation in topic_pairs:
+        originals_by_translation[translation.text][original.text] += 1
+
+    translations_by_original: dict[str, Counter[str]] = defaultdict(Counter)
+    for translated_topic, original_counts in originals_by_translation.items():
+        original_topic = _single_most_common(original_counts)
+        if original_topic is not None:
+            translations_by_original[original_topic][translated_topic] = original_counts[original_topic]
+    return translations_by_original
 
 
 def _translated_topic_pairs(
@@ -255,8 +271,9 @@ def outdated_keys(translation: Dictionary) -> frozenset[str]:
         if key not in original.entries:
             continue
         original_entry = original.entries[key]
-        original_time = _latex_edit_time(original_entry, original)
-        translated_time = _latex_edit_time(entry, original)
+        records_of_all_languages = original.latex_records
+        original_time = _latex_edit_time(original_entry, records_of_all_languages)
+        translated_time = _latex_edit_time(entry, records_of_all_languages)
         if not original_time or not translated_time:
             paths_for_git.append(TranslatedEntryPaths(key, entry.place.path, original_entry.place.path))
         elif original_time > translated_time:
@@ -265,14 +282,11 @@ def outdated_keys(translation: Dictionary) -> frozenset[str]:
     return outdated_in_git | outdated_in_latex
 
 
-def _latex_edit_time(entry: Entry, original: Dictionary) -> int | None:
-    """Return when an imported entry's LaTeX was last edited, or None if that is not known.
-
-    The entry may be of any language, since `original` holds the import records of all.
-    """
+def _latex_edit_time(entry: Entry, records_by_folder: Mapping[str, ImportRecord]) -> int | None:
+    """Return when an imported entry's LaTeX was last edited, or None if that is not known."""
     path = entry.place.path
     key = files.stem(path)
-    for language_folder, record in original.latex_records.items():
+    for language_folder, record in records_by_folder.items():
         if path.startswith(f"{language_folder}/"):
             last_edits_by_key = record.edited
             if key not in last_edits_by_key:

@@ -47,9 +47,10 @@ class OutdatedFile:
     refusal: str  # The reason why `content` may not replace the file, or "" if it may.
 
     def problems(self) -> list[Problem]:
-        """Return a problem for each picture that is made from the file."""
+        """Return a problem for each picture that is made from the book's outdated version of the file."""
         path = self.file.path
         if self.refusal:
+            # `--update` would refuse to replace this file. Its reason also tells the author what to do.
             advice = self.refusal
         else:
             advice = f"run 'site-gen import-latex --update' to replace {path}"
@@ -90,12 +91,14 @@ def _new_content(book_file: BookFile, matches: list[DemoFile]) -> bytes | None:
 
 
 def picture_files(dictionary: Dictionary, folder: str) -> list[BookFile]:
-    """Return the files that one language's pictures are made from, and that a demo could write.
+    """Return the files that one language's pictures are made from, if their entries have demos.
 
+    A file that such a demo takes as its input is left out, since it is raw data and no result of the demo.
     `folder` is that of the language's entries, such as `entries` or `translations/de`.
     """
     record = dictionary.latex_records[folder]
-    if not record.drawn_from or not record.imports:
+    source_files_by_picture = record.drawn_from
+    if not source_files_by_picture or not record.imports:
         return []
     # A translation's folder is named by its language code. Any other folder is the original language's.
     dictionary_in_language = dictionary.translations.get(basename(folder), dictionary)
@@ -147,27 +150,29 @@ def _input_files(demo: Demo, root: Path) -> set[Path]:
 def _best_matches(
     book_file: BookFile, all_book_files: list[BookFile], dictionary: Dictionary, results: Mapping[str, Result]
 ) -> list[DemoFile]:
-    """Return the files written by demos whose paths end most like that of `book_file`.
-
-    A written file does not count if its path is closer to that of another of the book's files.
-    """
-    matches_by_length: dict[int, list[DemoFile]] = {}
+    """Return the files written by demos whose paths end most like that of `book_file`."""
+    written_files = []
     for name in sorted(book_file.demos):
-        for demo_file in _written_files(dictionary.demos[name], results.get(name)):
-            length = _match_length(book_file, demo_file)
-            if length > 0 and book_file in _closest_book_files(demo_file, all_book_files):
-                matches_by_length.setdefault(length, []).append(demo_file)
-    if not matches_by_length:
+        written_files += _written_files(dictionary.demos[name], results.get(name))
+
+    candidates = [file for file in written_files if _may_stand_for(file, book_file, all_book_files)]
+    if not candidates:
         return []
-    greatest_length = max(matches_by_length)
-    return matches_by_length[greatest_length]
+    greatest_similarity = max(_path_similarity(book_file, file) for file in candidates)
+    return [file for file in candidates if _path_similarity(book_file, file) == greatest_similarity]
+
+
+def _may_stand_for(demo_file: DemoFile, book_file: BookFile, all_book_files: list[BookFile]) -> bool:
+    """Return whether a written file has the name of `book_file`, and fits no other book file better."""
+    has_same_name = _path_similarity(book_file, demo_file) > 0
+    return has_same_name and book_file in _closest_book_files(demo_file, all_book_files)
 
 
 def _closest_book_files(demo_file: DemoFile, all_book_files: list[BookFile]) -> list[BookFile]:
     """Return the book's files whose paths end most like a written file's, among those of its demo."""
     candidates = [file for file in all_book_files if demo_file.demo in file.demos]
-    greatest_length = max(_match_length(file, demo_file) for file in candidates)
-    return [file for file in candidates if _match_length(file, demo_file) == greatest_length]
+    greatest_similarity = max(_path_similarity(file, demo_file) for file in candidates)
+    return [file for file in candidates if _path_similarity(file, demo_file) == greatest_similarity]
 
 
 def _refusal_if_ambiguous(
@@ -200,7 +205,7 @@ def _reason_for_ambiguity(
 
     # The shorter path has to match in full: b/c.csv fits a/b/c.csv, but x/c.csv does not.
     shorter_path_length = min(len(book_file.parts), len(first_match.parts))
-    if _match_length(book_file, first_match) < shorter_path_length:
+    if _path_similarity(book_file, first_match) < shorter_path_length:
         return f"the demo's {first_match.path} is in another folder than {book_file.path}"
     return ""
 
@@ -240,7 +245,7 @@ def _path_parts(path: str) -> tuple[str, ...]:
     return tuple(part for part in Path(path).parts if part != "..")
 
 
-def _match_length(book_file: BookFile, demo_file: DemoFile) -> int:
+def _path_similarity(book_file: BookFile, demo_file: DemoFile) -> int:
     """Return how many names at the ends of two paths are equal, which is 2 for a/b/c.csv and b/c.csv.
 
     Equal paths count one more, so that writing a file under the book's own path settles any tie.

@@ -67,7 +67,7 @@ def value_name(reference: re.Match[str]) -> str:
 
 
 def value_definitions(dictionary: Dictionary, results: Mapping[str, Result]) -> dict[Path, dict[str, str]]:
-    """Return the lines that each demovalues.sty needs, keyed by the `value_name` of what they define."""
+    """Return the lines that each demovalues.sty needs, as `{file: {value's name: line that defines it}}`."""
     return {
         file: _definitions_for(quotations, results)
         for file, quotations in quotations_by_file(dictionary).items()

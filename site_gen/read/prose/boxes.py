@@ -37,17 +37,17 @@ def _turn_alerts_into_boxes(state: StateCore) -> None:
     may_have_alert = "[!" in state.src
     if not may_have_alert:
         return
-    unclosed_quotes: list[Token] = []
+    is_box_stack: list[bool] = []  # For each block quote that is still open, this tells whether it is a box.
     # `_open_box` may delete tokens, but only those after `index`, so the loop skips no others.
     for index, token in enumerate(state.tokens):
         if token.type == "blockquote_open":
-            unclosed_quotes.append(token)
             alert = _match_alert(state.tokens, index)
+            is_box_stack.append(alert is not None)
             if alert:
                 _open_box(state.tokens, index, alert)
         elif token.type == "blockquote_close":
-            opening = unclosed_quotes.pop()
-            if opening.type == "box_open":
+            closes_box = is_box_stack.pop()
+            if closes_box:
                 token.type = "box_close"
 
 

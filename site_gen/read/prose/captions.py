@@ -42,7 +42,7 @@ class _LabelUse(NamedTuple):
 
     token: Token
     expected_kind: str  # A label at this place has to start with "fig" or with "tbl".
-    opening_tokens: list[Token]  # The tokens that open the figure or table and its caption.
+    target_openings: list[Token]  # The tokens that open the figure or table and its caption.
 
 
 def captions_plugin(md: MarkdownIt) -> None:
@@ -179,23 +179,27 @@ def _wrap_in_figure(tokens: list[Token], level: int) -> list[Token]:
 
 
 def _number_figures_and_tables(state: StateCore) -> None:
-    """Number the figures and tables that have a label, and tell each `@fig-name` its target.
-
-    A label that got no number has its error message in `info` afterwards.
-    """
+    """Number the figures and tables that have a label, and tell each `@fig-name` its target."""
     may_have_label_or_cross_reference = "{#" in state.src or "@" in state.src
     if not may_have_label_or_cross_reference:
         return
     numbered_by_label = _assign_numbers(state.tokens)
     for token in _all_tokens(state.tokens):
         if token.type == "cross_reference":
-            token.meta["numbered"] = numbered_by_label.get(token.meta["label"])
+            target_or_none = numbered_by_label.get(token.meta["label"])
+            token.meta["numbered"] = target_or_none
             token.meta["all_labels"] = list(numbered_by_label)
         elif token.type == "label":
-            has_number_or_error = "numbered" in token.meta or token.info
-            if not has_number_or_error:
-                kind, _, _ = token.meta["label"].partition("-")  # The label `fig-loss` has the kind "fig".
-                token.info = MISPLACED_LABEL_MESSAGES[kind]
+            _add_error_if_misplaced(token)
+
+
+def _add_error_if_misplaced(label: Token) -> None:
+    """Put an error message into the `info` of a label that has got neither a number nor another error."""
+    has_number = "numbered" in label.meta
+    has_error = bool(label.info)
+    if not has_number and not has_error:
+        kind, _, _ = label.meta["label"].partition("-")  # The label `fig-loss` has the kind "fig".
+        label.info = MISPLACED_LABEL_MESSAGES[kind]
 
 
 def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
@@ -205,11 +209,12 @@ def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
     """
     count_by_kind = Counter[str]()
     numbered_by_label: dict[str, Numbered] = {}
-    for label_token, expected_kind, opening_tokens in _find_labels(tokens):
+    for label_token, expected_kind, target_openings in _find_labels(tokens):
         label = label_token.meta["label"]
-        is_already_numbered = any("numbered" in token.meta for token in opening_tokens)
+        # The label's target is a figure or table. `target_openings` are its start tag and its caption's.
+        target_has_earlier_label = any("numbered" in token.meta for token in target_openings)
         is_of_wrong_kind = not label.startswith(expected_kind)  # An example is `tbl-a` after a picture.
-        if is_already_numbered or is_of_wrong_kind:
+        if target_has_earlier_label or is_of_wrong_kind:
             continue  # The caller reports this label as misplaced.
 
         if label in numbered_by_label:
@@ -220,7 +225,7 @@ def _assign_numbers(tokens: Sequence[Token]) -> dict[str, Numbered]:
             count_by_kind[expected_kind] += 1
             numbered = Numbered(expected_kind, count_by_kind[expected_kind], label)
             numbered_by_label[label] = numbered
-            for token in (label_token, *opening_tokens):
+            for token in (label_token, *target_openings):
                 token.meta["numbered"] = numbered
     return numbered_by_label
 
@@ -252,17 +257,20 @@ def _label_use(
     parent = tokens[parent_index]
     follows_picture = parent.type == "paragraph_open" and is_figure(inline)
     if follows_picture:
-        return _LabelUse(label, "fig", opening_tokens=[parent])
+        return _LabelUse(label, "fig", target_openings=[parent])
 
+    # The token "captioned_open" wraps a table and its caption. A typed table keeps its text in cells, so text
+    # directly in the wrapper is a CSV file with its labels. The order is then: wrapper, caption, file.
     follows_csv_file = parent.type == "captioned_open"
     if follows_csv_file:
-        caption_opening = tokens[parent_index + 1]  # The caption of a CSV file comes before the file.
-        return _LabelUse(label, "tbl", opening_tokens=[parent, caption_opening])
+        caption_opening = tokens[parent_index + 1]
+        return _LabelUse(label, "tbl", target_openings=[parent, caption_opening])
 
-    if parent.type == "caption_open":
+    is_inside_caption = parent.type == "caption_open"
+    if is_inside_caption:
         figure_or_table = tokens[ancestor_indexes[-2]]
         kind = "fig" if figure_or_table.type == "panels_open" else "tbl"
-        return _LabelUse(label, kind, opening_tokens=[figure_or_table, parent])
+        return _LabelUse(label, kind, target_openings=[figure_or_table, parent])
     return None
 
 

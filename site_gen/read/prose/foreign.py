@@ -1,7 +1,6 @@
 """Finds LaTeX, HTML and stray dollar signs in prose, which show as they were typed and get a warning."""
 
 import re
-from itertools import pairwise
 
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -61,12 +60,12 @@ PRICE_OR_FOREIGN_MARKUP = re.compile(
     rf"|(?<!\w)<(?P<element>{'|'.join(ELEMENT_SPELLINGS)})(?: ?/?>| (?=\w+=|open))"  # `<b>`, `<a href=`
     r"|<(?P<attached_element>br|su[bp]) ?/?>"  # These may touch a word, as in `H<sub>`.
 )
-FIRST_CHARACTER_OF_FOREIGN_MARKUP = re.compile(r"[$\\<]")  # This matches `$`, a backslash or `<`.
+DOLLAR_BACKSLASH_OR_LESS_THAN = re.compile(r"[$\\<]")
 
 
 def mark_foreign(state: StateCore) -> None:
     """Add an invisible "foreign" token, whose `info` is a warning, before each text that needs one."""
-    may_have_foreign_markup = FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(state.src)
+    may_have_foreign_markup = DOLLAR_BACKSLASH_OR_LESS_THAN.search(state.src)
     if may_have_foreign_markup:
         for token in state.tokens:
             _mark_children(token)
@@ -98,36 +97,42 @@ def _mark_children(parent: Token) -> None:
     if not parent.children:
         return
     new_children = []
-    is_after_stray_dollar = False
-    empty_text = Token("text", tag="", nesting=0)  # This gives the last child a next token too.
-    for token, next_token in pairwise([*parent.children, empty_text]):
-        if token.children:
-            _mark_children(token)
-        for match in _find_prices_and_markup(token, next_token):
-            # The TeX after a stray `$` was meant as a formula, so the warning about the `$` covers it.
-            if match["price"] or is_after_stray_dollar:
-                continue
-            new_children.append(_warning_token(match.group(), _warning_for(match)))
-            if match["dollar"]:
-                is_after_stray_dollar = True
-        new_children.append(token)
+    # The TeX after a stray `$` was meant as a formula, so the warning about the `$` is the last one here.
+    has_met_stray_dollar = False
+    for index, child in enumerate(parent.children):
+        if child.children:
+            _mark_children(child)
+        if not has_met_stray_dollar:
+            for match in _find_foreign_markup(parent.children, index):
+                new_children.append(_warning_token(match.group(), _warning_for(match)))
+                if match["dollar"]:
+                    has_met_stray_dollar = True
+                    break
+        new_children.append(child)
     parent.children = new_children
 
 
-def _find_prices_and_markup(token: Token, next_token: Token) -> list[re.Match[str]]:
-    """Return the matches of `PRICE_OR_FOREIGN_MARKUP` that begin in a token of text."""
-    # The search for the first character is quick, and spares most texts the slow search for the whole.
-    if token.type == "text" and FIRST_CHARACTER_OF_FOREIGN_MARKUP.search(token.content):
-        return list(PRICE_OR_FOREIGN_MARKUP.finditer(token.content))
+def _find_foreign_markup(tokens: list[Token], index: int) -> list[re.Match[str]]:
+    """Return the matches for the LaTeX, the HTML and the stray `$` that begin in the token at an index."""
+    token = tokens[index]
+    # Every match has one of these three characters, so this quick search spares most texts the slow one.
+    if token.type == "text" and DOLLAR_BACKSLASH_OR_LESS_THAN.search(token.content):
+        # The pattern matches prices only so that their dollar signs do not count as stray.
+        return [match for match in PRICE_OR_FOREIGN_MARKUP.finditer(token.content) if not match["price"]]
 
-    # A real escape such as `\$` loses its backslash, so its `content` differs from the typed `markup`.
-    is_unknown_escape = token.type == "text_special" and token.content == token.markup
-    if is_unknown_escape:
-        # markdown-it cuts a command such as `\emph` into the unknown escape `\e` and the text `mph`.
-        match = PRICE_OR_FOREIGN_MARKUP.match(token.content + next_token.content)
-        if match:
-            return [match]
+    # markdown-it cuts a command such as `\emph` into the unknown escape `\e` and the text `mph`.
+    if token.type == "text_special" and _is_unknown_escape(token):
+        next_text = tokens[index + 1].content if index + 1 < len(tokens) else ""
+        command = PRICE_OR_FOREIGN_MARKUP.match(token.content + next_text)
+        if command:
+            return [command]
     return []
+
+
+def _is_unknown_escape(escape: Token) -> bool:
+    r"""Return whether an escape shows as it was typed, as `\e` does. The known escape `\$` shows as `$`."""
+    shown_text, typed_text = escape.content, escape.markup
+    return shown_text == typed_text
 
 
 def _warning_token(markup: str, warning: str) -> Token:

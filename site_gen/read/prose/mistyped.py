@@ -162,20 +162,24 @@ def _find_mistakes(text: str) -> Iterator[Mistake]:
 def _double_bracket_mistakes(text: str, left_bracket: str, right_bracket: str) -> Iterator[Mistake]:
     """Yield each mistyped link or value, such as `[[entry]` or `{loss}}`, but not `[[a, b], [c, d]]`."""
     pairs = _pair_brackets(text, BRACKET_PATTERNS[left_bracket, right_bracket])
-    opener = left_bracket * 2
-    for opening in _openings_before_words(text, left_bracket):
-        closing = pairs.closing_by_opening.get(opening, len(text))  # An unclosed bracket reaches to the end.
-        before_opening = opening - 1
-        after_closing = closing + 1
+    double_bracket = left_bracket * 2
+    # In `[[entry]]`, the inner brackets are those next to the word. The outer ones belong just outside them.
+    for inner_left in _openings_before_words(text, left_bracket):
+        # An unclosed bracket reaches to the end of the text.
+        inner_right = pairs.closing_by_opening.get(inner_left, len(text))
+        outer_left = inner_left - 1
+        outer_right = inner_right + 1
 
-        opens_twice = before_opening >= 0 and text[before_opening] == left_bracket
+        opens_twice = outer_left >= 0 and text[outer_left] == left_bracket
         if opens_twice:
-            if before_opening not in pairs.closing_by_opening:
-                yield Mistake(before_opening, opener)  # `[[entry]` lacks a closing bracket.
-            elif _bracket_follows(text, after_closing, right_bracket):
-                yield Mistake(before_opening, opener)  # `[[entry] ]` closes twice, but has not become a link.
-        elif after_closing in pairs.unmatched_closings and text[after_closing] == right_bracket:
-            yield Mistake(opening, opener)  # `[entry]]` lacks an opening bracket.
+            is_outer_unclosed = outer_left not in pairs.closing_by_opening  # An example is `[[entry]`.
+            closes_twice = _bracket_follows(text, outer_right, right_bracket)  # An example is `[[entry] ]`.
+            if is_outer_unclosed or closes_twice:
+                yield Mistake(outer_left, double_bracket)
+        elif outer_right in pairs.unmatched_closings:  # An example is `[entry]]`.
+            is_escaped = text[outer_right] == ESCAPED_BRACKET_PLACEHOLDERS[right_bracket]
+            if not is_escaped:
+                yield Mistake(inner_left, double_bracket)
 
 
 def _openings_before_words(text: str, left_bracket: str) -> Iterator[int]:

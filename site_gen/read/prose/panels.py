@@ -58,10 +58,13 @@ def _closing_index(tokens: list[Token], opening_index: int) -> int:
 
 
 def _turn_final_paragraph_into_caption(children: list[Token]) -> None:
-    """Make a caption of the paragraph that ends a figure, if any. `children` lie directly in the figure."""
+    """Make a caption of the paragraph that ends a figure, if any.
+
+    `children` are the opening and closing tokens of the figure's blocks, without what lies between them.
+    """
     if children and children[-1].type == "paragraph_close":
-        paragraph_opening_and_closing = children[-2:]
-        _change_type(paragraph_opening_and_closing, "caption", tag="figcaption", classes="panels-caption")
+        opening, closing = children[-2:]
+        _change_type([opening, closing], "caption", tag="figcaption", classes="panels-caption")
 
 
 def _columns_for(panel_count: int) -> int:

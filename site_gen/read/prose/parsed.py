@@ -15,6 +15,8 @@ from site_gen.read.yaml.text import Text
 
 # The tokens of these types keep their source text in `markup`, by which we find them in the source.
 TYPES_WITH_MARKUP = {"term", "citations", "mention", "value", "math", "claim", "label", "cross_reference"}
+# These tokens have no text of their own. They start a link, a mistake, or LaTeX or HTML that gets a warning.
+TYPES_BEFORE_TEXT = ("link_open", "mistyped", "foreign")
 PANEL_CAPTION_START = re.compile(
     r"!\[\([a-z]\)"
 )  # The caption of a figure's panel starts with a label such as (a).
@@ -95,14 +97,12 @@ class Excerpt(Prose):
 
     @cached_property
     def _tokens_and_references(self) -> tuple[list[Token], list[InlineReference]]:
-        """The tokens inside the claim, as one inline token, and the references among them."""
-        children = self.claim.token.children or ()
+        """The tokens of the claim's statement, as one inline token, and the references among them."""
+        all_statement_tokens = self.claim.token.children or ()
         # Footnote marks are left out, since the excerpt is shown without the footnotes to which they lead.
-        statement_tokens = [token for token in children if token.type != "footnote_ref"]
-        inline_references: list[InlineReference] = []
-        _gather_references(statement_tokens, self.text, cursor=0, inline_references=inline_references)
+        statement_tokens = [token for token in all_statement_tokens if token.type != "footnote_ref"]
         inline = Token("inline", tag="", nesting=0, children=statement_tokens)
-        return [inline], inline_references
+        return [inline], _locate_references([inline], source=self.text)
 
 
 def parse_label(text: Text) -> Prose:
@@ -150,31 +150,41 @@ def _gather_references(
     """Append the tokens' references with their spans to `inline_references`, and return the new cursor.
 
     markdown-it keeps only the lines of whole paragraphs, so each token is searched for in `source`.
-    `cursor` is the offset at which that search starts.
+    `cursor` is the offset at which that search starts. It may lag behind the next token's start.
     """
     for token in tokens:
-        children = token.children or ()
         if token.type == "text":
-            # The source of a text is at least as long as its content, so this step skips no reference.
-            cursor += len(token.content)
+            cursor += len(token.content)  # A text takes at least this many characters in the source.
         elif token.type == "code_inline":
             cursor = _end_of_code_span(token, source, cursor)
         elif token.type == "image":
-            after_caption = _gather_references(children, source, cursor, inline_references)
-            start, end = _url_span(token.attrs["src"], source, after_caption)
-            inline_references.append(InlineReference(token, start, end))
-            cursor = end
-        elif token.type in ("link_open", "mistyped", "foreign"):
-            # The cursor stays, since the link's words or the faulty text follow as tokens of their own.
-            inline_references.append(_reference_ahead(token, source, cursor))
+            cursor = _gather_image(token, source, cursor, inline_references)
         elif token.type in TYPES_WITH_MARKUP:
-            start, end = _markup_span(token.markup, source, cursor)
-            inline_references.append(InlineReference(token, start, end))
-            _gather_references(children, source, start, inline_references)
-            cursor = end
-        elif children:
-            cursor = _gather_references(children, source, cursor, inline_references)
+            cursor = _gather_markup(token, source, cursor, inline_references)
+        elif token.type in TYPES_BEFORE_TEXT:
+            # The cursor stays, since the text to which this token points is in the tokens that follow.
+            inline_references.append(_reference_ahead(token, source, cursor))
+        elif token.children:
+            cursor = _gather_references(token.children, source, cursor, inline_references)
     return cursor
+
+
+def _gather_image(image: Token, source: str, cursor: int, inline_references: list[InlineReference]) -> int:
+    """Append the references in an image's caption and then the image, and return the offset after its URL."""
+    after_caption = _gather_references(image.children or (), source, cursor, inline_references)
+    start, end = _url_span(image.attrs["src"], source, after_caption)
+    inline_references.append(InlineReference(image, start, end))
+    return end
+
+
+def _gather_markup(token: Token, source: str, cursor: int, inline_references: list[InlineReference]) -> int:
+    """Append a reference such as a claim and then those inside it, and return the offset after its markup."""
+    start, end = _markup_span(token.markup, source, cursor)
+    inline_references.append(InlineReference(token, start, end))
+    if token.children:
+        # The children, such as a formula in a claim, lie between `start` and `end`.
+        _gather_references(token.children, source, start, inline_references)
+    return end
 
 
 def _end_of_code_span(token: Token, source: str, cursor: int) -> int:

@@ -118,18 +118,31 @@ def _reference_errors(
         message = dictionary.names.error_in(token.content)
         if message:
             yield message
-    elif token.type in ("mistyped", "label") and token.info:
-        yield token.info  # The parser has left its error message there.
-    elif token.type == "cross_reference" and not token.meta["numbered"]:  # "numbered" holds its target.
-        label = token.meta["label"]
-        fix = suggestion(label, token.meta["all_labels"], f"put {{#{label}}} after its picture or caption")
-        yield f"no figure or table in this field has the label {label}{fix}"
+    elif token.type in ("mistyped", "label"):
+        error_from_parser = token.info
+        if error_from_parser:
+            yield error_from_parser
+    elif token.type == "cross_reference":
+        yield from _cross_reference_errors(token)
     elif token.type == "image" and is_table(token) and not token.meta.get("has_own_paragraph"):
         yield "a CSV file becomes a table, so give it a paragraph of its own"
     elif token.type in ("citations", "mention"):
         yield from _citation_errors(token, dictionary)
-    elif token.type in ("value", "math") and "{{" in token.markup:
-        yield from _value_errors(token, demo_names)
+    elif token.type in ("value", "math"):
+        may_quote_value = "{{" in token.markup  # A value is typed as `{{ demo.variable }}`.
+        if may_quote_value:
+            yield from _value_errors(token, demo_names)
+
+
+def _cross_reference_errors(token: Token) -> Iterator[str]:
+    """Yield an error message if a reference such as `@fig-loss` leads to no figure or table."""
+    target = token.meta["numbered"]
+    if target is None:
+        label = token.meta["label"]
+        label_as_typed = "{#" + label + "}"
+        advice = f"put {label_as_typed} after its picture or caption"
+        fix = suggestion(label, token.meta["all_labels"], otherwise=advice)
+        yield f"no figure or table in this field has the label {label}{fix}"
 
 
 def _citation_errors(token: Token, dictionary: Dictionary) -> Iterator[str]:

@@ -27,7 +27,7 @@ class EntryFile:
 
     entry: Entry
     demo_specs: tuple[DemoSpec, ...] = ()  # The entry's demos, with their options.
-    has_draft_line: bool = False  # Such a line lets a translation stay after its original is gone.
+    may_lack_original: bool = False  # A line `draft: ...` lets a translation stay after its original is gone.
 
 
 def parse_entry(path: str, source: str, default_script: str | None) -> EntryFile:
@@ -76,12 +76,14 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
         spec = specs.parse(TextSpec, path, source)
         entry = Entry(files.key_of(path), place, **_shared_arguments(spec), demos=())
         # With a line `draft: ...`, the author confirms that the entry is meant to have no original.
-        return EntryFile(entry, has_draft_line="draft" in spec.given)
+        return EntryFile(entry, may_lack_original="draft" in spec.given)
 
     spec = specs.parse(TranslationSpec, path, source)
     entry = replace(original, place=place, **_translated_arguments(spec))
-    inherits_listed_claims = not spec.claims
-    if inherits_listed_claims:
+    inherits_claims_field = not spec.claims
+    if inherits_claims_field:
+        # The translated text may state a claim in place, as `[…]{check="…"}`, that the original has under
+        # `claims:`. The entry would then have that claim twice.
         entry = _without_repeated_claims(entry)
     return EntryFile(entry)
 

@@ -93,11 +93,11 @@ def _is_meant_as_line_break(escape: re.Match[str], in_math: bool) -> bool:
         return False
     if not in_math:
         return True
-    # In a formula, a line breaks only after `$$` or after a row, as in `$$\na \\\\\nb\n$$`. The `\n$$` shows
-    # that the author writes formulas on several lines.
-    if not _text_before(escape).endswith(("$$", TEX_ROW_END)):
-        return False
-    return bool(DOLLARS_ON_NEW_LINE.search(escape.string))
+    # In a formula, a new line is plausible only after `$$` or after the end of a row, and only from an author
+    # who also starts a line with `$$`.
+    is_at_plausible_place = _text_before(escape).endswith(("$$", TEX_ROW_END))
+    whole_text = escape.string
+    return is_at_plausible_place and bool(DOLLARS_ON_NEW_LINE.search(whole_text))
 
 
 def _is_known_tex_command(escape: str) -> bool:

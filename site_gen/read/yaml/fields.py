@@ -57,7 +57,9 @@ class Field(Generic[Value]):
         """Return the JSON Schema of this field. An optional one may also be null."""
         schema = self.field_type.schema
         if not self.is_required:
-            schema = _with_json_type(schema, "null")
+            schema = _also_allowing_type(schema, "null")
+            if "enum" in schema:  # JSON Schema allows only what "enum" lists, whatever "type" says.
+                schema = schema | {"enum": [*schema["enum"], None]}
         return {"description": self.description} | schema
 
 
@@ -117,23 +119,26 @@ class Spec:
 
     @classmethod
     def _unknown_field_error(cls, name: Text) -> Problems:
-        """Return the exception for a field that this class lacks, which may belong in a nested mapping."""
-        for outer_name, outer_field in cls.fields.items():
-            nested_names = outer_field.field_type.schema.get("properties", ())
-            if name in nested_names:
-                return _field_error(
-                    name, f"is a field of each of the {outer_name}; move it there, and indent it"
-                )
-        fix = suggestion(name, cls.fields, f"use {', '.join(cls.fields)}")
+        """Return the exception for a field that this class lacks, which may belong in the items of a list.
+
+        For example, `check` is no field of an entry, but of each item in its list `claims`.
+        """
+        for list_name, field in cls.fields.items():
+            # Only a list of mappings has "properties" in its schema. They are the fields of its items.
+            item_field_names = field.field_type.schema.get("properties", ())
+            if name in item_field_names:
+                message = f"is a field of each of the {list_name}; move it there, and indent it"
+                return _field_error(name, message)
+        fix = suggestion(name, cls.fields, otherwise=f"use {', '.join(cls.fields)}")
         return Problems.at(name.place, f"unknown field '{name}'{fix}")
 
     @classmethod
     def field_type(cls) -> FieldType[Self]:
-        """Return the field type for a nested mapping that has this class's fields."""
+        """Return the type of a list's item, such as one of the `claims`, that has this class's fields."""
 
-        def read_mapping(data: Data, name: Text) -> Any:
-            """Return an instance of this class for one mapping in the list `name`."""
-            return cls.read(data, name.place, list_name=name)
+        def read_mapping(data: Data, list_name: Text) -> Any:
+            """Return an instance of this class for one item of the list."""
+            return cls.read(data, list_name.place, list_name)
 
         schema = {
             "type": ["object"],
@@ -160,14 +165,15 @@ def list_of(
     """Return a field that holds a list. A single value stands for a list of one."""
 
     def read_list(value: Data, name: Text) -> tuple[Value, ...]:
-        """Return the converted items, or raise the problems of all of them."""
+        """Return the converted items, or raise the problems of all. `demos: a` is read as `demos: [a]`."""
         if not isinstance(value, list):
-            return (item_type.read(value, name),)
+            only_item = item_type.read(value, name)
+            return (only_item,)
         if is_required and not value:
             raise _field_error(name, "is empty; list at least one")
         return _read_items(item_type, value, name)
 
-    item_or_list_schema = _with_json_type(item_type.schema, "array")
+    item_or_list_schema = _also_allowing_type(item_type.schema, "array")
     schema = item_or_list_schema | {"items": item_type.schema}
     return Field(FieldType(read_list, schema), description, default=(), is_required=is_required)
 
@@ -213,8 +219,7 @@ def one_of(*choices: str) -> FieldType[str]:
             raise _field_error(name, f"should be {' or '.join(choices)}")
         return str(value)
 
-    # In JSON Schema, an optional field can be null only if its "enum" lists null too.
-    return FieldType(read_choice, schema={"type": ["string"], "enum": [*choices, None]})
+    return FieldType(read_choice, schema={"type": ["string"], "enum": list(choices)})
 
 
 def with_shorthand(mapping_type: FieldType[Value], field_name: str) -> FieldType[Value]:
@@ -230,7 +235,7 @@ def with_shorthand(mapping_type: FieldType[Value], field_name: str) -> FieldType
             value = {key: value}
         return mapping_type.read(value, name)
 
-    return FieldType(read_mapping_or_text, _with_json_type(mapping_type.schema, "string"))
+    return FieldType(read_mapping_or_text, _also_allowing_type(mapping_type.schema, "string"))
 
 
 def _means_null(field_name: Text, value: Data) -> bool:
@@ -281,7 +286,7 @@ TEXT = FieldType(_read_text, {"type": ["string", "number", "boolean"]})
 POSITIVE_NUMBER = FieldType(_read_positive_number, {"type": ["number"], "exclusiveMinimum": 0})
 
 
-def _with_json_type(schema: Schema, other_type: str) -> Schema:
+def _also_allowing_type(schema: Schema, other_type: str) -> Schema:
     """Return a copy of a schema that also allows another JSON type."""
     return schema | {"type": [*schema["type"], other_type]}
 

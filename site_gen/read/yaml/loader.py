@@ -195,9 +195,9 @@ class _Reader:
         return text
 
     def place_of_comment_after(self, name_event: yaml.Event, value_event: yaml.Event) -> Place | None:
-        """Return the place of a comment that stands where a field's value could have gone on, or None.
+        """Return the place of a comment that may have cut a field's value short, or None.
 
-        A value can go on in its last line, or in a line below that is indented more than the field's name.
+        Such a comment is in the value's last line, or below it and indented more than the field's name.
         """
         assert name_event.start_mark and value_event.end_mark
         comment = COMMENT_AFTER_VALUE.match(self.source, value_event.end_mark.index)
@@ -207,7 +207,7 @@ class _Reader:
         if is_on_own_line and len(comment["indent"]) <= name_event.start_mark.column:
             return None
 
-        last_line_of_value = value_event.end_mark.line + 1
+        last_line_of_value = value_event.end_mark.line + 1  # PyYAML counts lines from 0.
         lines_below_value = comment.group().count("\n")
         return Place(self.path, last_line_of_value + lines_below_value)
 

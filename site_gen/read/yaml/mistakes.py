@@ -31,37 +31,47 @@ def problems_with_commas(items: list[Data]) -> Iterator[Problem]:
     unquoted_items = [
         item for item in items if isinstance(item, Text) and not item.typed.startswith(("'", '"'))
     ]
-    cut_indexes = _items_ending_in_formula(unquoted_items) | _items_ending_in_parentheses(unquoted_items)
+    cut_indexes = _indexes_leaving_formula_open(unquoted_items)
+    cut_indexes |= _indexes_leaving_parenthesis_open(unquoted_items)
     for index, item in enumerate(unquoted_items):
         if index in cut_indexes:
             message = f"YAML ends this item at the comma after '{item}'; put the whole item in single quotes"
             yield Problem(item.place, message)
 
 
-def _items_ending_in_formula(unquoted_items: list[Text]) -> set[int]:
+def _indexes_leaving_formula_open(unquoted_items: list[Text]) -> set[int]:
     """Return the indexes of the items that open a formula which a later item closes."""
-    # An unquoted item holds no comma, so each comma in this line lies between two items.
+    # A formula that spans several items can only be found in the list as it was typed.
     line = ", ".join(unquoted_items)
     indexes = set()
     for formula in find_formulas(line):
-        # The currencies `US$, CA$` look like the formula `$, CA$`, so a comma at its start does not count.
-        has_inner_comma = "," in formula.tex.removeprefix(",")
-        if has_inner_comma:
-            item_index = line.count(",", 0, formula.start)
-            indexes.add(item_index)
+        if _has_comma_after_start(formula.tex):
+            # An unquoted item holds no comma, so each comma before the formula ends one earlier item.
+            earlier_item_count = line.count(",", 0, formula.start)
+            indexes.add(earlier_item_count)
     return indexes
 
 
-def _items_ending_in_parentheses(unquoted_items: list[Text]) -> set[int]:
+def _has_comma_after_start(tex: str) -> bool:
+    """Return whether a formula's TeX has a comma anywhere after its first character.
+
+    A comma at the start does not count, since the currencies `US$, CA$` look like a formula with that start.
+    """
+    return "," in tex[1:]
+
+
+def _indexes_leaving_parenthesis_open(unquoted_items: list[Text]) -> set[int]:
     """Return the indexes of the items that leave a parenthesis open, if a later item closes one."""
     opening_indexes = []
-    last_closing_index = 0
+    closing_indexes = []
     for index, item in enumerate(unquoted_items):
         if item.count("(") > item.count(")"):
             opening_indexes.append(index)
         elif item.count("(") < item.count(")"):
-            last_closing_index = index
-    return {index for index in opening_indexes if index < last_closing_index}
+            closing_indexes.append(index)
+    if not closing_indexes:
+        return set()
+    return {index for index in opening_indexes if index < closing_indexes[-1]}
 
 
 def explain_syntax_error(error: yaml.MarkedYAMLError, path: str, source: str) -> Problem:

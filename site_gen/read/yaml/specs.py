@@ -93,6 +93,12 @@ class TranslationSpec(TextSpec):
     description = optional(TEXT)  # type: ignore[assignment]
 
 
+class DraftOnlySpec(Spec):
+    """An entry's field `draft`, for reading it without the others."""
+
+    draft = flag("Whether the entry is a draft.")
+
+
 class PathSpec(Spec):
     """The fields of a learning path."""
 
@@ -126,13 +132,14 @@ def parse(spec_class: type[AnySpec], path: str, source: str) -> AnySpec:
 
 def is_draft(path: str, source: str) -> bool:
     """Return whether an entry's file marks it as a draft. No other field is validated."""
+    place = Place(path)
+    field_name = Text.at(place, "draft")
     try:
         data = loader.load(path, source)
-        if not isinstance(data, dict):
+        if not isinstance(data, dict) or field_name not in data:
             return False
-        draft_field = {name: value for name, value in data.items() if name == "draft"}
-        # A translation has no required fields, so `draft` alone is valid in it.
-        return TranslationSpec.read(draft_field, Place(path)).draft
+        # The value is still text, such as "yes", which the spec turns into a boolean.
+        return DraftOnlySpec.read({field_name: data[field_name]}, place).draft
     except Problems:
         return False
 

@@ -33,16 +33,19 @@ class Text(str):
 
         YAML folds lines, so the line is found by looking for the next word in the source text.
         """
-        word_offsets, word_lines = _locate_words(self, self.typed)
+        value: str = self  # This is the string that YAML has made of the source text.
+        word_offsets, word_lines = _locate_words(value, source=self.typed)
         next_word_index = bisect_left(word_offsets, offset)
         if next_word_index == len(word_offsets):  # No word follows the offset.
             return self.place
 
-        line_of_word = self.place.line + word_lines[next_word_index]
-        line_breaks_until_word = self.count("\n", offset, word_offsets[next_word_index])
-        # A line break that was typed as `\n` takes no line, so subtracting it could lead above the text.
-        line = max(line_of_word - line_breaks_until_word, self.place.line)
-        return Place(self.place.path, line)
+        first_line = self.place.line
+        line_of_word = first_line + word_lines[next_word_index]
+        # The character stands one line above that word for each line break between the two.
+        text_before_word = value[offset : word_offsets[next_word_index]]
+        line = line_of_word - text_before_word.count("\n")
+        # A line break that was typed as `\n` takes no line in the file, so `line` may have gone too far up.
+        return Place(self.place.path, max(line, first_line))
 
 
 Data = Text | list["Data"] | dict[Text, "Data"]  # A YAML document, or a part of one.

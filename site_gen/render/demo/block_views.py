@@ -24,9 +24,10 @@ class BlockView:
     @property
     def is_shown(self) -> bool:
         """Whether the page has anything to show for this block."""
-        has_results = not self.results.is_empty
-        has_code_or_text = not self.results.section.is_empty
-        return has_results or has_code_or_text
+        section = self.results.section  # A section is the block itself, with its code, prose and outputs.
+        has_own_content = not section.is_empty
+        has_results = not self.results.is_empty  # The results also include controls, values and checks.
+        return has_own_content or has_results
 
     @property
     def table_width(self) -> int:

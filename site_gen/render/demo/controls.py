@@ -76,17 +76,22 @@ def control_for(
 ) -> Control:
     """Return a parameter's control, given the sections of the default run and those of each variant."""
     variants_of_parameter = [variants[choice] for choice in parameter.other_choices]
-    changed_items: set[Position] = set()
+    # An output's `Position` is the index of its section, and its index among that section's outputs.
+    outputs_with_other_content: set[Position] = set()
     missing_figures: set[Position] = set()
     for variant in variants_of_parameter:
-        changed_items.update(_changed_items(sections, variant))
+        outputs_with_other_content.update(_changed_items(sections, variant))
         missing_figures.update(_missing_figures(sections, variant))
+    affected_outputs = sorted(outputs_with_other_content | missing_figures)
 
     blocks = [section.block for section in sections]
     assignment_index = index_of_block_at(parameter.line, blocks)
     label = _comment_above(parameter, blocks[assignment_index].code)
-    position = _position_of_control(changed_items, sections, variants_of_parameter, assignment_index)
-    return Control(parameter, label, changes=sorted(changed_items | missing_figures), position=position)
+    # If no output has other content, `_position_of_control` itself looks for added and missing outputs.
+    output_above_control = _position_of_control(
+        outputs_with_other_content, sections, variants_of_parameter, assignment_index
+    )
+    return Control(parameter, label, changes=affected_outputs, position=output_above_control)
 
 
 def _position_of_control(

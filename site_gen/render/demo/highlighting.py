@@ -45,6 +45,7 @@ def highlighted_with_literals(code: str, demo_name: str, parameters: Sequence[Pa
 def _default_assignment_forms(parameter: Parameter) -> tuple[str, str]:
     """Return a parameter's line without and with its comment: `RATE = 0.1` and `RATE = 0.1  # @param …`."""
     without_comment = parameter.before_value + parameter.literal(parameter.default)
+    # The `code` of a choice is the whole line that assigns it.
     with_comment = parameter.default.code.rstrip()
     return without_comment, with_comment
 

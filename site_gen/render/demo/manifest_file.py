@@ -73,12 +73,14 @@ def _download_fields(showcase: Showcase, context: Context) -> dict[str, str]:
 
 
 def _block_fields(block: Block, public_lines: list[str]) -> dict[str, object]:
-    """Return a block's JSON fields: the code that a reader edits or downloads, and the code hidden in it.
+    """Return the JSON fields from which the page makes a block's editor, and its part of a download.
 
-    A block that cannot be edited gets only its statements from `public_lines`, the script's public source.
+    "code" has a placeholder line for each part that the page hides, and "hidden" maps it to that part.
+    `public_lines` are the script's lines, of which those that the downloads lack are empty.
     """
     is_editable = block.code_visibility != "removed" and block.runs
     if not is_editable:
+        # The block gets no editor, but a download of the edited demo still needs its statements.
         statements = "\n".join(public_lines[number - 1] for number in block.statement_lines)
         return {"title": "", "code": statements.strip("\n"), "hidden": {}, "isEditable": False}
     code, hidden_code = _with_placeholders_for_hidden_code(block)
@@ -159,12 +161,13 @@ def _public_source(showcase: Showcase) -> str:
 
 
 def _default_run_for_browser(showcase: Showcase) -> Result:
-    """Return the default run with only its public values and checks, and without its files' content."""
+    """Return the default run with reduced blocks, and with only the values that some page quotes."""
     result = showcase.result
-    slots = showcase.slots
-    quoted_variables = [quotation.variable for quotation in slots.quotations]
+    uses_on_pages = showcase.slots  # The slots list the values, checks and tables that the pages show.
+    quoted_variables = [quotation.variable for quotation in uses_on_pages.quotations]
+    reduced_blocks = tuple(_block_result_for_browser(block, uses_on_pages) for block in result.blocks)
     return Result(
-        blocks=tuple(_block_result_for_browser(block, slots) for block in result.blocks),
+        blocks=reduced_blocks,
         values={name: result.values[name] for name in quoted_variables if name in result.values},
         exit_line=result.exit_line,
         exits_before_checks=result.exits_before_checks,

@@ -1,6 +1,6 @@
 """A demo's page and its downloads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from site_gen import addresses
@@ -15,7 +15,7 @@ from site_gen.render.downloads.notebook import published_notebook
 from site_gen.render.downloads.script import published_script
 from site_gen.render.keys import Keys
 from site_gen.render.model import Page, Settings
-from site_gen.render.recipe import Files, Pages, Recipe, constant
+from site_gen.render.recipe import Content, Files, Pages, Recipe, constant
 from site_gen.render.results.block_results import results_by_block
 from site_gen.render.results.outputs import OutputItem
 from site_gen.run.worker.protocol import PLOTLY
@@ -29,26 +29,33 @@ INCOMPLETE_OUTPUT_WARNING = (
 def demo_pages(dictionary: Dictionary) -> Pages:
     """Yield the address and the recipe of each demo's page."""
     for name in dictionary.demos:
-        page_key = partial(Keys.of_demo, name=name)
-        yield addresses.demo(name), Recipe(partial(_demo_page, name), page_key)
+        yield addresses.demo(name), _recipe(_demo_page, name)
 
 
 def embed_pages(dictionary: Dictionary) -> Files:
-    """Yield each demo's page for an iframe. Such a page is a plain file, since it lacks the site's frame."""
+    """Yield the address and the recipe of each demo's HTML file for an iframe."""
     for name in dictionary.demos:
-        page_key = partial(Keys.of_demo, name=name)
-        yield addresses.embed(name), Recipe(partial(_embed_page, name), page_key)
+        yield addresses.embed(name), _recipe(_embed_page, name)
 
 
 def demo_downloads(dictionary: Dictionary, settings: Settings) -> Files:
     """Yield each demo's script, notebook and zip file, which all languages share."""
     for name, demo in dictionary.demos.items():
-        page_key = partial(Keys.of_demo, name=name)
-        yield addresses.script(name), Recipe(partial(_script, name), page_key)
-        yield addresses.notebook(name), Recipe(partial(_notebook, name), page_key)
+        yield addresses.script(name), _recipe(_script, name)
+        yield addresses.notebook(name), _recipe(_notebook, name)
         # If the site has a URL, the script and the notebook fetch their inputs from there.
         if demo.inputs and not settings.url:
-            yield addresses.archive(name), Recipe(partial(_archive, name), page_key)
+            yield addresses.archive(name), _recipe(_archive, name)
+
+
+def _recipe(make: Callable[[str, Context], Content], demo_name: str) -> Recipe[Content]:
+    """Return the recipe of a demo's page or download, whose content is `make(demo_name, context)`."""
+    return Recipe(make=partial(make, demo_name), key=partial(_demo_key, demo_name))
+
+
+def _demo_key(name: str, keys: Keys) -> object:
+    """Return the key that tells a build whether a demo's pages and downloads have to be made again."""
+    return keys.of_demo(name)
 
 
 def demo_files(context: Context) -> Files:
@@ -107,10 +114,13 @@ def _archive(name: str, context: Context) -> bytes:
 
 def _embed_page(name: str, context: Context) -> str:
     """Return the whole HTML document that shows a demo in an iframe."""
-    showcase = context.showcases[name]
-    blocks = results_by_block(showcase, showcase.slots)
-    render_output = Notes(showcase, context).output_html
-    return context.templates.render("embed.html", showcase=showcase, blocks=blocks, displayed=render_output)
+    showcase = context.showcases[name]  # A showcase is the demo together with its default run.
+    block_results = results_by_block(showcase, showcase.slots)
+    notes = Notes(showcase, context)
+    # The template calls `displayed(output)` to get the HTML of each HTML or Markdown output.
+    return context.templates.render(
+        "embed.html", showcase=showcase, blocks=block_results, displayed=notes.output_html
+    )
 
 
 def _demo_page(name: str, context: Context) -> Page:

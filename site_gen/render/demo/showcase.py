@@ -102,11 +102,13 @@ class Showcase(RunView):
     @property
     def could_run_in_browser(self) -> bool:
         """Whether the demo ran without error, and needs no private data, network or other program."""
-        policy = self.demo.policy
+        # The evidence keeps only the results of the demos that finished without a failure.
         ran_without_error = self.name in self.evidence.results
-        reads_private_data = bool(policy.reads)
+        # The option `reads` lists paths outside the dictionary, which are not published.
+        reads_private_data = bool(self.demo.policy.reads)
+        # A run records a hash of the installed programs only if it has started one.
         has_started_programs = bool(self.result.programs_hash)
-        needs_more_than_python = reads_private_data or policy.network or has_started_programs
+        needs_more_than_python = reads_private_data or self.demo.policy.network or has_started_programs
         return ran_without_error and not needs_more_than_python
 
     @property
@@ -183,13 +185,14 @@ class Showcase(RunView):
     def is_in_downloads(self, section: Section) -> bool:
         """Return whether the downloaded script and notebook have a block's code.
 
-        If a tag removes the code from the page, they have it only if some run may execute it.
+        Code that a tag removes from the page is in the downloads only if some run may execute that code.
         """
         if section.block.code_visibility != "removed":
             return True
+        has_statements_to_execute = bool(section.block.statement_lines)
         # With another value of a parameter, a run may get further than the default run did.
         may_be_reached = section.is_reached or bool(self.parameters)
-        return may_be_reached and bool(section.block.statement_lines)
+        return has_statements_to_execute and may_be_reached
 
     @property
     def artifacts(self) -> list[Artifact]:
@@ -209,10 +212,14 @@ class Showcase(RunView):
     @cached_property
     def picture_files(self) -> set[str]:
         """The paths of the files that the page shows as pictures, whether or not it offers the files."""
-        offered_picture_paths = {str(picture.saved_as.name) for picture in self.pictures if picture.saved_as}
+        offered_files = [picture.saved_as for picture in self.pictures if picture.saved_as]
+        # The `name` of a file is its whole path, relative to the script.
+        offered_paths = {str(file.name) for file in offered_files}
+
+        # A file that the site does not offer is still seen on the page if a displayed figure was saved in it.
         unoffered_paths = {path for block in self.result.blocks for path in block.unoffered_paths}
-        saved_figure_paths = self.outputs.display_by_saved_path.keys()
-        return offered_picture_paths | unoffered_paths.intersection(saved_figure_paths)
+        paths_of_displayed_figures = self.outputs.display_by_saved_path.keys()
+        return offered_paths | unoffered_paths.intersection(paths_of_displayed_figures)
 
     @cached_property
     def main_picture(self) -> Artifact | None:

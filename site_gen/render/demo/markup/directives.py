@@ -97,7 +97,7 @@ def _with_directives_replaced(tokens: list[Token], state: StateCore, depth: int)
             continue  # The box's opening token has the title already.
         elif depth > MAX_DIRECTIVE_DEPTH:  # A directive this deep stays a block of code.
             yield token
-        elif content := _read_directive(token):
+        elif content := _read_directive_or_fenced_div(token):
             yield from _parse_content(content, state, depth + 1)
         else:
             yield token
@@ -115,7 +115,7 @@ def _box_open_for_admonition(admonition: Token) -> Token:
     return _box_open(kind, unquoted_title, is_folded=admonition.markup == "???")
 
 
-def _read_directive(token: Token) -> DirectiveContent | None:
+def _read_directive_or_fenced_div(token: Token) -> DirectiveContent | None:
     """Return what stands in place of a MyST directive or a Quarto div, or None for any other token."""
     if token.type not in ("fence", "colon_fence"):
         return None
@@ -198,9 +198,12 @@ def _kind_and_title_of_box(name: str, argument: str, classes: list[str]) -> tupl
 
 
 def _display_math(tex: str, label: str | None) -> str:
-    """Return the Markdown for a `{math}` directive. With a label, the formula becomes a numbered equation."""
-    # TeX that is a whole display already, such as `\begin{align}…\end{align}`, cannot stand in `equation`.
+    r"""Return the Markdown for a `{math}` directive. With a label, the formula becomes a numbered equation.
+
+    A whole display such as `\begin{align}…\end{align}` cannot stand in an equation, so its label is ignored.
+    """
     if label and not DISPLAY_MATH.fullmatch(tex):
+        # The TeX may have several rows, with `&` and `\\`, which `equation` allows only inside `aligned`.
         aligned_tex = r"\begin{aligned}" + tex + r"\end{aligned}"
         label_command = r"\label{" + label + "}"
         tex = r"\begin{equation}" + aligned_tex + label_command + r"\end{equation}"

@@ -36,14 +36,18 @@ class DemoFormulas:
         self._typeset_together(prepared_formulas)
 
     def _record_invalid_and_empty(self, prepared_formulas: dict[Formula, Formula]) -> None:
-        """Record the outcome of each formula that is invalid by itself, or that only defines macros."""
-        for formula, (tex, is_display) in prepared_formulas.items():
+        """Record the outcome of each formula that is invalid by itself, or that only defines macros.
+
+        `prepared_formulas` maps each formula as it was typed to the same without its macro definitions.
+        """
+        for typed_formula, prepared_formula in prepared_formulas.items():
+            tex_without_definitions, _is_display = prepared_formula
             # An error's `index` is its formula's place in a batch, and this formula stands alone.
-            error = self.typesetter.error_in(index=0, formula=(tex, is_display))
+            error = self.typesetter.error_in(index=0, formula=prepared_formula)
             if error:
-                self.outcomes[formula] = error
-            elif not tex:
-                self.outcomes[formula] = Markup()
+                self.outcomes[typed_formula] = error
+            elif not tex_without_definitions:
+                self.outcomes[typed_formula] = Markup()
 
     def _typeset_together(self, prepared_formulas: dict[Formula, Formula]) -> None:
         """Typeset the formulas that have no outcome yet. If one fails, try again without it.
