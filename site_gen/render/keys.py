@@ -6,7 +6,7 @@ earlier. `tests/publish/test_keys.py` checks that no part of a key can be left o
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -32,7 +32,13 @@ class ContentHashes:
         self._demos = demos
         self._runs = runs
         self._hash_by_text_and_file: dict[tuple[str, str], str] = {}
-        self.of_run: Callable[[str], str | None] = cache(self._hash_run)  # It takes a demo's name.
+        self._run_hash_by_demo_name: dict[str, str | None] = {}
+
+    def of_run(self, demo_name: str) -> str | None:
+        """Return a hash of a demo's script and runs, or None if the demo has not run to its end."""
+        if demo_name not in self._run_hash_by_demo_name:
+            self._run_hash_by_demo_name[demo_name] = self._hash_run(demo_name)
+        return self._run_hash_by_demo_name[demo_name]
 
     def of_text(self, prose: Prose | None) -> str | None:
         """Return a hash of a text, of its file's path, and of the runs that it quotes.
@@ -83,9 +89,9 @@ class Keys:
         self._entry_hash = cache(self._hash_entry)
 
     def shared(self) -> object:
-        """Return this language's settings, words, macros, works and names.
+        """Return the inputs that any page may show. A change in one of them has every page made again.
 
-        Every key of every language covers these, so a translation's pages may show the original's names.
+        That holds for the pages of all languages, so a translation's pages may show the original's names.
         """
         return [
             self._configuration(),
@@ -151,7 +157,9 @@ class Keys:
         """Return the part of the search index's key that covers the demos' pages and the pages in docs/."""
         demo_parts: list[object] = []
         for demo in self.dictionary.demos.values():
-            demo_parts.append((demo.script.docstring, self._text_hash(demo.title), demo.entries))
+            # Only the title is `Prose`, whose hash also covers its file and any runs that it quotes.
+            title_hash = self._text_hash(demo.title)
+            demo_parts.append((demo.script.docstring, title_hash, demo.entries))
             for block in demo.script.blocks:
                 demo_parts.append((block.caption, block.code_visibility, block.output_visibility))
         document_sources = [document.markdown for document in self._settings.documents]
@@ -184,13 +192,16 @@ class Keys:
     def _entry_names(self) -> object:
         """Return all that decides where a link leads, how it reads, and where an index lists an entry."""
         entries_and_drafts = [*self.dictionary.entries.values(), *self.dictionary.drafts.values()]
-        names = []
+        key_parts = []
         for entry in entries_and_drafts:
             labels = [entry.name, entry.plural, entry.topic, *entry.synonyms]
             label_hashes = [self._text_hash(label) for label in labels]
             is_untranslated = entry.key in self.dictionary.untranslated_keys
-            names.append((entry.key, label_hashes, entry.sort, entry.demos, entry.is_draft, is_untranslated))
-        return names
+            sort_text = entry.sort  # An index sorts by this text in place of the name.
+            key_parts.append(
+                (entry.key, label_hashes, sort_text, entry.demos, entry.is_draft, is_untranslated)
+            )
+        return key_parts
 
     def _hash_entry(self, key: str) -> str:
         """Return a hash of an entry, and of all else that its page shows beside it."""
@@ -237,8 +248,8 @@ class Keys:
                 path_hashes[key].append(path_hash)
         return path_hashes
 
-    def _hover_card_hashes(self, entry: Entry) -> object:
-        """Return the summaries on an entry's hover cards: those of the entries that it links to or from."""
+    def _hover_card_hashes(self, entry: Entry) -> list[str]:
+        """Return a hash of the summary of each entry that this one links to, or that links to this one."""
         dictionary = self.dictionary
         neighbour_keys = dictionary.linked_keys(entry)
         neighbour_keys.update(dictionary.key_meant_by(name) for name in entry.see_also)
@@ -286,11 +297,12 @@ def _quoted_demos(prose: Prose) -> Iterator[str]:
     for quoted_value in VALUE.finditer(prose.text):
         yield quoted_value["demo"]
     # A table is written as an image in a demo's output folder, as in `![](gd-files/loss.csv)`.
-    names_output_folder = f"-{addresses.OUTPUT_FOLDER}/" in prose.text
-    if names_output_folder:
-        for image in prose.find("image"):
-            if is_table(image.token):
-                yield addresses.demo_owning(_address_of(image))
+    may_have_table = f"-{addresses.OUTPUT_FOLDER}/" in prose.text
+    if not may_have_table:  # This quick test saves parsing the text.
+        return
+    for image in prose.find("image"):
+        if is_table(image.token):
+            yield addresses.demo_owning(_address_of(image))
 
 
 def _demos_pictured_in(entry: Entry) -> Iterator[str]:

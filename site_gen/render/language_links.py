@@ -51,7 +51,8 @@ def _language_targets(site: Site, address: str, root_url: str) -> list[_Language
         target_address = address_by_context.get(context, folder + addresses.HOME)
         url = addresses.url(target_address, root_url)
         has_page = context in address_by_context
-        is_untranslated_entry = site.original_of(target_address) is not None
-        is_same_page = has_page and not is_untranslated_entry
+        # An untranslated entry's page only repeats a page of the original language. Other pages give None.
+        address_of_repeated_page = site.original_of(target_address)
+        is_same_page = has_page and address_of_repeated_page is None
         targets.append(_LanguageTarget(context.language, url, is_same_page))
     return targets

@@ -213,7 +213,7 @@ def _add_plurals_for_millions(catalog: "Catalog") -> None:
         if message.pluralizable and translated_forms:
             singular = translated_forms[0]
             plural = translated_forms[1]
-            plural_for_millions = translated_forms[2]
+            plural_for_millions = translated_forms[2]  # Babel has filled in "" if the file lacks this form.
             if not plural_for_millions:
                 message.string = (singular, plural, plural)
 

@@ -32,7 +32,7 @@ class Links:
         """
         self.dictionary = dictionary
         self.settings = settings
-        self.addresses = generated_addresses
+        self.generated_addresses = generated_addresses
         self.original = original
         self.translations: dict[str, Links] = {}  # The translations' links, keyed by language code.
         self.demo_folders = addresses.folders_of_all(dictionary.demos)
@@ -48,7 +48,7 @@ class Links:
         """Note that the demos with these names have finished, and which addresses their runs have added."""
         unfinished_demos = self.dictionary.demos.keys() - finished_demos
         self.unfinished_demo_folders = addresses.folders_of_all(unfinished_demos)
-        self.addresses.update(new_addresses)
+        self.generated_addresses.update(new_addresses)
 
     def url(self, address: str, root: str | None = "../") -> str:
         """Return the URL of an address, falling back to the original language if this one lacks it.
@@ -57,7 +57,7 @@ class Links:
         callers can pass `settings.url` even if the site has no public URL.
         """
         root = root or ""
-        if self.is_translation and address not in self.addresses:
+        if self.is_translation and address not in self.generated_addresses:
             root = self._original_root(root)
         return addresses.url(address, root)
 
@@ -83,10 +83,10 @@ class Links:
         """Return the URL that leads to an address from a page one folder deep, or None for a draft."""
         if self._is_draft(address):
             return None
-        is_generated = address in self.addresses
-        if not is_generated and (document_url := self._url_of_document(address)):
+        # MkDocs chooses the URL of a file of docs/, such as `guide/` for the address `guide/index.html`.
+        if address not in self.generated_addresses and (document_url := self._url_of_document(address)):
             return document_url
-        return self.url(address)
+        return self.url(address)  # Any other file's URL follows from its address.
 
     def _url_of_document(self, address: str) -> str | None:
         """Return the URL of a file of docs/ from a page one folder deep, or None if there is no such file."""
@@ -99,7 +99,7 @@ class Links:
 
     def has_address(self, address: str) -> bool:
         """Return whether this language has a generated or hand-written file at the address."""
-        return address in self.addresses or address in self.document_urls
+        return address in self.generated_addresses or address in self.document_urls
 
     def picture(self, image: InlineReference) -> str:
         """Return the address of an image, which is a file of figures/ or of a demo."""
@@ -140,7 +140,8 @@ class Links:
 
     def _address_clashes(self) -> Iterator[Problem]:
         """Yield a problem for each hand-written file whose address site-gen also writes."""
-        taken_addresses = {address.casefold() for address in self.addresses}  # Many disks ignore case.
+        # Many disks ignore case.
+        taken_addresses = {address.casefold() for address in self.generated_addresses}
         for document in self.settings.documents:
             is_introduction = document.address == addresses.HOME and document.markdown is not None
             if is_introduction:  # The text of docs/index.md goes at the top of our own home page.
@@ -170,9 +171,9 @@ class Links:
 
     def _similar_addresses(self, missing_address: str) -> list[str]:
         """Return the addresses that have the missing file's name, or else those in the same folder."""
-        all_addresses = [*self.document_urls, *self.addresses]
+        all_addresses = [*self.document_urls, *self.generated_addresses]
         if self.original:
-            all_addresses += self.original.addresses
+            all_addresses += self.original.generated_addresses
 
         folder, file_name = posixpath.split(missing_address)
         # A link to `guide.md` may mean a file in another folder, `help/guide.md`, or the page `guide.html`.
@@ -220,15 +221,17 @@ class Links:
 
 
 def _document_urls(documents: Iterable[DocsFile]) -> dict[str, str]:
-    """Return the URL of each file of docs/, keyed by each address with which a link may name it.
-
-    If MkDocs makes docs/guide.md into `guide/index.html`, a link may also name it `guide.html` or `guide`.
-    """
+    """Return the URL of each file of docs/, keyed by each address with which a link may name it."""
     urls = {}
     for document in documents:
-        urls[_with_html_suffix(document.source)] = document.url
-        urls[document.address] = document.url
-        urls[document.address.removesuffix("/index.html")] = document.url
+        # The examples are for docs/guide.md, if MkDocs gives it the URL `guide/`.
+        spellings = (
+            _with_html_suffix(document.source),  # guide.html
+            document.address,  # guide/index.html
+            document.address.removesuffix("/index.html"),  # guide
+        )
+        for spelling in spellings:
+            urls[spelling] = document.url
     return urls
 
 

@@ -13,11 +13,11 @@ from site_gen.render.results.block_results import results_by_block
 
 def variant_parts(context: Context) -> Files:
     """Yield the HTML file that fills the slots for each variant. Each language has its own."""
-    for name, choices in context.variants.items():
-        page_key = partial(Keys.of_demo, name=name)
+    for demo_name, choices in context.variants.items():
+        get_file_key = partial(Keys.of_demo, name=demo_name)  # A file is made again when its key changes.
         for choice in choices:
-            render = partial(_variant_html, name, choice)
-            yield addresses.variant(name, choice.id), Recipe(render, page_key)
+            make_html = partial(_variant_html, demo_name, choice)
+            yield addresses.variant(demo_name, choice.id), Recipe(make_html, get_file_key)
 
 
 def variant_files(context: Context) -> Files:
@@ -31,12 +31,13 @@ def variant_files(context: Context) -> Files:
 def _variant_html(demo_name: str, choice: Choice, context: Context) -> str:
     """Return the HTML that a page swaps in when the reader makes this choice for a demo's parameter."""
     showcase = context.showcases[demo_name]
-    variant = showcase.variants[choice]
-    render_output = Notes(showcase, context, variant).output_html
+    variant_run = showcase.variants[choice]
+    output_renderer = Notes(showcase, context, variant_run)
     return context.templates.render(
         "run.html",
-        run=variant,
+        run=variant_run,
         slots=showcase.slots,
-        blocks=results_by_block(variant, showcase.slots),
-        displayed=render_output,
+        blocks=results_by_block(variant_run, showcase.slots),
+        # The template calls `displayed(output)` to get the HTML of each output that the demo displayed.
+        displayed=output_renderer.output_html,
     )

@@ -29,9 +29,11 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     site_url = context.settings.url
     pin_by_package = _pins_to_install(showcase.result.pins)
     figure_variables = _figure_variables(showcase) if "matplotlib" in pin_by_package else None
-    refers_to_cells_by_number = script.needs_ipython and CELL_HISTORY_NAME.search(script.source)
+    # A demo may run in IPython (`uses_ipython`) and still be plain Python, which `needs_ipython` rules out.
+    has_ipython_only_code = script.needs_ipython
+    refers_to_cells_by_number = has_ipython_only_code and CELL_HISTORY_NAME.search(script.source)
     # A line such as `!ls` stands in the source as a call of `get_ipython()`.
-    may_run_shell_commands = script.needs_ipython and "get_ipython" in script.source
+    may_run_shell_commands = has_ipython_only_code and "get_ipython" in script.source
 
     code = context.templates.render(
         "first_cell.py.jinja",

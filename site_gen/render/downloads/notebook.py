@@ -165,8 +165,13 @@ def _attachments_used_in(showcase: Showcase, text: str) -> Json:
 
 
 def _figure_hints(showcase: Showcase, block_index: int) -> Iterator[str]:
-    """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open."""
+    """Yield the calls that tell the setup cell's helpers which figures this cell saves or leaves open.
+
+    `_show_saved('loss.png')` has that file shown after the cell. `_show_later(1)` keeps figure 1 from being
+    shown and closed there, since a later cell may go on drawing in it.
+    """
     section = showcase.sections[block_index]
+    # A block's `files` are only those that the site offers for download.
     written_paths = [*section.block_result.files, *section.block_result.unoffered_paths]
     picture_paths = [path for path in written_paths if path in showcase.picture_files]
     if picture_paths:
@@ -175,7 +180,8 @@ def _figure_hints(showcase: Showcase, block_index: int) -> Iterator[str]:
 
     open_figure_numbers = [number for index, number in showcase.result.left_open if index == block_index]
     is_plain_script = not showcase.demo.script.is_notebook
-    later_block_may_use_figures = is_plain_script or section.block.defers_figures
+    next_cell_continues_figures = section.block.defers_figures
+    later_block_may_use_figures = is_plain_script or next_cell_continues_figures
     if open_figure_numbers and later_block_may_use_figures:
         arguments = ", ".join(str(number) for number in open_figure_numbers)
         yield f"_show_later({arguments})"
@@ -251,8 +257,10 @@ def _statement_in_block_code(block: Block, script: Script, script_line: int) -> 
 
     The two texts number their lines differently, so the statement is found by counting from the block's end.
     """
-    rest_of_block = range(script_line, block.statement_lines.stop)
     script_statements = ast.parse(script.source).body
-    remaining_statements = [node for node in script_statements if node.end_lineno in rest_of_block]
     block_statements = ast.parse(block.code).body
-    return block_statements[-len(remaining_statements)]
+    # The wanted statement may start above `script_line`, but it cannot end above it.
+    rest_of_block = range(script_line, block.statement_lines.stop)
+    wanted_and_later_statements = [node for node in script_statements if node.end_lineno in rest_of_block]
+    position_from_end = len(wanted_and_later_statements)  # The block's last statement has the position 1.
+    return block_statements[-position_from_end]

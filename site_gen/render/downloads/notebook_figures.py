@@ -5,6 +5,7 @@ site-gen never calls this code. A notebook's first cell holds its text, together
 """
 
 import os
+import sys
 import weakref
 from contextlib import suppress
 from typing import Any
@@ -19,8 +20,9 @@ class NotebookFigures:
         """`shell` is IPython's. `mime_type_by_suffix` has the picture formats that a notebook can show."""
         self.shell = shell
         self.mime_type_by_suffix = mime_type_by_suffix
-        self.state_by_figure: Any = weakref.WeakKeyDictionary()
-        self.state_by_saved_path: dict[str, Any] = {}
+        # `state_of` describes a state. A saved file shares the very state object of the figure that it holds.
+        self.state_by_figure: weakref.WeakKeyDictionary[Any, dict[str, Any]] = weakref.WeakKeyDictionary()
+        self.state_by_saved_path: dict[str, dict[str, Any]] = {}
         self.animation_by_figure: dict[Any, Any] = {}
         self.paths_to_show: list[str] = []  # The running cell will save pictures in these files.
         self.unfinished_figure_numbers: list[int] = []  # A later cell goes on with these figures.
@@ -29,7 +31,7 @@ class NotebookFigures:
         # `watch_pyplot` sets these three.
         self.pyplot: Any = None
         self.is_script = False
-        self.shows_again = False
+        self.may_repeat_earlier_figures = False
 
         # We count the cells ourselves, since versions of IPython increase their count at different moments.
         self.cell_number = 0
@@ -63,27 +65,27 @@ class NotebookFigures:
         """Show the picture of each file that the cell was to save, unless its figure is shown already."""
         while self.paths_to_show:
             path = self.paths_to_show.pop(0)
-            # A file that Matplotlib did not save has no figure, and so an empty state.
-            figure_state = self.state_by_saved_path.pop(path, {})
-            if not os.path.exists(path) or figure_state.get("is_shown"):
+            # The figure and its other files share this state. A file that Matplotlib did not save has none.
+            shared_state = self.state_by_saved_path.pop(path, {})
+            if not os.path.exists(path) or shared_state.get("is_shown"):
                 continue
             _, suffix = os.path.splitext(path)
             if mime_type := self.mime_type_by_suffix.get(suffix.lower()):
-                figure_state["is_shown"] = True
+                shared_state["is_shown"] = True
                 with open(path, "rb") as file:
                     self.display_picture(mime_type, file.read())
-            elif "substitute_picture" in figure_state:  # The file cannot be shown, as when it is a PDF.
-                figure_state["is_shown"] = True
-                self.display_picture(*figure_state["substitute_picture"])
+            elif "substitute_picture" in shared_state:  # The file cannot be shown, as when it is a PDF.
+                shared_state["is_shown"] = True
+                self.display_picture(*shared_state["substitute_picture"])
 
-    def state_of(self, figure: Any, reset: bool = False) -> Any:
+    def state_of(self, figure: Any) -> dict[str, Any]:
         """Return the dictionary that says whether a figure was shown or saved.
 
-        The figure counts as new again when something else is plotted in it, or with `reset`.
+        The figure gets a new state, and so counts as neither, when something else is plotted in it.
         """
         state = self.state_by_figure.get(figure)
         artists = plotted_artists(figure)
-        if reset or state is None or state["artists"] != artists:
+        if state is None or state["artists"] != artists:
             state = {"artists": artists, "is_shown": False, "is_saved": False}
             self.state_by_figure[figure] = state
         return state
@@ -102,24 +104,25 @@ class NotebookFigures:
         """Clear the flag `stale`, which Matplotlib sets whenever a figure is changed or saved."""
         figure.stale = False
 
-    def mark_shown_if_due(self, figure: Any, again_if_changed: bool) -> bool:
-        """Return whether a figure has content and is yet to be shown. If so, it now counts as shown.
+    def forget_if_changed(self, figure: Any) -> None:
+        """Have a figure count as never shown if anything, even its title, changed since `mark_unchanged`."""
+        if figure.stale:
+            self.state_by_figure.pop(figure, None)
 
-        With `again_if_changed`, a figure is due again after any change, even a new title.
-        """
-        has_changed = figure.stale
-        state = self.state_of(figure, reset=again_if_changed and has_changed)
+    def mark_shown_if_new(self, figure: Any) -> bool:
+        """Return whether a figure has content and is yet to be shown. If so, it now counts as shown."""
+        state = self.state_of(figure)
         # Even an empty figure has one child, its background.
         has_content = len(figure.get_children()) > 1 or figure in self.animation_by_figure
-        is_due = has_content and not state["is_shown"]
-        if is_due:
+        is_new = has_content and not state["is_shown"]
+        if is_new:
             state.update(is_shown=True, shown_in_cell=self.cell_number)
         self.mark_unchanged(figure)
-        return is_due
+        return is_new
 
-    def show(self, figure: Any, again_if_changed: bool = False) -> None:
+    def show(self, figure: Any) -> None:
         """Show a figure, unless it is empty or is shown already."""
-        if self.mark_shown_if_due(figure, again_if_changed):
+        if self.mark_shown_if_new(figure):
             self.display_picture(*self.picture_of(figure))
             self.mark_unchanged(figure)  # Our own drawing does not count as a change.
 
@@ -128,30 +131,31 @@ class NotebookFigures:
         figure = self.figure_of(figure_or_animation)
         state = self.state_of(figure)
         was_shown_in_earlier_cell = "shown_in_cell" in state and state["shown_in_cell"] != self.cell_number
-        if self.shows_again and was_shown_in_earlier_cell:
-            state["is_shown"] = False
+        if self.may_repeat_earlier_figures and was_shown_in_earlier_cell:
+            state["is_shown"] = False  # This lets the running cell repeat the figure, even unchanged.
 
         is_plain_figure = figure is figure_or_animation
         if self.is_script and is_plain_figure and figure in self.open_figures():
             return False  # A script's open figure is shown at the end of its cell.
-        return self.mark_shown_if_due(figure, again_if_changed=True)
+        self.forget_if_changed(figure)
+        return self.mark_shown_if_new(figure)
 
     def register_formatters(self, figure_or_animation_class: type) -> None:
         """Have `display` show the figures or the animations of this class, unless they are shown already."""
 
-        def skip_or_pass_on(value: Any) -> None:
-            """Raise to have IPython go on to `as_bundle`, or return to have it display nothing."""
-            if self.should_display(value):
-                raise NotImplementedError
+        def suppress_unless_new(value: Any) -> None:
+            if not self.should_display(value):
+                return  # IPython takes the value as handled, and displays nothing.
+            raise NotImplementedError  # IPython goes on to its next formatter, which is `as_bundle`.
 
         def as_bundle(value: Any) -> dict[str, str]:
             figure = self.figure_of(value)
-            bundle = self.bundle(*self.picture_of(figure))
+            mime_type, content = self.picture_of(figure)
             self.mark_unchanged(figure)  # Our own drawing does not count as a change.
-            return bundle
+            return self.bundle(mime_type, content)
 
         formatter = self.shell.display_formatter
-        formatter.ipython_display_formatter.for_type(figure_or_animation_class, skip_or_pass_on)
+        formatter.ipython_display_formatter.for_type(figure_or_animation_class, suppress_unless_new)
         formatter.mimebundle_formatter.for_type(figure_or_animation_class, as_bundle)
         # Our formatters replace the one with which Jupyter draws a PNG of its own.
         formatter.formatters["image/png"].pop(figure_or_animation_class, None)
@@ -163,23 +167,27 @@ class NotebookFigures:
             figure = self.figure_of(figure_or_animation)
             # The first parameter is called `fname` for a figure, and `filename` for an animation.
             target = arguments[0] if arguments else options.get("fname", options.get("filename"))
-            has_changed = figure.stale  # We read this flag first, since saving sets it too.
+            changed_before_saving = figure.stale  # Matplotlib sets `stale` on any change, and on saving.
             original_save(figure_or_animation, *arguments, **options)
             if type(target).__name__ == "PdfPages":  # The figure is one page of a PDF, and has no own file.
-                self.show(figure, again_if_changed=has_changed)
+                if changed_before_saving:
+                    self.forget_if_changed(figure)
+                self.show(figure)
             elif isinstance(target, str | os.PathLike):
-                self.note_saved(figure, target, has_changed)
+                self.note_saved(figure, target, changed_before_saving)
 
         return save_and_note
 
-    def note_saved(self, figure: Any, file_name: Any, has_changed: bool) -> None:
+    def note_saved(self, figure: Any, file_name: Any, changed_before_saving: bool) -> None:
         """Note that a file holds a figure. If a notebook cannot show that format, draw a substitute now."""
         if not os.path.isfile(file_name):  # Matplotlib adds a suffix to a name that has none.
             file_name = f"{file_name}.png"
         path = os.path.abspath(file_name)
 
-        changed_since_saved = has_changed and self.state_of(figure)["is_saved"]
-        state = self.state_of(figure, reset=changed_since_saved)
+        # A figure that was saved, changed and saved again makes a second picture, which has to be shown too.
+        if changed_before_saving and self.state_of(figure)["is_saved"]:
+            del self.state_by_figure[figure]
+        state = self.state_of(figure)
         state["is_saved"] = True
         self.state_by_saved_path[path] = state
 
@@ -208,33 +216,34 @@ class NotebookFigures:
         `is_script` says that the demo was written as a plain script. With `stay_open`, figures outlive their
         cell. With `shows_again`, a later cell can display a figure again.
         """
-        self.shell.run_line_magic("matplotlib", "inline")
-        matplotlib: Any = __import__("matplotlib.pyplot")  # `__import__` returns the top-level package.
-        self.pyplot = matplotlib.pyplot
+        self.shell.run_line_magic("matplotlib", "inline")  # This magic imports Matplotlib and pyplot.
+        matplotlib: Any = sys.modules["matplotlib"]
+        self.pyplot = sys.modules["matplotlib.pyplot"]
         self.is_script = is_script
-        self.shows_again = shows_again
+        self.may_repeat_earlier_figures = shows_again
 
         self.pyplot.ioff()  # Otherwise each change draws the figure anew.
-        self.replace_end_of_cell_hook(stay_open)
+        self.replace_end_of_cell_hook(figures_outlive_cells=stay_open)
         self.register_formatters(self.pyplot.Figure)
         # The demo's own choice of a back end, as in `matplotlib.use("Agg")`, is ignored.
-        matplotlib.use = self.pyplot.switch_backend = lambda *_, **__: None
+        matplotlib.use = lambda *arguments, **options: None
+        self.pyplot.switch_backend = lambda *arguments, **options: None
         self.patch_show()
         self.patch_savefig()
 
-    def replace_end_of_cell_hook(self, stay_open: bool) -> None:
+    def replace_end_of_cell_hook(self, figures_outlive_cells: bool) -> None:
         """Have only the finished figures shown after each cell, where Jupyter would show and close all."""
 
         def show_finished_figures() -> None:
             for figure in self.open_figures():
                 if figure.number not in self.unfinished_figure_numbers:
                     self.show(figure)
-            if not stay_open and not self.unfinished_figure_numbers:
-                self.show_and_close_all()
-            self.unfinished_figure_numbers.clear()
+            if not figures_outlive_cells and not self.unfinished_figure_numbers:
+                self.show_and_close_all()  # This only closes them, since no figure is shown twice.
+            self.unfinished_figure_numbers.clear()  # Each cell names its own unfinished figures.
 
-        jupyters_hook = __import__("matplotlib_inline").backend_inline.flush_figures
-        self.shell.events.unregister("post_execute", jupyters_hook)
+        jupyters_hook = sys.modules["matplotlib_inline.backend_inline"].flush_figures
+        self.shell.events.unregister("post_execute", jupyters_hook)  # `%matplotlib inline` registered it.
         self.shell.events.register("post_execute", show_finished_figures)
 
     def patch_show(self) -> None:
@@ -257,8 +266,9 @@ class NotebookFigures:
         """Have each saved figure noted, and let `plt.savefig()` work after `plt.show()` has closed it."""
 
         def pyplot_savefig(*arguments: Any, **options: Any) -> None:
-            is_after_show = self.last_shown_figure and not self.open_figures()
-            figure = self.last_shown_figure if is_after_show else self.pyplot.gcf()
+            """Save the current figure or, if `plt.show()` has closed them all, the last one shown."""
+            all_are_closed = self.last_shown_figure is not None and not self.open_figures()
+            figure = self.last_shown_figure if all_are_closed else self.pyplot.gcf()
             figure.savefig(*arguments, **options)
 
         self.pyplot.savefig = pyplot_savefig
@@ -266,11 +276,14 @@ class NotebookFigures:
 
     def watch_animations(self) -> None:
         """Patch Matplotlib's `Animation`, so that an animated figure is shown once, as a GIF or a player."""
-        animation_class = __import__("matplotlib.animation").animation.Animation
+        from importlib import import_module
+
+        animation_class = import_module("matplotlib.animation").Animation  # mypy lets us patch it this way.
         original_init = animation_class.__init__
         original_to_jshtml = animation_class.to_jshtml
 
-        def init_and_note(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
+        def init_and_register(animation: Any, fig: Any, *arguments: Any, **options: Any) -> None:
+            """Run Matplotlib's own `Animation.__init__`, and record that the animation plays in `fig`."""
             original_init(animation, fig, *arguments, **options)
             self.state_by_figure.pop(fig, None)  # An earlier still picture does not stand for the animation.
             self.animation_by_figure[fig] = animation
@@ -281,7 +294,7 @@ class NotebookFigures:
             self.state_of(animation._fig)["is_shown"] = True  # The player takes the place of the GIF.
             return player_html
 
-        animation_class.__init__ = init_and_note
+        animation_class.__init__ = init_and_register
         animation_class.to_jshtml = to_jshtml
         animation_class.save = self.with_saving_noted(animation_class.save)
         self.register_formatters(animation_class)

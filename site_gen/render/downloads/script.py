@@ -99,13 +99,16 @@ def _line_numbers_of_removed_blocks(showcase: Showcase, line_count: int) -> Iter
         block = section.block
         if block.code_visibility != "removed":
             continue
-        kept_line_numbers = block.statement_lines if showcase.is_in_downloads(section) else ()
-        for number in _below_prologue(range(block.line, next_block_start), script):
-            if number not in kept_line_numbers:
+        block_line_numbers = range(block.line, next_block_start)
+        # The page hides this block, but the download still needs its statements if a run may execute them.
+        may_be_executed = showcase.is_in_downloads(section)
+        for number in _without_docstring_and_future_imports(block_line_numbers, script):
+            is_needed = may_be_executed and number in block.statement_lines
+            if not is_needed:
                 yield number
 
 
-def _below_prologue(line_numbers: range, script: Script) -> range:
+def _without_docstring_and_future_imports(line_numbers: range, script: Script) -> range:
     """Return the line numbers without those of the docstring and of the `from __future__` imports."""
     first_line_after_prologue = script.prologue_line_count + 1
     return range(max(line_numbers.start, first_line_after_prologue), line_numbers.stop)
@@ -116,20 +119,20 @@ def _preamble(showcase: Showcase, context: Context, prologue: str, code: str) ->
     script = showcase.demo.script
     result = showcase.result
     site_url = context.settings.url
-    # The working folder is not the script's if a reader uses `uv run URL`, or if the preamble changes into
-    # the demo's `download_folder`.
-    may_run_outside_own_folder = site_url or showcase.demo.download_folder
     uses_pandas = any(PANDAS_PIN.match(pin) for pin in result.pins)
-    must_show_figures_after_cells = script.is_notebook and result.left_open
+    some_block_leaves_figure_open = bool(result.left_open)
     return context.templates.render(
         "preamble.py.jinja",
         **download_variables(showcase, site_url),
-        is_moved=may_run_outside_own_folder,
+        # The script runs outside its own folder under `uv run URL`, or once it has entered `download_folder`.
+        is_moved=site_url or showcase.demo.download_folder,
         starts_shell=script.needs_ipython,
         futures="\n".join(FUTURE_IMPORT.findall(prologue)),
+        # pandas prints tables differently in Jupyter, so the preamble sets it to print them as the page does.
         has_jupyters_tables=script.uses_ipython and uses_pandas,
         displays=_must_define_display(script, code),
-        ends_cells=must_show_figures_after_cells,
+        # The preamble then defines `_show_figures`, which shows and closes figures as the end of a cell does.
+        ends_cells=script.is_notebook and some_block_leaves_figure_open,
     )
 
 
@@ -191,17 +194,21 @@ def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
     lines = script.source.split("\n")
     blocks_with_open_figures = {block_index for block_index, _figure_number in showcase.result.left_open}
     for block_index, block in enumerate(script.blocks):
-        line_numbers = _below_prologue(block.statement_lines, script)
+        line_numbers = _without_docstring_and_future_imports(block.statement_lines, script)
         if not line_numbers:
             continue
         block_slice = slice(line_numbers.start - 1, line_numbers.stop - 1)  # Line 1 has the index 0.
 
-        block_lines = lines[block_slice]
+        # Each branch gives exactly one item for each of the block's lines.
         if script.needs_ipython:
             block_lines = _lines_that_run_in_ipython(script, block, line_numbers)
         elif block.may_raise:
-            block_lines = _with_error_handler(block_lines)
-        if block_index in blocks_with_open_figures and not block.defers_figures:
+            block_lines = _with_error_handler(lines[block_slice])
+        else:
+            block_lines = lines[block_slice]
+
+        next_block_continues_figures = block.defers_figures
+        if block_index in blocks_with_open_figures and not next_block_continues_figures:
             block_lines[-1] += "\n_show_figures()"
         lines[block_slice] = block_lines
     return lines
@@ -209,7 +216,8 @@ def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
 
 def _lines_that_run_in_ipython(script: Script, block: Block, line_numbers: range) -> list[str]:
     """Return a call that runs a block in IPython, after fillers that keep the later lines' numbers."""
-    cell = block.cell_magics + "\n".join(script.typed_lines(line_numbers))
+    magics_text = block.cell_magics  # This is "", or whole lines such as "%%time\n".
+    cell = magics_text + "\n".join(script.typed_lines(line_numbers))
     fillers = [FILLER_LINE] * (len(line_numbers) - 1)
     return [*fillers, _run_cell_call(cell, may_raise=block.may_raise)]
 
@@ -227,9 +235,14 @@ def _with_error_handler(lines: list[str]) -> list[str]:
 
 def _run_cell_call(cell: str, may_raise: bool) -> str:
     """Return a call of the preamble's `_run_cell`, with a cell's code as a triple-quoted string."""
-    escaped_cell = cell.replace("\\", "\\\\").replace("'''", r"\'\'\'")
+    backslash, quote = "\\", "'"
+    triple_quote = 3 * quote
+    escaped_quote = backslash + quote
+    escaped_cell = cell.replace(backslash, 2 * backslash).replace(triple_quote, 3 * escaped_quote)
+    # The backslash keeps the line break after the opening quotes out of the string.
+    string_literal = f"{triple_quote}{backslash}\n{escaped_cell}\n{triple_quote}"
     option = ", may_raise=True" if may_raise else ""
-    return f"_run_cell('''\\\n{escaped_cell}\n'''{option})"
+    return f"_run_cell({string_literal}{option})"
 
 
 def _with_header_lookalikes_hidden(code: str) -> str:

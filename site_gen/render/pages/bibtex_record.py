@@ -67,8 +67,9 @@ def _citation_key(entry: Entry, context: Context) -> str:
 def _title_as_latex(name: Prose, prose_converter: ProseText) -> str:
     """Return an entry's name as LaTeX. A formula that needs a macro or a package becomes plain text."""
     mathml_by_token_id = prose_converter.formulas(name)
-    # A name with math is parsed into the children of one token. Any other name is a single token of text.
-    tokens = name.tokens[0].children or name.tokens
+    # The parser wraps the pieces of a name with math in one parent token. A plain name has no such parent.
+    wrapped_tokens = name.tokens[0].children
+    tokens = wrapped_tokens if wrapped_tokens else name.tokens
     parts = []
     for token in tokens:
         if token.type != "math":

@@ -59,14 +59,18 @@ class Alphabet:
 
     @cached_property
     def _headings(self) -> list[_IndexHeading]:
-        """All headings that the index can have, in order."""
+        """All headings that the index can have, in order.
+
+        Most are letters of an alphabet. Chinese has none, so ICU lists its headings, such as stroke counts,
+        among the language's contractions (strings that sort as one letter), each behind a special prefix.
+        """
         contractions = self._letter_collator.contractions()
         heading_by_sort_key = {b"": HEADING_FOR_OTHER_LETTERS}  # The empty key sorts before every name.
         heading_by_sort_key |= self._headings_marked_by_icu(contractions)
 
         languages = {self._language, *OTHER_ALPHABETS}
         is_chinese_index = any(text.startswith(CHINESE_HEADING_PREFIX) for text in contractions)
-        if is_chinese_index:  # ICU has marked the Chinese headings, so they need not come from an alphabet.
+        if is_chinese_index:  # The contractions have already given this language's headings.
             languages.discard(self._language)
 
         # Letters such as Á and A have the same key. The plainest comes last, and so overwrites the others.

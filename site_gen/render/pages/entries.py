@@ -106,11 +106,12 @@ def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context
 
 def _check_card_id(printed_check: LocatedCheck, prose_writer: PageProse) -> str:
     """Return the HTML id of the card that shows a check, or "" on a page that has no cards for evidence."""
+    # Only the writer of a page with cards collects quoted values for them. Any other has None in their place.
     page_has_cards = prose_writer.value_sources is not None
     if not page_has_cards:
         return ""
-    template_macros = prose_writer.parts
-    return str(template_macros.check_id(printed_check))
+    check_id_macro = prose_writer.parts.check_id  # `parts` holds the macros of the Jinja templates.
+    return str(check_id_macro(printed_check))
 
 
 def _entry_page(key: str, context: Context) -> Page:
@@ -128,8 +129,9 @@ def _entry_page(key: str, context: Context) -> Page:
     checks = [] if entry.claims else context.evidence.passed_checks(entry)
 
     used_by = term.used_by[:MAX_BACKLINKS_ON_ENTRY_PAGE]
-    cards = _cards(prose_writer, claims, [*term.see_also, *used_by], context)
-    has_claims_in_prose = bool(prose_writer.supports)
+    checks_of_inline_claims = prose_writer.supports
+    checks_with_card = [*checks_of_inline_claims.values(), *(claim.support for claim in claims)]
+    previews = _preview_cards(prose_writer, checks_with_card, [*term.see_also, *used_by], context)
     has_formula = "<math" in description
     html = context.templates.render(
         "entry.html",
@@ -139,7 +141,7 @@ def _entry_page(key: str, context: Context) -> Page:
         figure=figure_below,
         figures=figures,
         claims=claims,
-        has_marks=has_claims_in_prose,
+        has_marks=bool(checks_of_inline_claims),  # Each claim inside the prose ends in a ✓ mark.
         checks=checks,
         references=prose_writer.numbering.cited_works,
         used_by=used_by,
@@ -147,7 +149,7 @@ def _entry_page(key: str, context: Context) -> Page:
         changed_at=context.changed_at(key),
         is_out_of_date=key in context.outdated_keys,
         source_url=source_link(entry, context.dictionary, context.settings),
-        previews=cards,
+        previews=previews,
         bibtex=bibtex_record(entry, context),
         linked_data=_linked_data(term, context.settings),
     )
@@ -158,6 +160,7 @@ def _prose_writer_for(entry: Entry, figures: EntryFigures, context: Context) -> 
     """Return the HTML writer for an entry's page, which marks claims and shows the demos' pictures."""
     return replace(
         context.page_prose(),
+        # The writer puts a ✓ after each claim in the prose, which links to the check that supports it.
         supports=context.evidence.checks_of_inline_claims(entry),
         value_sources={},  # The writer collects here the quoted values that need a card.
         demo_picture=figures.demo_picture,
@@ -175,8 +178,8 @@ def _place_main_figure(figure: Markup, description: Prose) -> tuple[Markup, Mark
     return Markup(), figure
 
 
-def _cards(
-    prose_writer: PageProse, claims: list[CheckedClaim], related_terms: list[Term], context: Context
+def _preview_cards(
+    prose_writer: PageProse, checks: list[LocatedCheck], related_terms: list[Term], context: Context
 ) -> Markup:
     """Return the HTML of the cards that appear when a reader points at a link, a claim or a value.
 
@@ -184,11 +187,8 @@ def _cards(
     """
     related_keys = [term.key for term in related_terms]
     link_cards = context.hover_cards([*prose_writer.linked_keys, *related_keys])
-
-    checks_in_prose = list(prose_writer.supports.values())
-    listed_checks = [claim.support for claim in claims]
-    quoted_values = prose_writer.value_sources or {}
-    return link_cards + evidence_cards(checks_in_prose + listed_checks, quoted_values, context)
+    value_sources = prose_writer.value_sources or {}  # These say where each quoted value was computed.
+    return link_cards + evidence_cards(checks, value_sources, context)
 
 
 def _entry_markdown(key: str, context: Context) -> str:
@@ -221,7 +221,8 @@ def _markdown_claim_marks(entry: Entry, context: Context) -> dict[int, str]:
     """Return the ✓ that links each claim in the prose to its check, keyed by the `id()` of its token."""
     claim_marks = {}
     for token_id, check in context.evidence.checks_of_inline_claims(entry).items():
-        html_escaped_url = context.templates.inline.check_url(check)
+        # `check_url` is a macro of the HTML templates, and gives the URL of a check, escaped for HTML.
+        html_escaped_url: Markup = context.templates.inline.check_url(check)
         claim_marks[token_id] = f" [✓]({html_escaped_url.unescape()})"
     return claim_marks
 

@@ -41,13 +41,16 @@ class EntryFigures:
     _parameters_with_control: set[tuple[str, str]] = field(default_factory=set)
 
     def main_figure(self, entry: Entry) -> Markup:
-        """Return the HTML of the main picture of an entry's first demo, or "" if the page omits it."""
+        """Return the HTML of the main picture of an entry's first demo, or "" if the page omits it.
+
+        The picture and its controls are recorded, since the rest of the page depends on what is shown here.
+        """
         showcase = illustrating_demo(entry, self.context)
         if not showcase or not showcase.main_picture:
             return Markup()
         picture = showcase.main_picture
-        self._record_figure(picture.address)
-        self._record_controls(showcase, showcase.position_of(picture))
+        self.shown.add(picture.address)
+        self._mark_parameters_as_controlled(showcase, showcase.position_of(picture))
         figure_macros = self.context.templates.macros("parts/figure.html")
         return Markup(figure_macros.main(showcase))
 
@@ -55,22 +58,26 @@ class EntryFigures:
         """Return the HTML of an image in the prose if it changes with a demo's parameters, or else None.
 
         `is_figure` says that the image has a paragraph of its own. It then gets controls too.
+        A figure and its controls are recorded, since the rest of the page depends on what is shown here.
         """
         if is_figure:
-            self._record_figure(address)
-        showcase = self.context.showcases.owner_of(address)
+            self.shown.add(address)
+        showcase = self.context.showcases.owner_of(address)  # This is the demo that the picture comes from.
         if not showcase or not showcase.parameters:
             return None
         picture = showcase.artifact_by_address.get(address)
+        if picture is None:
+            return None
         position_in_demo = showcase.position_of(picture)
         # Another run can replace only the pictures that the demo's own page shows.
-        if position_in_demo not in showcase.slots.pictures:
+        replaceable_positions = showcase.slots.pictures
+        if position_in_demo not in replaceable_positions:
             return None
 
         if not is_figure:
             run_macros = self.context.templates.macros("parts/run.html")
             return Markup(run_macros.inline_picture(showcase, position_in_demo, alt_text))
-        self._record_controls(showcase, position_in_demo)
+        self._mark_parameters_as_controlled(showcase, position_in_demo)
         control_macros = self.context.templates.macros("parts/controls.html")
         # The prose names one file, so only another run's file of the same name may replace the picture.
         return Markup(control_macros.figure(showcase, picture, alt_text, same_file=True))
@@ -83,11 +90,7 @@ class EntryFigures:
             if (showcase.name, parameter.name) not in self._parameters_with_control
         ]
 
-    def _record_figure(self, address: str) -> None:
-        """Record that the page shows the picture at an address as a figure."""
-        self.shown.add(address)
-
-    def _record_controls(self, showcase: Showcase, position: Position | None) -> None:
+    def _mark_parameters_as_controlled(self, showcase: Showcase, position: Position | None) -> None:
         """Record that the page has a control for each parameter that changes the picture at `position`."""
         for parameter in showcase.parameters_changing(position):
             self._parameters_with_control.add((showcase.name, parameter.name))

@@ -51,6 +51,7 @@ def _condition_of(printed_check: LocatedCheck, context: Context) -> str:
     condition = _analyse_script(script.content).condition_of(printed_check.check)
     # Some nodes of a syntax tree, such as operators, have no line number.
     line_numbers = [node.lineno for node in condition.parts if hasattr(node, "lineno")]
+    # Parts of the condition may come from other blocks than the one that printed the check, as a helper does.
     if _has_removed_code(script, line_numbers):
         return ""
     return condition.source

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from functools import partial
 from operator import itemgetter
 
 from site_gen import addresses
@@ -14,15 +15,28 @@ from site_gen.render.recipe import Files, Recipe
 
 
 def feeds(dictionary: Dictionary) -> Files:
-    """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed."""
-    yield addresses.TERMS, Recipe(_terms_json, key=lambda keys: [keys.of_own_texts(), keys.of_paths()])
+    """Yield `terms.json`, the entry schema, `llms.txt` and, if git has dates for entries, the Atom feed.
+
+    Each recipe has two functions: one makes the file, and the other gives the key under which it is cached.
+    """
+    yield addresses.TERMS, Recipe(_terms_json, _terms_json_key)
     # The schema shows nothing of the dictionary, so its key is only the part that all files share.
-    yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), key=Keys.of_shared_only)
-    yield addresses.LLMS, Recipe(_llms_txt, key=Keys.of_summaries)
+    yield addresses.SCHEMA, Recipe(lambda _context: entry_schema(), Keys.of_shared_only)
+    yield addresses.LLMS, Recipe(_llms_txt, Keys.of_summaries)
 
     commit_times = _commit_times(dictionary)
     if any(commit_times):
-        yield addresses.FEED, Recipe(_atom_feed, key=lambda keys: [keys.of_summaries(), commit_times])
+        yield addresses.FEED, Recipe(_atom_feed, partial(_atom_feed_key, commit_times))
+
+
+def _terms_json_key(keys: Keys) -> object:
+    """Return a value that changes with this language's own entries, and with the learning paths."""
+    return [keys.of_own_texts(), keys.of_paths()]
+
+
+def _atom_feed_key(commit_times: list[datetime | None], keys: Keys) -> object:
+    """Return a value that changes with the entries' summaries, and with the times of their last commits."""
+    return [keys.of_summaries(), commit_times]
 
 
 def _commit_times(dictionary: Dictionary) -> list[datetime | None]:

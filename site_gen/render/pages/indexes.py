@@ -62,6 +62,7 @@ def index_pages(dictionary: Dictionary) -> Pages:
 def _home_page(context: Context) -> Page:
     """Return the home page, which features one term with its claims, and lists the topics and paths."""
     featured_term = _featured_term(context)
+    # A live value is a quoted value that changes when the reader changes a demo's parameter.
     live_converter = _converter_with_live_values(context)
     claims = []
     summary = None
@@ -79,7 +80,7 @@ def _home_page(context: Context) -> Page:
         summary=summary,
         featured=featured_term,
         claims=claims,
-        line=live_converter.line,
+        line=live_converter.line,  # The template calls this to turn a claim's text into one line of HTML.
         topics=[(topic, terms) for topic, terms in topic_groups if topic],
         routes=context.terms.routes,
         checks=check_count,
@@ -195,9 +196,10 @@ def _gallery_page(context: Context) -> Page:
 
 def _path_page(path_index: int, context: Context) -> Page:
     """Return the page of the learning path at this index."""
-    route = context.terms.routes[path_index]
+    route = context.terms.routes[path_index]  # A route is a learning path as the templates see it.
+    introduction_as_markdown = route.source.introduction
     prose_writer = context.page_prose()
-    introduction_html = prose_writer.html(route.source.introduction)
+    introduction_html = prose_writer.html(introduction_as_markdown)
     cards = context.hover_cards(prose_writer.linked_keys)
     html = context.templates.render(
         "path.html",
@@ -206,7 +208,8 @@ def _path_page(path_index: int, context: Context) -> Page:
         references=prose_writer.numbering.cited_works,
         previews=cards,
     )
-    return Page(route.title.plain, description=route.introduction.plain, html=html)
+    introduction_as_plain_text = route.introduction.plain
+    return Page(route.title.plain, description=introduction_as_plain_text, html=html)
 
 
 def _group_by_letter(terms: Terms) -> dict[str, list[tuple[Label, Term]]]:

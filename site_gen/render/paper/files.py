@@ -97,8 +97,10 @@ def _cached_pdf(address: str, source: str, paper: Paper, place: Place) -> bytes:
     pictures = paper.pictures.values()
     make_pdf = partial(document_as_pdf, source, pictures, place)
     cache = PdfCache(paper.context.dictionary.root)
-    address_with_language = paper.context.language.folder + address
-    return cache.get_or_make(address_with_language, source, pictures, make_pdf)
+    # The cache, which all languages share, keeps the latest PDF under each name.
+    language_prefix = paper.context.language.folder  # This is, say, "de/", or "" for the original language.
+    name_in_cache = language_prefix + address
+    return cache.get_or_make(name_in_cache, source, pictures, make_pdf)
 
 
 def _entry_tex(key: str, context: Context) -> str:

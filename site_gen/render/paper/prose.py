@@ -27,6 +27,7 @@ STRIKABLE_TYPES = ("text", "math", "code_inline")
 
 def write_prose(part: Part, prose: Prose) -> str:
     """Return a text in the notation of the document that the part belongs to."""
+    # The text's cited works, figures and tables get their numbers first, since the writer looks those up.
     part.numbering.add(prose)
     writer = ProseWriter(part, prose)
     return writer.convert_all().strip()
@@ -72,10 +73,10 @@ class ProseWriter:
         convert = getattr(self, node.type, self._convert_children)
         code = convert(node)
         if node.type in STRIKABLE_TYPES:
-            return self._struck_if_marked(node, code)
+            return self._struck_if_in_strikethrough(node, code)
         return code
 
-    def _struck_if_marked(self, node: Node, code: str) -> str:
+    def _struck_if_in_strikethrough(self, node: Node, code: str) -> str:
         """Return a node's `code`, struck through if the node stands inside `~~…~~`.
 
         We strike each run of words and not the whole `~~…~~`, which may hold a link or a footnote that LaTeX
@@ -93,14 +94,21 @@ class ProseWriter:
 
     def text(self, node: Node) -> str:
         """Convert plain words, without the spaces that touch a displayed formula."""
-        words = " " if node.type == "softbreak" else node.content
+        return self._convert_words(node.content, node)
+
+    text_special = text
+
+    def softbreak(self, node: Node) -> str:
+        """Convert a line break in a paragraph's source to a space, unless it touches a displayed formula."""
+        return self._convert_words(" ", node)
+
+    def _convert_words(self, words: str, node: Node) -> str:
+        """Convert the words of a node, without the spaces on a side where a displayed formula stands."""
         if _is_display(node.previous_sibling):
             words = words.lstrip()
         if _is_display(node.next_sibling):
             words = words.rstrip()
         return self.notation.text(words)
-
-    softbreak = text_special = text
 
     def hardbreak(self, node: Node) -> str:
         """Convert a forced line break, or a horizontal rule."""
@@ -241,21 +249,23 @@ class ProseWriter:
         evidence = self.part.text_converter.evidence
         placeholder = node.markup
         value_text = self.notation.text(evidence.fill_values_in_text(placeholder))
-        code = self._struck_if_marked(node, value_text)
+        typeset_value = self._struck_if_in_strikethrough(node, value_text)
         source = evidence.source_of(placeholder)
         if not source or _is_within_link(node):
-            return code
-        return self.paper.link_to(addresses.demo(source.demo), code, anchor=value_anchor(source.variable))
+            return typeset_value
+        demo_page = addresses.demo(source.demo)
+        return self.paper.link_to(demo_page, typeset_value, anchor=value_anchor(source.variable))
 
     def claim(self, node: Node) -> str:
         """Convert a claim inside the text to its words, followed by a mark that links to its check."""
         words = self._convert_children(node)
-        located = self.part.checks_of_inline_claims.get(id(node.token))
-        if not located or _is_within_link(node):
+        cited_check = self.part.checks_of_inline_claims.get(id(node.token))
+        if not cited_check or _is_within_link(node):
             return words
-        showcase = self.paper.context.showcases[located.demo]
-        anchor = showcase.check_anchors[located.check.name]
-        check_mark = self.paper.link_to(addresses.demo(located.demo), self.fill_template("passed"), anchor)
+        showcase = self.paper.context.showcases[cited_check.demo]
+        anchor = showcase.check_anchors[cited_check.check.name]
+        demo_page = addresses.demo(cited_check.demo)
+        check_mark = self.paper.link_to(demo_page, self.fill_template("passed"), anchor)
         return words + check_mark
 
     def box_title(self, node: Node) -> str:
@@ -275,7 +285,7 @@ class ProseWriter:
         # `[[gd]]` shows the entry's name, whereas `[[gd|descent]]` shows its own words.
         if converter.shows_name(_first_token(node)):
             entry_name = self.part.convert(dictionary.entry(key).name)
-            words = self._struck_if_marked(node, entry_name)
+            words = self._struck_if_in_strikethrough(node, entry_name)
         else:
             words = self._convert_children(node)
 
@@ -367,10 +377,16 @@ class ProseWriter:
         caption = self._caption_start(paragraph) + space.join(text for text in alt_texts if text)
         pictures = space.join(self.image(image) for image in images)
 
-        # A cross-reference leads to the anchor of the label, and a Markdown link to that of the HTML id.
-        html_id = self.part.numbering.figure_anchor(_first_token(inline))
-        anchors = self._label_anchor(paragraph) + self.fill_template("anchor", self.part.anchor(html_id))
+        # A cross-reference leads to the first of these anchors, and a link such as `#figure-1` to the second.
+        anchors = self._label_anchor(paragraph) + self._html_id_anchor(inline)
         return self.fill_template(template_name, anchors + pictures, caption)
+
+    def _html_id_anchor(self, figure_content: Node) -> str:
+        """Return the anchor for links to a figure's HTML id, given the only child of its paragraph."""
+        token = _first_token(figure_content)  # The numbering knows tokens, and not the nodes made from them.
+        html_id = self.part.numbering.figure_anchor(token)
+        name_in_document = self.part.anchor(html_id)  # This is, for example, `gd:figure-1`.
+        return self.fill_template("anchor", name_in_document)
 
     def _plain_text(self, node: Node) -> str:
         """Return the text of a node without any markup."""

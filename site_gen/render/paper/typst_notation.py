@@ -158,12 +158,14 @@ class Typst(Notation):
 
         def cell_code(cell: Cell) -> str:
             content = self.fill_template("displaystyle", cell.content) if is_display else cell.content
-            return f"({cell.align}, [{content}], {literal(cell.style)})"
+            quoted_css = literal(cell.style)
+            return f"({cell.align}, [{content}], {quoted_css})"
 
         row_arrays = []
         for row in rows:
             row_arrays.append(_array(cell_code(cell) for cell in row))
-        return f"#matrix(..{_array(row_arrays)})"
+        rows_as_arguments = ".." + _array(row_arrays)  # Typst's `..` unpacks an array, as Python's `*` does.
+        return f"#matrix({rows_as_arguments})"
 
     def display(self, lines: Sequence[Line]) -> str:
         """Return a call of our `displayed` in style.typ, which takes each line's cells and number."""

@@ -60,14 +60,15 @@ def wrap_inline_formulas(html: str) -> str:
     for formula in INLINE_FORMULA.finditer(html):
         if formula["already_wrapped"]:
             continue
-        start, end = formula.span()
-        text_before = html[previous_end:start]
-        if text_before.endswith(OPENING_PUNCTUATION):
-            start -= 1  # The opening bracket or quotation mark goes into the formula's span too.
-        mathml = formula.group().removesuffix(formula["punctuation"])
-        parts.append(html[previous_end:start])
-        parts.append(_in_span_if_needed(mathml, punctuated_mathml=html[start:end]))
-        previous_end = end
+        text_before = html[previous_end : formula.start()]
+        # An opening bracket or quotation mark moves from the text into the formula's span.
+        opening_punctuation = text_before[-1] if text_before.endswith(OPENING_PUNCTUATION) else ""
+        parts.append(text_before.removesuffix(opening_punctuation))
+
+        closing_punctuation = formula["punctuation"]  # The match ends with this, which may be empty.
+        mathml = formula.group().removesuffix(closing_punctuation)
+        parts.append(_in_span_if_needed(mathml, opening_punctuation + mathml + closing_punctuation))
+        previous_end = formula.end()
     parts.append(html[previous_end:])
     return "".join(parts)
 

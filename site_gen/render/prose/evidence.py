@@ -304,6 +304,7 @@ class Evidence:
             return tex
 
         def format_value(value_match: re.Match[str]) -> str:
+            """Return the TeX for one `{{ demo.variable }}`, inside its wrapper if it has one."""
             value = self._value_of(value_match)
             if value is None:
                 value_tex = PENDING_VALUE_AS_TEX
@@ -311,8 +312,10 @@ class Evidence:
                 tex_before = tex[: value_match.start()]
                 tex_after = tex[value_match.end() :]
                 value_tex = quoting.format_as_tex(value, format_spec_of(value_match), tex_before, tex_after)
-            wrapper = wrappers.get(value_match.start(), "%s")
-            return wrapper % value_tex
+            offset = value_match.start()
+            if offset not in wrappers:
+                return value_tex
+            return wrappers[offset] % value_tex  # A wrapper, such as `\mathbf{%s}`, styles the value.
 
         return VALUE.sub(format_value, tex)
 
@@ -333,8 +336,12 @@ class Evidence:
         return f"{demo}.{variable}: {message}" if message else None
 
     def _missing_value_message(self, demo: str, expression: str) -> str:
-        """Return the error message for a quoted expression, such as `loss` or `w[0]`, that a demo lacks."""
-        is_item_or_attribute = variable_of(expression) != expression  # The variable of `w[0]` is `w`.
+        """Return the error message for a quoted expression that a demo lacks.
+
+        The expression is an item or attribute (`w[0]`), a plain name (`loss`), or a computation (`a + b`).
+        """
+        # `variable_of` turns `w[0]` into `w`, and returns a plain name or a computation as it is.
+        is_item_or_attribute = variable_of(expression) != expression
         if is_item_or_attribute:
             advice = "check the name, and that it leads to one number or short string when the demo ends"
             return f"the demo {demo} has no value {expression}; {advice}"
@@ -370,10 +377,11 @@ class Evidence:
 
     def _no_match_message(self, entry: Entry, claim: Claim) -> str:
         """Return the error message for a claim whose words match no check of the entry's demos."""
-        typed_words = claim.check  # `claim.cited_words` are the same words, but with single spaces.
+        typed_words = claim.check  # Unlike `claim.cited_words`, these keep the author's own spacing.
         all_checks = list(self._all_checks(entry))
-        for located in all_checks:
-            negated_words = with_negation(located.check.name, claim.cited_words)
+        for candidate in all_checks:
+            # For the cited word "convex", this finds "not convex" in the name "the loss is not convex".
+            negated_words = with_negation(candidate.check.name, claim.cited_words)
             if negated_words:
                 advice = f"if the claim says that too, write '{negated_words}' as its check"
                 return f"the check says '{negated_words}', which is the opposite of '{typed_words}'; {advice}"
@@ -382,9 +390,9 @@ class Evidence:
         if not all_checks:
             return f"{message}; print '[ok] name', with ok in lower case"
 
-        # The checks whose names have the words, if only as part of a longer word, are listed first.
-        near_matches = [located for located in all_checks if typed_words in located.check.name]
-        others = [located for located in all_checks if typed_words not in located.check.name]
+        # The checks whose names have the words exactly as typed, if only in a longer word, are listed first.
+        near_matches = [candidate for candidate in all_checks if typed_words in candidate.check.name]
+        others = [candidate for candidate in all_checks if typed_words not in candidate.check.name]
         check_list = self._format_check_list(near_matches + others)
         return f"{message}; quote whole words of one of these:{check_list}"
 
