@@ -42,7 +42,8 @@ def public_problems(dictionary: Dictionary, runs: Runs) -> list[Problem]:
     problems_to_conceal: set[Problem] = set()
     for name, result in runs.results.items():
         demo = dictionary.demos[name]
-        hides_something = demo.policy.reads or privacy_of(demo).removed_blocks
+        privacy = privacy_of(demo)
+        hides_something = privacy.reads_private_data or privacy.removed_blocks
         if hides_something:
             problems_to_conceal.update(problems_of(demo, result, dictionary.root))
 
@@ -69,14 +70,18 @@ def unwritten_outputs(demo: Demo, result: Result) -> Iterator[Problem]:
 
 
 def held_back_warnings(demo: Demo, result: Result) -> Iterator[Problem]:
-    """Yield a warning that names the files which are held back only because the demo has `reads`."""
+    """Yield a warning that names the files which are held back only because the demo has `reads`.
+
+    Such a demo reads private data, and any file that it writes, except a figure, could be a copy of that.
+    """
+    if not demo.policy.reads:
+        return
     if demo.outputs is not None:  # The author has chosen which files to offer.
         return
-    privacy = privacy_of(demo)
     private_paths: list[str] = []
     for block in result.blocks:
-        # The warning skips a file that is unoffered only because a tag removes its block's output.
-        private_paths += [path for path in block.unoffered_paths if not privacy.offers(path, result)]
+        # A figure among these paths was held back for another reason: a tag removes its block's output.
+        private_paths += [path for path in block.unoffered_paths if path not in result.figure_files]
     if not private_paths:
         return
 

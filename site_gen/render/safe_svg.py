@@ -39,16 +39,14 @@ def safe_svg(content: bytes) -> bytes:
     sanitizer = _Sanitizer()
     try:
         sanitizer.parse(_decode_if_declared(content))
-    except (expat.ExpatError, ValueError, LookupError):
-        # The XML or its encoding is broken. A browser might still run the markup after the error, so only
-        # the part before it is kept. A file without any `<` has no markup, and can stay as it is.
-        sanitizer.is_input_unsafe = b"<" in content
+    except (expat.ExpatError, ValueError, LookupError):  # The XML or its encoding is broken.
+        has_markup = b"<" in content
+        if not has_markup:
+            return content
+        # A browser might still run the markup after the error, so only the part before it is kept.
         sanitizer.close_open_elements()
-
-    if sanitizer.is_input_unsafe:
-        safe_copy = "".join(sanitizer.output).encode()
-        return safe_copy or EMPTY_SVG
-    return content
+        return sanitizer.safe_copy()
+    return sanitizer.safe_copy() if sanitizer.is_input_unsafe else content
 
 
 class _Sanitizer:
@@ -111,11 +109,13 @@ class _Sanitizer:
     def start_element(self, tag: str, attributes: dict[str, str]) -> None:
         """Copy a start tag with its safe attributes, or begin to skip an unsafe element and all inside it."""
         is_unsafe = self.is_in_style or _is_unsafe_element(tag, attributes)  # A `style` may hold only text.
-        if is_unsafe and not self.is_skipping:
-            self.skipped_depth = len(self.open_tags)
-            self.is_input_unsafe = True
+        depth = len(self.open_tags)
         self.open_tags.append(tag)
-        if self.is_skipping:
+        if self.is_skipping:  # This element lies inside an unsafe one.
+            return
+        if is_unsafe:
+            self.skipped_depth = depth  # Everything is now skipped until this element ends.
+            self.is_input_unsafe = True
             return
 
         safe_attributes = _safe_attributes(tag, attributes)
@@ -159,6 +159,10 @@ class _Sanitizer:
         """End every element that is still open, so that the copy of a broken file is well-formed."""
         while self.open_tags:
             self.end_element(self.open_tags[-1])
+
+    def safe_copy(self) -> bytes:
+        """Return what has been copied, or an empty SVG if nothing has."""
+        return "".join(self.output).encode() or EMPTY_SVG
 
 
 def _decode_if_declared(content: bytes) -> bytes | str:

@@ -37,28 +37,43 @@ def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
     if result.checks or b"assert" not in job.script:
         return result
 
-    checks_by_block: list[list[Check]] = [[] for _ in result.blocks]
+    nameless_checks_by_block: list[list[Check]] = [[] for _ in result.blocks]
     for block_index, check in _checks_of_asserts(outcomes, result.failure, job):
-        checks_by_block[block_index].append(check)
-    return with_assert_names(result.with_checks(checks_by_block), job)
+        nameless_checks_by_block[block_index].append(check)
+    result_with_nameless_checks = result.with_checks(nameless_checks_by_block)
+    return with_assert_names(result_with_nameless_checks, job)
 
 
 def _checks_of_asserts(outcomes: LoggedOutcomes, failure: Failure | None, job: Job) -> list[_PlacedCheck]:
     """Return a nameless check for each `assert` that always passed, and for one that caused `failure`."""
-    first_checks = _first_check_by_assert_index(outcomes)
-    failed_indexes = {index for _block, (index, passed, _lines) in outcomes if not passed}
-    checks = {index: check for index, check in first_checks.items() if index not in failed_indexes}
-    if not failure:
-        return list(checks.values())
+    first_outcomes = _first_check_by_assert_index(outcomes)
+    failed_indexes = _indexes_of_failed_asserts(outcomes)
+    # The script may have caught the failure of an `assert`, so only those that never failed count here.
+    placed_checks = {index: placed for index, placed in first_outcomes.items() if index not in failed_indexes}
 
-    for index, failed_line in _asserts_at_failure(failure, job):
-        if index in first_checks:  # A logged outcome also has the lines that led to the `assert`.
-            running_lines = first_checks[index].check.lines
-        else:
-            running_lines = (failed_line,)
-        failed_check = Check(name="", passed=False, lines=running_lines, assert_index=index)
-        checks[index] = _PlacedCheck(failure.block, failed_check)
-    return list(checks.values())
+    # An `assert` whose failure was not caught has ended the run, and it counts as a failed check.
+    if failure:
+        for index, failed_line in _asserts_at_failure(failure, job):
+            check = _failed_check(index, failed_line, first_outcomes.get(index))
+            placed_checks[index] = _PlacedCheck(failure.block, check)
+    return list(placed_checks.values())
+
+
+def _indexes_of_failed_asserts(outcomes: LoggedOutcomes) -> set[int]:
+    """Return the index of each `assert` that has failed at least once."""
+    failed_indexes = set()
+    for _block_index, outcome in outcomes:
+        assert_index, passed, _lines = outcome
+        if not passed:
+            failed_indexes.add(assert_index)
+    return failed_indexes
+
+
+def _failed_check(assert_index: int, failed_line: int, first_outcome: _PlacedCheck | None) -> Check:
+    """Return the nameless check of the `assert` that ended the run, given its first logged outcome if any."""
+    # A logged outcome has the lines of all calls that led to the `assert`, and not only its own line.
+    lines = first_outcome.check.lines if first_outcome else (failed_line,)
+    return Check(name="", passed=False, lines=lines, assert_index=assert_index)
 
 
 def _first_check_by_assert_index(outcomes: LoggedOutcomes) -> dict[int, _PlacedCheck]:
@@ -97,14 +112,15 @@ def with_assert_names(result: Result, job: Job) -> Result:
 def without_asserts_if_checks_are_printed(result: Result, default_run: Result) -> Result:
     """Return the result of a variant or a mutant without its asserts, if the default run prints checks.
 
-    Asserts count as checks only in a run that prints none. So a variant that ends before its first printed
-    check has asserts as checks, although the default run does not.
+    A run gets its asserts as checks only if it prints no check. That also happens to a variant which crashes
+    before its first `print("[ok] …")`, and its checks could then not be compared with the default run's.
     """
     default_run_prints_checks = any(check.is_printed for check in default_run.checks)
     has_asserts = any(not check.is_printed for check in result.checks)
     if default_run_prints_checks and has_asserts:
         # A result never mixes printed checks and asserts, so all of its checks are removed.
-        return result.with_checks([] for _ in result.blocks)
+        blocks_without_checks = tuple(replace(block, checks=()) for block in result.blocks)
+        return replace(result, blocks=blocks_without_checks)
     return result
 
 

@@ -38,22 +38,30 @@ PACKAGE_OF_MODULE = {
 
 def problems_of(demo: Demo, result: Result, root: Path) -> Iterator[Problem]:
     """Yield a problem for each failed check and for the error that ended the run, with advice."""
-    all_denials = [_denial_message(demo, access, root) for access in result.denied_accesses]
-    distinct_denials = list(dict.fromkeys(all_denials))
-    last_denials = distinct_denials[-MAX_REPORTED_DENIALS:]
+    # A file or connection that the sandbox denied may be why the demo failed, so each problem mentions those.
+    sandbox_advice = _advice_for_denied_accesses(demo, result, root)
 
     for block, block_result in zip(demo.script.blocks, result.blocks, strict=True):
         for check in block_result.checks:
-            # An `assert` that fails is reported below, with its traceback.
+            # A check is a printed line or an `assert`. A failed `assert` is reported below, with its
+            # traceback.
             if check.is_printed and not check.passed:
                 heading = f"in block '{block.name}', a check failed: {check.name}"
                 place = demo.script.place_of(check.line or block.line)
-                yield Problem(place, "\n".join([heading, *last_denials]))
+                yield Problem(place, "\n".join([heading, *sandbox_advice]))
 
     if result.failure:
-        advice = last_denials or list(_advice_for_failure(demo, result.failure, root))
+        # Advice is guessed from the error's message only if the sandbox has denied nothing.
+        advice = sandbox_advice or list(_advice_for_failure(demo, result.failure, root))
         failed_block = result.blocks[result.failure.block]
         yield _failure_problem(demo, result.failure, failed_block.printed, advice)
+
+
+def _advice_for_denied_accesses(demo: Demo, result: Result, root: Path) -> list[str]:
+    """Return a message for each of the last few reads, writes or connections that the sandbox denied."""
+    messages = [_denial_message(demo, access, root) for access in result.denied_accesses]
+    distinct_messages = list(dict.fromkeys(messages))
+    return distinct_messages[-MAX_REPORTED_DENIALS:]
 
 
 def _failure_problem(demo: Demo, failure: Failure, printed: str, advice: list[str]) -> Problem:

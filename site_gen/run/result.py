@@ -1,7 +1,7 @@
 """The output of a run. A result is a plain value, so it can be pickled and cached."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
@@ -10,7 +10,13 @@ from itertools import chain
 from site_gen.run.checks import Check
 
 Number = int | float | complex | Decimal | Fraction
-NUMBER_TYPES = {"int": int, "float": float, "complex": complex, "Decimal": Decimal, "Fraction": Fraction}
+NUMBER_TYPES: dict[str, Callable[[str], Number]] = {
+    "int": int,
+    "float": float,
+    "complex": complex,
+    "Decimal": Decimal,
+    "Fraction": Fraction,
+}
 
 
 @dataclass(frozen=True)
@@ -85,21 +91,18 @@ class Value:
         number = _parse_number(type_name, digits)
         rounding = further_words[0] if further_words else ROUND_HALF_EVEN
 
-        as_in_demo = CustomValue(text, number, rounding)
-        as_plain_number = CustomValue(str(number), number, ROUND_HALF_EVEN)
-        formats_like_plain_number = as_in_demo == as_plain_number
+        formats_like_plain_number = text == str(number) and rounding == ROUND_HALF_EVEN
         if formats_like_plain_number:
             return cls(number, block)
-        return cls(as_in_demo, block)
+        return cls(CustomValue(text, number, rounding), block)
 
 
 def _parse_number(type_name: str, digits: str) -> Number:
-    """Return the number of a type such as "float" that has these digits. Those of a bool are 0 or 1."""
+    """Return the number that the digits spell: ("float", "0.5") gives 0.5, and ("bool", "1") gives True."""
     if type_name == "bool":
         return digits == "1"
     number_type = NUMBER_TYPES[type_name]
-    number: Number = number_type(digits)
-    return number
+    return number_type(digits)
 
 
 @dataclass(frozen=True)

@@ -38,36 +38,48 @@ class ResultCache:
         return stat_hash(self.file_of(job))
 
     def get(self, job: Job) -> Result | None:
-        """Return the job's cached result, or None. It may come from a job with other wording."""
-        result_and_code = self._store.get(f"{job.name}/{job.key}")
-        if not result_and_code:
-            return self._adopt_result_of_same_code(job)
-        result, _ = result_and_code
+        """Return the job's cached result, or None.
+
+        It may come from an earlier version of the script that had other comments or docstrings.
+        """
+        result = self._read_result(f"{job.name}/{job.key}")
+        return result or self._adopt_result_of_same_code(job)
+
+    def _read_result(self, path_in_cache: str) -> Result | None:
+        """Return the result in one of the cache's files, without the `BareCode` that is stored beside it."""
+        stored_pair = self._store.get(path_in_cache)
+        if not stored_pair:
+            return None
+        result, _bare_code = stored_pair
         return cast(Result, result)
 
     def _adopt_result_of_same_code(self, job: Job) -> Result | None:
-        """Store and return the result of a job that differs only in its wording, or return None."""
-        code = code_of(job)
-        link_to_latest_result = f"{job.name}/{code.key}{LINK_SUFFIX}"
-        result_and_code = self._store.get(link_to_latest_result)
-        if not result_and_code:
+        """Store and return the result of a job that differs only in comments and docstrings, if any."""
+        bare_code = code_of(job)  # This has the hash and the line numbers of the script without that wording.
+        # The store follows this symbolic link, and reads the file of the latest job that had the same code.
+        stored_pair = self._store.get(f"{job.name}/{bare_code.key}{LINK_SUFFIX}")
+        if not stored_pair:
             return None
-        old_result, old_code = result_and_code
+        old_result, old_bare_code = stored_pair
         if old_result.failure:
             return None  # A failure quotes the old script's lines, in its place and its traceback.
         if old_result.could_see_wording:
+            # The old run may depend on its comments, for instance because it read its own script.
             return None
 
-        result = with_new_wording(old_result, old_code, code, job)
+        result = with_new_wording(old_result, old_bare_code, bare_code, job)
         self.set(job, result)
         return result
 
     def set(self, job: Job, result: Result) -> None:
-        """Store a job's result, and a link through which other jobs with the same code find it."""
-        code = code_of(job)
-        self._store.set(f"{job.name}/{job.key}", (result, code))
+        """Store a job's result, and a link by which the demo finds it after an edit of only comments."""
+        # The bare code is the hash and the line numbers of the script without its comments and docstrings. It
+        # is stored too, so that the result's line numbers can be adjusted after such an edit.
+        bare_code = code_of(job)
+        self._store.set(f"{job.name}/{job.key}", (result, bare_code))
 
-        link = self.folder / job.name / f"{code.key}{LINK_SUFFIX}"
+        demo_folder = self.folder / job.name  # All versions of a demo share this folder.
+        link = demo_folder / f"{bare_code.key}{LINK_SUFFIX}"
         link.unlink(missing_ok=True)
         with suppress(FileExistsError):  # Another process has just stored a result of the same code.
             link.symlink_to(job.key)
@@ -84,11 +96,7 @@ class ResultCache:
         if not files:
             return None
         newest_file = files[0]
-        result_and_code = self._store.get(f"{name}/{newest_file.name}")
-        if not result_and_code:
-            return None
-        result, _ = result_and_code
-        return cast(Result, result)
+        return self._read_result(f"{name}/{newest_file.name}")
 
     def prune(self, in_use: Collection[Job]) -> None:
         """Delete the older results of these jobs' demos, except for the newest `SPARE_RESULTS` of each."""

@@ -36,17 +36,17 @@ class Run:
     future: Future[Result] = field(default_factory=Future)
     control: RunControl = field(default_factory=RunControl)
     was_reused: bool = False
-    is_noticed: bool = False  # Whether a caller has been told that the run has finished.
+    is_reported_finished: bool = False  # Whether a caller has been told that the run has finished.
     cache_state_at_end: str = ""  # The stat hash of the cached result when the run ended.
 
     def take_outcome(self, demo: Demo) -> Result | Problem | None:
         """Return the run's result, or the problem that kept it from starting, or None if it is unfinished.
 
-        A finished run is marked as noticed.
+        A finished run is marked as reported.
         """
         if not self.future.done():
             return None
-        self.is_noticed = True
+        self.is_reported_finished = True
         try:
             return self.future.result()
         except (UvError, BrokenExecutor) as error:
@@ -75,7 +75,8 @@ class Runner:
         self.runs_by_key: dict[object, Run] = {}  # The keys are those that `_run_key` returns.
         # `start` adds the key of each run that it is asked for, and `drop_unwanted` empties the set again.
         self._requested_keys: set[object] = set()
-        self._installation_state, self._host = self._inspect_host()
+        self._installation_state = _current_installation_state()
+        self._host = self._new_host()
 
     def start(
         self, job: Job, force: bool = False, accepts_cached_failure: bool = False, uses_cache: bool = True
@@ -160,14 +161,17 @@ class Runner:
         earlier_runs = set(self.runs_by_key.values())
         runs = self.start_demos(demos, force, is_preview)
         new_runs = [run for run in runs if run not in earlier_runs]
+        # An unchanged demo gets its earlier run again, so a demo with a new run is treated as edited.
         edited_demo_names = {run.job.name for run in new_runs}
         self._free_cores_for(edited_demo_names)
 
         if is_preview:
             self.wait_for(new_runs, wait_seconds)
         else:
-            runs_not_yet_seen_finished = [run for run in runs if not run.is_noticed]
-            self.wait_for(runs_not_yet_seen_finished)
+            # A run that an earlier call has reported as finished needs no waiting, and no second progress
+            # line.
+            unreported_runs = [run for run in runs if not run.is_reported_finished]
+            self.wait_for(unreported_runs)
         return self.results_of(runs)
 
     def start_demos(
@@ -177,7 +181,8 @@ class Runner:
 
         `force` selects demos to run even if cached. `is_preview` affects only the order in which they start.
         """
-        self._installation_state, self._host = self._inspect_host()
+        self._installation_state = _current_installation_state()
+        self._host = self._new_host()
         jobs_and_demos = [(job_for(demo), demo) for demo in demos]
 
         def priority(job_and_demo: tuple[Job, Demo]) -> float:
@@ -238,14 +243,14 @@ class Runner:
     def take_new_results(self) -> bool:
         """Return whether a run has newly finished, or another process has replaced a cached result.
 
-        Each event is reported only once: a finished run is marked as noticed, and a run whose result was
+        Each event is reported only once: a finished run is marked as reported, and a run whose result was
         replaced is forgotten.
         """
         newly_finished_runs = [
-            run for run in self.runs_by_key.values() if run.future.done() and not run.is_noticed
+            run for run in self.runs_by_key.values() if run.future.done() and not run.is_reported_finished
         ]
         for run in newly_finished_runs:
-            run.is_noticed = True
+            run.is_reported_finished = True
 
         superseded_keys = [key for key, run in self.runs_by_key.items() if self._is_superseded(run)]
         for key in superseded_keys:
@@ -292,7 +297,7 @@ class Runner:
         """Return whether the demo depends on the programs on PATH, and those have changed since it ran."""
         if self.is_remote:
             return False  # The demo used the programs of another machine, which we cannot see from here.
-        has_delivered_result = run.is_noticed and run.future.exception() is None
+        has_delivered_result = run.is_reported_finished and run.future.exception() is None
         if not has_delivered_result:
             return False
         hash_at_run = run.future.result().programs_hash
@@ -300,17 +305,13 @@ class Runner:
             return False  # The demo started no program.
         return hash_at_run != programs_hash()
 
-    def _inspect_host(self) -> tuple[object, Host]:
-        """Return the current state of the builder's installation, and a `Host` with a new build id."""
-        interpreter = Interpreter.of_builder()
-        installation = (interpreter, interpreter.editable_state())
+    def _new_host(self) -> Host:
+        """Return what a job has to know about the machine that runs it, with a new build id."""
         build_id = secrets.token_hex(8)
         if self.is_remote:
-            host = Host(root=None, environments=None, build_id=build_id)
-        else:
-            environments_folder = (self.root / layout.ENVIRONMENTS).resolve()
-            host = Host(root=self.root, environments=environments_folder, build_id=build_id)
-        return installation, host
+            return Host(root=None, environments=None, build_id=build_id)
+        environments_folder = (self.root / layout.ENVIRONMENTS).resolve()
+        return Host(root=self.root, environments=environments_folder, build_id=build_id)
 
     def _priority(self, job: Job, is_preview: bool) -> float:
         """Return a job's priority: the job with the highest starts first.
@@ -340,6 +341,16 @@ def open_runner(
             # On closing, the executor waits for every run, although nobody wants their results any more.
             for run in runner.runs_by_key.values():
                 run.control.request_stop()
+
+
+def _current_installation_state() -> tuple[Interpreter, str]:
+    """Return a value that changes with the builder's Python, and with the files of its editable installs.
+
+    The value is only ever compared, as a part of each run's key.
+    """
+    interpreter = Interpreter.of_builder()
+    hash_of_editable_installs = interpreter.editable_state()
+    return interpreter, hash_of_editable_installs
 
 
 def _was_ended_from_outside(run: Run, result: Result) -> bool:

@@ -78,10 +78,14 @@ class PageProse:
         return self.converter.with_language(html, prose, tag="div")
 
     def _renderer_env(self, prose: Prose) -> dict[str, Any]:
-        """Return the `env` that markdown-it passes to each method of `_Renderer` while it renders a text."""
+        """Return the `env` that markdown-it passes to each method of `_Renderer` while it renders a text.
+
+        Its "page" is a copy of this `PageProse` that writes names in the language of that text.
+        """
         page_in_language_of_prose = replace(self, converter=self.converter.for_language_of(prose))
+        # A card is a box that shows where a demo computed a value. A value inside a formula can point to its
+        # card only if it can be found in the MathML, so it is typeset in a temporary colour that marks it.
         has_value_cards = self.value_sources is not None
-        # To tie a value to its card, `_Renderer.math` has to find it in the MathML, and does so by colour.
         formulas = self.converter.formulas(prose, with_value_colours=has_value_cards)
         return {
             "page": page_in_language_of_prose,
@@ -93,6 +97,11 @@ class PageProse:
             "box_title": self.parts.box_title,
             "docId": next(self.text_numbers),  # The id keeps the footnotes of two texts apart.
         }
+
+    def check_cited_by(self, claim: Token) -> LocatedCheck | None:
+        """Return the check that a claim in the text cites, or None if this page does not have that check."""
+        check_by_token_id = self.supports
+        return check_by_token_id.get(id(claim))  # A token is not hashable, so its `id()` is the key.
 
     def card_for(self, source: ValueSource | None) -> str | None:
         """Note that a value needs a card and return the card's id, or return None if it can have none."""
@@ -148,7 +157,7 @@ class _Renderer(RendererHTML):
 
         mathml = _without_links(mathml)
         mathml = adjust_for_browsers(mathml)
-        mathml = with_value_slots(mathml, tex=token.content, card_attributes=partial(_card_attributes, env))
+        mathml = with_value_slots(mathml, token.content, get_card_attributes=partial(_card_attributes, env))
         if token.meta["display"]:
             return _display_formula(mathml, env["page"])
         return str(mathml)
@@ -171,7 +180,7 @@ class _Renderer(RendererHTML):
         """Render a claim's statement, with a link to its check if the page has that check."""
         page: PageProse = env["page"]
         token = tokens[index]
-        cited_check = None if env.get("in_link") else page.supports.get(id(token))  # Links cannot nest.
+        cited_check = None if env.get("in_link") else page.check_cited_by(token)  # Links cannot nest.
         statement = self._render_children(token, options, env)
         return str(page.parts.claim(statement, cited_check))
 
@@ -195,11 +204,12 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         token = tokens[index]
         href = page.converter.links.href(str(token.attrs["href"]), env["prose"])
+        # The methods for the tokens inside the link read this flag, so that they nest no other link in it.
         env["in_link"] = href is not None
         if href is None:  # A link to a draft shows as plain text.
             return ""
         adapted_token = token.copy(attrs=token.attrs | {"href": href})
-        return self.renderToken([adapted_token], 0, options, env)
+        return f"<a{self.renderAttrs(adapted_token)}>"
 
     def link_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the end tag of an ordinary link. A link to a draft is plain text, and has none."""
@@ -286,7 +296,7 @@ class _Renderer(RendererHTML):
     def paragraph_open(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the start tag of a paragraph, or of a figure if the paragraph holds only pictures."""
         opening, inline = tokens[index], tokens[index + 1]
-        env["in_figure"] = is_figure(inline)
+        env["in_figure"] = is_figure(inline)  # The methods `image` and `paragraph_close` read this flag.
         if not env["in_figure"]:
             return self.renderToken(tokens, index, options, env)
 
@@ -294,8 +304,10 @@ class _Renderer(RendererHTML):
         classes = "entry-figure"
         if PANEL_CAPTION_START.match(inline.content):
             classes += " entry-panel"
-        anchor = page.numbering.figure_anchor(inline)
-        return f'<figure class="{classes}" id="{anchor}">{_label_anchor(opening)}'
+        # Every figure has an id such as "figure-2". One labelled `{#fig-loss}` also has the id "fig-loss".
+        numbered_id = page.numbering.figure_anchor(inline)
+        span_with_label_id = _label_anchor(opening)
+        return f'<figure class="{classes}" id="{numbered_id}">{span_with_label_id}'
 
     def paragraph_close(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         """Render the end tag of a paragraph, or the caption and the end tag of a figure."""
@@ -380,7 +392,7 @@ def _card_attributes(env: Any, markup: str) -> str:
     card_id = page.card_for(source)
     if not card_id:
         return ""
-    return f' tabindex="0" aria-describedby="{card_id}"'
+    return f'tabindex="0" aria-describedby="{card_id}"'
 
 
 def _render_footnote_number(

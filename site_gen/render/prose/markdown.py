@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from markdown_it.token import Token
 
 from site_gen import addresses
-from site_gen.read.prose.captions import is_table
+from site_gen.read.prose.captions import Numbered, is_table
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.syntax import LINK
 from site_gen.render.prose.text import ProseText
@@ -135,15 +135,20 @@ def _number_insertions(prose: Prose, converter: ProseText) -> list[_MarkdownRepl
     """Return the replacements that put a name such as "(Figure 1)" beside each figure's and table's label."""
     insertions = []
     for label in prose.find("label"):
-        name = converter.numbered_name(label.token.meta["numbered"])
-        is_figure_label = label.token.meta["label"].startswith("fig")
+        figure_or_table = _figure_or_table_of(label.token)
+        name = converter.numbered_name(figure_or_table)
         # In `![Loss](loss.png){#fig-loss}`, the label has to touch the `)`, so the name goes after the label.
-        follows_picture = is_figure_label and prose.text[: label.start].endswith(")")
+        follows_picture = figure_or_table.label.startswith("fig") and prose.text[: label.start].endswith(")")
         if follows_picture:
             insertions.append(_MarkdownReplacement(label.end, label.end, f" ({name})"))
         else:
             insertions.append(_MarkdownReplacement(label.start, label.start, f"({name}) "))
     return insertions
+
+
+def _figure_or_table_of(token: Token) -> Numbered:
+    """Return the figure or table that a label `{#fig-loss}` marks, or that `@fig-loss` refers to."""
+    return cast(Numbered, token.meta["numbered"])
 
 
 def label_as_markdown(label: Prose, text: ProseText) -> str:
@@ -177,7 +182,7 @@ def escaped_for_jupyter(words: str) -> str:
 
 
 def _replacement_for(reference: InlineReference, prose: Prose, converter: ProseText) -> str:
-    """Return the Markdown that replaces one inline reference.
+    """Return the Markdown for a formula, cross-reference, image, link, quoted value or mistyped markup.
 
     The reference of an image or ordinary link spans only its URL, so it is replaced by a URL.
     """
@@ -186,7 +191,7 @@ def _replacement_for(reference: InlineReference, prose: Prose, converter: ProseT
     if token.type == "math":
         return converter.evidence.fill_values_in_tex(source)
     if token.type == "cross_reference":
-        target = token.meta["numbered"]
+        target = _figure_or_table_of(token)
         return f"[{converter.numbered_name(target)}](#{target.label})"
     if token.type == "image":
         address = converter.links.picture(reference)

@@ -79,7 +79,7 @@ class _UnsignedNumber(NamedTuple):
     """A formatted number without its sign, split where grouping and padding with zeros end."""
 
     integer_part: int  # This is 12 for "12.50%", and 3 for "3/4".
-    ending: str  # This is ".50%" for "12.50%", and "/4" for "3/4".
+    after_integer: str  # This is ".50%" for "12.50%", and "/4" for "3/4".
     rounds_to_zero: bool
 
 
@@ -178,17 +178,19 @@ def _pad_number(sign: str, number: _UnsignedNumber, options: re.Match[str]) -> s
     fill = options["fill"] or " "
     align = options["align"] or ">"
     width = int(options["width"] or 0)
+    thousands_separator = options["grouping"]
 
-    integer_format = options["grouping"]
     if options["zero_padding"]:
-        # The integer part gets the width that the sign and the ending leave, and at least one digit.
-        integer_width = max(width - len(sign) - len(number.ending), 1)
-        integer_format = f"0{integer_width}{integer_format}"
-    digits = format(number.integer_part, integer_format) + number.ending
+        # Zeros widen the integer part to the width that the rest leaves, and it has at least one digit.
+        integer_width = max(width - len(sign) - len(number.after_integer), 1)
+        integer_text = format(number.integer_part, f"0{integer_width}{thousands_separator}")
+    else:
+        integer_text = format(number.integer_part, thousands_separator)
+    unsigned_text = integer_text + number.after_integer
 
     if align == "=":  # This option puts the padding between the sign and the digits.
-        return sign + digits.rjust(width - len(sign), fill)
-    return format(sign + digits, f"{fill}{align}{width}")
+        return sign + unsigned_text.rjust(width - len(sign), fill)
+    return format(sign + unsigned_text, f"{fill}{align}{width}")
 
 
 def _round_fraction(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNumber:
@@ -209,16 +211,17 @@ def _round_fraction(magnitude: Fraction, options: re.Match[str]) -> _UnsignedNum
     return _UnsignedNumber(integer_part, decimals + suffix, rounds_to_zero=scaled_mantissa == 0)
 
 
-def _point_and_decimals(decimal_part: int, decimal_places: int, options: re.Match[str]) -> str:
-    """Return the decimal point and the digits after it: 50 with three places gives ".050"."""
-    decimals = "."
-    if decimal_places:
-        decimals += str(decimal_part).zfill(decimal_places)
-    if options["alternate"]:  # The option `#` keeps final zeros and a final point.
-        return decimals
-    if options["type"] in ("g", "G"):  # Only the type g drops final zeros.
-        decimals = decimals.rstrip("0")
-    return decimals.rstrip(".")
+def _point_and_decimals(decimal_part: int, decimal_places: int, format_spec: re.Match[str]) -> str:
+    """Return the decimal point and the digits after it: 50 with three places gives ".050".
+
+    `format_spec` is a format such as "#.3g", as `FRACTION_FORMAT` has matched it.
+    """
+    digits = str(decimal_part).zfill(decimal_places) if decimal_places else ""
+    if format_spec["alternate"]:  # The option `#` keeps final zeros and a final point.
+        return f".{digits}"
+    if format_spec["type"] in ("g", "G"):  # Only the type g drops final zeros.
+        digits = digits.rstrip("0")
+    return f".{digits}" if digits else ""
 
 
 def _split_off_exponent(magnitude: Fraction, format_type: str, precision: int) -> tuple[Fraction, int, str]:

@@ -110,24 +110,30 @@ def _own_summary(entry: Entry, converter: ProseText) -> list[Piece]:
 
 def _defining_sentence(entry: Entry, converter: ProseText) -> list[Piece]:
     """Return the sentence near the start of an entry's description that most likely defines the term."""
-    all_sentences = _split_into_sentences(converter.running_text(entry.description))
-    first_sentence = next(all_sentences, None)
-    later_sentences = islice(all_sentences, SENTENCES_SEARCHED - 1)
+    sentences = _split_into_sentences(converter.running_text(entry.description))
+    first_sentence = next(sentences, None)
     if not first_sentence:  # The description has only headings, figures or boxes.
         first_sentence = converter.pieces(entry.description)
+    # The iterator goes on at the second sentence, and splits the text only as far as it is read.
+    later_sentences = islice(sentences, SENTENCES_SEARCHED - 1)
     language = _language_of(entry.description, converter)
 
+    # An opening such as "Let x be a vector." only states an assumption, and the definition comes later.
     if _may_be_assumption(first_sentence, language):
-        return _best_statement(entry, [first_sentence, *later_sentences], language, converter)
+        return _first_non_assumption(entry, [first_sentence, *later_sentences], language, converter)
     if language not in DEFINITION_PATTERNS:
-        return first_sentence
-    # A definition usually opens with an article, as in "The sum of some numbers.", or it names the term.
-    if _opens_with(ARTICLES[language], first_sentence) or _has_name(first_sentence, entry, converter):
+        return first_sentence  # We cannot recognize a definition in this language.
+    if _looks_like_definition(first_sentence, entry, language, converter):
         return first_sentence
     later_definition = _first_sentence_with_name(
         entry, later_sentences, converter, DEFINITION_PATTERNS[language]
     )
     return later_definition or first_sentence
+
+
+def _looks_like_definition(sentence: list[Piece], entry: Entry, language: str, converter: ProseText) -> bool:
+    """Return whether a sentence opens with an article, as in "The sum of…", or names the term."""
+    return _opens_with(ARTICLES.get(language), sentence) or _has_name(sentence, entry, converter)
 
 
 def _may_be_assumption(sentence: list[Piece], language: str) -> bool:
@@ -137,7 +143,7 @@ def _may_be_assumption(sentence: list[Piece], language: str) -> bool:
     return _opens_with(WORDS_FOR_GIVEN.get(language), sentence)
 
 
-def _best_statement(
+def _first_non_assumption(
     entry: Entry, sentences: list[list[Piece]], language: str, converter: ProseText
 ) -> list[Piece]:
     """Return the first sentence that is no assumption, preferably one that has the entry's name.
@@ -161,8 +167,9 @@ def _first_sentence_with_name(
 ) -> list[Piece] | None:
     """Return the first sentence that has one of the entry's names, or None.
 
-    `pattern` is a regular expression in which NAME stands for the name. For example, "is called NAME" finds
-    only a sentence that has those words before the name.
+    The regular expression `pattern` is searched for in a copy of each sentence that is in lower case, except
+    that NAME replaces the name. "It is called the Mean." thus reads "it is called the NAME.", and a NAME in
+    the copy can only be the entry's name.
     """
     names = _casefolded_names(entry, converter)
     for sentence in sentences:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from markdown_it.token import Token
@@ -20,7 +20,7 @@ from site_gen.render.prose.browser_math import adjust_for_browsers, wrap_inline_
 from site_gen.render.prose.evidence import Evidence, quotation_for
 from site_gen.render.results.artifacts import Artifact
 from site_gen.tex.plain_text import plain_math
-from site_gen.tex.typesetter import Formula, Typesetter
+from site_gen.tex.typesetter import Typesetter
 
 # A line has no list of references, so its citations are removed, together with words such as "see".
 CITATION_MARKER = "\ufdd1"  # This stands for a citation until then. Unicode reserves it for such inner use.
@@ -40,7 +40,7 @@ CITATION_WITH_ITS_SPACES = re.compile(
 # This matches the tags `<a …>` and `</a>`, and ` display="block"` or ` id="…"` inside a tag.
 LINK_TAG_OR_BLOCK_ATTRIBUTE = re.compile(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)')
 
-# This matches the colour that `ProseText._colour_wrappers_by_offset` gives a value. Its last byte is the
+# This matches the colour that `ProseText._colour_templates_by_offset` gives a value. Its last byte is the
 # value's index.
 VALUE_COLOUR = re.compile(r'style="color:#0102(?P<index_in_hex>[0-9a-f]{2});"', re.I)
 
@@ -57,21 +57,23 @@ class ProseText:
         dictionary: Dictionary,
         evidence: Evidence,
         links: Links,
-        words: Callable[[], Any],
+        load_word_macros: Callable[[], Any],
         has_slots: bool = False,
     ) -> None:
         """Prepare a converter for one language of a dictionary.
 
-        `words` returns the Jinja macros of `words.txt`, which write words such as "Figure 1". With
-        `has_slots`, each quoted value stands in an element whose content follows the run that the page shows.
+        `load_word_macros` returns the Jinja macros of `words.txt`, which write words such as "Figure 1". With
+        `has_slots`, each quoted value gets an element of its own, so that a page can swap in another run's
+        value.
         """
         self.dictionary = dictionary
         self.evidence = evidence
         self.links = links
-        self.words = words
+        self.words = load_word_macros
         self.has_slots = has_slots
 
-        # Each instance has its own caches for these methods.
+        # These three are methods, as in `self.name(key)`. They are made here so that each instance has its
+        # own caches.
         self.name = cache(self._name_pieces)
         self.work = cache(self._work_in_site_language)
         self.name_as_line = cache(self._name_as_line)
@@ -79,7 +81,9 @@ class ProseText:
         # A translation needs a second converter, for the texts that it takes from the original.
         self._original_converter: ProseText | None = None
         if dictionary.original:
-            self._original_converter = ProseText(dictionary.original, evidence, links, words, has_slots)
+            self._original_converter = ProseText(
+                dictionary.original, evidence, links, load_word_macros, has_slots
+            )
 
         # In a translation, an element gets these attributes if its text is in the original's language.
         self.original_lang = Markup()
@@ -144,28 +148,28 @@ class ProseText:
 
         formulas = []
         for token in tokens:
-            wrappers = self._colour_wrappers_by_offset(token, typesetter) if with_value_colours else {}
+            wrappers = self._colour_templates_by_offset(token, typesetter) if with_value_colours else {}
             tex = self.evidence.fill_values_in_tex(token.content, wrappers=wrappers)
             formulas.append((tex, token.meta["display"]))
         all_mathml = typesetter.typeset(tuple(formulas))
         return {id(token): Markup(mathml) for token, mathml in zip(tokens, all_mathml, strict=True)}
 
-    def _colour_wrappers_by_offset(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
-        """Return the wrapper that colours each quoted value of a formula, keyed by the value's offset.
+    def _colour_templates_by_offset(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
+        r"""Return the TeX that marks each quoted value of a formula by a colour, keyed by the value's offset.
 
-        A colour is the only attribute that TeX can give a part of a formula, so it is how we find the value
-        in the MathML. A value that TeX cannot colour, such as a length, is left out.
+        Each is a template such as `{\color[RGB]{1,2,0}%s}`, whose colour tells the value from the formula's
+        other values. A value that TeX cannot colour, such as a length, is left out.
         """
-        wrapper_by_offset = {}
+        template_by_offset = {}
         for value_index, value_match in enumerate(VALUE.finditer(formula.content)):
             offset = value_match.start()
-            # Only typesetting tells whether the value needs the wrapper for math or the one for text.
-            for wrapper in _colour_wrappers(value_index):
-                tex = self.evidence.fill_values_in_tex(formula.content, wrappers={offset: wrapper})
-                if _can_typeset((tex, formula.meta["display"]), typesetter):
-                    wrapper_by_offset[offset] = wrapper
+            # Only typesetting tells whether the value needs the template for math or the one for text.
+            for template in _colour_templates(value_index):
+                tex = self.evidence.fill_values_in_tex(formula.content, wrappers={offset: template})
+                if _can_typeset(tex, typesetter, is_display=formula.meta["display"]):
+                    template_by_offset[offset] = template
                     break
-        return wrapper_by_offset
+        return template_by_offset
 
     def plain(self, prose: Prose | None) -> str:
         """Return prose as one line of plain text, or "" for None."""
@@ -186,12 +190,18 @@ class ProseText:
 
     def _formulas_with_slots(self, prose: Prose) -> dict[int, Markup]:
         """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`."""
-        formulas = self.formulas(prose, with_value_colours=self.has_slots)
-        if self.has_slots:
-            for reference in prose.enclosing_text.find("math"):
-                token = reference.token
-                mathml = with_value_slots(formulas[id(token)], tex=token.content)
-                formulas[id(token)] = Markup(mathml)
+        if not self.has_slots:
+            return self.formulas(prose)
+
+        # Each value is typeset in a colour that marks it, and `with_value_slots` turns that mark into a slot.
+        coloured_formulas = self.formulas(prose, with_value_colours=True)
+        formulas = {}
+        # If `prose` is an excerpt, `self.formulas` has typeset the whole text around it, so we cover that
+        # too.
+        for reference in prose.enclosing_text.find("math"):
+            token = reference.token
+            mathml = with_value_slots(coloured_formulas[id(token)], tex=token.content)
+            formulas[id(token)] = Markup(mathml)
         return formulas
 
     def running_text(self, prose: Prose) -> Iterator[Piece]:
@@ -298,21 +308,22 @@ class ProseText:
         return replace(self.dictionary.works[key], language=self.links.settings.language)
 
 
-def _colour_wrappers(value_index: int) -> tuple[str, str]:
-    r"""Return two wrappers that colour a formula's value: one for math, and one for inside `\text`.
+def _colour_templates(value_index: int) -> tuple[str, str]:
+    r"""Return TeX that colours the value at its `%s`: one template for math, and one for inside `\text`.
 
-    A wrapper is TeX with `%s` in place of the value.
+    A colour is the only attribute that TeX can give a part of a formula. So we mark each value by a colour of
+    its own, which `with_value_slots` finds in the MathML and removes.
     """
-    # Red 1 and green 2 mark the colour as ours for `VALUE_COLOUR`, and blue carries the index.
+    # Red 1 and green 2 tell our colours from the author's, and the amount of blue is the value's index.
     rgb = f"1,2,{value_index}"
-    wrapper_in_math = r"{\color[RGB]{" + rgb + "}%s}"
-    wrapper_in_text = f"${wrapper_in_math}$"
-    return wrapper_in_math, wrapper_in_text
+    template_in_math = r"{\color[RGB]{" + rgb + "}%s}"
+    template_in_text = f"${template_in_math}$"
+    return template_in_math, template_in_text
 
 
-def _can_typeset(formula: Formula, typesetter: Typesetter) -> bool:
+def _can_typeset(tex: str, typesetter: Typesetter, *, is_display: bool) -> bool:
     """Return whether a formula, taken alone, has no error."""
-    return not typesetter.error_in(index=0, formula=formula)  # The index only labels the error.
+    return not typesetter.error_in(index=0, formula=(tex, is_display))  # The index only labels the error.
 
 
 def _tokens_of_running_text(prose: Prose) -> list[Token]:
@@ -343,28 +354,37 @@ def _slot_attributes(value_match: re.Match[str], is_in_formula: bool) -> Markup:
     return SLOT_ATTRIBUTES.format(value_match["demo"], quotation.slot)
 
 
-def with_value_slots(mathml: str, tex: str, card_attributes: Callable[[str], str] | None = None) -> str:
+def with_value_slots(mathml: str, tex: str, get_card_attributes: Callable[[str], str] | None = None) -> str:
     """Return a formula's MathML in which each quoted value is a slot.
 
-    `ProseText.formulas` has given each value of `tex` a colour that holds the value's index. The slot's
-    attributes replace that colour. `card_attributes` returns the attributes that tie a typed
-    `{{ demo.variable }}` to its card.
+    `ProseText.formulas` has marked each value of `tex` by a colour, which the slot's attributes replace.
+    `get_card_attributes` returns the attributes that tie a typed `{{ demo.variable }}` to its card.
     """
     value_matches = list(VALUE.finditer(tex))
     if not value_matches:
         return mathml
+    replace_colour = partial(_attributes_for_colour, value_matches, get_card_attributes)
+    return VALUE_COLOUR.sub(replace_colour, mathml)
 
-    def attributes_for_colour(colour: re.Match[str]) -> str:
-        """Return the attributes that take the place of a value's colour."""
-        value_index = int(colour["index_in_hex"], base=16)
-        if value_index >= len(value_matches):  # No value has this colour, so the author has used it herself.
-            return colour.group()
-        value_match = value_matches[value_index]
-        slot = _slot_attributes(value_match, is_in_formula=True)
-        card = card_attributes(value_match.group()) if card_attributes else ""
-        return f'class="value"{card} {slot}'
 
-    return VALUE_COLOUR.sub(attributes_for_colour, mathml)
+def _attributes_for_colour(
+    value_matches: list[re.Match[str]],
+    get_card_attributes: Callable[[str], str] | None,
+    colour: re.Match[str],
+) -> str:
+    """Return the HTML attributes that replace the colour which marks one of a formula's quoted values.
+
+    The colour's last byte is an index: `style="color:#010203;"` marks `value_matches[3]`.
+    """
+    value_index = int(colour["index_in_hex"], base=16)
+    if value_index >= len(value_matches):  # No value has this colour, so the author has used it herself.
+        return colour.group()
+    value_match = value_matches[value_index]
+    slot_attributes = _slot_attributes(value_match, is_in_formula=True)
+    card_attributes = get_card_attributes(value_match.group()) if get_card_attributes else ""
+    if card_attributes:
+        return f'class="value" {card_attributes} {slot_attributes}'
+    return f'class="value" {slot_attributes}'
 
 
 def as_plain(pieces: Iterable[Piece]) -> str:
@@ -377,17 +397,21 @@ def as_line(pieces: Iterable[Piece]) -> Markup:
     """Join pieces into one line of HTML, without citations."""
     parts = []
     for piece in pieces:
-        if isinstance(piece, Markup):
-            parts.append(adjust_for_browsers(_as_portable_inline_math(piece)))
+        if isinstance(piece, Markup):  # The piece is a formula's MathML, or else the `<span>` of a value.
+            parts.append(_formula_for_line(piece))
         else:
             parts.append(escape(piece))
     html = _remove_citations_and_extra_spaces("".join(parts))
     return Markup(wrap_inline_formulas(html))
 
 
-def _as_portable_inline_math(mathml: Markup) -> str:
-    """Return MathML as an inline formula without ids or links, so that it can stand on any page."""
-    return LINK_TAG_OR_BLOCK_ATTRIBUTE.sub("", str(mathml))
+def _formula_for_line(mathml: Markup) -> str:
+    """Return MathML as an inline formula without ids or links, so that it can stand on any page.
+
+    Its accents, brackets and spaces are adjusted to look in browsers as in TeX.
+    """
+    inline_mathml = LINK_TAG_OR_BLOCK_ATTRIBUTE.sub("", str(mathml))
+    return adjust_for_browsers(inline_mathml)
 
 
 def _remove_citations_and_extra_spaces(text: str) -> str:

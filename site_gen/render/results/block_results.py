@@ -79,27 +79,31 @@ def _anchors_of_hidden_checks(run: RunView, section: Section) -> list[str]:
 def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[OutputGroup]:
     """Return a section's items in groups, split after each item that has controls below it.
 
-    The last group has the remaining items, and no controls.
+    The items a, b and c, with a control below b, give the groups [a, b] and [c]. The last group has no
+    controls.
     """
     section = run.sections[section_number]
-    parameters_below_item = _parameters_below_items(section_number, slots)
-    slot_prefix = f"outputs-{section_number}"
+    # Controls are placed below items of the default run, and this run may have those items at other indexes.
+    parameters_by_default_index = _parameters_below_items(section_number, slots)
 
-    groups = []
+    groups: list[OutputGroup] = []
     start = 0
-    for group_number, (default_index, parameters) in enumerate(sorted(parameters_below_item.items())):
-        index_in_this_run = section.counterparts.get(default_index)
-        if index_in_this_run is None:  # This run lacks the item, so the controls stand below all its items.
+    for default_index, parameters in sorted(parameters_by_default_index.items()):
+        index = section.index_in_this_run(default_index)
+        if index is None:  # This run lacks the item, so the controls stand below all its items.
             end = len(section.output_items)
         else:
-            end = max(start, index_in_this_run + 1)  # An earlier group may have taken the item already.
-        slot = f"{slot_prefix}-{group_number}"
-        items = section.output_items[start:end]
-        groups.append(OutputGroup(slot, items, parameters, lacks_output=index_in_this_run is None))
+            end = max(start, index + 1)  # An earlier group may have taken the item already.
+        slot_name = f"outputs-{section_number}-{len(groups)}"
+        groups.append(
+            OutputGroup(slot_name, section.output_items[start:end], parameters, lacks_output=index is None)
+        )
         start = end
 
     remaining_items = section.output_items[start:]
-    groups.append(OutputGroup(slot_prefix, remaining_items, parameters=[], lacks_output=False))
+    groups.append(
+        OutputGroup(f"outputs-{section_number}", remaining_items, parameters=[], lacks_output=False)
+    )
     return groups
 
 

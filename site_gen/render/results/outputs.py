@@ -214,9 +214,12 @@ class Outputs:
             if not file.is_picture:
                 continue
             address = PurePosixPath(file.address)
-            if address.stem not in displayed_stems:
-                address_without_suffix = address.with_suffix("")
-                first_path_by_picture.setdefault(address_without_suffix, path)
+            # A displayed figure may be saved in several folders, as png/loss.png and svg/loss.svg are.
+            is_displayed = address.stem in displayed_stems
+            if not is_displayed:
+                # Other files count as one picture only if they share a folder, as loss.png and loss.svg do.
+                folder_and_stem = address.with_suffix("")
+                first_path_by_picture.setdefault(folder_and_stem, path)
         return set(first_path_by_picture.values())
 
     def _stems_of_displayed_figures(self) -> set[str]:

@@ -35,20 +35,20 @@ class Folded(NamedTuple):
 
 def fold_long_text(printed: str) -> Folded:
     """Return printed text divided into a head, a middle to fold away, and a tail. Short text is all head."""
-    text = _as_shown(printed)
-    lines = text.splitlines(keepends=True)
-    all_lines_fit = _count_fitting_lines(lines[:MOST_UNFOLDED_LINES]) == len(lines)
-    if all_lines_fit:
-        return Folded(head=_split_at_checks(text), middle=[], tail=[], middle_length=0)
+    colored_text = _as_shown(printed)
+    plain_lines = colored_text.splitlines(keepends=True)
+    is_short = len(plain_lines) <= MOST_UNFOLDED_LINES and len(colored_text) <= MOST_CHARACTERS
+    if is_short:
+        return Folded(head=_split_at_checks(colored_text), middle=[], tail=[], middle_length=0)
 
-    head_lines, middle_lines = _head_and_middle(lines)
-    # The parts are cut from `text` by character, since the lines are plain strings without its colours.
+    head_lines, middle_lines = _head_and_middle(plain_lines)
+    # The parts are cut from `colored_text` by character, so that they keep their colours.
     middle_start = sum(map(len, head_lines))
     middle_end = middle_start + sum(map(len, middle_lines))
     return Folded(
-        head=_split_at_checks(text.part(0, middle_start)),
-        middle=_split_at_checks(text.part(middle_start, middle_end)),
-        tail=_split_at_checks(text.part(middle_end, len(text))),
+        head=_split_at_checks(colored_text.part(0, middle_start)),
+        middle=_split_at_checks(colored_text.part(middle_start, middle_end)),
+        tail=_split_at_checks(colored_text.part(middle_end, len(colored_text))),
         middle_length=len(middle_lines),
     )
 
@@ -60,12 +60,25 @@ def _as_shown(printed: str) -> ColoredText:
 
 
 def _head_and_middle(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Return the lines of a long text's head, and the lines that lie between its head and its tail."""
+    """Return the lines of a long text's head, and the lines that lie between its head and its tail.
+
+    The head and the tail each have a limited number of lines, and at most `MOST_CHARACTERS` characters.
+    """
     head_count = _count_fitting_lines(lines[:HEAD_LINES])
     lines_after_head = lines[head_count:]
-    tail_count = _count_fitting_lines(reversed(lines_after_head[-TAIL_LINES:]))
+    last_lines = lines_after_head[-TAIL_LINES:]
+    tail_count = _count_fitting_lines(reversed(last_lines))  # The tail is filled from the last line upwards.
     tail_start = len(lines) - tail_count
     return lines[:head_count], lines[head_count:tail_start]
+
+
+def checks_shown_in(printed: str) -> list[Check]:
+    """Return the checks that a page marks in printed text, in all three of its parts."""
+    checks = []
+    folded = fold_long_text(printed)
+    for part in (folded.head, folded.middle, folded.tail):
+        checks += [check for _lines, check in part if check]
+    return checks
 
 
 def table_width(printed: str) -> int:

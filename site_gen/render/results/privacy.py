@@ -28,17 +28,17 @@ class Privacy:
             return result
 
         # A removed block can save a figure that another block shows.
-        shown_files = self._files_shown_by_visible_blocks(result)
+        shown_paths = self._paths_shown_by_visible_blocks(result)
         blocks = list(result.blocks)
         for index in self.removed_blocks:
-            blocks[index] = _with_output_removed(blocks[index], shown_files)
+            blocks[index] = _with_output_removed(blocks[index], shown_paths)
 
         failure = result.failure
         if failure and failure.block in self.removed_blocks:
             failure = _without_message(failure)
         return replace(result, blocks=tuple(blocks), failure=failure)
 
-    def _files_shown_by_visible_blocks(self, result: Result) -> set[str | bytes]:
+    def _paths_shown_by_visible_blocks(self, result: Result) -> set[str]:
         """Return the paths of the saved figures that are displayed by blocks whose output is not removed."""
         paths = set()
         for index, block in enumerate(result.blocks):
@@ -46,7 +46,7 @@ class Privacy:
                 continue
             for output in block.outputs:
                 if SAVED_AS in output.data:
-                    paths.add(output.data[SAVED_AS])
+                    paths.add(str(output.data[SAVED_AS]))
         return paths
 
     def public_variant(self, result: Result) -> Result:
@@ -104,17 +104,17 @@ def _without_private_files(block: BlockResult, private_files: dict[str, bytes]) 
     return replace(block, outputs=outputs, files=offered_files, unoffered_paths=private_paths)
 
 
-def _with_output_removed(block: BlockResult, shown_files: set[str | bytes]) -> BlockResult:
+def _with_output_removed(block: BlockResult, shown_paths: set[str]) -> BlockResult:
     """Return a block's result with only what the page needs for other blocks and for claims.
 
-    Plotly's script stays, and so do the `shown_files`, since other blocks display them. Of all other files
-    only the paths remain. The checks become hidden ones, which claims can still cite.
+    Plotly's script stays, and so do the files at `shown_paths`, since other blocks display them. Of all other
+    files only the paths remain. The checks become hidden ones, which claims can still cite.
     """
     plotly_scripts = []
     for output in block.outputs:
         if PLOTLY_SCRIPT in output.data:
             plotly_scripts.append(Output({PLOTLY_SCRIPT: output.data[PLOTLY_SCRIPT]}))
-    needed_files = {path: content for path, content in block.files.items() if path in shown_files}
+    needed_files = {path: content for path, content in block.files.items() if path in shown_paths}
     removed_paths = [path for path in block.files if path not in needed_files]
     return BlockResult(
         outputs=tuple(plotly_scripts),
@@ -150,10 +150,12 @@ def _with_embedded_picture(output: Output, private_files: dict[str, bytes]) -> O
         return output
     path = str(output.data[SAVED_AS])
     _, suffix = splitext(path)
-    mime_type = PICTURES.get(suffix.lower())
+    mime_type = PICTURES.get(suffix.lower())  # For example, ".png" gives "image/png", and ".csv" gives None.
     if not mime_type or path not in private_files:
         return output
-    return replace(output, data={mime_type: private_files[path], **output.data})
+    bundle: dict[str, str | bytes] = {mime_type: private_files[path]}
+    bundle.update(output.data)  # An output that already holds a picture of this type keeps its own.
+    return replace(output, data=bundle)
 
 
 def matches_glob(path: str, pattern: str) -> bool:

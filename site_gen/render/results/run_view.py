@@ -45,10 +45,10 @@ class RunView:
         """
         section_number, default_index = position
         section = self.sections[section_number]
-        index_in_this_run = section.counterparts.get(default_index)
-        if index_in_this_run is None:
+        index = section.index_in_this_run(default_index)
+        if index is None:
             return None
-        item = section.output_items[index_in_this_run]
+        item = section.output_items[index]
         if same_file:
             default_item = self.default_run.items_by_position[position]
             if item.file_name != default_item.file_name:

@@ -10,7 +10,7 @@ from site_gen.read.demos.block import Block
 from site_gen.render.results.artifacts import Artifact
 from site_gen.render.results.counterparts import output_counterparts
 from site_gen.render.results.outputs import OutputItem, Outputs
-from site_gen.render.results.printed import fold_long_text
+from site_gen.render.results.printed import checks_shown_in
 from site_gen.run.checks import Check
 from site_gen.run.output.screen import on_screen
 from site_gen.run.result import BlockResult, Result
@@ -36,11 +36,11 @@ class Section:
         block = self.block
         if block.note or self.output_items:
             return False
-        if block.code_visibility != "removed":
-            return not (block.shown_code or block.caption)
-        # A block whose code is removed still shows its caption, unless its output is removed too.
-        shows_caption = block.caption and block.output_visibility != "removed"
-        return not shows_caption
+        if block.code_visibility == "removed":
+            # A block whose code is removed still shows its caption, unless its output is removed too.
+            return block.output_visibility == "removed" or not block.caption
+        has_code_or_caption = block.shown_code or block.caption
+        return not has_code_or_caption
 
     @cached_property
     def counterparts(self) -> dict[int, int]:
@@ -48,6 +48,10 @@ class Section:
         # A section of the default run has no `default_section`, and is compared with itself.
         default_section = self.default_section or self
         return output_counterparts(default_section.output_items, self.output_items)
+
+    def index_in_this_run(self, default_index: int) -> int | None:
+        """Return where this run has the default run's item at `default_index`, or None if it lacks it."""
+        return self.counterparts.get(default_index)
 
     def is_new(self, check: Check) -> bool:
         """Return whether this is a variant's section, and the default run has no such check in it."""
@@ -61,12 +65,12 @@ class Section:
 
     def is_changed(self, item: OutputItem) -> bool:
         """Return whether this is a variant's section, and the default run showed nothing like the item."""
-        if not self.default_section:
+        if self.default_section is None:  # This section belongs to the default run itself.
             return False
         if self.varies:  # The output of such a block may differ between any two runs.
             return False
-        # `unedited_contents` are what the unedited script writes in the reader's browser. They may differ
-        # from the default run's files merely because a browser draws with other libraries.
+        # A browser draws with other libraries than the build, so its files can differ without any edit. A
+        # file that the unedited script also writes in that browser therefore counts as unchanged.
         if item.content in self.unedited_contents:
             return False
         return all(item.content != default_item.content for default_item in self.default_section.output_items)
@@ -90,10 +94,7 @@ class Section:
         """The checks that the block's printed text does not show, such as `assert` statements."""
         if not self.block_result.checks:
             return []
-        # Folding finds the lines that the page shows as checks.
-        folded_text = fold_long_text(self.block_result.printed)
-        pieces = folded_text.head + folded_text.middle + folded_text.tail
-        printed_names = {check.name for _lines, check in pieces if check}
+        printed_names = {check.name for check in checks_shown_in(self.block_result.printed)}
         return [check for check in self.block_result.checks if check.name not in printed_names]
 
     @property

@@ -25,6 +25,11 @@ class Quotation:
     tex_around: tuple[str, str] | None = None  # In a formula, the TeX before the value and after it.
 
     @property
+    def format_spec(self) -> str:
+        """The field `form`. Renaming that field would change `slot`, which hashes the fields' names too."""
+        return self.form
+
+    @property
     def slot(self) -> str:
         """The name of the slot that shows this quotation."""
         return f"value-{hash_of(self)[:8]}"
@@ -37,7 +42,7 @@ class Quotation:
         if value is None:
             return None
         try:
-            return quoting.format_as_text(value, self.form)
+            return quoting.format_as_text(value, self.format_spec)
         except (ValueError, OverflowError):
             return None
 
@@ -46,13 +51,15 @@ class Quotation:
 
         The result is None if there is no value, or if the format does not fit it.
         """
+        if value is None:
+            return None
         text = self.text(value)
-        if value is None or text is None:
+        if text is None:
             return None
         if not self.tex_around:  # The value is quoted outside formulas.
             return text
         tex_before, tex_after = self.tex_around
-        mathml = quoting.format_as_mathml(value, format_spec=self.form, before=tex_before, after=tex_after)
+        mathml = quoting.format_as_mathml(value, self.format_spec, before=tex_before, after=tex_after)
         return Markup(mathml)
 
 

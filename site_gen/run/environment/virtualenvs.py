@@ -44,25 +44,31 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     The environment is created if it is missing or damaged, and equal requirements share one. `build_id` is
     only part of the `lru_cache` key, so that each build checks for damage once.
     """
-    # A value is hashed by its `repr`, and that of the requirements leaves out their files.
-    paths_and_contents = chain.from_iterable(requirements.files)
-    requirements_hash = hash_of(requirements, sys.version, DESCRIBE_PYTHON_SCRIPT, *paths_and_contents)
-    name = requirements_hash[:NAME_LENGTH]
+    name = _environment_name(requirements)
     virtualenv = folder / name
 
     cache = DiskCache(folder)
     record_name = f"{name}.made"
     with file_lock(folder / f"{name}.lock"):
-        # The cache gives the description only if the environment's files are as they were when it was made.
-        description = cache.get(record_name, version=_hash_of_file_sizes(virtualenv))
-        if not description:
+        # The cache has the record only if the environment's files are as they were when it was made.
+        python_version_and_folders = cache.get(record_name, version=_hash_of_file_sizes(virtualenv))
+        if not python_version_and_folders:
             _create_virtualenv(requirements, virtualenv)
-            description = _describe_python(virtualenv)
-            cache.set(record_name, description, version=_hash_of_file_sizes(virtualenv))
+            python_version_and_folders = _describe_python(virtualenv)
+            cache.set(record_name, python_version_and_folders, version=_hash_of_file_sizes(virtualenv))
 
     executable = str(virtualenv / "bin/python")
-    version, standard_library, prefixes, package_folders = description
+    version, standard_library, prefixes, package_folders = python_version_and_folders
     return Interpreter.at(executable, version, standard_library, prefixes, package_folders)
+
+
+def _environment_name(requirements: Requirements) -> str:
+    """Return the name of the folder for the environment that meets these requirements, which is a hash."""
+    # `hash_of` sees only `repr(requirements)`, which omits the field `files`. So each file is passed
+    # separately.
+    paths_and_contents = chain.from_iterable(requirements.files)
+    requirements_hash = hash_of(requirements, sys.version, DESCRIBE_PYTHON_SCRIPT, *paths_and_contents)
+    return requirements_hash[:NAME_LENGTH]
 
 
 def virtualenv_config_files(folder: Path) -> list[Path]:

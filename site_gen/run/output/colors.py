@@ -4,7 +4,7 @@ import colorsys
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby
 
 # This matches an escape code that sets the style, such as "\x1b[1;31m". Its parameters are "1;31".
 STYLE_CODE = re.compile(r"\x1b\[(?P<parameters>[\d;:]{0,100})m")
@@ -16,7 +16,8 @@ ENDED_EFFECTS = {22: {"bold", "faint"}, 23: {"italic"}, 24: {"underline"}, 27: {
 TEXT_CODES = (*range(30, 40), *range(90, 98))
 BACKGROUND_CODES = (*range(40, 50), *range(100, 108))
 RESET_CODE = 0
-DEFAULT_COLOR_DIGIT = 9  # The codes 39 and 49 restore the default colours.
+DEFAULT_COLOR_CODES = (39, 49)  # These restore the default colour of the text and of the background.
+CUSTOM_COLOR_CODES = (38, 48)  # These take their colour from the arguments that follow them.
 INDEXED_COLOR_MODE = 5  # In 38;5;N, the number N is one of a terminal's 256 colours.
 # Of those 256, the named colours and their bright forms come first, then the mixed ones, and then the greys.
 FIRST_MIXED_INDEX = 16
@@ -89,27 +90,14 @@ class Style:
         return " ".join(f"ansi-{name}" for name in names)
 
     def after_escape_code(self, parameters: str) -> "Style":
-        """Return the style after an escape code with these parameters, such as "1;31" for bold and red.
-
-        A colour's code can have arguments, either after semicolons as in 38;5;N or after colons as in 38:5:N.
-        """
+        """Return the style after an escape code with these parameters, such as "1;31" for bold and red."""
         style = self
-        remaining_parameters = iter(parameters.split(";"))
-        for parameter in remaining_parameters:
-            code, *subparameters = parameter.split(":")
-            match subparameters:
-                case []:
-                    # The code takes any arguments from the loop's own iterator, so the loop skips them.
-                    arguments = remaining_parameters
-                case [mode, _color_space, red, green, blue]:  # This is the form 38:2::R:G:B.
-                    arguments = iter([mode, red, green, blue])
-                case _:  # This is a form such as 38:5:N.
-                    arguments = iter(subparameters)
-            style = style._after_code(_parse_number(code), map(_parse_number, arguments))
+        for code, arguments in _codes_with_arguments(parameters):
+            style = style._after_code(code, arguments)
         return style
 
-    def _after_code(self, code: int, arguments: Iterator[int]) -> "Style":
-        """Return the style after one number of an escape code. A colour's code may consume `arguments`."""
+    def _after_code(self, code: int, arguments: list[str]) -> "Style":
+        """Return the style after one number of an escape code. Only a colour's code uses `arguments`."""
         if code == RESET_CODE:
             return Style()
         if code in EFFECTS:
@@ -123,32 +111,59 @@ class Style:
         return self
 
 
+def _codes_with_arguments(parameters: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each code in an escape code's parameters, with its arguments.
+
+    Both "1;38;5;200" and "1;38:5:200" give `(1, [])` and `(38, ["5", "200"])`.
+    """
+    unread_parameters = parameters.split(";")
+    while unread_parameters:
+        code_text, *after_colons = unread_parameters.pop(0).split(":")
+        code = _parse_number(code_text)
+        match after_colons:
+            case [] if code in CUSTOM_COLOR_CODES:  # This is the form 38;5;N or 38;2;R;G;B.
+                count = 2 if _has_indexed_mode(unread_parameters) else 4
+                yield code, unread_parameters[:count]
+                del unread_parameters[:count]
+            case [mode, _color_space, red, green, blue]:  # This is the form 38:2::R:G:B.
+                yield code, [mode, red, green, blue]
+            case _:  # This is a code without arguments, or a form such as 38:5:N.
+                yield code, after_colons
+
+
+def _has_indexed_mode(arguments: list[str]) -> bool:
+    """Return whether the arguments of the code 38 or 48 start with the 5 of the form 38;5;N."""
+    return bool(arguments) and _parse_number(arguments[0]) == INDEXED_COLOR_MODE
+
+
 def _parse_number(parameter: str) -> int:
     """Return the number in a parameter of an escape code. A terminal takes an empty one for 0."""
     return int(parameter) if parameter else 0
 
 
-def _color_of_code(code: int, arguments: Iterator[int]) -> str | None:
-    """Return the name of the colour that a code sets, or None for the default. 31 and 41 give "red".
+def _color_of_code(code: int, arguments: list[str]) -> str | None:
+    """Return the name of the colour that a code sets, or None for the default. 31 and 41 give "red"."""
+    if code in DEFAULT_COLOR_CODES:
+        return None
+    if code in CUSTOM_COLOR_CODES:
+        return _custom_color(arguments)
+    return COLORS[code % 10]  # The tens only choose between text and background, and normal and bright.
 
-    The codes 38 and 48 consume `arguments`: a 5 and an index, or a 2 and the amounts of red, green and blue.
+
+def _custom_color(arguments: list[str]) -> str | None:
+    """Return the name of the colour nearest to the arguments of the code 38 or 48, or None if too few.
+
+    They are a mode and its numbers: 5 and an index, or else 2 and the amounts of red, green and blue. Any
+    unknown mode is read like 2.
     """
-    last_digit = code % 10  # The tens only choose between text and background, and normal and bright.
-    if last_digit < len(COLORS):
-        return COLORS[last_digit]
-    if last_digit == DEFAULT_COLOR_DIGIT:
-        return None
-
-    # Only the codes 38 and 48 remain.
-    mode = next(arguments, None)
-    if mode == INDEXED_COLOR_MODE:
-        index = next(arguments, 0)
+    numbers = [_parse_number(argument) for argument in arguments[1:]]
+    if _has_indexed_mode(arguments):
+        index = numbers[0] if numbers else 0
         return _indexed_color(index)
-    rgb = list(islice(arguments, 3))
-    is_incomplete = len(rgb) < 3
-    if is_incomplete:
+    if len(numbers) < 3:
         return None
-    return _nearest_color(*rgb)
+    red, green, blue = numbers[:3]
+    return _nearest_color(red, green, blue)
 
 
 def _indexed_color(index: int) -> str:

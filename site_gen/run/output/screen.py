@@ -34,11 +34,11 @@ def in_color(printed: str) -> ColoredText:
         elif part.startswith(BACKSPACE):
             screen.backspace(count=len(part))
         elif part == "\n":
-            screen.move_to_row_start(rows_down=1)
+            screen.move_to_next_row()
         elif part == "\r":
-            screen.move_to_row_start(rows_down=0)
+            screen.move_to_row_start(rows_up=0)
         else:
-            screen.move_to_row_start(rows_down=-_rows_up(part))
+            screen.move_to_row_start(rows_up=_rows_up(part))
     return screen.text()
 
 
@@ -103,19 +103,29 @@ class _Screen:
         self.is_at_row_start = False
 
     def backspace(self, count: int) -> None:
-        """Delete the last `count` characters of the current row, unless it holds a check."""
+        """Delete the last `count` characters of the current row, unless it reports a check.
+
+        A check is a line such as "[ok] it converges". The page shows every check, even one that a terminal
+        would erase.
+        """
         line = self.rows[self.cursor_row].line
         # Searching all of a very long row at every backspace would be slow.
-        if not check_in(line.text[:MAX_SEARCHED_CHARACTERS]):
+        reported_check = check_in(line.text[:MAX_SEARCHED_CHARACTERS])
+        if reported_check is None:
             line.text = line.text[:-count]
             del line.styles[-count:]
 
-    def move_to_row_start(self, rows_down: int) -> None:
-        """Move the cursor to the start of a row: a lower one, its own for 0, or a higher one if negative."""
-        self.cursor_row = max(self.cursor_row + rows_down, 0)
+    def move_to_next_row(self) -> None:
+        """Move the cursor to the start of the row below, which is added if the cursor is in the last one."""
+        self.cursor_row += 1
         self.is_at_row_start = True
         if self.cursor_row == len(self.rows):
             self.rows.append(_ScreenRow())
+
+    def move_to_row_start(self, rows_up: int) -> None:
+        """Move the cursor to the start of a higher row, or of its own for 0. It stops at the top row."""
+        self.cursor_row = max(self.cursor_row - rows_up, 0)
+        self.is_at_row_start = True
 
     def text(self) -> ColoredText:
         """Return the text of all rows, apart from blank ones below the cursor."""

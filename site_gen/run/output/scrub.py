@@ -27,6 +27,7 @@ class Scrubber:
 
     def scrub_text(self, text: str) -> str:
         """Return the text with this machine's paths replaced."""
+        # This quick test spares most texts the regex, which then need not even be compiled.
         if not any(path in text for path in self._stand_ins):
             return text
         return self._path_pattern.sub(self._replacement_for, text)

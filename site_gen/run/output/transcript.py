@@ -107,7 +107,8 @@ class Transcript:
                     pending_text.clear()
         yield from self._outputs_for_text(pending_text)
 
-        # Some displays have no marker in the stream. Their "block" names the block at whose end they belong.
+        # The "block" of a display is None if it has a marker, as those above do. Any other display has the
+        # index of the block at whose end it belongs.
         for display in displays.values():
             if display["block"] == block:
                 yield self._output_for_display(display)
@@ -259,23 +260,33 @@ def _printed_rows(stream: Stream) -> list[tuple[bytes, tuple[int, ...]]]:
     The numbers come from a "lines" marker, which the recorder puts only before text that may be a check.
     Other rows get no numbers.
     """
-    rows: list[tuple[bytes, tuple[int, ...]]] = []
+    rows = []
+    row = b""
+    row_line_numbers: tuple[int, ...] = ()
+    # One row can come in several writes, with markers between them.
+    for fragment, line_numbers in _fragments_of_rows(stream):
+        row += fragment
+        if not row_line_numbers:  # The row gets the numbers of its first fragment that has any.
+            row_line_numbers = line_numbers
+        if fragment.endswith((b"\n", b"\r")):
+            rows.append((row, row_line_numbers))
+            row, row_line_numbers = b"", ()
+    if row:  # The last row has no line break.
+        rows.append((row, row_line_numbers))
+    return rows
+
+
+def _fragments_of_rows(stream: Stream) -> Iterator[tuple[bytes, tuple[int, ...]]]:
+    """Yield each stretch of text up to a line break or marker, with the numbers of its "lines" marker."""
     line_numbers: tuple[int, ...] = ()
-    is_last_row_unfinished = False  # One row can come in several writes, with markers between them.
     for piece in stream:
         match piece:
             case ["lines", numbers_in_marker]:
                 line_numbers = tuple(numbers_in_marker)
             case bytes():
-                for text in piece.splitlines(keepends=True):
-                    if is_last_row_unfinished:
-                        earlier_text, earlier_line_numbers = rows.pop()
-                        rows.append((earlier_text + text, earlier_line_numbers or line_numbers))
-                    else:
-                        rows.append((text, line_numbers))
-                    is_last_row_unfinished = not text.endswith((b"\n", b"\r"))
-                    line_numbers = ()  # A marker applies only to the row that follows it.
-    return rows
+                for fragment in piece.splitlines(keepends=True):
+                    yield fragment, line_numbers
+                    line_numbers = ()  # A marker applies only to the fragment that follows it.
 
 
 def _denied_access_in(line: str) -> DeniedAccess | None:

@@ -32,10 +32,11 @@ def _stand_ins_for_home() -> dict[Path, str]:
     """Return the replacements for the builder's home folder, and for its programs and packages in there."""
     home = Path.home()
     stand_ins = {}
+    # These folders are replaced even where the home folder itself is not, as /root/bin is by ~/bin.
     for program_folder in os.get_exec_path():
         if program_folder.startswith(f"{home}/"):
             stand_ins[Path(program_folder)] = program_folder.replace(str(home), "~")
-    stand_ins[Path(site.getuserbase())] = "~/.local"
+    stand_ins[Path(site.getuserbase())] = "~/.local"  # `pip install --user` puts packages there.
 
     # A home such as /home/ann has to be hidden. A short one such as /root is left as it is, since it names
     # nobody, and a demo may print the same text with another meaning.
@@ -48,6 +49,7 @@ def _stand_ins_for_home() -> dict[Path, str]:
 def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
     """Return the replacements for where Python is installed, and for the folders that it imports from."""
     stand_ins = {}
+    # `sys.executable` is the builder's Python, which is not the demo's if the demo has its own environment.
     for python_path in (sys.executable, interpreter.executable, interpreter.standard_library):
         # The prefix of a system's Python, such as /usr, holds much besides Python, so it is left as it is.
         is_system_python = python_path.startswith("/usr/")
@@ -63,5 +65,7 @@ def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
     ]
     for import_folder in import_folders:
         stand_ins[Path(import_folder)] = "."  # A module's file is then shown as numpy/linalg.py, for example.
+
+    # The first loop has covered only the prefix, by which the executable would read "python/bin/python".
     stand_ins[Path(interpreter.executable)] = "python"
     return stand_ins

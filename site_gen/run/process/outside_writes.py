@@ -26,9 +26,10 @@ def outside_write_failure(scratch: ScratchFolder, transcript: Transcript) -> Fai
     changed_paths = scratch.changed_files_outside()
     # The audit hook has logged each file that Python code opened for writing, even one that is gone by now.
     for block, (path, line) in transcript.events["outside_write"]:
-        is_unchanged_input = path in scratch.job.inputs and path not in changed_paths
-        if not is_unchanged_input:
-            return _failure_for_write(scratch, path, block, line)
+        if path in scratch.job.inputs and path not in changed_paths:
+            # This input still has its content, so the download would leave the reader's file as it is.
+            continue
+        return _failure_for_write(scratch, path, block, line)
 
     if changed_paths:  # C code or another program has changed these files, unseen by the audit hook.
         path = changed_paths[0]

@@ -57,7 +57,7 @@ def _opening_imports(script: bytes) -> set[str]:
             continue
         dotted_names = _names_imported_by(statement)
         if not dotted_names:
-            break  # The statement is no import, and could do anything.
+            break  # The statement imports no named module, and could do anything.
         packages = {_top_package(name) for name in dotted_names}
         if not packages.issubset(PRELOADABLE_PACKAGES):
             break  # Any other package could change how the later ones load.
@@ -71,13 +71,15 @@ def _top_package(dotted_name: str) -> str:
 
 
 def _names_imported_by(statement: ast.stmt) -> list[str]:
-    """Return the dotted names that a statement imports. `from a import b` gives "a" and "a.b"."""
+    """Return the dotted names that a statement imports. `from a import b` gives "a" and "a.b".
+
+    The list is empty for a statement that names no module, which includes `from . import b`.
+    """
     if isinstance(statement, ast.Import):
         return [alias.name for alias in statement.names]
-    if isinstance(statement, ast.ImportFrom):
-        module = str(statement.module)  # `from . import b` has no module, and gives "None".
-        members = [f"{module}.{alias.name}" for alias in statement.names]
-        return [module, *members]
+    if isinstance(statement, ast.ImportFrom) and statement.module:
+        members = [f"{statement.module}.{alias.name}" for alias in statement.names]
+        return [statement.module, *members]
     return []
 
 

@@ -106,7 +106,11 @@ def run_job(
     start_time_ns = time.time_ns()
     with scratch_for(job) as scratch:
         sandbox = sandbox_for(job.policy, config.interpreter, root)
+        # `populate` writes the job's files, and returns the request that tells the demo's process what to
+        # run.
         request = scratch.populate(sandbox)
+        # That process prints markers, such as one between two blocks, and opens each with this random text.
+        marker_token = request["token"]
         # We open the log before the run, since the demo could put a link to any other file in its place.
         with (scratch.top_folder / LOG).open("x+b") as log_file:
             outcome = launch_and_monitor(config, request, job.limits, control)
@@ -114,7 +118,7 @@ def run_job(
 
         scrubber = Scrubber(stand_ins_for(scratch.top_folder, scratch.folder, config.interpreter))
         try:
-            transcript = Transcript(outcome.printed, log, request["token"], scrubber)
+            transcript = Transcript(outcome.printed, log, marker_token, scrubber)
             result = _complete_result(scratch, outcome, transcript, packages)
             if _has_used_programs(transcript):
                 result = replace(result, programs_hash=programs_hash(unchanged_since_ns=start_time_ns))
