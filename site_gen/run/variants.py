@@ -74,13 +74,15 @@ def _with_finished_variants(runs: Runs, variant_runs: dict[Run, tuple[Demo, Choi
     problems = list(runs.problems)
     for run, (demo, choice) in variant_runs.items():
         match run.take_outcome(demo):
+            case None:  # The variant is still running.
+                continue
             case Problem() as start_problem:
                 problems.append(start_problem)
             case Result(failure=failure) if failure and failure.is_interrupted:
                 problems.append(interruption_problem(demo, choice, failure))
             case Result() as result:
                 default_result = runs.results[demo.name]
-                # Asserts count as checks of a variant only if they do so in the default run.
+                # If the default run prints its checks, the asserts of a variant do not count as checks.
                 results_by_demo[demo.name][choice] = without_asserts_if_checks_are_printed(
                     result, default_result
                 )

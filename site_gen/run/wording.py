@@ -41,30 +41,35 @@ class BareCode:
 
 
 def code_of(job: Job) -> BareCode:
-    """Return the hash and the lines of a job's code without its wording.
+    """Return the key and the lines of a job's code without its wording, that is, comments and docstrings.
 
-    If the wording may matter to the run, return the job's own key, which no other wording shares.
+    If the run might read its wording, return the key of the whole job, which changes with any edit.
     """
-    code_with_wording = BareCode(job.key, lines=())
     try:
         script_code = _bare_code_of_script(job.script, job.block_lines, job.blocks_with_value)
     except RecursionError:  # `ast.unparse` cannot follow an expression of hundreds of terms.
-        return code_with_wording
-    if script_code is None:
-        return code_with_wording
+        script_code = None
+    if script_code is None or _helper_may_read_wording(job):
+        # This key fits only the very same script, so no lines are needed to renumber a result.
+        return BareCode(job.key, lines=())
 
-    helper_sources = [content for path, content in job.inputs.items() if path.endswith(".py")]
-    if any(INTROSPECTION.search(source) for source in helper_sources):
-        return code_with_wording
-
-    # An edit of the wording moves the lines at which blocks start, so those are hashed as zeros.
+    # A new comment moves the lines at which blocks start. Zeros keep only the number of blocks in the key.
     zeroed_block_lines = tuple(0 for _ in job.block_lines)
     job_without_script = replace(job, script=b"", block_lines=zeroed_block_lines)
     return BareCode(hash_of(script_code.key, job_without_script.key), script_code.lines)
 
 
+def _helper_may_read_wording(job: Job) -> bool:
+    """Return whether a Python file among a job's inputs could read the script's docstrings or lines."""
+    helper_sources = [content for path, content in job.inputs.items() if path.endswith(".py")]
+    return any(INTROSPECTION.search(source) for source in helper_sources)
+
+
 def with_new_wording(result: Result, old_code: BareCode, new_code: BareCode, job: Job) -> Result:
-    """Return the result of an earlier job with the same code, with the lines and names that `job` has."""
+    """Return an earlier job's result with the line numbers and the names of asserts that `job` has.
+
+    The two jobs have the same code, so `old_code.lines[i]` has moved to `new_code.lines[i]`.
+    """
 
     def new_line(old_line: int) -> int:
         """Return the new number of the last line of code that is at or above an old line."""
@@ -89,28 +94,40 @@ def with_new_wording(result: Result, old_code: BareCode, new_code: BareCode, job
 def _bare_code_of_script(
     script: bytes, block_lines: tuple[int, ...], blocks_with_value: tuple[int, ...]
 ) -> BareCode | None:
-    """Return the hash and the lines of a script's code, or None if that code could look at the wording.
+    """Return the key and the lines of a script without its comments and docstrings.
 
+    Return None if the script's code could read those, as through `__doc__`.
     `block_lines` has the first line of each block. `blocks_with_value` display their last expression.
     """
     tree = ast.parse(script)
-    nodes = list(ast.walk(tree))
+
     # A statement belongs to the last block that starts at or above its line.
     statement_blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
     displayed_statements = _last_statements_of(blocks_with_value, tree.body, statement_blocks)
 
-    # A string that is a statement of its own is wording, unless a cell displays it.
-    for statement in [*tree.body, *_docstrings_that_nothing_reads(nodes)]:
-        if statement not in displayed_statements:
-            _erase_text_if_string(statement)
+    nodes = list(ast.walk(tree))
+    _erase_docstrings(tree, nodes, displayed_statements)
     bare_source = ast.unparse(tree).encode(errors="backslashreplace")
     if INTROSPECTION.search(bare_source):
         return None
 
-    node_lines = _first_and_last_lines(nodes)
+    # `ast.unparse` loses three things that a result depends on, so the key has them too: escapes like `\d`,
+    # of which Python warns, the block of each statement, and which pieces of code share a line.
     escape_sequences = list(_escape_sequences(script, nodes))
-    key = hash_of(bare_source, escape_sequences, statement_blocks, _ranks_of(node_lines))
+    node_lines = _first_and_last_lines(nodes)
+    relative_lines = _ranks_of(node_lines)
+    key = hash_of(bare_source, escape_sequences, statement_blocks, relative_lines)
     return BareCode(key, lines=tuple(sorted(set(node_lines))))
+
+
+def _erase_docstrings(tree: ast.Module, nodes: list[ast.AST], displayed_statements: list[ast.stmt]) -> None:
+    """Empty the top-level strings and unread docstrings of a tree, apart from those that a cell displays.
+
+    `nodes` are all the nodes of the tree. They are changed in place, and none is added or removed.
+    """
+    for statement in [*tree.body, *_docstrings_that_nothing_reads(nodes)]:
+        if statement not in displayed_statements:
+            _erase_text_if_string(statement)
 
 
 def _last_statements_of(
@@ -134,11 +151,13 @@ def _ranks_of(lines: list[int]) -> list[int]:
 
 
 def _erase_text_if_string(statement: ast.stmt) -> None:
-    """Empty a statement in place if it is only a string, as a docstring is."""
-    match statement:
-        case ast.Expr(value=ast.Constant(value=str()) as string):
-            string.value = ""
-            statement.end_lineno = statement.lineno  # The number of its lines is part of the wording too.
+    """If a statement is only a string, as a docstring is, turn it into an empty string of one line."""
+    if not isinstance(statement, ast.Expr):
+        return
+    expression = statement.value
+    if isinstance(expression, ast.Constant) and isinstance(expression.value, str):
+        expression.value = ""
+        statement.end_lineno = statement.lineno
 
 
 def _first_and_last_lines(nodes: list[Any]) -> list[int]:
@@ -157,8 +176,8 @@ def _first_and_last_lines(nodes: list[Any]) -> list[int]:
 def _escape_sequences(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
     """Yield the escape sequences in the lines of a script's constants and f-strings, as they were typed.
 
-    They count as code, since Python warns of an unknown one, and the page shows that warning. The syntax
-    tree has lost them, so they are read from the source.
+    Python warns of an unknown escape, and the page shows that warning, so an edit of one needs a new run.
+    Escapes after a constant in its line are yielded too, which at worst causes a needless run.
     """
     has_backslash = b"\\" in script
     if not has_backslash:
@@ -167,6 +186,7 @@ def _escape_sequences(script: bytes, nodes: list[ast.AST]) -> Iterator[bytes]:
     for node in nodes:
         if not isinstance(node, ast.Constant | ast.JoinedStr):
             continue
+        # The syntax tree has lost the escapes, so they are read from the source.
         node_lines = script_lines[node.lineno - 1 : node.end_lineno]
         node_and_rest_of_line = b"\n".join(node_lines)[node.col_offset :]
         is_raw_string = node_and_rest_of_line.startswith((b"r", b"R"))
@@ -180,13 +200,13 @@ def _docstrings_that_nothing_reads(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
     A library may read the docstring of any function or object that it is given. So methods, decorated
     functions, and those that are passed as values are left out.
     """
-    use_counts = Counter[str]()
-    call_counts = Counter[str]()
+    mention_counts = Counter[str]()  # Both `f()` and `map(f, x)` mention `f`.
+    call_counts = Counter[str]()  # Of those two, only `f()` calls `f`.
     nodes_in_classes: set[ast.AST] = set()
     for node in nodes:
         match node:
             case ast.Name(id=name):
-                use_counts[name] += 1
+                mention_counts[name] += 1
             case ast.Call(func=ast.Name(id=name)):
                 call_counts[name] += 1
             case ast.ClassDef():
@@ -196,6 +216,6 @@ def _docstrings_that_nothing_reads(nodes: list[ast.AST]) -> Iterator[ast.stmt]:
     for function in functions:
         if function.decorator_list or function in nodes_in_classes:
             continue
-        is_only_called = use_counts[function.name] == call_counts[function.name]
-        if is_only_called:
+        every_mention_is_call = mention_counts[function.name] == call_counts[function.name]
+        if every_mention_is_call:
             yield function.body[0]

@@ -5,8 +5,9 @@ import os
 import platform
 import re
 import shlex
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import jinja2
@@ -155,26 +156,28 @@ def _free_demo_name(
 
     `entry_keys` and `demo_names` are those that the dictionary has already, casefolded.
     """
-
-    def is_free(name: str) -> bool:
-        """Return whether a demo of this name would clash with no module, entry or other demo."""
+    candidates = _demo_name_candidates(key)
+    while True:
+        name = next(candidates)
         # The page of the demo NAME has the same address as an entry with the key NAME-demo.
         if hides_module(name) or f"{name}-demo".casefold() in entry_keys:
-            return False
-        if name.casefold() in demo_names:
-            return _is_left_over(root, key, name, demos_dir)
-        return True
-
-    for name in (key, f"{key}_demo"):
-        if is_free(name):
+            continue
+        if name.casefold() not in demo_names:
             return name
-    number = 2
-    while not is_free(f"{key}_demo{number}"):
-        number += 1
-    return f"{key}_demo{number}"
+        # An interrupted attempt to add this very entry may have written its demo, which is then used.
+        if _is_from_interrupted_attempt(root, key, name, demos_dir):
+            return name
 
 
-def _is_left_over(root: Path, key: str, demo_name: str, demos_dir: str) -> bool:
+def _demo_name_candidates(key: str) -> Iterator[str]:
+    """Yield KEY, KEY_demo, KEY_demo2, KEY_demo3 and so on, without end."""
+    yield key
+    yield f"{key}_demo"
+    for number in count(2):
+        yield f"{key}_demo{number}"
+
+
+def _is_from_interrupted_attempt(root: Path, key: str, demo_name: str, demos_dir: str) -> bool:
     """Return whether a demo is the one that an interrupted `new_entry` wrote for this key."""
     path = f"{demos_dir}/{demo_name}.py"
     new_files = _entry_files(key, demo_name, demos_dir, is_sample=False)

@@ -59,12 +59,11 @@ def formula_at(text: str, start: int, end: int = sys.maxsize, loose: bool = Fals
     for pattern in patterns:
         match = pattern.match(text, start, end)
         if match:
-            # A pattern has a named group for the TeX of each kind of delimiter, and that group matches last.
-            tex_group_name = match.lastgroup
-            assert tex_group_name
-            tex = match[tex_group_name].strip()
+            # The TeX is in one of three groups, depending on the delimiters that stand around it.
+            groups = match.groupdict()
+            tex = groups.get("dollars") or groups.get("brackets") or groups["environment"]
             is_display = pattern in (DISPLAY_MATH, ANY_ENVIRONMENT)
-            return FoundFormula(tex, is_display, match.start(), match.end())
+            return FoundFormula(tex.strip(), is_display, match.start(), match.end())
     return None
 
 

@@ -45,10 +45,12 @@ class Macro:
 
     @property
     def definition(self) -> str:
-        r"""The macro written as a `\newcommand`."""
+        r"""The macro written as a `\newcommand`, such as `\newcommand{\norm}[2][p]{\|#2\|_#1}`."""
+        name_in_braces = "{\\" + self.name + "}"
+        body_in_braces = "{" + self.body + "}"
         count_option = f"[{self.argument_count}]" if self.argument_count else ""
         default_option = "" if self.default is None else f"[{self.default}]"
-        return rf"\newcommand{{\{self.name}}}{count_option}{default_option}{{{self.body}}}"
+        return r"\newcommand" + name_in_braces + count_option + default_option + body_in_braces
 
     def body_parts(self, arguments: Sequence[str]) -> list[str]:
         """Return the pieces of the body, with these arguments in place of its parameters.

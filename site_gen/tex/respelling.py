@@ -143,28 +143,31 @@ def _move_math_out_of_text(tex: str) -> str:
 
     For example, `\text{if $x$ is}` gives `\text{if }{x}\text{ is}`.
     """
-    # This stack has the token that opened each group: `{`, `\text{`, or `$` for a formula inside a text.
     openers: list[str] = []
-
-    def replace_token(match: re.Match[str]) -> str:
-        """Return what stands for the next token, and keep track of the open groups."""
-        token = match[0]
-        innermost_opener = openers[-1] if openers else ""
-        is_in_text = innermost_opener.startswith(r"\text")
-        if token == "$" and innermost_opener == "$":  # The formula ends, and the text around it opens again.
-            openers.pop()
-            text_opener = openers[-1]
-            return "}" + text_opener
-        if token == "$" and is_in_text:  # The text ends, and a group for the formula opens.
-            openers.append("$")
-            return "}{"
-        if token.startswith(r"\smash") and is_in_text:
-            return ""  # The command is dropped, and its argument stays as text.
-        if token == "{" or token.startswith(r"\text"):
-            openers.append(token)
-        elif token == "}" and openers:
-            openers.pop()
-        return token
-
-    with_math_outside = TEXT_OR_DOLLAR.sub(replace_token, tex)
+    with_math_outside = TEXT_OR_DOLLAR.sub(lambda match: _replace_token(match[0], openers), tex)
     return EMPTY_TEXT_COMMAND.sub("", with_math_outside)
+
+
+def _replace_token(token: str, openers: list[str]) -> str:
+    r"""Return what stands for a formula's next token, since math-core accepts no math inside a text.
+
+    `openers` is a stack, which this function updates, of the token that began each open group: `{`,
+    `\text{`, or `$` for a formula inside a text.
+    """
+    innermost_opener = openers[-1] if openers else ""
+    is_in_text = innermost_opener.startswith(r"\text")
+    if token == "$" and is_in_text:  # `\text{if $` becomes `\text{if }{`.
+        openers.append("$")
+        return "}{"
+    if token == "$" and innermost_opener == "$":  # `x$ is}` becomes `x}\text{ is}`.
+        openers.pop()
+        text_opener = openers[-1]
+        return "}" + text_opener
+    if token.startswith(r"\smash") and is_in_text:
+        return ""  # Our definition of `\smash` is math, so only its argument can stay in a text.
+
+    if token == "{" or token.startswith(r"\text"):
+        openers.append(token)
+    elif token == "}" and openers:
+        openers.pop()
+    return token

@@ -74,15 +74,16 @@ class Typesetter:
         # Too many problems have stopped the checking, so no macro is known to work.
         self.refused_macro_names.update(macro.name for macro in macros)
 
-    def _respell_bodies(self, macros: list[Macro]) -> dict[str, str]:
+    def _respell_bodies(self, macros_to_check: list[Macro]) -> dict[str, str]:
         """Return the bodies of these and of the built-in macros as math-core needs them, keyed by name.
 
         A macro is refused if its body is past a limit, such as that on its length or its depth.
         """
-        # math-core is not given fragments such as `\be` for `\begin{equation}`, so they are written out.
+        # A body may use a fragment: a macro that is no formula by itself, like `\be` for `\begin{equation}`.
+        # Fragments are not among `macros_to_check`, so each use of one is replaced by the fragment's TeX.
         fragments = {name: macro for name, macro in self._macros.items() if macro.is_fragment}
         bodies = dict(BUILT_IN_BODIES)
-        for macro in macros:
+        for macro in macros_to_check:
             try:
                 body = respell_for_math_core(expand(macro.body, fragments))
                 check_brackets(body)
@@ -109,10 +110,12 @@ class Typesetter:
 
     def _convert_together(self, formulas: tuple[Formula, ...]) -> list[str]:
         """Return math-core's MathML for all formulas. Raise `TexError` for the first that has an error."""
+        tried_formulas = []
         expanded_formulas = []
         total_length = 0
         try:
             for index, (tex, is_display) in enumerate(formulas):
+                tried_formulas.append((tex, is_display))
                 expanded_tex = self.without_macros(tex)
                 expanded_formulas.append((expanded_tex, is_display))
                 total_length += len(expanded_tex)
@@ -120,10 +123,8 @@ class Typesetter:
                     raise TexError(index, f"this text's formulas grow past {MAX_TOTAL_LENGTH:,} characters")
             return self._converter.convert_all(expanded_formulas)
         except (LatexError, UnexpandableFormula) as error:
-            # The error does not say which formula has it, so the suspects are tried one by one.
-            # They are the expanded formulas and the next one, whose expansion may have failed.
-            suspect_formulas = formulas[: len(expanded_formulas) + 1]
-            errors = self.errors_in(suspect_formulas)
+            # The error does not say which formula has it, so each one is tried again alone.
+            errors = self.errors_in(tried_formulas)
             if errors:
                 raise errors[0] from None
             # No formula fails alone, so the error is reported at the first.

@@ -141,7 +141,7 @@ def _blocks_whose_figures_differ_in_script(
         # The comparison is then left to the notebook's replay.
         return
 
-    order_may_differ = _figures_may_move(demo, page_result)
+    order_may_differ = _figures_may_appear_in_other_blocks(demo, page_result)
     remaining_figures = iter(replayed_figures)
     for block, page_figures in zip(demo.script.blocks, page_figures_by_block, strict=True):
         if order_may_differ:
@@ -156,8 +156,9 @@ def _blocks_whose_figures_differ_in_notebook(
     demo: Demo, page_result: Result, replay: Replay
 ) -> Iterator[Block]:
     """Yield each block with a still picture on the page that the replayed notebook shows nowhere."""
-    if _figures_may_move(demo, page_result):
-        # A notebook shows a figure unfinished if it spans blocks, so only the script's replay is compared.
+    if _figures_may_appear_in_other_blocks(demo, page_result):
+        # A notebook would show such a figure before a later block has finished it. So the figures are
+        # compared only in the replay of the script.
         return
     replayed_pictures = _displayed_pictures(replay)
     for block, page_figures in zip(demo.script.blocks, _figures_by_block(page_result), strict=True):
@@ -166,7 +167,7 @@ def _blocks_whose_figures_differ_in_notebook(
             yield block
 
 
-def _figures_may_move(demo: Demo, page_result: Result) -> bool:
+def _figures_may_appear_in_other_blocks(demo: Demo, page_result: Result) -> bool:
     """Return whether a replay may show a figure earlier or later than the page does.
 
     In a plain script, a figure can stay open after its block. The page then shows it at the block that last

@@ -22,11 +22,11 @@ class SiteMirror(ThreadingHTTPServer):
         self.site_url = site_url
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
-    def download(self, file: Path) -> bytes:
+    def served_content(self, file: Path) -> bytes:
         """Return a file's content, with a script's or notebook's public URLs redirected to this server."""
         content = file.read_bytes()
-        may_be_script_or_notebook = file.parent == self.site_dir / "terms"
-        if not (self.site_url and may_be_script_or_notebook):
+        downloads_folder = self.site_dir / "terms"  # The demos' scripts and notebooks lie directly in it.
+        if not self.site_url or file.parent != downloads_folder:
             return content
         public_url = f"{self.site_url}terms/"
         local_url = f"{self.url}terms/"
@@ -44,7 +44,7 @@ class _MirrorHandler(SimpleHTTPRequestHandler):
             return
         self.send_response(HTTPStatus.OK)
         self.end_headers()
-        self.wfile.write(self.server.download(file))
+        self.wfile.write(self.server.served_content(file))
 
     def log_message(self, *_: Any) -> None:
         """Log nothing, since the requests are of no interest to the user."""

@@ -1,9 +1,17 @@
 """Divides what a downloaded script printed among the blocks of its page."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from site_gen.run.checks import check_in
 from site_gen.run.output.comparison import comparable_lines
+
+
+class _ExpectedOutput(NamedTuple):
+    """What one block printed for the page."""
+
+    lines: list[str]
+    varies: bool  # Whether the block may print something else in another run.
 
 
 def lines_by_block(
@@ -19,65 +27,62 @@ def lines_by_block(
     # The whole texts are compared first, since a line can run from one block into the next.
     if lines == comparable_lines("".join(page_outputs)):
         return dict(enumerate(expected_by_block))
-    return _divide_lines(lines, expected_by_block, block_varies)
+    blocks = [
+        _ExpectedOutput(expected_lines, block_varies[index])
+        for index, expected_lines in enumerate(expected_by_block)
+    ]
+    return _divide_lines(lines, blocks)
 
 
-def _divide_lines(
-    lines: list[str], expected_by_block: list[list[str]], block_varies: list[bool]
-) -> dict[int, list[str]]:
+def _divide_lines(lines: list[str], blocks: list[_ExpectedOutput]) -> dict[int, list[str]]:
     """Return the lines keyed by block index, by looking for each block's expected lines in turn.
 
     Extra lines between two blocks go to the earlier one.
     """
-    printing_blocks = [
-        block
-        for block, expected_lines in enumerate(expected_by_block)
-        if expected_lines or block_varies[block]
-    ]
-    if not printing_blocks:
+    printing_indexes = [index for index, block in enumerate(blocks) if block.lines or block.varies]
+    if not printing_indexes:
         return {0: lines}  # No block should print anything, so the first one is blamed.
 
-    actual_by_block: dict[int, list[str]] = defaultdict(list)
-    cursor = 0  # The lines before this index have been given to blocks.
-    owner_of_extra_lines = printing_blocks[0]
-    for block in printing_blocks:
-        expected_lines = expected_by_block[block]
-        if block_varies[block]:
-            # Only its checks are sure to come again, so the block takes the lines up to its last check.
-            check_count = sum(1 for line in expected_lines if check_in(line))
-            end = _index_after_checks(lines, cursor, check_count)
-        else:
-            start = _start_of_block(block, lines, cursor, expected_by_block, block_varies)
-            if start is not None:
-                actual_by_block[owner_of_extra_lines] += lines[cursor:start]
-                cursor = start
-            end = cursor + len(expected_lines)
-        actual_by_block[block] += lines[cursor:end]
-        owner_of_extra_lines = block
-        cursor = end
-    actual_by_block[owner_of_extra_lines] += lines[cursor:]
-    return actual_by_block
+    lines_by_index: dict[int, list[str]] = defaultdict(list)
+    previous_index = printing_indexes[0]  # The first block also gets any extra lines before its own.
+    previous_end = 0
+    for index in printing_indexes:
+        start, end = _span_of_block(blocks[index], blocks[index + 1 :], lines, previous_end)
+        lines_by_index[previous_index] += lines[previous_end:start]
+        lines_by_index[index] += lines[start:end]
+        previous_index = index
+        previous_end = end
+    lines_by_index[previous_index] += lines[previous_end:]
+    return lines_by_index
 
 
-def _start_of_block(
-    block_index: int,
-    lines: list[str],
-    cursor: int,
-    expected_by_block: list[list[str]],
-    block_varies: list[bool],
-) -> int | None:
-    """Return the index in `lines`, from `cursor` on, at which a block's expected lines start, or None."""
+def _span_of_block(
+    block: _ExpectedOutput, later_blocks: list[_ExpectedOutput], lines: list[str], cursor: int
+) -> tuple[int, int]:
+    """Return where a block's output starts and ends in `lines`, at or after the index `cursor`."""
+    if block.varies:
+        # The block may print other text, but as many checks as on the page. So it ends with the last of them.
+        check_count = sum(1 for line in block.lines if check_in(line))
+        return cursor, _index_after_checks(lines, cursor, check_count)
+
     # A short block could match by chance inside the output of one that varies. So it is first looked for
-    # together with the blocks after it, up to the next that varies.
-    lines_until_varying_block: list[str] = []
-    for index in range(block_index, len(expected_by_block)):
-        if block_varies[index]:
+    # together with the blocks after it.
+    start = _find_lines(lines, block.lines + _lines_until_varying_block(later_blocks), cursor)
+    if start is None:
+        start = _find_lines(lines, block.lines, cursor)
+    if start is None:  # The block has printed something else, which we take to be the next lines.
+        start = cursor
+    return start, start + len(block.lines)
+
+
+def _lines_until_varying_block(blocks: list[_ExpectedOutput]) -> list[str]:
+    """Return the lines of all blocks that come before the first one that varies."""
+    lines: list[str] = []
+    for block in blocks:
+        if block.varies:
             break
-        lines_until_varying_block += expected_by_block[index]
-    start = _find_lines(lines, lines_until_varying_block, cursor)
-    if start is not None:
-        return start
-    return _find_lines(lines, expected_by_block[block_index], cursor)
+        lines += block.lines
+    return lines
 
 
 def _index_after_checks(lines: list[str], start: int, check_count: int) -> int:
@@ -98,11 +103,12 @@ def _find_lines(lines: list[str], sought_lines: list[str], start: int) -> int | 
     if lines[start : start + len(sought_lines)] == sought_lines:
         return start  # This is the usual case, which needs no search.
     # Searching one text is faster than comparing lists at each index.
-    # The empty strings put a line break at both ends, so that only whole lines match.
+    # The lines "a" and "b" become "\na\nb\n", so that only whole lines match.
     text = "\n".join(["", *lines[start:], ""])
     sought_text = "\n".join(["", *sought_lines, ""])
     offset = text.find(sought_text)
     if offset < 0:
         return None
+    # Each line before the match begins with one line break. The match's own, at `offset`, is not counted.
     skipped_line_count = text.count("\n", 0, offset)
     return start + skipped_line_count

@@ -27,6 +27,10 @@ SCRIPT_VARIATION = Variation(hash_seed=1, time_zone="EAST-14", listing_order="as
 NOTEBOOK_VARIATION = Variation(hash_seed=2, time_zone="WEST+12", listing_order="descending")
 VARIATIONS = (SCRIPT_VARIATION, NOTEBOOK_VARIATION)
 NO_REQUIREMENTS = Requirements(python="", dependencies=(), tools="")
+# A replay may write this many times the demo's limit on files, and some megabytes more.
+FILES_LIMIT_FACTOR = 4
+EXTRA_FILES_MB = 50
+READER_FOLDER = "reader"  # This stands for the new folder in which a reader saves a download.
 VALUES_MIME_TYPE = "application/x-quotable-values"
 DISPLAY_VALUES_CODE = f"""{Path(WORKER, "recording/values.py").read_text()}
 import json, IPython.display
@@ -228,11 +232,11 @@ def _replay_job(
         timeout=demo.limits.timeout + 60,
         memory_gib=demo.limits.memory_gib + 1,
         # The inputs that a download fetches count as written files.
-        files_mb=demo.limits.files_mb * 4 + 50,
+        files_mb=demo.limits.files_mb * FILES_LIMIT_FACTOR + EXTRA_FILES_MB,
     )
     return Job(
         name=demo.name,
-        path=f"reader/{demo.name}.py",
+        path=f"{READER_FOLDER}/{demo.name}.py",
         script=script,
         inputs=other_files,
         block_lines=(1,),  # The only block starts at line 1.

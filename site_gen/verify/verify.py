@@ -51,17 +51,24 @@ def verify(options: BuildOptions, names: Collection[str], built: Stamp | None = 
         if demo.name not in published_dictionary.demos:
             raise UsageError(f"'{demo.name}' belongs to a draft, so it has no downloads yet")
 
-    with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
-        default_runs = runner.run(demos)
-        runs = with_variants(default_runs, demos, runner, force=lambda demo: False, wait_for_all=True)
-    runs = runs_with_offered_files(published_dictionary, runs)
-
+    runs = _runs_behind_pages(demos, published_dictionary, options)
     with serve_mirror(stamp.site_dir, settings.url) as mirror:
         downloads = _downloads(demos, runs, _quotation_places_by_demo(published_dictionary), mirror)
         problems = [*runs.problems, *_verify_downloads(downloads, options)]
     if problems:
         raise Problems(problems)
     return len(demos)
+
+
+def _runs_behind_pages(demos: list[Demo], dictionary: Dictionary, options: BuildOptions) -> Runs:
+    """Return the demos' default runs and variants, with only those files that their pages offer.
+
+    A build returns no results, so we ask the runner, which normally finds them all in its cache.
+    """
+    with open_runner(options.root, options.progress, options.jobs, options.scheduler) as runner:
+        default_runs = runner.run(demos)
+        runs = with_variants(default_runs, demos, runner, force=lambda demo: False, wait_for_all=True)
+    return runs_with_offered_files(dictionary, runs)
 
 
 def _downloads(
@@ -88,7 +95,7 @@ def _downloads(
                 quotation_places={},  # Quoted values are compared only for the default run.
                 mirror=mirror,
                 choice=choice,
-                variation=variation,
+                script_variation=variation,
             )
 
 
@@ -130,7 +137,7 @@ class _Download:
     quotation_places: QuotationPlaces
     mirror: SiteMirror
     choice: Choice | None = None  # The value of a parameter, if it is not the default.
-    variation: Variation = SCRIPT_VARIATION
+    script_variation: Variation = SCRIPT_VARIATION  # A script runs with this hash seed and time zone.
 
     @property
     def name(self) -> str:
@@ -167,27 +174,29 @@ class _Download:
 
     def problems(self, host: Host) -> list[Problem]:
         """Run this download, and return its differences from the page."""
-        demo = self.demo
         if not self.file.is_file():
-            return [Problem(Place(demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
+            return [Problem(Place(self.demo.path), f"the site lacks its {self.kind}; run 'site-gen build'")]
 
+        demo = self._demo_with_access_to_mirror()
         other_files = {}
         if not self.mirror.site_url:
             # A download cannot fetch its inputs from a site without a URL, so the reader supplies them.
             other_files = {demo.download_path(path): content for path, content in demo.inputs.items()}
-        # The sandbox has to let the download fetch its inputs from the mirror.
-        policy = replace(demo.policy, local_port=self.mirror.server_port)
-        demo = replace(demo, policy=policy)
 
-        download = self.mirror.download(self.file)
+        file_content = self.mirror.served_content(self.file)
         if self.kind == "notebook":
-            replay = replay_notebook(demo, self.page_result, download, other_files, host)
+            replay = replay_notebook(demo, self.page_result, file_content, other_files, host)
         else:
-            script = self._with_choice(download)
-            replay = replay_script(demo, self.page_result, script, other_files, host, self.variation)
+            script = self._with_parameter_edited(file_content)
+            replay = replay_script(demo, self.page_result, script, other_files, host, self.script_variation)
         return list(differences(demo, self.page_result, self.quotation_places, replay, self.description))
 
-    def _with_choice(self, script: bytes) -> bytes:
+    def _demo_with_access_to_mirror(self) -> Demo:
+        """Return the demo with a sandbox that lets the download fetch its inputs from the mirror."""
+        policy = replace(self.demo.policy, local_port=self.mirror.server_port)
+        return replace(self.demo, policy=policy)
+
+    def _with_parameter_edited(self, script: bytes) -> bytes:
         """Return a downloaded script as a reader would edit it to give a parameter this download's value."""
         if not self.choice:
             return script

@@ -63,7 +63,8 @@ class AuditHook:
                 handlers[event](*arguments)
 
         sys.addaudithook(on_audit)
-        after_import("shutil", self.watch_which)
+        # `shutil.which` raises no audit event, but its answer makes the demo's result depend on PATH.
+        after_import("shutil", self.log_searches_for_programs)
 
     def handlers_by_event(self, *, allows_network: bool) -> dict[str, Callable[..., None]]:
         """Return the method that handles each of Python's audit events. It takes the event's arguments."""
@@ -93,7 +94,7 @@ class AuditHook:
             }
         return handlers
 
-    def watch_which(self, shutil: Any) -> None:
+    def log_searches_for_programs(self, shutil: Any) -> None:
         """Patch `shutil.which` to log that the demo depends on which programs are on PATH."""
         original_which = shutil.which
 

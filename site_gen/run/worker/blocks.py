@@ -23,11 +23,13 @@ def statements_by_block(tree: ast.Module, request: Request) -> Iterator[tuple[in
 
 def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[str]]:
     """Return the script's code with recorder calls, and the names that its last block surely assigns."""
+    blocks_that_display_value = request["has_value"]
+    blocks_that_may_raise = request["may_raise"]
     prologue = _prologue_of(tree)
     body: list[ast.stmt] = []
-    assigned_names: list[str] = []  # These are the names that the previous block surely assigns.
-    for block, statements in statements_by_block(tree, request):
-        if block in request["has_value"]:
+    names_of_latest_block: list[str] = []  # The block that was last added to `body` surely assigns these.
+    for block_index, statements in statements_by_block(tree, request):
+        if block_index in blocks_that_display_value:
             statements[-1] = _wrap_to_display_value(statements[-1])
 
         # The docstring and the imports from `__future__` have to come before any call of the recorder.
@@ -36,17 +38,17 @@ def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[s
         if not other_statements:
             continue
 
-        if block > 0:  # The recorder starts in block 0, so that block needs no call.
-            body.append(_enter_block_call(block, assigned_names, at=other_statements[0]))
-        if block in request["may_raise"]:
+        if block_index > 0:  # The recorder starts in block 0, so that block needs no call.
+            body.append(_enter_block_call(block_index, names_of_latest_block, at=other_statements[0]))
+        if block_index in blocks_that_may_raise:
             body.append(_wrap_to_display_errors(other_statements))
-            assigned_names = []  # An exception could skip any of the block's assignments.
+            names_of_latest_block = []  # An exception could skip any of the block's assignments.
         else:
             body += other_statements
-            assigned_names = names_assigned_by(other_statements)
+            names_of_latest_block = names_assigned_by(other_statements)
 
     module = ast.Module(body=body, type_ignores=[])
-    return compile(module, request["script"], "exec", dont_inherit=True), assigned_names
+    return compile(module, request["script"], "exec", dont_inherit=True), names_of_latest_block
 
 
 def _prologue_of(tree: ast.Module) -> list[ast.stmt]:

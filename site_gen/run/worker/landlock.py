@@ -166,6 +166,7 @@ def _with_copy_fallback(rename: Callable[..., None]) -> Callable[..., None]:
             has_folder_fds = any(folder_fds.values())
             if error.errno != errno.EXDEV or has_folder_fds:
                 raise
+            # The copy is made in the target's folder, within which Landlock does allow `rename`.
             _move_by_copying(os.fsdecode(src), os.fsdecode(dst), rename)
 
     return move

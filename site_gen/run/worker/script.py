@@ -32,14 +32,14 @@ def run(request: Request, loaded_at_start: set[str]) -> None:
     landlock.allow_moves()
     # We read the script before the audit hook exists, since the hook would log that the demo has read it.
     source = Path(request["script"]).read_bytes()
-    audit_hook = AuditHook(request, log)
+    audit_hook = AuditHook(request, log)  # Creating the hook installs it, so it also watches Jupyter.
 
     if request["jupyter_input"]:
         _run_in_jupyter(request, loaded_at_start, log)
-        exit_code: object = 0
+        teardown.exit_with(0, scratch)
     else:
         exit_code = execute(request, source, log, audit_hook, loaded_at_start)
-    teardown.exit_with(exit_code, scratch)
+        teardown.exit_with(exit_code, scratch)
 
 
 def _write_stack_on_signal(stack_file: str) -> None:

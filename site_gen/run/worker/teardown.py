@@ -54,11 +54,13 @@ def at_exit() -> None:
         if is_status_known and not _finalization_has_effects():
             _exit_without_finalization()
 
-    # A module that the fork server has frozen may keep a file of the demo open, so Python's exit has to
-    # be able to collect it.
+    # The fork server has hidden its modules from the garbage collector. One of them may hold an open file
+    # of the demo, which Python's exit closes only if it can collect that module.
     gc.unfreeze()
+    if not is_status_known:
+        return  # Only `exit_with` notes the scratch folder, by which the demo's variables are recognized.
     # Plain Python finalizes none of a script's variables while a thread still runs in it, so neither do we.
-    if is_status_known and not _demo_runs_in_a_thread():
+    if not _demo_runs_in_a_thread():
         _schedule_leftover_finalizer()
 
 
@@ -93,9 +95,12 @@ class _LeftoverFinalizer:
     """
 
     def __del__(self) -> None:
-        """Call the `__del__` of each object that the demo's variables still lead to."""
+        """Finalize each object that the demo's variables still lead to.
+
+        Python's exit deletes this object after it has collected garbage, and before it clears the libraries.
+        """
         for obj in _objects_reachable_from_demo():
-            # This C function marks the object as finalized, so that Python does not call `__del__` again.
+            # This C function calls the object's `__del__`, and keeps Python from calling that a second time.
             _call_finalizer(ctypes.py_object(obj))
 
 

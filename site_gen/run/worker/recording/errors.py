@@ -24,21 +24,23 @@ def watch_threads(log: Log, folder: str) -> None:
 
 
 def watch_processes(log: Log, folder: str) -> None:
-    """Log each uncaught exception of a `multiprocessing` child as an error of the demo.
+    """Log each uncaught exception of a `multiprocessing` child as an error of the demo."""
+    after_import("multiprocessing.process", lambda module: _log_errors_of(module.BaseProcess, log, folder))
 
-    Every child of `multiprocessing` begins in `_bootstrap`, which calls `run` and prints its exception.
+
+def _log_errors_of(process_class: Any, log: Log, folder: str) -> None:
+    """Patch multiprocessing's `BaseProcess` so that an exception in a child's `run` method is logged.
+
+    A subclass may override `run`, so we patch `_bootstrap`, in which every child begins and calls its `run`.
     """
+    original_bootstrap = process_class._bootstrap
 
-    def patch_bootstrap(module: Any) -> None:
-        original_bootstrap = module.BaseProcess._bootstrap
+    def bootstrap(process: Any, *arguments: Any, **options: Any) -> Any:
+        """Start a child process as usual, but with a `run` method that logs its exception."""
+        process.run = _with_error_logging(process.run, log, folder)
+        return original_bootstrap(process, *arguments, **options)
 
-        def bootstrap(process: Any, *arguments: Any, **options: Any) -> Any:
-            process.run = _with_error_logging(process.run, log, folder)
-            return original_bootstrap(process, *arguments, **options)
-
-        module.BaseProcess._bootstrap = bootstrap
-
-    after_import("multiprocessing.process", patch_bootstrap)
+    process_class._bootstrap = bootstrap
 
 
 def _with_error_logging(run: Callable[[], None], log: Log, folder: str) -> Callable[[], None]:

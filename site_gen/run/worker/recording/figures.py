@@ -30,8 +30,9 @@ class FigureRecord:
     block: int
     contents: list[weakref.ref[Any]]  # What was plotted in the figure.
     file: str = ""  # The file in which the demo saved the figure.
-    is_shown: bool = False  # A shown figure stays on the page, whatever becomes of its file.
-    is_current: bool = True  # Nothing at all has changed since, not even a title.
+    # The picture of a figure that was shown is permanent. That of one that was only saved goes with its file.
+    is_permanent: bool = False
+    is_up_to_date: bool = True  # Nothing at all has changed since, not even a title.
 
 
 @dataclass
@@ -55,8 +56,8 @@ class Figures:
     ) -> None:
         """Begin to watch Matplotlib for the demo that runs in `folder`.
 
-        `display` puts a bundle on the page and returns an id, with which `withdraw` takes it off again.
-        `running_lines` returns the script's lines that are on the stack.
+        `display` puts an output such as `{"image/png": ...}` on the page. It returns an id, with which
+        `withdraw` takes the output off again. `running_lines` returns the script's lines on the stack.
         """
         self.folder = folder
         self.is_notebook = is_notebook
@@ -65,11 +66,11 @@ class Figures:
         self.running_lines = running_lines
 
         # These dictionaries are keyed by figure. They are weak, so that they keep no figure alive.
-        self.creating_lines = weakref.WeakKeyDictionary[Any, list[int]]()
+        self.lines_that_created = weakref.WeakKeyDictionary[Any, list[int]]()
         self.last_drawings = weakref.WeakKeyDictionary[Any, LastDrawing]()
-        self.records = weakref.WeakKeyDictionary[Any, FigureRecord]()
-        # We note the `number` of each figure that a block leaves open, since closing the figure removes it.
-        self.pyplot_numbers = weakref.WeakKeyDictionary[Any, int]()
+        self.records = weakref.WeakKeyDictionary[Any, FigureRecord]()  # A record tells of the latest picture.
+        # A closed figure no longer has its pyplot `number`, so we keep that of each figure that is left open.
+        self.numbers_when_left_open = weakref.WeakKeyDictionary[Any, int]()
 
         self.current_block = 0
         self.records_by_file: dict[str, FigureRecord] = {}
@@ -97,18 +98,19 @@ class Figures:
         @functools.wraps(original_init)
         def init_and_note(figure: Any, *arguments: Any, **options: Any) -> None:
             original_init(figure, *arguments, **options)
-            self.creating_lines[figure] = self.running_lines()
+            self.lines_that_created[figure] = self.running_lines()
 
-        def show(figure: Any, warn: bool = True) -> None:
+        def show_unless_open(figure: Any, warn: bool = True) -> None:
             """Show a figure now, unless pyplot has it open. Every open figure is shown later anyway."""
             if figure not in _open_figures():
                 self.show(figure)
 
         figure_class.__init__ = init_and_note
-        savefig = _keeping_stale_flag(figure_class.savefig)
+        # Saving a figure or adjusting its layout must not make its picture on the page count as outdated.
+        savefig = _without_counting_as_change(figure_class.savefig)
         figure_class.savefig = self._savefig_that_notes(savefig, matplotlib=module.mpl)
-        figure_class.tight_layout = _keeping_stale_flag(figure_class.tight_layout)
-        figure_class.show = show
+        figure_class.tight_layout = _without_counting_as_change(figure_class.tight_layout)
+        figure_class.show = show_unless_open
 
     def _savefig_that_notes(self, original_savefig: Any, matplotlib: Any) -> Any:
         """Return a version of `Figure.savefig` that notes the saved file, and writes reproducible SVGs."""
@@ -151,7 +153,7 @@ class Figures:
         pyplot.savefig = savefig
         pyplot.FigureManagerBase.show = lambda _: None  # The original would warn that Agg has no window.
 
-    def note_if_changed(self, figure: Any) -> None:
+    def update_last_drawing(self, figure: Any) -> None:
         """If a figure has changed, assign it to the current block and mark its picture as outdated."""
         last_drawing = self.last_drawings.get(figure)
         # Matplotlib sets `stale` at every change, but drawing clears it, so we also compare what is plotted.
@@ -164,17 +166,20 @@ class Figures:
         self.last_drawings[figure] = LastDrawing(self.current_block, plotted_artists(figure))
         figure.stale = False  # The flag then tells us of the next change.
         if figure in self.records:
-            self.records[figure].is_current = False
+            self.records[figure].is_up_to_date = False
 
-    def valid_record_of(self, figure: Any) -> FigureRecord | None:
-        """Return the record of a figure's picture, if the page still has it and it shows the same data."""
-        self.note_if_changed(figure)
+    def record_with_same_data(self, figure: Any) -> FigureRecord | None:
+        """Return the record of a figure's picture on the page, or None if none shows its present data.
+
+        A title or a label may have changed since. The record's `is_up_to_date` is false in that case.
+        """
+        self.update_last_drawing(figure)  # This call clears `is_up_to_date` after any change of the figure.
         record = self.records.get(figure)
         if not record or record.contents != plotted_artists(figure):
             return None
-        is_only_saved = bool(record.file) and not record.is_shown
-        if is_only_saved and not os.path.exists(record.file):
-            return None  # The picture has left the page with its file.
+        depends_on_file = bool(record.file) and not record.is_permanent
+        if depends_on_file and not os.path.exists(record.file):
+            return None  # The demo has deleted the file, so the page will not show this picture.
         return record
 
     def note_saved(self, figure: Any, target: Any) -> None:
@@ -203,70 +208,84 @@ class Figures:
 
     def display_saved_figure(self, figure: Any, path: str) -> None:
         """Put a saved figure on the page if it is saved for the first time, changed or in a better format."""
-        record = self.valid_record_of(figure)
-        if self.last_drawings[figure].block != self.current_block:
-            self.spans_blocks = True  # This block saves a figure that an earlier one has drawn.
+        record = self.record_with_same_data(figure)
+        self.note_if_drawn_in_earlier_block(figure)
 
-        if record is None or not record.file:  # What the figure plots is saved for the first time.
-            self.display_file(figure, path, replaced_record=record)
-        elif not record.is_current:  # The earlier file shows another state of the figure, so both stay.
+        if record is None or (record.file and not record.is_up_to_date):
+            # The figure has other data, or has changed since it was saved, so any earlier picture stays.
             self.display_file(figure, path, replaced_record=None)
-        elif _picture_type(path) and not _picture_type(record.file):  # A PNG replaces a PDF, for example.
+            return
+
+        is_first_file = not record.file  # So far, the figure has only been shown.
+        has_better_format = _is_showable(path) and not _is_showable(record.file)
+        if is_first_file or has_better_format:
             self.display_file(figure, path, replaced_record=record)
+
+    def note_if_drawn_in_earlier_block(self, figure: Any) -> None:
+        """Set `spans_blocks` if the figure was last drawn on before the current block."""
+        if self.last_drawings[figure].block != self.current_block:
+            self.spans_blocks = True
 
     def display_file(self, figure: Any, path: str, replaced_record: FigureRecord | None) -> None:
         """Display the file in which a figure was saved, in place of the picture of `replaced_record`."""
-        overwritten_record = self.records_by_file.get(path)
-        replaces_shown_picture = replaced_record is not None and replaced_record.is_shown
-        self.records_by_file[path] = self.display_figure(figure, file=path, is_shown=replaces_shown_picture)
+        is_permanent = replaced_record.is_permanent if replaced_record else False
+        new_record = self.display_figure(figure, file=path, is_permanent=is_permanent)
         if replaced_record:
             self.withdraw(replaced_record.display_id)
-        # A picture that was only saved, and never shown, leaves the page when its file is overwritten.
-        if overwritten_record and not overwritten_record.is_shown:
-            self.withdraw(overwritten_record.display_id)
+        self.withdraw_overwritten_picture(path)
+        self.records_by_file[path] = new_record
 
-    def show(self, figure: Any, *, if_changed: bool = False, if_not_in_cell: bool = False) -> None:
-        """Put a figure on the page for good. By default, a picture that is there already is not repeated.
+    def withdraw_overwritten_picture(self, path: str) -> None:
+        """Take the earlier picture of an overwritten file off the page, unless it is permanent."""
+        record = self.records_by_file.get(path)
+        if record and not record.is_permanent:
+            self.withdraw(record.display_id)
 
-        With `if_changed`, it is repeated after any change, even a new title. With `if_not_in_cell`, it is
-        repeated if it was shown outside the running cell.
+    def show(self, figure: Any, *, if_changed: bool = False, also_in_this_cell: bool = False) -> None:
+        """Put a figure on the page for good. A picture of the same data is repeated only if a flag is set.
+
+        `if_changed` repeats it after any change, even a new title. `also_in_this_cell` repeats it if it was
+        shown outside the running cell.
         """
-        record = self.valid_record_of(figure)
-        if (
-            record is None
-            or (if_changed and not record.is_current)
-            or (if_not_in_cell and self.is_shown_outside_cell(record))
-        ):
+        record = self.record_with_same_data(figure)
+        if record is None:
             self.show_new_picture(figure)
-        else:  # The page already has a picture that is good enough.
-            self.keep_on_page(figure, record)
+            return
+
+        repeats_for_change = if_changed and not record.is_up_to_date
+        repeats_for_cell = also_in_this_cell and self.is_shown_outside_cell(record)
+        if repeats_for_change or repeats_for_cell:
+            self.show_new_picture(figure)
+        else:
+            self.make_permanent(figure, record)
 
     def is_shown_outside_cell(self, record: FigureRecord) -> bool:
         """Return whether a record's picture was shown, but is not among the running cell's displays."""
-        return record.is_shown and record.display_id not in self.display_ids_in_cell
+        return record.is_permanent and record.display_id not in self.display_ids_in_cell
 
     def show_new_picture(self, figure: Any) -> None:
         """Draw a figure and put it on the page for good, unless it is empty."""
         has_content = len(figure.get_children()) > 1  # Even an empty figure has its background as a child.
         if has_content or self.animations.animation_of(figure):
-            self.display_figure(figure, is_shown=True)
+            self.display_figure(figure, is_permanent=True)
 
-    def keep_on_page(self, figure: Any, record: FigureRecord) -> None:
-        """Make the picture of a figure that was only saved stay on the page, even if its file is deleted."""
-        if record.is_shown:
+    def make_permanent(self, figure: Any, record: FigureRecord) -> None:
+        """Make a picture that is on the page stay there, even if the demo deletes its file."""
+        if record.is_permanent:
             return
+        # The old display depends on the file, whereas the new one holds a copy of the picture.
         self.withdraw(record.display_id)
-        new_record = self.display_figure(figure, file=record.file, is_shown=True, block=record.block)
+        new_record = self.display_figure(figure, file=record.file, is_permanent=True, block=record.block)
         self.records_by_file[record.file] = new_record
 
     def display_figure(
-        self, figure: Any, *, is_shown: bool, file: str = "", block: int | None = None
+        self, figure: Any, *, is_permanent: bool, file: str = "", block: int | None = None
     ) -> FigureRecord:
         """Display a figure's picture in `block`, by default the figure's own, and return its record.
 
-        `file` is where the figure was saved, if it was. `is_shown` is false if the demo has only saved it.
+        `file` is where the figure was saved, if it was. A picture that `is_permanent` outlasts that file.
         """
-        bundle = self.figure_bundle(figure, is_shown=is_shown, file=file)
+        bundle = self.figure_bundle(figure, is_permanent=is_permanent, file=file)
         if block is None:
             block = self.block_of(figure)
         if block == self.current_block:
@@ -275,13 +294,23 @@ class Figures:
             display_id = self.display(bundle, block)  # The picture goes to the end of that earlier block.
         self.display_ids_in_cell.add(display_id)
 
-        was_left_open = figure in self.pyplot_numbers
-        if was_left_open and not self.is_notebook:
-            # In a script, a figure counts as left open only in the blocks that have no picture of it.
-            self.left_open.discard((block, self.pyplot_numbers[figure]))
-        record = FigureRecord(display_id, block, plotted_artists(figure), file, is_shown)
+        if not self.is_notebook:
+            # In a script, a figure counts as left open only by the blocks that have no picture of it.
+            self.forget_left_open(figure, block)
+        record = FigureRecord(display_id, block, plotted_artists(figure), file, is_permanent)
         self.records[figure] = record
         return record
+
+    def note_left_open(self, figure: Any) -> None:
+        """Note that the current block leaves a figure open, and keep its number for `forget_left_open`."""
+        self.numbers_when_left_open[figure] = figure.number
+        self.left_open.add((self.current_block, figure.number))
+
+    def forget_left_open(self, figure: Any, block: int) -> None:
+        """Take back the note that a block has left a figure open, if there is one."""
+        if figure in self.numbers_when_left_open:
+            figure_number = self.numbers_when_left_open[figure]
+            self.left_open.discard((block, figure_number))
 
     def block_of(self, figure: Any) -> int:
         """Return the running cell in a notebook, and in a script the block that last drew on a figure."""
@@ -289,12 +318,13 @@ class Figures:
             return self.current_block
         return self.last_drawings[figure].block
 
-    def figure_bundle(self, figure: Any, *, is_shown: bool, file: str = "") -> Bundle:
-        """Return a figure's picture, its description, and the script's lines that created it.
+    def figure_bundle(self, figure: Any, *, is_permanent: bool, file: str = "") -> Bundle:
+        """Return a figure's description, the script's lines that created it, and its picture or file name.
 
-        `file` is where the figure was saved, if it was. `is_shown` is false if the demo has only saved it.
+        `file` is where the figure was saved, if it was. If a page can show that file, the bundle only names
+        it. A picture that `is_permanent` has to outlast its file, so its bundle also gets the file's content.
         """
-        bundle: Bundle = {LINES: json.dumps(self.creating_lines.get(figure, []))}
+        bundle: Bundle = {LINES: json.dumps(self.lines_that_created.get(figure, []))}
         if file:
             bundle[SAVED_AS] = os.path.relpath(file, self.folder)
         description = _figure_description(figure)
@@ -304,8 +334,7 @@ class Figures:
         mime_type_of_file = _picture_type(file)
         if mime_type_of_file is None:  # There is no file, or a page cannot show its format.
             bundle.update(self.drawn_picture(figure))
-        elif is_shown:
-            # The file's name is not enough for a shown picture, which stays even if its file is deleted.
+        elif is_permanent:
             bundle[mime_type_of_file] = Path(file).read_bytes()
         figure.stale = False  # Our own drawing does not count as a change of the figure.
         return bundle
@@ -318,13 +347,14 @@ class Figures:
         return {"image/png": figure_png(figure)}
 
     def redraw(self, figure: Any) -> Bundle:
-        """Return a new picture of a figure for a display that is updated, and count the figure as shown."""
-        self.note_if_changed(figure)
-        # The record has no display id, since the caller puts the picture into displays of its own.
+        """Return a new picture of a figure, with which the caller updates displays, and count it as shown."""
+        # Changes so far are noted first, since they would otherwise mark the new record as outdated.
+        self.update_last_drawing(figure)
+        # The record has no display id, since this method displays nothing itself.
         self.records[figure] = FigureRecord(
-            display_id="", block=self.current_block, contents=plotted_artists(figure), is_shown=True
+            display_id="", block=self.current_block, contents=plotted_artists(figure), is_permanent=True
         )
-        return self.figure_bundle(figure, is_shown=True)
+        return self.figure_bundle(figure, is_permanent=True)
 
     def show_and_close(self) -> None:
         """Show and close each open figure, as `plt.show()` does."""
@@ -336,25 +366,28 @@ class Figures:
     def close_block(self, *, defers_figures: bool = False) -> None:
         """Note the figures that are left open at the end of a block, since a download has to handle those.
 
-        In a notebook, also show and close them, unless the block `defers_figures` to the next one.
+        In a notebook, also show and close them, unless the block `defers_figures` to the next one. In a
+        script, an open figure does not count if the page already has a picture of its data.
         """
-        for figure in _open_figures():
-            # A notebook's cell is meant to close all its figures. In a script, a figure counts as left
-            # open only if it has no picture yet, since a later block may still finish it.
-            if self.is_notebook or not self.valid_record_of(figure):
-                self.pyplot_numbers[figure] = figure.number
-                self.left_open.add((self.current_block, figure.number))
-        if self.is_notebook and not defers_figures:
-            self.show_and_close()
+        if self.is_notebook:
+            for figure in _open_figures():
+                self.note_left_open(figure)
+            if not defers_figures:
+                self.show_and_close()
+        else:
+            for figure in _open_figures():
+                is_on_page = self.record_with_same_data(figure) is not None
+                if not is_on_page:
+                    self.note_left_open(figure)
 
     def finish(self) -> None:
         """Show each open figure that has no picture yet, at the end of the script."""
         for figure in _open_figures():
-            if not self.valid_record_of(figure):
+            if not self.record_with_same_data(figure):
                 self.show(figure)
 
 
-def _keeping_stale_flag(method: Any) -> Any:
+def _without_counting_as_change(method: Any) -> Any:
     """Return a version of a figure's method that leaves the figure's `stale` flag as it was.
 
     That flag tells us of a change, but Matplotlib also sets it for a new layout, and even for saving.
@@ -362,6 +395,7 @@ def _keeping_stale_flag(method: Any) -> Any:
 
     @functools.wraps(method)
     def call_and_restore_flag(figure: Any, *arguments: Any, **options: Any) -> Any:
+        """Call the method and restore `stale`, which we would take for a sign that the demo has drawn."""
         was_stale = figure.stale
         return_value = method(figure, *arguments, **options)
         figure.stale = was_stale
@@ -398,6 +432,11 @@ def _axes_description(axes: Any) -> str:
 def _picture_type(file: str) -> str | None:
     """Return the MIME type of a picture file that a page can show, or None."""
     return PICTURES.get(Path(file).suffix.lower())
+
+
+def _is_showable(file: str) -> bool:
+    """Return whether a page can show a file as a picture, as it can a PNG but not a PDF."""
+    return _picture_type(file) is not None
 
 
 def _open_figures() -> list[Any]:

@@ -53,37 +53,41 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
 
     pillow = import_module("PIL.Image")
     matplotlib_animation = import_module("matplotlib.animation")
-    frames: list[Any] = []
 
     class FrameCollector(matplotlib_animation.PillowWriter):  # type: ignore[misc,name-defined]
-        """A writer for `animation.save` that fills the list `frames` in place of a file."""
+        """A writer that keeps images. For each frame, `save` calls `note_progress` and then `grab_frame`."""
 
-        frame_number = 0
-        stride = 1  # With a stride of 3, every third frame is kept.
+        def __init__(self, max_frames: int) -> None:
+            super().__init__()
+            self.max_frames = max_frames
+            self.frames: list[Any] = []
+            self.frame_number = 0
+            self.stride = 1  # With a stride of 3, every third frame is kept.
 
         def note_progress(self, frame_number: int, frame_count: int | None) -> None:
             """Note which frame Matplotlib is about to grab, and choose the stride."""
             self.frame_number = frame_number
             if frame_count:  # An endless animation has no count.
-                self.stride = math.ceil(frame_count / max_frames)
+                self.stride = math.ceil(frame_count / self.max_frames)
 
         def grab_frame(self, **options: Any) -> None:
-            """Keep or skip the current frame. Raise `StopIteration` to end the saving at `max_frames`."""
+            """Keep or skip the frame that `note_progress` has announced, and stop `save` at the limit."""
             if self.frame_number % self.stride == 0:
                 png = io.BytesIO()
                 self.fig.savefig(png, format="png", dpi=self.dpi, **options)
                 image = pillow.open(png).convert("RGB")
-                frames.append(image.quantize(method=pillow.Quantize.FASTOCTREE))  # A GIF has 256 colours.
-            if len(frames) == max_frames:
-                raise StopIteration
+                self.frames.append(image.quantize(method=pillow.Quantize.FASTOCTREE))  # GIF has 256 colours.
+            if len(self.frames) == self.max_frames:
+                raise StopIteration  # Only an exception can end the saving of an endless animation.
 
         def finish(self) -> None:
             """Write no file."""
 
-    collector = FrameCollector()
+    collector = FrameCollector(max_frames)
     animation._fig.canvas.draw_idle = lambda: None  # Otherwise each frame is drawn twice.
     with suppress(StopIteration):
         animation.save(os.devnull, collector, progress_callback=collector.note_progress)
+    frames = collector.frames
     if not frames:  # The animation's iterator of frames is used up.
         still_png = figure_png(animation._fig)
         frames.append(pillow.open(io.BytesIO(still_png)))

@@ -76,20 +76,17 @@ class Recorder:
         original_write = stream.write
 
         def mark_and_write(text: str) -> Any:
-            # A check is a printed line with a mark like [ok] or [FAIL]. Most texts have no bracket at all.
-            if isinstance(text, str) and "[" in text:
-                may_be_check = "ok]" in text or "fail" in text.lower()
-                if may_be_check:
-                    self.mark_output("lines", self.lines_on_stack())
+            """Write text. If it may be a check, first tell the builder which lines of code print it."""
+            # A check has a label like [ok] or [FAIL]. This test is rough, and the builder makes an exact one.
+            may_be_check = isinstance(text, str) and "[" in text and ("ok]" in text or "fail" in text.lower())
+            if may_be_check:
+                self.mark_output("lines", self.lines_on_stack())
             return original_write(text)
 
         stream.write = mark_and_write
 
     def watch_warnings(self) -> None:
-        """Patch Python's warnings so that one about the script logs that the demo has seen its own source.
-
-        The demo can catch such a warning and print its line number, which even a new comment would change.
-        """
+        """Have the demo run again after any edit, if Python warns about a line of its script."""
         # Python creates one of these objects for each warning that it shows, or that the demo catches.
         message_class: Any = warnings.WarningMessage
         original_init = message_class.__init__
@@ -97,9 +94,14 @@ class Recorder:
         def init_and_log(warning: warnings.WarningMessage, *arguments: Any, **options: Any) -> None:
             original_init(warning, *arguments, **options)
             if warning.filename == self.script:
-                self.log.record("own_source", value=True)
+                # The demo could print the warning's line number, which even a new comment would change.
+                self.require_rerun_after_any_edit()
 
         message_class.__init__ = init_and_log
+
+    def require_rerun_after_any_edit(self) -> None:
+        """Tell the builder not to reuse this run's result even if only a comment or a docstring changes."""
+        self.log.record("own_source", value=True)
 
     def lines_on_stack(self) -> list[int]:
         """Return the numbers of the script's lines that are running, from the outermost to the innermost.
@@ -126,13 +128,14 @@ class Recorder:
         """
         # The process id keeps the id unique, since a forked child counts through the same numbers.
         display_id = f"{os.getpid()}-{next(self.display_numbers)}"
-        self.update_display(display_id, bundle, block)
+        self.set_display_content(display_id, bundle, block)
         if block is None:
+            # The log has only the display's content. A marker places it after all that is printed so far.
             self.flush_stdout()
             self.mark_output("display", display_id)
         return display_id
 
-    def update_display(
+    def set_display_content(
         self, display_id: str, bundle: Mapping[str, str | bytes], block: int | None = None
     ) -> None:
         """Log what the display with this id shows, in place of anything that it showed before."""
@@ -178,13 +181,15 @@ class Recorder:
         """End the current block, which has assigned the variables `assigned_names`, and begin `block`."""
         if self.is_in_forked_child():
             return
-        self.figures.close_block(defers_figures=self.current_block in self.blocks_deferring_figures)
+        leaves_figures_to_next_block = self.current_block in self.blocks_deferring_figures
+        self.figures.close_block(defers_figures=leaves_figures_to_next_block)
         self.log_written_files()
         self.note_values(assigned_names, is_last_block=False)
         self.flush_stdout()
 
         self.current_block = block
         self.figures.current_block = block
+        # The builder divides both the printed output and the log into blocks, so each needs the boundary.
         self.mark_output("block", block)
         self.log.record("block", block)
 

@@ -37,6 +37,15 @@ class Compiler(CachingCompiler):
         """Return whether code that IPython handles is the running cell, and not, say, a magic's argument."""
         return source.strip() == self.cell_source.strip()
 
+    def set_running_cell(self, source: str, statements: list[ast.stmt]) -> None:
+        """Have `ast_parse` give these statements of the script when IPython asks it to parse `source`."""
+        self.cell_source = source
+        self.cell_statements = statements
+
+    def has_one_line_cell(self) -> bool:
+        """Return whether the running cell is a single line of the script."""
+        return "\n" not in self.cell_source
+
     def ast_parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> ast.AST:
         """Return the syntax tree of some code. For the running cell, it has the script's own statements."""
         if self.is_running_cell(source):
@@ -64,32 +73,40 @@ class Publisher(DisplayPublisher):
     shell: Any
 
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
-        """Show the forms in `data`, which are keyed by MIME type, or update earlier displays with them.
+        """Show the forms in `data`, which are keyed by MIME type, or with `update=True` only update displays.
 
-        A display can have a name, as in `display(x, display_id="loss")`. Publishing under a name replaces
-        the earlier displays of that name, except that a new figure leaves them alone.
+        A display can have a name, as in `display(x, display_id="loss")`, by which it is updated later.
         """
         recorder: Recorder = self.shell.recorder
-        is_update = options.get("update")
         name = self._display_name_in(options)
-        # These are the ids of the displays with this name. We append to the shell's own list.
-        display_ids: list[str] = self.shell.displays_by_name.setdefault(name, []) if name else []
         figure = self._figure_in(data)
 
-        if figure is not None and not is_update:
+        if options.get("update"):
+            bundle = bundle_of(data) if figure is None else recorder.figures.redraw(figure)
+            self._update_displays_named(name, bundle)
+        elif figure is not None:
             # A figure that is on the page already appears again if it has changed or is in another cell.
-            recorder.figures.show(figure, if_changed=True, if_not_in_cell=True)
+            recorder.figures.show(figure, if_changed=True, also_in_this_cell=True)
             record = recorder.figures.records.get(figure)
             if record:  # An empty figure is not shown, and has no record.
-                display_ids.append(record.display_id)
-            return
+                self._name_display(record.display_id, name)
+        else:
+            bundle = bundle_of(data)
+            # As in Jupyter, a new display also gives its content to the earlier displays of the same name.
+            self._update_displays_named(name, bundle)
+            display_id = recorder.display(bundle)
+            self._name_display(display_id, name)
 
-        bundle = bundle_of(data) if figure is None else recorder.figures.redraw(figure)
-        for display_id in display_ids:
-            recorder.update_display(display_id, bundle)
-        if not is_update:
-            new_display_id = recorder.display(bundle)
-            display_ids.append(new_display_id)
+    def _update_displays_named(self, name: str | None, bundle: Bundle) -> None:
+        """Replace the content of each display that has this name, if a name is given."""
+        if name:
+            for display_id in self.shell.displays_by_name.get(name, []):
+                self.shell.recorder.set_display_content(display_id, bundle)
+
+    def _name_display(self, display_id: str, name: str | None) -> None:
+        """Remember a display under the name that the demo has given it, if any."""
+        if name:
+            self.shell.displays_by_name.setdefault(name, []).append(display_id)
 
     def _display_name_in(self, options: dict[str, Any]) -> str | None:
         """Return a display's name, if any, which IPython passes as `transient={"display_id": name}`."""
@@ -132,14 +149,17 @@ class Shell(InteractiveShell):
     unexpected_errors: list[BaseException]
     last_error: BaseException | None = None
 
+    def reset_for_cell(self, *, may_raise: bool) -> None:
+        """Forget the last cell's exception, and note whether the next cell is allowed to raise one."""
+        self.may_raise = may_raise
+        self.last_error = None
+
     def transform_cell(self, raw_cell: str) -> str:
         """Return a cell with its magics turned into Python."""
         compiler: Any = self.compile
-        has_several_lines = "\n" in compiler.cell_source
-        if compiler.is_running_cell(raw_cell) and has_several_lines:
-            # This cell's magics became Python when the script was read. That would not be enough for a
-            # cell of one line, in which even a bare name like `ls` can be a magic.
-            return raw_cell
+        if compiler.is_running_cell(raw_cell) and not compiler.has_one_line_cell():
+            return raw_cell  # This cell's magics became Python when the script was read.
+        # In a cell of one line, even a bare name like `ls` can be a magic, so IPython has to look again.
         python_source: str = super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
         return python_source
 
@@ -197,30 +217,29 @@ def run_cells(
     script_lines = decode_source(source).split("\n")
     magics_by_block = dict(request["cell_magics"])
 
-    assigned_names: list[str] = []
+    names_of_latest_cell: list[str] = []  # The cell that ran last has surely assigned these.
     for block, statements in statements_by_block(tree, request):
         if block not in request["has_value"] and _is_constant(statements[-1]):
             statements.pop()  # IPython would display a docstring or a Markdown cell as the block's value.
         if not statements:
             continue
         if block > 0:  # The recorder starts in the first block.
-            recorder.enter_block(block, assigned_names)
+            recorder.enter_block(block, names_of_latest_cell)
 
-        compiler.cell_source = _source_of_statements(statements, script_lines)
-        compiler.cell_statements = statements
-        shell.may_raise = block in request["may_raise"]
-        shell.last_error = None
+        cell_source = _source_of_statements(statements, script_lines)
+        # IPython takes a cell as text. Our compiler swaps in the statements, which have the script's lines.
+        compiler.set_running_cell(cell_source, statements)
+        shell.reset_for_cell(may_raise=block in request["may_raise"])
         cell_magics = magics_by_block.get(block, "")
-        shell.run_cell(cell_magics + compiler.cell_source, store_history=True)
+        shell.run_cell(cell_magics + cell_source, store_history=True)
 
         if shell.unexpected_errors:
             raise shell.unexpected_errors[0]
         if _may_display_docstrings(shell):
-            # This event makes the builder run the demo again even if only a docstring or a comment changes.
-            recorder.log.record("own_source", value=True)
-        # A cell that has raised may have stopped before any of its assignments.
-        assigned_names = [] if shell.last_error else names_assigned_by(statements)
-    return assigned_names
+            recorder.require_rerun_after_any_edit()
+        # A cell that was allowed to raise, and did, may have stopped before any of its assignments.
+        names_of_latest_cell = [] if shell.last_error else names_assigned_by(statements)
+    return names_of_latest_cell
 
 
 def _may_display_docstrings(shell: Any) -> bool:
@@ -305,10 +324,12 @@ def _let_capture_take_figures(shell: Any, recorder: Recorder) -> None:
         return shell.display_pub is not our_publisher
 
     def display_or_capture(bundle: Bundle, block: int | None = None) -> str:
+        """Put a bundle on the page and return its display id, or hand it to `%%capture` and return ""."""
         if not is_capturing():
             return recorder.display(bundle, block)
-        shell.display_pub.publish(bundle)
-        return ""  # What is captured is not on the page, so it has no display id.
+        capturing_publisher = shell.display_pub
+        capturing_publisher.publish(bundle)
+        return ""
 
     def capture_open_figures() -> None:
         """Show the figures that a captured cell leaves open, before the magic puts our publisher back."""

@@ -33,14 +33,17 @@ def quotable_values(variables: dict[str, Any]) -> Iterator[tuple[str, tuple[str,
 
 
 def _kind_and_text(value: Any) -> tuple[str, str] | None:
-    """Return a value's kind and text, such as `("float 0.5", "0.5")`, or None if prose cannot quote it."""
+    """Return a value's kind and the text that prose shows for it, or None if prose cannot quote it.
+
+    The builder rebuilds the value from its kind, which for a number is its type and its exact digits.
+    """
     kind = _kind_of(value)
     if not kind:
         return None
     text = _text_of(value)
     if len(text) > MAX_VALUE_LENGTH:
         return None
-    return kind, _as_plain_string(text)
+    return kind, _as_plain_string(text)  # A `__format__` method may have returned a subclass of `str`.
 
 
 def _as_plain_string(string: str) -> str:
@@ -60,7 +63,8 @@ def _kind_of(value: Any) -> str | None:
     """Return what the builder needs to format a value, or None if prose cannot quote it.
 
     This "kind" is "str", a number's type and exact digits such as "float 0.5", or "custom" if only the
-    object itself can apply a format. A subclass counts as its base unless it overrides `__format__`.
+    object itself can apply a format. The builder can imitate only a `__format__` that it knows, so that
+    method decides the kind.
     """
     format_method: object = type(value).__format__
     numpy = sys.modules.get("numpy")  # A demo that has not imported a module has no value of its types.
@@ -73,11 +77,11 @@ def _kind_of(value: Any) -> str | None:
         reads_as_its_content = format(value) == _as_plain_string(value)
         return "str" if reads_as_its_content else "custom"
 
-    number_kind = _number_kind(value)
+    number_kind = _number_type_and_digits(value)
     if number_kind:
         return number_kind
     if isinstance(value, enum.Enum) and format_method is enum.Enum.__format__:
-        return "str"
+        return "str"  # A plain enum applies a format to its text, such as "Color.RED", as a string does.
     if isinstance(value, str | enum.Enum):
         return "custom"  # This string or enum has a `__format__` of its own.
     return None
@@ -103,10 +107,11 @@ def _numpy_scalar_kind(value: Any, numpy: Any) -> str | None:
     return _kind_of(python_type(value))
 
 
-def _number_kind(value: Any) -> str | None:
+def _number_type_and_digits(value: Any) -> str | None:
     """Return a number's type and digits, such as "int 3" or "Fraction 1/3", or None for other values.
 
-    A subclass counts as its base if it has the same `__format__`, whatever its own `__repr__` gives.
+    The builder formats a plain number of that type, so a subclass counts only if it inherits `__format__`.
+    A number with a `__format__` of its own gives "custom".
     """
     format_method: object = type(value).__format__
     if format_method is int.__format__:
@@ -120,8 +125,10 @@ def _number_kind(value: Any) -> str | None:
     # A demo that has not imported a module has no value of its types.
     decimal = sys.modules.get("decimal")
     if decimal and format_method is decimal.Decimal.__format__:
-        return f"Decimal {decimal.Decimal(value)} {decimal.getcontext().rounding}"
+        rounding_mode = decimal.getcontext().rounding  # A format such as `.2f` rounds by this mode.
+        return f"Decimal {decimal.Decimal(value)} {rounding_mode}"
     fractions = sys.modules.get("fractions")
+    # Before Python 3.12, `Fraction` has the `__format__` of `object`, so the type has to be tested too.
     if fractions and isinstance(value, fractions.Fraction) and format_method is fractions.Fraction.__format__:
         return f"Fraction {value.numerator}/{value.denominator}"
 
