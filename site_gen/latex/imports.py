@@ -15,21 +15,28 @@ def plan_import(writer: ImportWriter, files: Sequence[Path], *, draft: bool) -> 
     otherwise seem to be deleted.
     """
     root = writer.root
-    # Only the LaTeX files decide which earlier imports are meant, and a bibliography does not.
-    latex_files = {file.resolve() for file in files if file.suffix != ".bib"}
-    earlier_imports = []
+    earlier_imports = _imports_that_read_any_of(files, writer)
     earlier_paths: list[str] = []
-    for recorded_import in writer.record.imports:
-        if latex_files.intersection(_files_read_by(recorded_import, root)):
-            earlier_imports.append(recorded_import)
-            earlier_paths += [path for path in recorded_import.files if (root / path).is_file()]
+    for earlier_import in earlier_imports:
+        earlier_paths += [path for path in earlier_import.files if (root / path).is_file()]
 
-    paths = [_path_for_record(file, root) for file in files]
-    unnamed_earlier_paths = set(earlier_paths) - set(paths)
-    if unnamed_earlier_paths:  # The earlier files keep their order, unless the user names them all again.
-        paths = earlier_paths + paths
-    unique_paths = list(dict.fromkeys(paths))
-    return Import(unique_paths, draft=draft), earlier_imports
+    named_paths = [_path_for_record(file, root) for file in files]
+    if set(named_paths).issuperset(earlier_paths):  # Naming all the files again gives them a new order.
+        paths = named_paths
+    else:
+        paths = earlier_paths + named_paths
+    paths_without_repeats = list(dict.fromkeys(paths))
+    return Import(paths_without_repeats, draft=draft), earlier_imports
+
+
+def _imports_that_read_any_of(files: Sequence[Path], writer: ImportWriter) -> list[Import]:
+    """Return the recorded imports that have read one of the `files`. A bibliography does not count."""
+    latex_files = {file.resolve() for file in files if file.suffix != ".bib"}
+    return [
+        recorded_import
+        for recorded_import in writer.record.imports
+        if latex_files.intersection(_files_read_by(recorded_import, writer.root))
+    ]
 
 
 def imports_to_take_over(
@@ -40,14 +47,15 @@ def imports_to_take_over(
     The current import reads the `source_files`, and will write the `entry_files`.
     """
     root = writer.root
-    resolved_sources = {file.resolve() for file in source_files}
+    current_sources = {file.resolve() for file in source_files}
     taken_over = []
     for recorded_import in writer.record.imports:
-        is_part_of_book = all((root / path).resolve() in resolved_sources for path in recorded_import.files)
-        # If an import's sources are gone and the book defines one of its entries, those sources have moved.
-        shared_entry_files = entry_files.intersection(recorded_import.owns)
-        has_moved = shared_entry_files and not recorded_import.is_present(root)
-        if is_part_of_book or has_moved:
+        its_sources = ((root / path).resolve() for path in recorded_import.files)
+        is_included = all(source in current_sources for source in its_sources)
+        # If its sources are gone and the current import writes one of its entries, those sources have moved.
+        its_written_files = recorded_import.owns
+        has_moved = not entry_files.isdisjoint(its_written_files) and not recorded_import.is_present(root)
+        if is_included or has_moved:
             taken_over.append(recorded_import)
     return taken_over
 

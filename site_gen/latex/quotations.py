@@ -25,6 +25,7 @@ MATH_TOKEN = re.compile(
 BRACE_BEFORE_BRACE = re.compile(r"\{(?=\{)")  # This matches the first brace of `{{`.
 # This matches `\begin{box}` and `\end{box}`.
 ENVIRONMENT_EDGE = re.compile(r"\\(?P<edge>begin|end)\s*(?P<name>\{[^{}]*\})")
+ENSUREMATH_SIGNATURE = {"ensuremath": "{"}  # The command takes one mandatory argument.
 
 
 def quotations_in(document: LatexDocument) -> Iterator[str]:
@@ -127,11 +128,17 @@ def _with_macros_expanded(paragraph: Source, macros: Mapping[str, Macro]) -> Sou
 
 
 def _formulas_with_values(paragraph: Source) -> Iterator[str]:
-    r"""Yield each formula that has a `\demovalue`: `\[x = \demovalue{a.b}\]` gives `$x = {{ a.b }}$`."""
+    r"""Yield each formula that has a `\demovalue`: `\[x = \demovalue{a.b}\]` gives `$x = {{ a.b }}$`.
+
+    Unbalanced braces are not reported, since LaTeX itself will do that.
+    """
     formulas = list(_delimited_formulas(paragraph))
-    with suppress(Problems):  # Unbalanced braces end the search, and LaTeX itself will report them.
-        for call in calls(paragraph, signatures={"ensuremath": "{"}):
-            formulas.append(call.args[0])
+    try:
+        formulas += [call.args[0] for call in calls(paragraph, ENSUREMATH_SIGNATURE)]
+    except Problems:  # An unclosed `\ensuremath{` loses all formulas of the paragraph.
+        return
+
+    with suppress(Problems):  # An unclosed `\demovalue{` loses its formula and the later ones.
         for formula in formulas:
             if r"\demovalue" in formula.text:
                 yield f"${_with_values_quoted(formula)}$"
@@ -150,23 +157,26 @@ def _delimited_formulas(paragraph: Source) -> Iterator[Source]:
 
     `$a \text{if $b$}$` gives `b`, and then `a \text{if $b$}`.
     """
-    opener: re.Match[str] | None = None  # The delimiter of the formula that is open in the current group.
-    openers_of_outer_groups = []  # Each `{` puts the opener aside here, and its `}` brings it back.
+    opener: re.Match[str] | None = None  # This is the delimiter of the open formula, or None outside one.
+    outer_openers = []
     cursor = 0
     while token := MATH_TOKEN.search(paragraph.text, cursor):
         cursor = token.end()
-        can_open = token["opens"] or token["dollars"]
-        can_close = token["closes"] or token["dollars"]
-        if token.group() == "{":
-            openers_of_outer_groups.append(opener)
+        if token.group() == "{":  # A group can have formulas of its own, so any open formula has to wait.
+            outer_openers.append(opener)
             opener = None
-        elif token.group() == "}":
-            opener = openers_of_outer_groups.pop() if openers_of_outer_groups else None
-        elif opener and can_close:
+        elif token.group() == "}":  # The formula that was open before the group goes on.
+            opener = outer_openers.pop() if outer_openers else None
+        elif opener is not None and (token["closes"] or token["dollars"]):
             yield paragraph[opener.end() : token.start()]
-            if opener.group() == "$":
-                # In $a$$b$, only the first sign of the token $$ closes this formula.
-                cursor = token.start() + len("$")
+            cursor = _end_of_closer(token, opener)
             opener = None
-        elif can_open:
+        elif token["opens"] or token["dollars"]:
             opener = token
+
+
+def _end_of_closer(closer: re.Match[str], opener: re.Match[str]) -> int:
+    """Return the offset after the delimiter that closes a formula."""
+    if opener.group() == "$":  # In $a$$b$, only the first sign of the token $$ closes the formula.
+        return closer.start() + len("$")
+    return closer.end()

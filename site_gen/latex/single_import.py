@@ -90,7 +90,8 @@ def run_import(
         notes += findings.notes
 
     _record_contents(new_import, book.document, converted, destination)
-    _report_new_problems(new_import, replaced_imports, problems, notes, report)
+    _report_problems(problems, notes, replaced_imports, report)
+    _remember_as_reported(problems, notes, replaced_imports, new_import)
     imports.finish(writer, new_import, book.document.folders.file_hashes)
     report.problems.extend(writer.merge_problems)
     report.summary.extend(_summary_lines(converted, cited_work_count, writer))
@@ -122,7 +123,7 @@ def _record_as_unfinished(
     hash_by_file = book.document.folders.file_hashes
     entry_files = {f"{writer.folder}/{key}.yaml" for key in book.key_by_label.values()}
     replaced_imports = earlier_imports + imports.imports_to_take_over(writer, hash_by_file, entry_files)
-    if draft or writer.record.has_had_drafts:
+    if draft or any(recorded_import.draft for recorded_import in writer.record.imports):
         # An import with --draft may be replaced by one without, so the record itself has to remember drafts.
         writer.record.had_drafts = True
     imports.begin(writer, new_import, replaced_imports, hash_by_file)
@@ -169,8 +170,12 @@ def _record_contents(
     """Record which values the book quotes, when its entries were edited, and where it defines them."""
     writer = destination.writer
     new_import.quotations = _all_quotations(document, converted.all_findings)
-    is_translation = writer.folder != layout.ENTRIES
-    writer.record.edited |= edit_times(converted.entries, writer.record.edited, is_translation=is_translation)
+
+    is_translation = writer.folder != layout.ENTRIES  # Only the original language lies in entries/.
+    recorded_edits = writer.record.edited
+    new_edits = edit_times(converted.entries, recorded_edits, is_translation=is_translation)
+    writer.record.edited.update(new_edits)
+
     book_folder = new_import.book_folder(writer.root)
     new_import.definitions = destination.definitions(converted.entries, converted.symbols, book_folder)
 
@@ -178,12 +183,14 @@ def _record_contents(
 def _make_glossary(book: _ScannedBook, destination: ImportDestination) -> Glossary:
     """Return the entry keys, macros and works that conversions can use, from book and dictionary alike."""
     document = book.document
-    final_key_by_label = destination.link_targets(book.key_by_label)
-    # A final key may differ from the book's, since a translation takes the key that its original has now.
-    imported_keys = [final_key_by_label[label] for label in book.key_by_label]
-    formula_converter = destination.formulas(document.macros, document.units, imported_keys)
+    # This gives the entry key for each LaTeX label that a link may name, in the book or in the dictionary.
+    key_by_label = destination.link_targets(book.key_by_label)
+    labels_in_book = book.key_by_label.keys()
+    destination.find_commands_outside_import(imported_keys=[key_by_label[label] for label in labels_in_book])
+
+    formulas = destination.formulas(document.macros, document.units)
     citable_works = book.bibliography.records.keys() | destination.citable_keys
-    return Glossary(document, keys=final_key_by_label, formulas=formula_converter, works=citable_works)
+    return Glossary(document, keys=key_by_label, formulas=formulas, works=citable_works)
 
 
 def _all_quotations(document: LatexDocument, all_findings: list[Findings]) -> list[str] | None:
@@ -224,34 +231,38 @@ def _conversion_pass(cache: ConversionCache, glossary: Glossary) -> list[Importe
     return entries
 
 
-def _report_new_problems(
-    new_import: Import,
-    earlier_imports: list[Import],
-    problems: list[Problem],
-    notes: list[Problem],
-    report: Report,
+def _report_problems(
+    problems: list[Problem], notes: list[Problem], earlier_imports: list[Import], report: Report
 ) -> None:
-    """Add the new problems and notes to the report, and remember their hashes in `new_import`.
+    """Add problems and notes to the report.
 
     A problem that an earlier import has reported is only a warning now. A note is shown just once.
     """
-    old_note_hashes: set[str] = set()
-    old_problem_hashes: set[str] = set()
+    seen_note_hashes: set[str] = set()
+    seen_problem_hashes: set[str] = set()
     for earlier_import in earlier_imports:
-        old_note_hashes.update(earlier_import.notes)
-        old_problem_hashes.update(earlier_import.problems)
+        seen_note_hashes.update(earlier_import.notes)
+        seen_problem_hashes.update(earlier_import.problems)
 
-    # Some notes arise only in an import that draws a picture. The old hashes are kept, so that those notes
-    # are not shown again when the picture is next drawn.
-    new_import.notes = sorted(old_note_hashes | {_problem_hash(note) for note in notes})
+    unseen_problems = [problem for problem in problems if _problem_hash(problem) not in seen_problem_hashes]
+    seen_problems = [problem for problem in problems if _problem_hash(problem) in seen_problem_hashes]
+    unseen_notes = [note for note in notes if _problem_hash(note) not in seen_note_hashes]
+    report.problems.extend(once_per_cause(unseen_problems))
+    for problem in once_per_cause(seen_problems + unseen_notes):
+        report.summary.append(warning(problem))
+
+
+def _remember_as_reported(
+    problems: list[Problem], notes: list[Problem], earlier_imports: list[Import], new_import: Import
+) -> None:
+    """Store in `new_import` the hashes of the current problems, and of every note that was ever shown."""
     new_import.problems = sorted({_problem_hash(problem) for problem in problems})
 
-    new_problems = [problem for problem in problems if _problem_hash(problem) not in old_problem_hashes]
-    old_problems = [problem for problem in problems if _problem_hash(problem) in old_problem_hashes]
-    new_notes = [note for note in notes if _problem_hash(note) not in old_note_hashes]
-    report.problems.extend(once_per_cause(new_problems))
-    for problem in once_per_cause(old_problems + new_notes):
-        report.summary.append(warning(problem))
+    note_hashes = {_problem_hash(note) for note in notes}
+    # An earlier note may be absent now and come back, since some arise only while a picture is drawn.
+    for earlier_import in earlier_imports:
+        note_hashes.update(earlier_import.notes)
+    new_import.notes = sorted(note_hashes)
 
 
 def _problem_hash(problem: Problem) -> str:

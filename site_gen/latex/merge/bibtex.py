@@ -40,15 +40,17 @@ class SourceBibliography:
     def __init__(self, texts_by_path: dict[str, str], document: LatexDocument) -> None:
         """Parse the texts of the BibTeX files. The `document` decides which babel shorthands they have."""
         self._unreadable_record_problems: list[Problem] = []
-        # Every readable record gets a list here, even one without flaws, under its key in lower case.
         self._flaw_problems_by_key: dict[str, list[Problem]] = defaultdict(list)
         parser = BibTeX()
+        citable_keys = []
         for path, text in texts_by_path.items():
             for record in records(text):
-                self._parse_record(parser, record, Place(path, record.line))
+                key = self._parse_record(parser, record, Place(path, record.line))
+                if key is not None:
+                    citable_keys.append(key)
 
-        readable_keys = self._flaw_problems_by_key.keys()
-        self.records = {key: _standalone_record(key, parser.entries, document) for key in readable_keys}
+        unique_keys = dict.fromkeys(citable_keys)
+        self.records = {key: _standalone_record(key, parser.entries, document) for key in unique_keys}
 
     @classmethod
     def of(cls, document: LatexDocument, cache: DiskCache, cache_name: str) -> "SourceBibliography":
@@ -70,8 +72,8 @@ class SourceBibliography:
         for key in cited_keys:
             yield from self._flaw_problems_by_key[key]
 
-    def _parse_record(self, parser: BibTeX, record: RecordText, place: Place) -> None:
-        """Add a record to the parser, and store the record's problems.
+    def _parse_record(self, parser: BibTeX, record: RecordText, place: Place) -> str | None:
+        """Add a record to the parser, store its problems, and return its lower-case key if it can be cited.
 
         An unreadable record is lost, whereas one with a flaw, such as an undefined string, can be cited.
         """
@@ -81,16 +83,17 @@ class SourceBibliography:
             flaws = parser.add(record)
         except Unreadable as error:
             self._unreadable_record_problems.append(Problem(place, f"{subject} cannot be read: {error}"))
-            return
+            return None
 
         key = record.key.lower()
         entry = parser.entries.get(key)
         if not has_key or entry is None:  # A record such as @string is no work, and nothing can cite it.
-            return
+            return None
         for field_name in PEOPLE_FIELDS:
             flaws += _name_errors(entry.fields.get(field_name, ""))
         problems = [Problem(place, f"{subject} has a flaw: {message_without_line(flaw)}") for flaw in flaws]
         self._flaw_problems_by_key[key] += problems
+        return key
 
 
 def _standalone_record(key: str, entries: Mapping[str, Any], document: LatexDocument) -> str:

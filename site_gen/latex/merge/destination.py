@@ -39,15 +39,17 @@ class ImportDestination:
         self._entry_folder = EntryFolder(writer, self._demo_settings.folder, as_drafts)
 
         self._reader = _cached_reader(writer.root)
-        self._original_before, _problems = self._read_dictionary(checks_references=False)
+        self._dictionary_before_import, _problems = self._read_dictionary(checks_references=False)
         # The target is the language that the import writes into: the original itself, or a translation.
-        self._target_before = self._target_language(self._original_before)
+        self._target_before = self._target_language(self._dictionary_before_import)
         self.citable_keys = set(self._target_before.works)  # The keys of the works that can be cited already.
 
         self._symbols_path = layout.symbols_of(writer.folder)
         self._macros_file = SharedFile.read(writer, f"{writer.folder}/macros.tex")
         self._references_file = SharedFile.read(writer, f"{writer.folder}/references.bib")
-        # The TeX commands in the texts that the import does not write. The method `formulas` finds them.
+        self._file_macros = _macros_by_name(self._macros_file.text)
+        self._existing_macros = self._inherited_macros() | self._file_macros
+        # This set stays empty until `find_commands_outside_import` is called.
         self._commands_outside_import: set[str] = set()
 
     def _read_dictionary(self, *, checks_references: bool) -> tuple[Dictionary, list[Problem]]:
@@ -64,7 +66,7 @@ class ImportDestination:
 
         `keys_by_label` has the keys that were made for the labels of the imported terms.
         """
-        originals = {} if self._imports_into_original else self._original_before.entries
+        originals = self._inherited_entries()
         link_targets = self._existing_link_targets(originals)
 
         # A translation's LaTeX may still use a key that the original has renamed. Links get the current key.
@@ -72,6 +74,12 @@ class ImportDestination:
         for label, key in keys_by_label.items():
             link_targets[label] = current_keys.get(key.casefold(), key)
         return link_targets
+
+    def _inherited_entries(self) -> Mapping[str, Entry]:
+        """Return the original's entries by key if the import writes into a translation, or else none."""
+        if self._imports_into_original:
+            return {}
+        return self._dictionary_before_import.entries
 
     def _existing_link_targets(self, originals: Mapping[str, Entry]) -> dict[str, str]:
         """Return the key of each entry that exists without this import, under each name that a link may use.
@@ -90,37 +98,49 @@ class ImportDestination:
             link_targets[key] = key
         return link_targets
 
-    def formulas(
-        self, macros: Mapping[str, Macro], units: Mapping[str, Macro], imported_keys: Collection[str]
-    ) -> Formulas:
+    def find_commands_outside_import(self, imported_keys: Collection[str]) -> None:
+        """Find and store the TeX commands of the texts that the import does not write.
+
+        `imported_keys` are the keys of the entries that it is about to write. The methods `formulas` and
+        `write` need these commands, to keep the macros that those texts rely on.
+        """
+        texts = self._texts_outside_import(imported_keys)
+        self._commands_outside_import = _commands_in(texts, self._existing_macros)
+
+    def formulas(self, macros: Mapping[str, Macro], units: Mapping[str, Macro]) -> Formulas:
         """Return the `Formulas` for LaTeX's macros and units, taking the dictionary's macros into account.
 
         No imported macro changes one of the dictionary's own formulas, nor the other way round.
-        `imported_keys` are the keys of the entries that the import is about to write.
         """
-        file_macros = _macros_by_name(self._macros_file.text)
-        existing_macros = self._inherited_macros() | file_macros
-        self._commands_outside_import = _commands_in(
-            self._texts_outside_import(imported_keys), existing_macros
-        )
         names_imported_before = self._macro_names_imported_before()
-
-        # A LaTeX macro cannot go to macros.tex if someone else uses or defines its name with another meaning.
-        names_in_dictionary = self._commands_outside_import | file_macros.keys()
-        names_of_others = names_in_dictionary - names_imported_before
-        shared_names = names_of_others & macros.keys()
-        clashing_names = shared_names - _names_defined_alike(macros, existing_macros)
-
+        clashing_names = self._clashing_macro_names(macros, names_imported_before)
         incoming_names = macros.keys() - clashing_names
-        outgoing_names = self._outgoing_macro_names(file_macros, names_imported_before, incoming_names)
-        remaining_macros = [macro for name, macro in existing_macros.items() if name not in outgoing_names]
-        return Formulas(macros, units, dictionary_macros=remaining_macros, reserved_names=clashing_names)
+        staying_macros = [
+            macro
+            for macro in self._existing_macros.values()
+            if self._is_macro_staying(macro, names_imported_before, incoming_names)
+        ]
+        return Formulas(macros, units, dictionary_macros=staying_macros, reserved_names=clashing_names)
+
+    def _clashing_macro_names(
+        self, latex_macros: Mapping[str, Macro], names_imported_before: set[str]
+    ) -> set[str]:
+        """Return the names of LaTeX's macros that someone else uses or defines with another meaning."""
+        clashing_names = set()
+        for name, latex_macro in latex_macros.items():
+            is_in_dictionary = name in self._commands_outside_import or name in self._file_macros
+            if not is_in_dictionary or name in names_imported_before:
+                continue
+            existing_macro = self._existing_macros.get(name)
+            if existing_macro is None or existing_macro.definition != latex_macro.definition:
+                clashing_names.add(name)
+        return clashing_names
 
     def _inherited_macros(self) -> dict[str, Macro]:
         """Return the original's macros by name if the import writes into a translation, or else none."""
         if self._imports_into_original:
             return {}
-        return _macros_by_name(self._original_before.macros)
+        return _macros_by_name(self._dictionary_before_import.macros)
 
     def _macro_names_imported_before(self) -> set[str]:
         """Return the names of the macros that the import record has, apart from those of other imports."""
@@ -132,28 +152,27 @@ class ImportDestination:
         """Return a macro's name in the import record, such as "entries/macros.tex#norm"."""
         return f"{self._macros_file.record_name}#{name}"
 
-    def _outgoing_macro_names(
-        self, file_macros: Mapping[str, Macro], names_imported_before: set[str], incoming_names: set[str]
-    ) -> set[str]:
-        """Return the names of the dictionary's macros whose definitions this import removes or replaces.
+    def _is_macro_staying(
+        self, macro: Macro, names_imported_before: set[str], incoming_names: set[str]
+    ) -> bool:
+        """Return whether one of the dictionary's macros keeps its definition after this import.
 
-        `file_macros` are the macros in the language's `macros.tex`. Earlier runs of this import wrote the
-        `names_imported_before`, and this run brings the `incoming_names`.
+        Earlier imports wrote the `names_imported_before`, and this one brings the `incoming_names`.
         """
-        imported_macros = [macro for name, macro in file_macros.items() if name in names_imported_before]
-        unedited_names = {macro.name for macro in imported_macros if self._is_macro_unedited(macro)}
+        name = macro.name
+        is_inherited = name not in self._file_macros
+        if is_inherited:  # A macro that is imported into a translation overrides the original's.
+            return name not in incoming_names
 
-        # An incoming macro replaces an old one, unless someone else wrote or edited that.
-        protected_names = file_macros.keys() - unedited_names
-        replaced_names = incoming_names - protected_names
+        is_someones_work = name not in names_imported_before or not self._is_macro_unedited(macro)
+        if is_someones_work:
+            return True
+        if name in incoming_names:  # LaTeX's definition replaces this one.
+            return False
 
-        # An unedited macro of the last import is removed, unless the dictionary's other formulas use it.
-        unused_names = unedited_names - self._commands_outside_import
-        owned_by_last_import = self.writer.previously_owned_names
-        removed_names = {
-            name for name in unused_names if self._macro_record_name(name) in owned_by_last_import
-        }
-        return removed_names | replaced_names
+        # An import removes only what its last run has written, and only if no other formula uses that.
+        is_from_last_run = self._macro_record_name(name) in self.writer.previously_owned_names
+        return not is_from_last_run or name in self._commands_outside_import
 
     def _is_macro_unedited(self, macro: Macro) -> bool:
         """Return whether a macro in `macros.tex` is still as an import wrote it."""
@@ -199,15 +218,16 @@ class ImportDestination:
         macros: Sequence[Macro],
         records: Mapping[str, str],
     ) -> list[Problem]:
-        """Merge everything into the dictionary, delete unused imported figures, and return the problems.
+        """Merge everything into the dictionary, and delete unused imported figures.
 
-        An entry that would not build is written again as LaTeX source.
+        Return a problem for each entry that is left out, or that stays as LaTeX source since it would not
+        build. A change that cannot be merged is reported apart from those, in the writer's `merge_problems`.
         """
         merge_macros(self._macros_file, macros, self._commands_outside_import)
         merge_records(self._references_file, records)
         try:
             merge_symbols(self.writer, self._symbols_path, symbols)
-        except Problems as failure:
+        except Problems as failure:  # Unlike the two merges above, this one fails if its file is malformed.
             self.writer.merge_problems += failure.problems
         self._entry_folder.update(entries)
         self._check_and_tidy_dictionary(entries)
@@ -217,14 +237,15 @@ class ImportDestination:
         """Read the merged dictionary, and then see to its broken entries, its drafts and its old figures."""
         entries_by_path = {self._entry_folder.path_of(entry.key): entry for entry in entries}
         old_figures = self._figures_no_longer_imported()
-        # Only a full check finds out which of the old figures are still shown.
-        needs_full_check = bool(old_figures) or not self._has_only_updated_entries(entries_by_path)
-        if needs_full_check:
+        # A change such as a removed entry may break a reference in a file that is itself unchanged.
+        may_affect_other_files = not self._has_only_updated_entries(entries_by_path)
+        # Checking all references also finds out which of the old figures are still shown.
+        if may_affect_other_files or old_figures:
             dictionary, problems = self._read_dictionary(checks_references=True)
         else:
             dictionary, problems = self._read_and_check_changed_entries()
 
-        self._rewrite_as_source(entries_by_path, problems)
+        self._rewrite_broken_entries_as_source(entries_by_path, problems)
         self._draft_translations(dictionary)
         self._delete_unused_figures(old_figures, dictionary, dictionary_has_problems=bool(problems))
 
@@ -233,7 +254,7 @@ class ImportDestination:
         dropped_names = self.writer.previously_owned_names - self.writer.owned_names
         return {path for path in dropped_names if path.startswith(f"{self.writer.folder}/figures/")}
 
-    def _rewrite_as_source(
+    def _rewrite_broken_entries_as_source(
         self, entries_by_path: Mapping[str, ImportedEntry], dictionary_problems: list[Problem]
     ) -> None:
         """Write each entry again as LaTeX source if a problem lies in a field that the import wrote."""
@@ -303,12 +324,13 @@ class ImportDestination:
         To save time, links and other inline references are checked only in the entries that have changed.
         """
         dictionary, problems = self._read_dictionary(checks_references=False)
-        language = self._target_language(dictionary)
-        changed_paths = self.writer.changed_paths
+        target_dictionary = self._target_language(dictionary)
         changed_entries = {
-            key: entry for key, entry in language.entries.items() if entry.place.path in changed_paths
+            key: entry
+            for key, entry in target_dictionary.entries.items()
+            if entry.place.path in self.writer.changed_paths
         }
-        changed_entries_alone = replace(language, entries=changed_entries, symbols=())
+        changed_entries_alone = replace(target_dictionary, entries=changed_entries, symbols=())
         problems += reference_problems(changed_entries_alone, demo_names=set(dictionary.demos))
         return dictionary, problems
 
@@ -321,17 +343,18 @@ class ImportDestination:
         original_keys = _current_and_former_keys(dictionary)
 
         if self._imports_into_original:
+            adds_drafts = self.writer.record.has_had_drafts
             for folder, record in records_by_folder.items():
                 is_imported_translation = folder != self.writer.folder and bool(record.imports)
                 if is_imported_translation:
-                    self._update_drafts_in(folder, original_keys)
+                    self._update_drafts_in(folder, original_keys, adds_drafts)
         else:  # An import into a translation affects only that translation's drafts.
-            original_record = records_by_folder[layout.ENTRIES]
-            self._entry_folder.update_translation_drafts(
-                original_keys, adds_drafts=original_record.has_had_drafts
-            )
+            adds_drafts = records_by_folder[layout.ENTRIES].has_had_drafts
+            self._entry_folder.update_translation_drafts(original_keys, adds_drafts)
 
-    def _update_drafts_in(self, translation_folder: str, original_keys: Container[str]) -> None:
+    def _update_drafts_in(
+        self, translation_folder: str, original_keys: Container[str], adds_drafts: bool
+    ) -> None:
         """Add and remove the `draft` lines of a translation, after an import into the original language."""
         original_writer = self.writer
         translation_writer = ImportWriter(
@@ -342,8 +365,7 @@ class ImportDestination:
         translation_writer.begin(any_import)
 
         entry_folder = EntryFolder(translation_writer, self._demo_settings.folder, as_drafts=False)
-        was_original_imported_as_drafts = original_writer.record.has_had_drafts
-        entry_folder.update_translation_drafts(original_keys, adds_drafts=was_original_imported_as_drafts)
+        entry_folder.update_translation_drafts(original_keys, adds_drafts)
         translation_writer.save()
 
         original_writer.notes += translation_writer.notes
@@ -368,23 +390,16 @@ def _macros_by_name(tex: str) -> dict[str, Macro]:
     return {macro.name: macro for macro in parse_macros(tex, problems=[])}
 
 
-def _names_defined_alike(macros: Mapping[str, Macro], other_macros: Mapping[str, Macro]) -> set[str]:
-    """Return the names that have the same definition in both sets of macros."""
-    shared_names = macros.keys() & other_macros.keys()
-    return {name for name in shared_names if macros[name].definition == other_macros[name].definition}
-
-
 def _current_keys(originals: Mapping[str, Entry], translation_keys: Iterable[str]) -> dict[str, str]:
     """Return the current key of each original entry, under its casefolded current and former keys.
 
-    If the entry `GD` was once `descent`, the map has `{"descent": "GD", "gd": "GD"}`.
+    If the entry `GD` was once `descent`, the map has `{"descent": "GD", "gd": "GD"}`. If "gd" is among the
+    `translation_keys`, "descent" is left out, so that two translated entries cannot both get the key `GD`.
     """
     keys_in_translation = {key.casefold() for key in translation_keys}
     current_keys = {}
     for key, entry in originals.items():
-        # Former keys are mapped only while the current key is free, or two translated entries would share it.
-        is_key_free = key.casefold() not in keys_in_translation
-        if is_key_free:
+        if key.casefold() not in keys_in_translation:
             for former_key in entry.former_keys:
                 current_keys[former_key.casefold()] = key
         current_keys[key.casefold()] = key

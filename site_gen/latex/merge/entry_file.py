@@ -69,9 +69,10 @@ def fields_of(path: str, text: str) -> dict[str, Item]:
     if not isinstance(data, dict) or not all(_starts_a_line(name, lines) for name in data):
         raise Problems.at(Place(path), "an import can update this file only if each field starts a line")
 
-    first_lines = [name.place.line for name in data]
+    field_names: list[Text] = list(data)  # The loader gives each string as a `Text`, which knows its line.
+    first_lines = [name.place.line for name in field_names]
     items = yaml_items(text, first_lines, list(data.values()))
-    fields = {str(name): item for name, item in zip(data, items, strict=True)}
+    fields = {str(name): item for name, item in zip(field_names, items, strict=True)}
 
     for comment in LEFTOVER_COMMENT.finditer(text):
         is_inside_a_field = any(item.start < comment.start() < item.end for item in items)

@@ -8,7 +8,7 @@ from site_gen import layout, migrations
 from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.merge.entry_file import entry_yaml, field_yaml, fields_of
 from site_gen.latex.merge.items import Item, SharedFile
-from site_gen.latex.merge.writer import ENTRY_REPR_ITEM, ImportWriter
+from site_gen.latex.merge.writer import ENTRY_REPR_ITEM, WHOLE_FILE_ITEM, ImportWriter
 from site_gen.problems import Place, Problem, Problems
 from site_gen.read.files import nfc, stem
 from site_gen.read.folder import Folder
@@ -23,10 +23,9 @@ SAMPLE_FILE_HASHES = {
     path: {content_hash(content), migrations.SAMPLE_HASHES[path]} for path, content in sample_files().items()
 }
 DRAFT_LINE = "draft: true\n"
-# The record has this item for a translation that an import made a draft because it had no original.
+DRAFT_FIELD = Item(text=DRAFT_LINE, value='"true"')
+# The record has this mark for a translation that an import made a draft because it had no original.
 NO_ORIGINAL_MARK = "draft without an original"
-
-TRUE_VALUE = '"true"'  # This is the `Item.value` of a field such as `draft: true`.
 
 Fields = dict[str, Item]
 
@@ -76,13 +75,14 @@ class EntryFolder:
         vanished_keys = self._vanished_keys(entries)
         if vanished_keys:
             # One of the new entries may be a vanished one under another key.
-            new_entries = self._fields_of_new_entries(entries, vanished_keys)
+            fields_by_new_key = self._fields_of_new_entries(entries, vanished_keys)
             for key in vanished_keys:
                 try:
-                    self._retire(key, new_entries)
+                    self._retire(key, fields_by_new_key)
                 except Problems as failure:
                     self.writer.merge_problems += failure.problems
-                    self.writer.owned_names.add(self.record_name(key))  # The next import then tries again.
+                    # An import retires the entries that its last run owned, so the next run will try again.
+                    self.writer.owned_names.add(self.record_name(key))
 
         for entry in entries:
             self.write(entry)
@@ -104,14 +104,13 @@ class EntryFolder:
     def _fields_of_new_entries(
         self, entries: Sequence[ImportedEntry], vanished_keys: list[str]
     ) -> dict[str, Fields]:
-        """Return the fields of each new entry, keyed by entry key.
-
-        An entry is new if it has no file, or if its key is a vanished key in another letter case.
-        """
-        staying_keys = self._paths_by_key.keys() - {key.casefold() for key in vanished_keys}
+        """Return the fields of each entry whose key is new, keyed by entry key."""
+        casefolded_vanished_keys = {key.casefold() for key in vanished_keys}
         fields_by_key = {}
         for entry in entries:
-            if entry.key.casefold() not in staying_keys:
+            # After "gd" has become "GD", `_has_file` finds gd.yaml for it, although the key is new.
+            has_changed_case = entry.key.casefold() in casefolded_vanished_keys
+            if has_changed_case or not self._has_file(entry.key):
                 # The text is in no file yet, so there is no path for error messages.
                 fields_by_key[entry.key] = fields_of(path="", text=entry_yaml(entry))
         return fields_by_key
@@ -126,12 +125,11 @@ class EntryFolder:
             if not file.is_file():
                 continue
             has_original = key in original_keys
-            was_made_a_draft = NO_ORIGINAL_MARK in self.writer.record.imported_hashes[self.record_name(key)]
+            was_made_a_draft = self.writer.has_mark(self.record_name(key), NO_ORIGINAL_MARK)
             try:
-                if was_made_a_draft:
-                    if has_original:
-                        self._remove_draft_line(key)
-                elif adds_drafts and not has_original:
+                if was_made_a_draft and has_original:
+                    self._remove_draft_line(key)
+                elif adds_drafts and not was_made_a_draft and not has_original:
                     self._add_draft_line(key)
             except Problems as failure:
                 self.writer.merge_problems += failure.problems
@@ -147,19 +145,19 @@ class EntryFolder:
         """Make a translation without an original a draft, unless it has a `draft` line."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         if "draft" not in fields_of(file.path, file.text):
-            # `NO_ORIGINAL_MARK` tells later imports that they may remove the line. Its content is unused.
-            self.writer.record_hash(file.record_name, content=b"", item=NO_ORIGINAL_MARK)
+            # The mark tells later imports that they may remove the line.
+            self.writer.add_mark(file.record_name, NO_ORIGINAL_MARK)
             _set_field(file, "draft", DRAFT_LINE)
             self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
-        file.save()
+        file.save()  # Saving writes nothing if the file already has this text.
 
     def _remove_draft_line(self, key: str) -> None:
-        """Undo `_add_draft_line`: remove its mark from the record, and its line unless that was edited."""
+        """Undo `_add_draft_line`: remove its mark from the record, and its line if that still says `true`."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         fields = fields_of(file.path, file.text)
-        del self.writer.item_hashes(file.record_name)[NO_ORIGINAL_MARK]
+        self.writer.remove_mark(file.record_name, NO_ORIGINAL_MARK)
         if _is_draft(fields):
-            _set_field(file, "draft", field_text="")
+            _remove_field(file, "draft")
         file.save()
 
     def write(self, entry: ImportedEntry) -> None:
@@ -201,26 +199,32 @@ class EntryFolder:
         return not _have_same_required_fields(file_fields, latex_fields)
 
     def _record_as_imported(self, file: SharedFile, imported_text: str, entry_repr: bytes) -> None:
-        """Record the hashes by which the next import can tell that an entry's file is up to date."""
-        self.writer.record_hash(file.record_name, imported_text.encode())
-        if file.text == imported_text:
-            self.writer.record_hash(file.record_name, entry_repr, item=ENTRY_REPR_ITEM)
-        else:
-            # The file differs from the imported text, so the next import has to merge it again. The hash of
-            # empty content ensures that, since it matches no entry's `repr`.
-            self.writer.record_hash(file.record_name, content=b"", item=ENTRY_REPR_ITEM)
+        """Record the two hashes by which the next import can tell that an entry's file is up to date.
+
+        The hash of the `imported_text` will show whether someone has edited the file. The hash of the entry's
+        `repr` will show whether LaTeX has changed the entry.
+        """
+        self.writer.record_hash(file.record_name, imported_text.encode(), item=WHOLE_FILE_ITEM)
+        # A file with other text has to be merged again next time, so it gets a `repr` that no entry has.
+        repr_to_record = entry_repr if file.text == imported_text else b""
+        self.writer.record_hash(file.record_name, repr_to_record, item=ENTRY_REPR_ITEM)
 
     def _is_up_to_date(self, key: str, entry_repr: bytes) -> bool:
-        """Return whether an entry's file is unedited, and was written from an entry with the same `repr`."""
-        writer = self.writer
-        record_name = self.record_name(key)
-        # The record keeps each imported description under its hash, as the base for later merges. If an
-        # interrupted import has lost that text, the entry has to be written again to restore it.
-        description_hash = writer.item_hashes(record_name).get("description")
-        if description_hash not in writer.record.bases:
+        """Return whether an entry need not be written, since neither its LaTeX nor its file has changed."""
+        if not self._has_merge_base(key):  # Writing the entry again restores the base.
             return False
-        is_same_entry = writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
-        return is_same_entry and writer.is_as_imported(self.path_of(key), record_name)
+        record_name = self.record_name(key)
+        is_same_entry = self.writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
+        return is_same_entry and self.writer.is_as_imported(self.path_of(key), record_name)
+
+    def _has_merge_base(self, key: str) -> bool:
+        """Return whether the import record has an entry's last imported description, which merges start from.
+
+        An interrupted import may have lost that text.
+        """
+        description_hash = self.writer.item_hashes(self.record_name(key)).get("description")
+        texts_by_hash = self.writer.record.bases
+        return description_hash in texts_by_hash
 
     def _make_room_for(self, key: str) -> str:
         """Delete the unedited sample entry if it has this key, and return the path for the entry's file."""
@@ -255,20 +259,20 @@ class EntryFolder:
     def _file_to_merge_into(self, path: str, record_name: str, imported_text: str) -> SharedFile:
         """Return an entry's file, ready for a merge.
 
-        A file that is new, or that nobody has edited, gets the imported text and loses its recorded hashes.
+        A file that is new, or that nobody has edited, starts afresh: it gets the imported text, and the
+        record forgets the hashes of its former text.
         """
         file = SharedFile.read(self.writer, path, record_name)
-        recorded_hashes = self.writer.item_hashes(record_name)
         is_new = not file.text
         if is_new:
-            recorded_hashes.clear()
+            self.writer.forget_hashes(record_name)
             file.text = imported_text
             if self.as_drafts:
                 file.text += DRAFT_LINE
         elif self.writer.is_as_imported(path, record_name):
-            # `NO_ORIGINAL_MARK` is kept, so that a `draft` line that someone has deleted is not added again.
-            for item in recorded_hashes.keys() - {NO_ORIGINAL_MARK}:
-                del recorded_hashes[item]
+            # The mark says that an import once added a `draft` line, which someone must have deleted since.
+            # Keeping the mark stops imports from adding that line again.
+            self.writer.forget_hashes(record_name, kept_items={NO_ORIGINAL_MARK})
             file.text = imported_text
         return file
 
@@ -302,11 +306,11 @@ class EntryFolder:
                 )
         return False
 
-    def _retire(self, key: str, new_entries: dict[str, Fields]) -> None:
+    def _retire(self, key: str, fields_by_new_key: dict[str, Fields]) -> None:
         """Rename, delete or make a draft of an entry whose key has left the sources.
 
-        `new_entries` holds the fields of the entries that it may have become, keyed by entry key. A rename
-        removes its new key from `new_entries`, so that no other entry is renamed to the same key.
+        `fields_by_new_key` has the entries that it may have become. A rename removes its new key from that
+        dict, so that no other entry is renamed to the same key.
         """
         writer = self.writer
         path = self.path_of(key)
@@ -314,45 +318,51 @@ class EntryFolder:
         file = SharedFile.read(writer, path, record_name)
         fields = fields_of(path, file.text)
 
-        new_key = self._find_new_key(key, fields, new_entries)
-        came_from_this_import = record_name in writer.previously_owned_names
+        new_key = self._find_new_key(key, fields, fields_by_new_key)
+
         if new_key:
-            del new_entries[new_key]
+            del fields_by_new_key[new_key]
             self._rename(key, new_key, file, fields)
         elif writer.is_from_version_0_1(record_name):
             # Version 0.1 did not record where an entry came from. The entry may thus still be defined in a
             # LaTeX file that the user has not named this time.
             writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
-        elif came_from_this_import and writer.is_as_imported(path, record_name):
+        elif record_name not in writer.previously_owned_names:
+            return  # The import's last run did not own the entry, as when it was kept as a draft before.
+        elif writer.is_as_imported(path, record_name):
             writer.delete(path, record_name)
             writer.notes.append(f"Deleted {path}, which has left the sources.")
-        elif came_from_this_import:
+        else:
             self._keep_as_draft(file, fields)
 
     def _keep_as_draft(self, file: SharedFile, fields: Fields) -> None:
         """Make a draft of an edited entry that has left the sources, and tell the user."""
         if not _is_draft(fields):
             # `draft` is recorded as an imported field, so that the merge removes it if the entry comes back.
-            self.writer.record_hash(file.record_name, TRUE_VALUE.encode(), item="draft")
-            _set_field(file, "draft", DRAFT_LINE)
+            file.record_latex_version("draft", DRAFT_FIELD)
+            _set_field(file, "draft", DRAFT_FIELD.text)
             file.save()
         self.writer.notes.append(
             f"{file.path} has left the sources. It holds your edits, so it stays as a draft."
         )
 
-    def _find_new_key(self, old_key: str, old_fields: Fields, new_entries: dict[str, Fields]) -> str | None:
+    def _find_new_key(
+        self, old_key: str, old_fields: Fields, fields_by_new_key: dict[str, Fields]
+    ) -> str | None:
         """Return the key that a vanished entry was renamed to, or None if none of the new entries matches it.
 
         The keys are compared first, ignoring letter case. Then the descriptions are compared, and last the
         names. A description or name counts only if exactly one new entry has it.
         """
-        for new_key in new_entries:
+        for new_key in fields_by_new_key:
             if new_key.casefold() == old_key.casefold():
                 return new_key
 
-        candidate_keys = [key for key in new_entries if not self._has_file(key)]
+        candidate_keys = [key for key in fields_by_new_key if not self._has_file(key)]
         for field_name, old_hash in self._identifying_hashes(old_key, old_fields).items():
-            matching_keys = [key for key in candidate_keys if new_entries[key][field_name].hash == old_hash]
+            matching_keys = [
+                key for key in candidate_keys if fields_by_new_key[key][field_name].hash == old_hash
+            ]
             if len(matching_keys) == 1:
                 return matching_keys[0]
         return None
@@ -363,20 +373,22 @@ class EntryFolder:
         The description's hash comes from the import record if that has it, and otherwise from the file.
         """
         recorded_hashes = self.writer.item_hashes(self.record_name(key))
-        if "name" in recorded_hashes:
-            description_hash = recorded_hashes.get("description") or file_fields["description"].hash
-            return {"description": description_hash, "name": recorded_hashes["name"]}
-
-        # The name has no recorded hash if version 0.1 imported the entry. Such an entry may have come from
-        # another book, so an equal name would prove nothing, and only the description counts.
-        if "description" not in file_fields:
+        # Version 0.1 recorded no hashes of fields, so only the file can identify one of its entries.
+        has_field_hashes = "name" in recorded_hashes
+        if not has_field_hashes and "description" not in file_fields:
             return {}
-        description_hash = recorded_hashes.get("description") or file_fields["description"].hash
-        return {"description": description_hash}
+
+        hashes = {"description": recorded_hashes.get("description") or file_fields["description"].hash}
+        # An entry of version 0.1 may have come from another book, so an equal name would prove nothing.
+        if has_field_hashes:
+            hashes["name"] = recorded_hashes["name"]
+        return hashes
 
     def _rename(self, old_key: str, new_key: str, file: SharedFile, file_fields: Fields) -> None:
         """Move an entry's file and its recorded hashes to a new key."""
-        self._move_hashes(file, file_fields, self.record_name(new_key))
+        new_record_name = self.record_name(new_key)
+        self._move_hashes(file, file_fields, new_record_name)
+        self.writer.owned_names.add(new_record_name)  # The file belongs to the import under its new name too.
         is_original_language = self.writer.folder == layout.ENTRIES
         if is_original_language:
             _add_former_key(file, file_fields, old_key, new_key)
@@ -400,11 +412,8 @@ class EntryFolder:
             # A hash for each field still tells the merge that nobody has edited that field.
             moved_hashes |= {name: field.hash for name, field in file_fields.items()}
 
-        writer.item_hashes(file.record_name).clear()
-        hashes_under_new_name = writer.item_hashes(new_record_name)
-        hashes_under_new_name.clear()
-        hashes_under_new_name.update(moved_hashes)
-        writer.owned_names.add(new_record_name)
+        writer.forget_hashes(file.record_name)
+        writer.replace_hashes(new_record_name, moved_hashes)
 
     def _default_demos(self, key: str) -> list[str]:
         """Return a list with the name of the demo `KEY.py`, or else `KEY.ipynb`, or an empty one."""
@@ -452,7 +461,7 @@ def _mark_fields_as_edited(fields: Fields, recorded_hashes: dict[str, str]) -> N
 
 def _is_draft(fields: Fields) -> bool:
     """Return whether an entry's fields include `draft: true`."""
-    return "draft" in fields and fields["draft"].value == TRUE_VALUE
+    return "draft" in fields and fields["draft"].value == DRAFT_FIELD.value
 
 
 def _set_field(file: SharedFile, name: str, field_text: str) -> None:
@@ -467,3 +476,8 @@ def _set_field(file: SharedFile, name: str, field_text: str) -> None:
         file.text = text_before + old_field.comments + field_text + text_after
     else:
         file.text += field_text
+
+
+def _remove_field(file: SharedFile, name: str) -> None:
+    """Remove the field `name` from the file's text, keeping the field's comments."""
+    _set_field(file, name, field_text="")

@@ -34,7 +34,7 @@ class Item:
     value: str  # The content in a form that does not depend on layout.
     start: int = 0
     comments: str = ""  # The comments inside the text, which are kept when it is replaced.
-    is_merged: bool = False  # Whether the text of an imported item has the edits of the file's item too.
+    includes_file_edits: bool = False  # Whether the file's edits were merged into this imported item.
 
     @property
     def end(self) -> int:
@@ -47,30 +47,32 @@ class Item:
         return content_hash(self.value.encode())
 
 
-class Conflict(NamedTuple):
+class SideHashes(NamedTuple):
     """The hashes of an item's text in the file and of its value in LaTeX. An absent item has ""."""
 
     file_text_hash: str
     latex_value_hash: str
 
     @classmethod
-    def between(cls, in_file: Item | None, in_latex: Item | None) -> "Conflict":
-        """Return the conflict between two versions of an item, of which None is an absent one."""
-        # The file's side is hashed by its text, so that even a new comment or layout counts as an answer.
+    def of(cls, in_file: Item | None, in_latex: Item | None) -> "SideHashes":
+        """Return the hashes of two versions of an item, of which None is an absent one."""
+        # People settle a conflict by editing the file's item. Its whole text is hashed, so that even a new
+        # comment or layout counts as such an edit.
         file_text_hash = content_hash(in_file.text.encode()) if in_file else ""
         latex_value_hash = in_latex.hash if in_latex else ""
         return cls(file_text_hash, latex_value_hash)
 
-    def is_answer_to(self, reported_conflict: "Conflict") -> bool:
-        """Return whether someone has answered a conflict since its report, by deleting or editing the item.
 
-        An edit is no answer if LaTeX has changed again since the report.
-        """
-        if self.file_text_hash == reported_conflict.file_text_hash:
-            return False
-        was_deleted = not self.file_text_hash
-        is_latex_unchanged = self.latex_value_hash == reported_conflict.latex_value_hash
-        return was_deleted or is_latex_unchanged
+def _is_conflict_answered(when_reported: SideHashes, now: SideHashes) -> bool:
+    """Return whether someone has answered a conflict since its report, by deleting or editing the item.
+
+    An edit is no answer if LaTeX has changed again since the report.
+    """
+    if now.file_text_hash == when_reported.file_text_hash:
+        return False
+    was_deleted = not now.file_text_hash
+    is_latex_unchanged = now.latex_value_hash == when_reported.latex_value_hash
+    return was_deleted or is_latex_unchanged
 
 
 class _Edit(NamedTuple):
@@ -124,16 +126,20 @@ class SharedFile:
         self.writer.overwrite(self.path, text.encode(), renamed_to)
 
     def merge_field_by_lines(self, key: str, in_file: Item | None, in_latex: Item) -> Item:
-        """Return LaTeX's version of the prose field `key`, with the file's edits if those are in other lines.
+        """Return the version of the prose field `key` that `merge` should get as LaTeX's.
 
-        `in_file` is None if the file lacks the field. LaTeX's version is also recorded as the base of the
-        next three-way merge.
+        If the file and LaTeX have changed different lines, that version has the changes of both. In every
+        other case it is `in_latex` itself, and `merge` then keeps or reports any edit. `in_file` is None if
+        the file lacks the field.
         """
+        # This adds a base for the next import. The last import's base stays, under its own hash.
         self.writer.record.bases[in_latex.hash] = in_latex.value
+
         base = self._last_imported_value(key)
         if not in_file or not base:  # A three-way merge needs all three versions.
             return in_latex
-        if in_file.value == base or in_latex.value == base:  # At most one side has changed.
+        have_both_changed = in_file.value != base and in_latex.value != base
+        if not have_both_changed:
             return in_latex
 
         try:
@@ -141,13 +147,15 @@ class SharedFile:
         except GitError:  # The edits overlap, which `merge` will report as a conflict.
             return in_latex
         indented_text = textwrap.indent(merged_text, "  ")
-        return replace(in_latex, text=f"{key}: |\n{indented_text}", is_merged=True)
+        return replace(in_latex, text=f"{key}: |\n{indented_text}", includes_file_edits=True)
 
     def _last_imported_value(self, key: str) -> str | None:
         """Return the value that a prose field had in LaTeX at the last import, or None if that is unknown."""
-        last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
-        values_by_hash = self.writer.record.bases
-        return values_by_hash.get(last_imported_hash)
+        last_imported_hash = self.writer.item_hashes(self.record_name).get(key)
+        if last_imported_hash is None:
+            return None
+        # The record keeps the imported value of each prose field, as the base of a three-way merge.
+        return self.writer.record.bases.get(last_imported_hash)
 
     def merge(
         self,
@@ -174,6 +182,14 @@ class SharedFile:
                 new_text_by_key[key] = in_latex.text if in_latex else ""
         edits = self._edits_for(new_text_by_key, file_items, key_order=keys)
         self._apply_edits(edits)
+
+    def record_without_merging(self, latex_items: Mapping[str, Item]) -> None:
+        """Record the `latex_items` in place of the items of the last import, and forget any conflicts."""
+        recorded_keys = self.writer.item_hashes(self.record_name).keys()
+        keys_gone_from_latex = [key for key in recorded_keys if key not in latex_items]
+        for key in [*latex_items, *keys_gone_from_latex]:
+            self.writer.record.conflicts.pop(self.item_name(key), None)
+            self.record_latex_version(key, latex_items.get(key))
 
     def _edits_for(
         self, new_text_by_key: Mapping[str, str], file_items: Mapping[str, Item], key_order: Sequence[str]
@@ -216,15 +232,16 @@ class SharedFile:
 
         is_unedited = file_hash == last_imported_hash
         if is_unedited or _latex_overrides_edit(in_file, in_latex, is_required, is_conflict_answered):
-            self._record_latex_version(key, in_latex)
+            self.record_latex_version(key, in_latex)
             return file_hash != latex_hash
 
-        # From here on, the file keeps its edited version.
-        has_latex_changed = latex_hash != last_imported_hash
-        if has_latex_changed and latex_hash != file_hash and not is_conflict_answered:
+        # The file keeps its edit. That is a conflict only if LaTeX has a third version of the item.
+        has_third_version = latex_hash not in (last_imported_hash, file_hash)
+        if has_third_version and not is_conflict_answered:
             self._report_conflict(key, in_file, in_latex)
         else:
-            self._record_latex_version(key, in_latex)
+            # The record follows LaTeX and not the file, so that the next import sees what LaTeX changes next.
+            self.record_latex_version(key, in_latex)
         return False
 
     def _close_earlier_conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> bool:
@@ -232,9 +249,9 @@ class SharedFile:
         reported_hashes = self.writer.record.conflicts.pop(self.item_name(key), None)
         if reported_hashes is None:
             return False
-        return Conflict.between(in_file, in_latex).is_answer_to(Conflict(*reported_hashes))
+        return _is_conflict_answered(SideHashes(*reported_hashes), now=SideHashes.of(in_file, in_latex))
 
-    def _record_latex_version(self, key: str, in_latex: Item | None) -> None:
+    def record_latex_version(self, key: str, in_latex: Item | None) -> None:
         """Record the hash of LaTeX's version of an item, or forget the item if LaTeX has none."""
         recorded_hashes = self.writer.item_hashes(self.record_name)
         if in_latex:
@@ -244,7 +261,7 @@ class SharedFile:
 
     def _report_conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> None:
         """Tell the user of a conflict, and record it, so that the next import can recognize an answer."""
-        self.writer.record.conflicts[self.item_name(key)] = list(Conflict.between(in_file, in_latex))
+        self.writer.record.conflicts[self.item_name(key)] = list(SideHashes.of(in_file, in_latex))
         self.writer.merge_problems.append(self._conflict_problem(key, in_file, in_latex))
 
     def _conflict_problem(self, key: str, in_file: Item | None, in_latex: Item | None) -> Problem:
@@ -265,17 +282,15 @@ def _indented_text(item: Item | None) -> str:
 def _latex_overrides_edit(
     in_file: Item | None, in_latex: Item | None, is_required: bool, is_conflict_answered: bool
 ) -> bool:
-    """Return whether an item gets LaTeX's version although someone has edited or deleted it in the file.
-
-    `is_required` says that the file must have the item. To answer a conflict, people delete the item if they
-    want LaTeX's version, and edit it if they want their own.
-    """
+    """Return whether an item gets LaTeX's version although someone has edited or deleted it in the file."""
     was_deleted = in_file is None
-    if was_deleted:
-        return is_required or is_conflict_answered
     if is_conflict_answered:
-        return False
-    return in_latex is not None and in_latex.is_merged  # A merged version includes the file's edit.
+        # People answer by deleting the item if they want LaTeX's version, and by editing it to keep theirs.
+        return was_deleted
+    if was_deleted:
+        return is_required  # An item that the file must have is restored.
+    # No edit is lost if `merge_field_by_lines` has worked it into LaTeX's version.
+    return in_latex is not None and in_latex.includes_file_edits
 
 
 def _merge_prose_values(file_json: str, base_json: str, latex_json: str) -> str:

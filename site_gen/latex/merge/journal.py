@@ -35,33 +35,36 @@ def logging_change(journal: Path, change: JournalEntry) -> Iterator[None]:
 
 
 def replay(journal: Path, root: Path, record: ImportRecord) -> None:
-    """Add to the record all changes that the interrupted import has made to the dictionary at `root`."""
-    newly_owned_names: set[str] = set()
+    """Add to the record all changes that the interrupted import has made to the dictionary at `root`.
+
+    The record gains the hashes of the files and items that were written, and the import becomes their owner.
+    """
+    written_names: set[str] = set()
     for change in _completed_changes(journal, root):
         record.imported_hashes |= change.imported_hashes
-        newly_owned_names.update(change.owned_names)
+        written_names.update(change.owned_names)
 
-    files_of_interrupted_import = record.journal_of
+    # An import is identified by the list of LaTeX files on its command line.
+    files_of_interrupted_import: list[str] = record.journal_of
     for recorded_import in record.imports:
         if recorded_import.files == files_of_interrupted_import:
-            recorded_import.owns = sorted(newly_owned_names.union(recorded_import.owns))
+            recorded_import.owns = sorted(written_names.union(recorded_import.owns))
 
 
 def _completed_changes(journal: Path, root: Path) -> list[JournalEntry]:
     """Return the changes in a journal that have reached the files. A half-done rename is finished first."""
     content = journal.read_bytes() if journal.exists() else b""
-    # A change is logged before it is made, and its line break follows afterwards. So only the change after
-    # the last line break is in doubt.
-    *completed_lines, line_in_doubt = content.split(b"\n")
+    # An import logs a change, then makes it, and then ends the line. An unended line is thus in doubt.
+    *ended_lines, unended_line = content.split(b"\n")
     changes = []
-    # `json.loads` raises `ValueError` for a line that is empty or was cut short, and the journal ends there.
-    with suppress(ValueError):
-        for line in completed_lines:
+    with suppress(ValueError):  # A line that was cut short is no valid JSON, and the journal ends there.
+        for line in ended_lines:
             changes.append(JournalEntry(*json.loads(line)))
-        change_in_doubt = JournalEntry(*json.loads(line_in_doubt))
-        has_reached_file = _finish_change(change_in_doubt, root)
-        if has_reached_file:
-            changes.append(change_in_doubt)
+        if unended_line:
+            change_in_doubt = JournalEntry(*json.loads(unended_line))
+            has_reached_file = _finish_change(change_in_doubt, root)
+            if has_reached_file:
+                changes.append(change_in_doubt)
     return changes
 
 

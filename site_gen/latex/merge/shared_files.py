@@ -96,12 +96,13 @@ def _record_items(bibtex: str) -> dict[str, Item]:
         head = RECORD_HEAD.match(bibtex, start)
         if not head:
             continue
-        end = group_end(bibtex, start)
+        end = group_end(bibtex, start)  # This finds the first brace after the @, and the one that closes it.
         if end is None:  # The record has no closing brace.
             end = head.end()
         record = bibtex[start:end]
 
-        # The item's text includes the end of the record's last line, and one blank line after it.
+        # A merge compares an item's value, but replaces its text. The text thus takes in the line break and
+        # the blank line after the record, which an imported record brings along too.
         text = record
         if bibtex.startswith("\n\n", end):
             text += "\n\n"
@@ -163,21 +164,22 @@ def _keys_from_last_import(file: SharedFile) -> set[str]:
 def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSymbol]) -> None:
     """Merge symbols into the `symbols.yaml` at `path`, and save it."""
     file = SharedFile.read(writer, path)
-    topics_from_last_import = _keys_from_last_import(file)
-    if not symbols and not topics_from_last_import:
+    owned_topics = _keys_from_last_import(file)  # This import wrote these topics when it last ran.
+    if not symbols and not owned_topics:
         return
 
     imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
-    # If this import has written no topics before, an unedited file stems from another import.
-    if topics_from_last_import and writer.is_as_imported(path):
-        if file.text == imported_text:  # Neither the file nor LaTeX has changed.
-            _mark_as_owned(file, topics_from_last_import)
-            return
-        # The file has no edits to keep. The merge below is still needed, since it updates the import record.
+    # The file is ours to overwrite if we have written to it before, and nobody has edited it.
+    may_overwrite = bool(owned_topics) and writer.is_as_imported(path)
+    if may_overwrite and file.text == imported_text:  # Neither the file nor LaTeX has changed.
+        _mark_as_owned(file, owned_topics)
+        return
+    if may_overwrite:
         file.text = imported_text
 
     latex_topics = _parse_topics(path, imported_text)
-    _merge_topics(file, latex_topics, removable_names=topics_from_last_import)
+    # An overwritten text needs this step too, because merging also records the hash of each topic and symbol.
+    _merge_topics(file, latex_topics, removable_names=owned_topics)
     writer.record_hash(path, imported_text.encode())
     _mark_as_owned(file, latex_topics)
     file.save()
@@ -187,8 +189,14 @@ def _merge_topics(
     file: SharedFile, latex_topics: Mapping[str, SymbolTopic], removable_names: Collection[str]
 ) -> None:
     """Merge the symbols within each of LaTeX's topics, and then add and remove whole topics."""
-    for name, topic in latex_topics.items():
-        _merge_topic(file, name, topic)
+    for name, latex_topic in latex_topics.items():
+        file_topic = _parse_topics(file.path, file.text).get(name)
+        if file_topic:
+            _merge_symbols_of_topic(file, name, file_topic, latex_topic)
+            # Once a topic is recorded as imported, the merge of whole topics below leaves it as it is.
+            file.record_latex_version(name, latex_topic.item)
+        else:  # The merge of whole topics decides whether to add this one, but it records no single symbols.
+            _topic_as_file(file, name, latex_topic).record_without_merging(latex_topic.symbols)
 
     file_topics = _parse_topics(file.path, file.text)
     file_items = {name: topic.item for name, topic in file_topics.items()}
@@ -202,35 +210,26 @@ def _symbol_indent(symbols_yaml: str) -> str:
     return first_symbol["indent"] if first_symbol else DEFAULT_SYMBOL_INDENT
 
 
-def _merge_topic(file: SharedFile, topic_name: str, latex_topic: SymbolTopic) -> None:
-    """Merge the symbols of one topic. If the file lacks the topic, only record the symbols' hashes."""
-    file_topic = _parse_topics(file.path, file.text).get(topic_name)
-    if not file_topic:
-        # Merging LaTeX's topic with itself changes no text, but records the hash of each symbol.
-        _merge_symbols_of_topic(file, topic_name, file_topic=latex_topic, latex_topic=latex_topic)
-        return
-
-    merged_text = _merge_symbols_of_topic(file, topic_name, file_topic, latex_topic)
-    file.text = file.text[: file_topic.item.start] + merged_text + file.text[file_topic.item.end :]
-    # `_merge_topics` goes on to merge whole topics. This hash tells it that LaTeX's changes here are done.
-    file.writer.record_hash(file.path, latex_topic.item.value.encode(), item=topic_name)
-
-
 def _merge_symbols_of_topic(
     file: SharedFile, topic_name: str, file_topic: SymbolTopic, latex_topic: SymbolTopic
-) -> str:
-    """Return the text of the file's topic with LaTeX's symbols merged in, and record their hashes."""
-    part_of_file = SharedFile(
-        file.writer,
-        file.path,
-        record_name=file.item_name(topic_name),
-        text=file_topic.item.text,
-        first_line=1 + file.text.count("\n", 0, file_topic.item.start),
-    )
+) -> None:
+    """Merge LaTeX's symbols into one topic in the file's text, and record their hashes."""
+    part_of_file = _topic_as_file(file, topic_name, file_topic)
     # Any symbol that an import has written is deleted once it has left the sources.
     imported_keys = file.writer.item_hashes(part_of_file.record_name).keys()
     part_of_file.merge(file_topic.symbols, latex_topic.symbols, removable_keys=imported_keys)
-    return part_of_file.text
+    file.text = file.text[: file_topic.item.start] + part_of_file.text + file.text[file_topic.item.end :]
+
+
+def _topic_as_file(file: SharedFile, topic_name: str, topic: SymbolTopic) -> SharedFile:
+    """Return one topic of symbols.yaml as a `SharedFile` of its own, whose items are the topic's symbols."""
+    return SharedFile(
+        file.writer,
+        file.path,
+        record_name=file.item_name(topic_name),
+        text=topic.item.text,
+        first_line=1 + file.text.count("\n", 0, topic.item.start),
+    )
 
 
 def _symbols_yaml(symbols: Sequence[ImportedSymbol], symbol_indent: str) -> str:

@@ -1,6 +1,6 @@
 """Writes an import's files, and uses the import record to recognize those that someone has edited."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -44,9 +44,9 @@ class ImportWriter:
 
         self._journal_file = root / folder / journal.NAME
         # The record as `begin` has left it, which is saved just before the first file changes.
-        self._pending_record_json: bytes | None = None
+        self._unsaved_initial_record: bytes | None = None
         # The files whose recorded hashes may have changed since the last journal entry.
-        self._unlogged_paths: set[str] = set()
+        self._names_with_unlogged_hashes: set[str] = set()
         self._logged_owned_names: set[str] = set()  # The `owned_names` that the journal has already.
 
         was_interrupted = bool(self.record.journal_of)  # An import clears `journal_of` when it ends.
@@ -58,7 +58,7 @@ class ImportWriter:
         """Attribute all changes up to `save` to the import `owner`, which has to be in the record."""
         # An import is identified by its files. After an interruption, they tell whose journal is left over.
         record_naming_owner = replace(self.record, journal_of=owner.files)
-        self._pending_record_json = record_naming_owner.as_json()  # It is saved only once a file changes.
+        self._unsaved_initial_record = record_naming_owner.as_json()  # It is saved only once a file changes.
 
     def owned_by_others(self) -> set[str]:
         """Return the names of the files and items that only other imports own."""
@@ -72,7 +72,8 @@ class ImportWriter:
 
         The key `WHOLE_FILE_ITEM` stands for the whole file.
         """
-        self._unlogged_paths.add(path)  # The caller may change the hashes, so the journal has to log them.
+        # The caller may change the hashes, so the journal has to log them.
+        self._names_with_unlogged_hashes.add(path)
         return self.record.imported_hashes.setdefault(path, {})
 
     def is_from_version_0_1(self, path: str) -> bool:
@@ -87,6 +88,30 @@ class ImportWriter:
     def record_hash(self, path: str, content: bytes, item: str = WHOLE_FILE_ITEM) -> None:
         """Record the hash of `content` as what was imported for a file, or for one item of it."""
         self.item_hashes(path)[item] = content_hash(content)
+
+    def forget_hashes(self, path: str, kept_items: Container[str] = ()) -> None:
+        """Remove a file's hashes from the record, except those of the `kept_items`."""
+        recorded_hashes = self.item_hashes(path)
+        for item in list(recorded_hashes):
+            if item not in kept_items:
+                del recorded_hashes[item]
+
+    def replace_hashes(self, path: str, hashes_by_item: Mapping[str, str]) -> None:
+        """Record these hashes of a file's items in place of all earlier ones."""
+        self.forget_hashes(path)
+        self.item_hashes(path).update(hashes_by_item)
+
+    def add_mark(self, path: str, mark: str) -> None:
+        """Put a mark on a file in the record. A mark is stored like an item without content."""
+        self.record_hash(path, content=b"", item=mark)
+
+    def has_mark(self, path: str, mark: str) -> bool:
+        """Return whether `add_mark` has put this mark on a file that is in the record."""
+        return mark in self.record.imported_hashes[path]
+
+    def remove_mark(self, path: str, mark: str) -> None:
+        """Undo `add_mark`."""
+        del self.item_hashes(path)[mark]
 
     def write(self, path: str, content: bytes) -> None:
         """Write a file and record its hash, unless that would overwrite someone's work."""
@@ -131,8 +156,9 @@ class ImportWriter:
 
         `record_name` is the file's name in the record, if that differs from its path.
         """
-        self.item_hashes(record_name or path).clear()
-        self.record.drawn_from.pop(path, None)  # For a figure, the record also lists its input files.
+        self.forget_hashes(record_name or path)
+        # If the file is a figure, the record also lists its input files, and it does so under the path.
+        self.record.drawn_from.pop(path, None)
         with self._logging_change(path, new_hash=""):
             (self.root / path).unlink()
 
@@ -181,26 +207,30 @@ class ImportWriter:
 
         change = self._next_journal_entry(path, new_hash, renamed_to)
         with _reporting_write_errors(path):
-            self._start_journal_once()
+            if self._unsaved_initial_record is not None:  # This is the import's first change.
+                self._clear_journal_and_write_record(self._unsaved_initial_record)
+                self._unsaved_initial_record = None
             with journal.logging_change(self._journal_file, change):
                 yield
 
     def _next_journal_entry(self, path: str, new_hash: str, renamed_to: str) -> journal.JournalEntry:
-        """Return the entry for a change to a file, with the record's changes since the last entry."""
-        unlogged_hashes = {name: self.record.imported_hashes.get(name, {}) for name in self._unlogged_paths}
-        self._unlogged_paths.clear()
+        """Return the entry for a change to a file, with the record's changes since the last entry.
+
+        The record names each file or item, as in "entries/gd.yaml" or "entries/macros.tex#R". An import owns
+        the names of what it has written.
+        """
+        all_hashes = self.record.imported_hashes
+        unlogged_hashes = {name: all_hashes.get(name, {}) for name in self._names_with_unlogged_hashes}
+        self._names_with_unlogged_hashes.clear()
 
         newly_owned_names = sorted(self.owned_names - self._logged_owned_names)
         self._logged_owned_names.update(newly_owned_names)
         return journal.JournalEntry(path, new_hash, renamed_to, unlogged_hashes, newly_owned_names)
 
-    def _start_journal_once(self) -> None:
-        """Before an import's first change, delete any old journal and save the record from `begin`."""
-        if self._pending_record_json is None:
-            return
+    def _clear_journal_and_write_record(self, record_json: bytes) -> None:
+        """Delete any old journal, and write the record to which the next journal's entries will apply."""
         self._journal_file.unlink(missing_ok=True)
-        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._pending_record_json)
-        self._pending_record_json = None
+        self._write(f"{self.folder}/{RECORD_FILE_NAME}", record_json)
 
     def _write(self, path: str, content: bytes) -> None:
         """Write a file atomically, or raise an error if its real path is outside the dictionary."""

@@ -81,7 +81,8 @@ class PictureBuilder:
                 self._write_figure(request, content=request.input_bytes)  # An image's input is its content.
             elif self._is_up_to_date(request):
                 self._record_figure(request)
-                if not self.writer.is_as_imported(request.path):
+                has_someone_edited_file = not self.writer.is_as_imported(request.path)
+                if has_someone_edited_file:
                     self.writer.report_not_overwritten(request.path)
             else:
                 tex_requests.append(request)

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from site_gen.latex.convert.glossary import IMAGE_SUFFIXES, Glossary, LatexPicture
@@ -83,18 +84,23 @@ def _self_contained_tex(
     In the TeX, each image gets a name such as `image-0.png`, by which the returned images are keyed.
     """
     images: dict[str, Path] = {}
-
-    def replacement_for(call: Call) -> str:
-        if call.name != "includegraphics":
-            return _resolve_reference(call, picture.key, glossary)
-        _star, options, image_name = call.args
-        file = glossary.document.folders.find_inside(image_name, IMAGE_SUFFIXES)
-        new_name = f"image-{len(images)}{file.suffix.lower()}"
-        images[new_name] = file
-        return rf"\includegraphics[{options.text}]{{{new_name}}}"
-
-    resolved_source = substitute(Source(picture.text, place), COMMANDS_TO_RESOLVE, replacement_for)
+    resolve_call = partial(_resolve_call, entry_key=picture.key, glossary=glossary, images=images)
+    resolved_source = substitute(Source(picture.text, place), COMMANDS_TO_RESOLVE, resolve_call)
     return resolved_source.text, images
+
+
+def _resolve_call(call: Call, entry_key: str, glossary: Glossary, images: dict[str, Path]) -> str:
+    r"""Return the TeX that replaces an `\includegraphics`, `\ref`, `\eqref` or `\cite` in a picture.
+
+    An included image is added to `images`, under the name that its copy will have in TeX's working folder.
+    """
+    if call.name != "includegraphics":
+        return _resolve_reference(call, entry_key, glossary)
+    _star, options, image_name = call.args
+    file = glossary.document.folders.find_inside(image_name, IMAGE_SUFFIXES)
+    name_of_copy = f"image-{len(images)}{file.suffix.lower()}"
+    images[name_of_copy] = file
+    return rf"\includegraphics[{options.text}]{{{name_of_copy}}}"
 
 
 def _resolve_reference(call: Call, entry_key: str, glossary: Glossary) -> str:

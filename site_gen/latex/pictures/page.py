@@ -25,7 +25,7 @@ PAGE_TEMPLATE = r"""
 """
 LABEL_DELIMITER = re.compile("[{},/]")  # These stand around a label in `\gls{a}` and in a loop's `{a/1,b/2}`.
 # This defines a command such as \gls, which prints the macro `gls:label`, or else the label itself.
-LINK_DEFINITION = (
+GLOSSARY_COMMAND_DEFINITION = (
     r"\DeclareDocumentCommand\%(command)s{s t+ o m !o}"
     r"{\ifcsname %(command)s:#4\endcsname\csname %(command)s:#4\endcsname\else\detokenize{#4}\fi"
     r"\IfValueT{#5}{#5}}"
@@ -64,7 +64,7 @@ def page_document(picture_tex: str, setup_tex: str, document: LatexDocument, mac
     macros that the picture uses, which is searched for commands such as `\gls` too.
     """
     tex = picture_tex + setup_tex + macro_bodies
-    definitions = "\n".join(_link_definitions(tex, document))
+    definitions = "\n".join(_glossary_definitions(tex, document))
     # The definitions are searched too, since a term's text may have babel commands or non-ASCII characters.
     definitions += "".join(_babel_definitions(tex + definitions, document))
     character_declarations = "\n".join(_character_declarations(tex + definitions))
@@ -75,22 +75,30 @@ def page_document(picture_tex: str, setup_tex: str, document: LatexDocument, mac
     }
 
 
-def _link_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
-    r"""Yield TeX definitions for the glossary commands and terms that `tex` uses.
+def _glossary_definitions(tex: str, document: LatexDocument) -> Iterator[str]:
+    r"""Yield TeX definitions of the glossary commands that `tex` uses, and of the texts that they print.
 
-    `\gls{matrix}` is defined to print the macro `gls:matrix`, which holds the term's text. TeX thus looks the
-    terms up itself, so that `\gls{\key}` works in a loop.
+    For `\gls{matrix}` there are two definitions: one of the command `\gls`, and one of the text that this
+    command prints for the term "matrix".
     """
-    possible_labels = {word.strip() for word in LABEL_DELIMITER.split(tex)}
-    labels = sorted(possible_labels & document.terms.keys())
-    # The field "text" of a term may use further glossary commands.
+    labels = _term_labels_in(tex, document)
+    # What `\gls` prints for a term is its field "text", which may use further glossary commands.
     term_texts = "".join(document.terms[label].form("text") for label in labels)
     glossary_commands = {name for name in COMMAND.findall(tex + term_texts) if name in FORM_BY_COMMAND}
 
     for command in sorted(glossary_commands):
-        yield LINK_DEFINITION % {"command": command}
+        yield GLOSSARY_COMMAND_DEFINITION % {"command": command}
         for label in labels:
             yield _term_definition(command, label, document)
+
+
+def _term_labels_in(tex: str, document: LatexDocument) -> list[str]:
+    r"""Return the sorted labels of the terms that some TeX may print.
+
+    Any word counts, since a label need not stand in its command: `\foreach \key in {a,b} {\gls{\key}}`.
+    """
+    words = {word.strip() for word in LABEL_DELIMITER.split(tex)}
+    return sorted(words & document.terms.keys())
 
 
 def _term_definition(command: str, label: str, document: LatexDocument) -> str:

@@ -45,7 +45,8 @@ def _embed_images(root: ElementTree.Element, images: Mapping[str, Path]) -> None
             linked_image = images.get(Path(value).name) if is_link else None
             if linked_image:
                 element.set(attribute, _data_url(linked_image))
-            elif "base64," in value:  # The value is a data URL already, so it embeds none of the `images`.
+            elif "base64," in value:
+                # TeX has embedded a file itself. That could be any file, and only `images` may be published.
                 raise PictureError("it holds a file from elsewhere")
 
 

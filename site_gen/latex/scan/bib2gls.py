@@ -98,10 +98,13 @@ class Resource:
         return COMMAND_WITH_LABEL.sub(self._command_with_full_label, value)
 
     def _list_item_with_full_label(self, item: re.Match[str]) -> str:
-        """Return the full label for an item of a list such as `[compare]{a, b}`. Its `[compare]` stays."""
-        if not item["label"]:  # The item is the word in brackets.
-            return item.group()
-        return self._full_label(item["label"])
+        """Return an item of a list as a full label, unless it is a word in brackets.
+
+        The list `[compare]{a, b}` has three items: `[compare]`, which stays, and the labels `a` and `b`.
+        """
+        if item["label"]:
+            return self._full_label(item["label"])
+        return item.group()
 
     def _command_with_full_label(self, call: re.Match[str]) -> str:
         r"""Return the start of a call such as `\gls{a}` with its full label, if bib2gls would prefix that."""

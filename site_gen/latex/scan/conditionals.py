@@ -14,6 +14,7 @@ PRIMITIVE_CONDITIONAL = re.compile(
 )
 # This matches the name of a command that may set a switch, such as "drafttrue" for \ifdraft.
 SWITCH_SETTER = re.compile("(?P<switch>.+)(?P<value>true|false)")
+NEWIF_SIGNATURE = "{"  # The command takes one mandatory argument.
 # These are the values of TeX's conditionals about its mode, within a paragraph and within a formula.
 IN_TEXT = {"ifhmode": True, "ifvmode": False, "ifmmode": False}
 IN_MATH = {"ifhmode": False, "ifvmode": False, "ifmmode": True}
@@ -35,16 +36,20 @@ class Conditionals:
         """
         name = token["command"]
         if name == "newif":
-            (new_switch,), end = arguments(source, token.end(), signature="{")  # It takes one argument.
-            self.switches[new_switch.collapsed_text.removeprefix("\\")] = False  # A new switch is off in TeX.
-            return end
-
+            return self._declare_switch(source, token.end())
         if self._apply_switch_setter(name):
             return token.end()
-        is_branch_off = self._track_branch(name)
+        is_branch_off = self._track_and_tell_if_off(name)
         if is_branch_off:
             return self._end_of_branch(source, token.end())
         return token.end()
+
+    def _declare_switch(self, source: Source, argument_start: int) -> int:
+        r"""Add the switch that follows a `\newif`, such as `\ifdraft`, and return the offset after it."""
+        args, end = arguments(source, argument_start, NEWIF_SIGNATURE)
+        switch_name = args[0].collapsed_text.removeprefix("\\")
+        self.switches[switch_name] = False  # A new switch is off in TeX.
+        return end
 
     def _apply_switch_setter(self, name: str) -> bool:
         r"""Apply a command such as `\drafttrue`, which sets `\ifdraft`, and return whether it is one."""
@@ -57,7 +62,7 @@ class Conditionals:
         self.switches[switch_name] = setter["value"] == "true"
         return True
 
-    def _track_branch(self, name: str) -> bool:
+    def _track_and_tell_if_off(self, name: str) -> bool:
         r"""Follow an `\if...`, `\else` or `\fi`, and return whether it starts a branch that is surely off."""
         if self._starts_conditional(name):
             value = self.switches.get(name)  # The value is None if only TeX knows it.

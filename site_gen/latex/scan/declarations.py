@@ -99,12 +99,15 @@ def _set_font_size(document: LatexDocument, class_options: Source) -> None:
 
 def _declare_title(document: LatexDocument, name: str, args: tuple[Source, ...]) -> bool:
     """Apply a statement that gives a glossary or a theorem its title, and return whether it is one."""
+    is_print_command = name in DEFAULT_TYPE_BY_PRINT_COMMAND  # An example is \printglossary[title=Terms].
+    if is_print_command and len(args) == 1:
+        _declare_printed_title(document, name, option_list=args[0])
+        return True
+
     match name, args:
         case "newglossary" | "newglossary*", (_, glossary_name, *_file_endings, title):
             # A glossary's title is the topic of its entries.
             document.topics[glossary_name.collapsed_text] = title
-        case _, (option_list,) if name in DEFAULT_TYPE_BY_PRINT_COMMAND:
-            _declare_printed_title(document, name, option_list)
         case "newtheorem", (_star, environment, _counter, heading):
             document.theorems[_environment_key(environment)] = heading
         case _:
@@ -226,10 +229,13 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
 
     As in babel, the language of the option `main` wins, or else the last one.
     """
-    option_values = options(option_list)
-    main_language = option_values.get("main", ABSENT).collapsed_text
+    languages_and_flags = option_list.words  # These are whole options, such as "ngerman" or "activeacute".
+    value_by_option = options(option_list)  # This splits an option such as "main=ngerman" at its "=".
+    if "main" in value_by_option:  # The main language goes last, so that it wins.
+        languages_and_flags = [*languages_and_flags, value_by_option["main"].collapsed_text]
+
     words: list[str] = []
-    for option in [*option_list.words, main_language]:  # The main language goes last, so that it wins.
+    for option in languages_and_flags:
         # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
         words += option.split(".")
 
@@ -238,8 +244,7 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
             document.main_language = word
     if "activeacute" in words:
         document.has_active_acute = True
-    shorthands_option = option_values.get("shorthands", ABSENT)
-    if shorthands_option.collapsed_text == "off":
+    if "shorthands" in value_by_option and value_by_option["shorthands"].collapsed_text == "off":
         document.has_shorthands = False
 
 

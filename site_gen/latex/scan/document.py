@@ -103,14 +103,19 @@ class LatexDocument:
         macro_definitions = [macro.definition for macro in (*self.macros.values(), *self.units.values())]
         environment_code = [(begin.definition, end_code) for begin, end_code in self.environments.values()]
         theorem_headings = {name: heading.text for name, heading in self.theorems.items()}
-        glossary_titles = {name: title.text for name, title in self.topics.items()}
+        topic_texts = {name: topic.text for name, topic in self.topics.items()}
         return [
             macro_definitions,
             environment_code,
             theorem_headings,
-            glossary_titles,
-            [self.glossary_by_command, self.conditionals.switches, self.main_language, self.encoding],
-            [self.has_shorthands, self.has_active_acute, self.has_shortcuts],
+            topic_texts,
+            self.glossary_by_command,
+            self.conditionals.switches,
+            self.main_language,
+            self.encoding,
+            self.has_shorthands,
+            self.has_active_acute,
+            self.has_shortcuts,
         ]
 
     def glossary_type(self, type_option: Source) -> str:

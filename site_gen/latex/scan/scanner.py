@@ -424,15 +424,18 @@ class _Scanner:
         del self.document.preamble[length_before_package:]
 
     def apply_declaration(self, name: str, args: tuple[Source, ...], statement: Source) -> None:
-        """Apply a declaration whose command is `name`, and scan a class that is among the sources."""
+        """Apply a declaration whose command is `name`, and scan a class that is among the sources.
+
+        Any other declaration is reported if its body defines terms in a way that the scan cannot follow.
+        """
         declare(self.document, name, args, statement)
         if name in ("documentclass", "LoadClass"):
             _options, class_name = args
             self.scan_if_among_sources(f"{class_name.collapsed_text}.cls", statement)
         elif name != "let":  # \let only copies a command, so it has no body that could define terms.
-            self.report_unknown_definer(statement, declared_command=args[0])
+            self.report_if_hiding_terms(statement, declared_command=args[0])
 
-    def report_unknown_definer(self, statement: Source, declared_command: Source) -> None:
+    def report_if_hiding_terms(self, statement: Source, declared_command: Source) -> None:
         r"""Report a declaration whose body defines terms, if it has not become a macro that we can expand.
 
         An example is a `\newenvironment` with a `\newacronym` in its code.

@@ -13,6 +13,8 @@ ENTRY_SIGNATURE = "{{"  # The arguments are {label}{options}.
 LONG_ENTRY_SIGNATURE = "*{{{"  # The arguments are *{label}{options}{description}.
 NEWACRONYM_SIGNATURE = "[{{{"  # The arguments are [options]{label}{short}{long}.
 ACRONYM_PACKAGE_SIGNATURE = "{[{"  # The arguments are {label}[short]{long}.
+PRINT_SIGNATURE = "*+[{"  # The arguments are an optional * or +, and [options]{label}.
+PRINT_WITH_ENDING_SIGNATURE = "*+[{]"  # An optional ending follows, as in \gls{label}['s].
 ACRONYM_PACKAGE_COMMANDS = ("acro", "acrodef", "newacro")  # These define a term in the package acronym.
 # The commands that define a term, with their signatures.
 TERM_DEFINITIONS = {
@@ -94,25 +96,28 @@ _COMMAND_BY_SHORTCUTS = {
 
 
 def _forms_by_command() -> dict[str, str]:
-    r"""Return the form that each command prints, keyed by spellings such as `glspl`, `Glspl` and `GLSpl`."""
+    r"""Return the form of a term, such as its "plural" or its "symbol", that each command prints.
+
+    A command has three spellings, which differ in their first three letters: `glspl`, `Glspl` and `GLSpl`.
+    """
     forms: dict[str, str] = {}
     for form, commands in _COMMANDS_BY_FORM.items():
         for command in commands.split():
             for change_case in (str.lower, str.capitalize, str.upper):
-                forms[_with_prefix_case(command, change_case)] = form
+                spelling = _with_first_letters_in_case(command, change_case)
+                forms[spelling] = form
     return forms
 
 
-def _with_prefix_case(command: str, change_case: Callable[[str], str]) -> str:
-    """Return a command's name with the case of its prefix changed. "glspl" and `str.upper` give "GLSpl"."""
-    return change_case(command[:_PREFIX_LENGTH]) + command[_PREFIX_LENGTH:]
+def _with_first_letters_in_case(command: str, change_case: Callable[[str], str]) -> str:
+    """Return a command with its first three letters in another case. "glspl" and `str.upper` give "GLSpl"."""
+    return change_case(command[:_CASED_LETTER_COUNT]) + command[_CASED_LETTER_COUNT:]
 
 
 def _signature(command: str) -> str:
-    r"""Return the signature of a command that prints a term, such as `\gls`."""
-    if command.lower().startswith(("glsentry", "glsfmt")):
-        return "*+[{"  # The arguments are an optional * or +, and [options]{label}.
-    return "*+[{]"  # The other commands also take an ending, as in \gls{label}['s].
+    r"""Return the signature, or list of argument kinds, of a command that prints a term, such as `\gls`."""
+    takes_ending = not command.lower().startswith(("glsentry", "glsfmt"))
+    return PRINT_WITH_ENDING_SIGNATURE if takes_ending else PRINT_SIGNATURE
 
 
 def _commands_by_shortcut() -> dict[str, str]:
@@ -132,13 +137,14 @@ def _spellings_of_shortcut(shortcut: str, command: str) -> dict[str, str]:
     plural_shortcut = f"{shortcut}p"
     commands = {}
     for change_case in (str.lower, str.capitalize, str.upper):
-        command_in_same_case = _with_prefix_case(command, change_case)
+        command_in_same_case = _with_first_letters_in_case(command, change_case)
         commands[change_case(shortcut)] = f"\\{command_in_same_case}"
         commands[change_case(plural_shortcut)] = f"\\{command_in_same_case}pl"
     return commands
 
 
-_PREFIX_LENGTH = len("gls")  # The case of a command's first letters, as in \Gls or \ACRshort, has a meaning.
+# The case of a command's first letters, as in \Gls or \ACRshort, sets the case of what it prints.
+_CASED_LETTER_COUNT = len("gls")
 FORM_BY_COMMAND = _forms_by_command()
 SIGNATURES = {command: _signature(command) for command in FORM_BY_COMMAND}
 SHORTCUTS = _commands_by_shortcut()
@@ -241,10 +247,13 @@ class GlossaryTerm:
                 return self.form("text")
 
     def _default_plural(self, name: str) -> str:
-        """Return the LaTeX that stands in for a missing plural field, such as "plural" or "longplural"."""
+        """Return the LaTeX that stands in for a missing plural field, such as "plural" or "longplural".
+
+        "plural" and "shortplural" stand in for each other. If both are missing, they are the text with an s.
+        """
         match name:
             case "plural" if self.field("shortplural"):
-                return self.field("shortplural").text_without_comments
+                return self.form("shortplural")
             case "plural":
                 return self.form("text") + "s"
             case "firstplural" | "fullplural" if self._is_acronym:
@@ -279,10 +288,16 @@ class GlossaryTerm:
 
 def _in_case_of_command(tex: str, command: str) -> str:
     r"""Return LaTeX text in upper case if the command is like `\GLS`, or capitalized if like `\Gls`."""
-    if command[:_PREFIX_LENGTH].isupper():
+    first_letters = command[:_CASED_LETTER_COUNT]  # These are "GLS" in \GLSpl, and "Acr" in \Acrshort.
+    if first_letters.isupper():
         return rf"\MakeUppercase{{{tex}}}"
-    if command[0].islower():
-        return tex
+    if first_letters[0].isupper():
+        return _capitalized_tex(tex)
+    return tex
+
+
+def _capitalized_tex(tex: str) -> str:
+    """Return LaTeX text with its first letter in upper case."""
     if tex[0].isalpha():
         return tex[0].upper() + tex[1:]
     return rf"\makefirstuc{{{tex}}}"  # The first letter may be inside a command or a group.
