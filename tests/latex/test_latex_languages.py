@@ -18,6 +18,7 @@ GERMAN = babel("ngerman")
         (GERMAN, r"\enquote{a \enquote{b}} \enquote*{c} \glqq d\grqq{}", "„a ‚b‘“ ‚c‘ „d“"),
         (GERMAN, r'$x \text{ f"ur } y \mbox{ \glqq ja\grqq}$', r"$x \text{ für } y \mbox{ „ja“}$"),
         (GERMAN, r'\verb|"a| \foreignlanguage{english}{"a" \enquote{b}} "a', '`"a` "a" “b” ä'),
+        (GERMAN, r'{\shorthandoff{"}\shorthandon{~}"o}', '"o'),
         (GERMAN, r'{\selectlanguage{english}"a"} "a {\shorthandoff{"}"o\shorthandon{"}"o}', '"a" ä "oö'),
         (babel("ngerman,english"), r'"a" \begin{otherlanguage}{ngerman}"a\end{otherlanguage}', '"a" ä'),
         (babel("ngerman,shorthands=off"), '"a"', '"a"'),

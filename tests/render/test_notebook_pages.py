@@ -106,6 +106,7 @@ def test_a_report_fits_beside_its_code_or_goes_below_it(page):
     [
         ("\x1b[1;91ma\x1b[22mb\x1b[mc", [("a", "ansi-bold ansi-red"), ("b", "ansi-red"), ("c", "")]),
         ("\x1b[38;5;21;48;2;0;200;0ma", [("a", "ansi-blue ansi-on-green")]),
+        ("\x1b[38;5;1:7ma\x1b[38;5:1mb", [("a", "ansi-red"), ("b", "ansi-black")]),
         ("\x1b[38:2::255:0:0ma\x1b[7mb", [("a", "ansi-red"), ("b", "ansi-on-red")]),
         ("\x1b[32mold\rnex\bw\x1b[38;2m", [("new", "ansi-green")]),
     ],

@@ -137,8 +137,9 @@ def _has_indexed_mode(arguments: list[str]) -> bool:
 
 
 def _parse_number(parameter: str) -> int:
-    """Return the number in a parameter of an escape code. A terminal takes an empty one for 0."""
-    return int(parameter) if parameter else 0
+    """Return the number in a parameter of an escape code, up to any colon. An empty one counts as 0."""
+    digits, _, _ = parameter.partition(":")
+    return int(digits) if digits else 0
 
 
 def _color_of_code(code: int, arguments: list[str]) -> str | None:

@@ -55,17 +55,18 @@ def switch_shorthands(converter: Converter, node: Node) -> Pieces:
     """Convert the rest of the group with babel's shorthands turned on or off."""
     language = converter.language
     _star, switched_characters = node.args
-    # A shorthand is switched by its first character: \shorthandoff{"} turns off "a and "o, but not 'a.
-    unaffected_shorthands = {
-        shorthand: printed_text
-        for shorthand, printed_text in language.shorthands.items()
-        if shorthand[0] not in switched_characters.text
+
+    def is_switched(shorthand: str) -> bool:
+        """Return whether the command names a shorthand's first character, as {"} does for "a and "o."""
+        return shorthand[0] in switched_characters.text
+
+    active_shorthands = {
+        shorthand: text for shorthand, text in language.shorthands.items() if not is_switched(shorthand)
     }
     if node.name == "shorthandon":
-        # All of the language's default shorthands come back on, even those that start with other characters.
-        active_shorthands = _default_shorthands(language) | unaffected_shorthands
-    else:
-        active_shorthands = unaffected_shorthands
+        for shorthand, text in _default_shorthands(language).items():
+            if is_switched(shorthand):
+                active_shorthands[shorthand] = text
     return _convert_in_language(converter, replace(language, shorthands=active_shorthands), node.body)
 
 
