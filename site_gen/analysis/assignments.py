@@ -59,31 +59,36 @@ def _have_surely_run(deciding_statements: list[ast.stmt], code: Code) -> bool:
 def _deciding_statements(name: str, writers: list[ast.stmt], lines: range, code: Code) -> list[ast.stmt]:
     """Return the statements that can decide a variable's value once `lines` have run, or [] if unknown.
 
-    `writers` are all statements of the script that write the variable, in their order.
+    `writers` are all statements of the script that write the variable, in their order. Of `x = 1`, `x = 2`
+    and `x += 3`, the last two decide the value.
     """
-    top_level_writers = [writer for writer in writers if not code.function_of(writer)]
-    writers_on_lines = [writer for writer in top_level_writers if writer.lineno in lines]
-    overwrite_end = _end_of_last_overwrite(name, writers_on_lines, code)
+    statements = [writer for writer in writers if writer.lineno in lines and not code.function_of(writer)]
+    last_overwrite = _last_overwrite(name, statements, code)
+    if last_overwrite:  # Nothing that ran before this statement has an effect on the value.
+        statements = statements[statements.index(last_overwrite) :]
+        start_offset = code.end(last_overwrite)
+    else:  # Anything on the lines can have an effect.
+        start_offset = 0
 
-    later_calls = _calls_in(lines, overwrite_end, code)
-    may_assign_dynamically = any(callee_name(call) in DYNAMIC_ASSIGNMENT_FUNCTIONS for call in later_calls)
-    if may_assign_dynamically or _has_star_import(lines, overwrite_end, code):
+    calls = _calls_from(start_offset, lines, code)
+    may_assign_dynamically = any(callee_name(call) in DYNAMIC_ASSIGNMENT_FUNCTIONS for call in calls)
+    if may_assign_dynamically or _has_star_import_from(start_offset, lines, code):
         return []
 
-    # Only the last overwrite itself and the writers after it have an effect on the value.
-    statements = [writer for writer in writers_on_lines if code.end(writer) >= overwrite_end]
-    # A function can have assigned the value if a call follows, or if no statement on these lines did.
-    if later_calls or not statements:
-        statements += [writer for writer in writers if code.function_of(writer)]
+    # If no statement on the lines assigned the variable, a function must have done so.
+    function_may_have_assigned = bool(calls) or not statements
+    if function_may_have_assigned:
+        writers_in_functions = [writer for writer in writers if code.function_of(writer)]
+        return statements + writers_in_functions
     return statements
 
 
-def _end_of_last_overwrite(name: str, writers: list[ast.stmt], code: Code) -> int:
-    """Return the offset after the last writer that is sure to overwrite a variable, or 0 if none is."""
-    for statement in reversed(writers):
-        if _always_runs(statement, code) and _overwrites(statement, name):
-            return code.end(statement)
-    return 0
+def _last_overwrite(name: str, writers: list[ast.stmt], code: Code) -> ast.stmt | None:
+    """Return the last of a variable's writers that is sure to run and to discard its old value, or None."""
+    for writer in reversed(writers):
+        if _always_runs(writer, code) and _assigns_without_reading(writer, name):
+            return writer
+    return None
 
 
 def _cut_to_max_lines(source: str) -> str:
@@ -99,7 +104,7 @@ def _always_runs(statement: ast.stmt, code: Code) -> bool:
     return code.parent[statement] is code.tree
 
 
-def _calls_in(lines: range, start_offset: int, code: Code) -> list[ast.Call]:
+def _calls_from(start_offset: int, lines: range, code: Code) -> list[ast.Call]:
     """Return each call that is on one of these lines, and starts at `start_offset` or later."""
     calls = []
     for node in code.nodes:
@@ -110,7 +115,7 @@ def _calls_in(lines: range, start_offset: int, code: Code) -> list[ast.Call]:
     return calls
 
 
-def _has_star_import(lines: range, start_offset: int, code: Code) -> bool:
+def _has_star_import_from(start_offset: int, lines: range, code: Code) -> bool:
     """Return whether some lines have `from module import *` at `start_offset` or later."""
     for node in code.nodes:
         if not isinstance(node, ast.alias) or node.name != "*":
@@ -120,7 +125,7 @@ def _has_star_import(lines: range, start_offset: int, code: Code) -> bool:
     return False
 
 
-def _overwrites(statement: ast.stmt, name: str) -> bool:
+def _assigns_without_reading(statement: ast.stmt, name: str) -> bool:
     """Return whether a statement is a plain assignment whose value does not use the name."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
         return False

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from site_gen.analysis.code import Code, Function, arguments_of, is_simple_statement, nodes_by_line
 from site_gen.analysis.constants import COMPUTED, Constants
-from site_gen.analysis.guards import Guards
+from site_gen.analysis.guards import GuardFinder
 from site_gen.analysis.inliner import Inliner, is_boolean_expression, strip_boolean_wrappers
-from site_gen.analysis.marks import MarkChoice, Marks
-from site_gen.analysis.variables import ActiveCalls, Variables
+from site_gen.analysis.marks import MarkChoice, MarkFinder
+from site_gen.analysis.variables import RunningCalls, Variables
 from site_gen.run.checks import Check
 from site_gen.run.worker.recording.asserts import asserted_expression, asserts_in
 
@@ -44,32 +44,31 @@ class _ConditionDraft:
     line: int | None
     inliner: Inliner
     tests: list[ast.AST] = field(default_factory=list)
-    guards: list[ast.stmt] = field(default_factory=list)
+    # These statements can report a failure by ending the run, in place of printing `[FAIL]`.
+    run_ending_statements: list[ast.stmt] = field(default_factory=list)
 
-    def add_test(self, test: ast.AST, calls: ActiveCalls) -> None:
-        """Add a test with its names inlined. `calls` are the calls that are running where it stands."""
-        self.tests.append(self.inliner.inline(test, calls))
+    def add_test(self, test: ast.AST, running_calls: RunningCalls) -> None:
+        """Add a test with its names inlined.
 
-    def clear_tests(self) -> None:
-        """Forget the tests so far, and the parts of the script that the inliner has recorded for them."""
-        self.tests.clear()
-        self.inliner.name_by_part.clear()
+        `running_calls` tell which arguments its parameters stand for.
+        """
+        self.tests.append(self.inliner.inline(test, running_calls))
 
 
-class _NameCandidate(NamedTuple):
+class _StringLiteral(NamedTuple):
     """A string or f-string of the script that could name a check."""
 
-    string: ast.AST
-    regex: re.Pattern[str]  # This matches the start of each name that the string can give.
+    node: ast.AST
+    name_regex: re.Pattern[str]  # This matches the start of each name that the string can give.
 
 
 class _CheckOrigin(NamedTuple):
     """Where in the script a printed check came from."""
 
     line: int | None  # The line that states the check.
-    name_strings: list[ast.AST]  # The strings and f-strings that match the check's name.
+    name_literals: list[ast.AST]  # The strings and f-strings that match the check's name.
     running_statements: list[ast.stmt]  # The outermost comes first. A check of another program has none.
-    calls: ActiveCalls
+    running_calls: RunningCalls
 
     @property
     def printing_statement(self) -> ast.stmt | None:
@@ -85,8 +84,8 @@ class Conditions:
         self.code = Code(script)
         self.variables = Variables(self.code)
         self._constants = Constants(self.variables)
-        self._marks = Marks(self.variables)
-        self._guards = Guards(self._marks)
+        self._mark_finder = MarkFinder(self.variables)
+        self._guard_finder = GuardFinder(self._mark_finder)
 
         statements = [node for node in self.code.nodes if isinstance(node, ast.stmt)]
         self._statements_by_line = nodes_by_line(statements)
@@ -95,26 +94,30 @@ class Conditions:
         }
 
         # These are cached, since many checks can share their names, or the parts of their conditions.
-        self._nodes_containing = cache(self._find_nodes_containing)
+        self._cached_ancestors_of_literals = cache(self._ancestors_of_literals)
         self._cached_source_text = cache(self.code.text)
         self._cached_unparse = cache(ast.unparse)
-        self._cached_conditions: dict[object, Condition] = {}  # The keys are a check's lines and strings.
+        self._cached_conditions: dict[object, Condition] = {}  # The results of `condition_of`.
 
     def condition_of(self, check: Check) -> Condition:
         """Return the condition of a check that this script printed, or of one of its `assert` statements."""
         if not check.is_printed:
             innermost_line = check.lines[-1]
             return self._condition_of_assert(innermost_line)
-        name_strings = [string for string, regex in self._name_candidates if regex.match(check.name)]
+        name_literals = self._literals_that_can_give(check.name)
         # The checks "step 1" and "step 2" of a loop have the same lines and f-string, and share a condition.
-        cache_key = (check.lines, *name_strings)
+        cache_key = (check.lines, *name_literals)
         if cache_key not in self._cached_conditions:
-            origin = self._origin_of(check, name_strings)
+            origin = self._origin_of(check, name_literals)
             self._cached_conditions[cache_key] = self._condition_of_printed_check(origin)
         return self._cached_conditions[cache_key]
 
+    def _literals_that_can_give(self, check_name: str) -> list[ast.AST]:
+        """Return the script's strings and f-strings that match a name, as `f"step {n}"` matches "step 1"."""
+        return [literal.node for literal in self._string_literals if literal.name_regex.match(check_name)]
+
     @cached_property
-    def _name_candidates(self) -> list[_NameCandidate]:
+    def _string_literals(self) -> list[_StringLiteral]:
         """Each string that could name a check. Those with the longest, most specific regexes come first."""
         candidates = []
         for node in self.code.nodes:
@@ -123,14 +126,14 @@ class Conditions:
                 continue
             regex = _name_pattern_of(node)
             if regex:
-                candidates.append(_NameCandidate(node, regex))
-        return sorted(candidates, key=lambda candidate: len(candidate.regex.pattern), reverse=True)
+                candidates.append(_StringLiteral(node, regex))
+        return sorted(candidates, key=lambda candidate: len(candidate.name_regex.pattern), reverse=True)
 
-    def _find_nodes_containing(self, *strings: ast.AST) -> set[ast.AST]:
+    def _ancestors_of_literals(self, *literals: ast.AST) -> set[ast.AST]:
         """Return all nodes that contain one of these strings."""
         containing_nodes: set[ast.AST] = set()
-        for string in strings:
-            containing_nodes.update(self.code.ancestors(string))
+        for literal in literals:
+            containing_nodes.update(self.code.ancestors(literal))
         return containing_nodes
 
     @cached_property
@@ -141,53 +144,52 @@ class Conditions:
         """Return the condition of the first `assert` statement on a line."""
         asserts_on_line = [node for node in self._statements_by_line[line] if node in self._assert_statements]
         statement = asserts_on_line[0]
-        # An `assert` is its own guard, since it fails by ending the run.
-        draft = _ConditionDraft(statement.lineno, Inliner(self._constants), guards=[statement])
-        draft.add_test(asserted_expression(statement), calls={})
+        draft = _ConditionDraft(statement.lineno, Inliner(self._constants), run_ending_statements=[statement])
+        draft.add_test(asserted_expression(statement), running_calls={})
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 
-    def _origin_of(self, check: Check, name_strings: list[ast.AST]) -> _CheckOrigin:
+    def _origin_of(self, check: Check, name_literals: list[ast.AST]) -> _CheckOrigin:
         """Return the statements and calls that were running when a check was printed.
 
-        `name_strings` are the script's strings that match the check's name.
+        `name_literals` are the script's strings and f-strings that match the check's name.
         """
-        nodes_containing_name = self._nodes_containing(*name_strings)
+        nodes_containing_name = self._cached_ancestors_of_literals(*name_literals)
         running_statements = [self._statement_at(line, nodes_containing_name) for line in check.lines]
         return _CheckOrigin(
             line=_line_that_states(check, running_statements, nodes_containing_name),
-            name_strings=name_strings,
+            name_literals=name_literals,
             running_statements=running_statements,
-            calls=self._active_calls(check.lines, nodes_containing_name),
+            running_calls=self._running_calls_at(check.lines, nodes_containing_name),
         )
 
     def _condition_of_printed_check(self, origin: _CheckOrigin) -> Condition:
-        """Return the condition that chooses between the marks `[ok]` and `[FAIL]` of a check.
-
-        If the mark is always the same, the condition includes the assertions and branches that decide
-        whether the check is printed at all.
-        """
-        inliner = Inliner(self._constants, check_helpers=_check_helpers_of(origin))
-        draft = _ConditionDraft(origin.line, inliner)
-
+        """Return the condition of a check that was printed with one of the marks `[ok]` and `[FAIL]`."""
         choice = self._mark_choice_of(origin)
+        if len(choice.marks) == 1:
+            # A statement such as `print("[ok] sum")` tests nothing. What matters is whether it is reached.
+            draft = self._empty_draft(origin)
+            self._add_tests_for_reaching(draft, origin, include_earlier_assertions=True)
+            return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
+
+        draft = self._draft_from_mark_choice(choice, origin)
         if origin.printing_statement and not choice.marks:
-            # The statement calls code that we cannot see, which may raise an error to report a failure.
-            draft.guards.append(origin.printing_statement)
-
-        has_fixed_mark = len(choice.marks) == 1  # An example is `print("[ok] sum")`.
-        if not has_fixed_mark:
-            self._add_choosing_tests(draft, choice, origin.name_strings)
-            if not draft.tests:
-                return self._make_unknown_condition(draft, origin)
-
-        self._add_guard_tests(draft, origin, has_fixed_mark)
+            # The mark comes from code that we cannot see, which may also raise an error to report a failure.
+            draft.run_ending_statements.append(origin.printing_statement)
+        if not draft.tests:
+            return self._make_unknown_condition(draft, origin)
+        self._add_tests_for_reaching(draft, origin, include_earlier_assertions=False)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
+
+    def _empty_draft(self, origin: _CheckOrigin) -> _ConditionDraft:
+        """Return a draft for the condition of a printed check, with no tests yet."""
+        inliner = Inliner(self._constants, check_helpers=_check_helpers_of(origin))
+        return _ConditionDraft(origin.line, inliner)
 
     def _mark_choice_of(self, origin: _CheckOrigin) -> MarkChoice:
         """Return the marks that a check's statement can print, and the tests that choose between them."""
         if not origin.printing_statement:
             return MarkChoice(marks=set())
-        return self._marks.choice_in(origin.printing_statement, origin.calls)
+        return self._mark_finder.choice_in(origin.printing_statement, origin.running_calls)
 
     def _make_unknown_condition(self, draft: _ConditionDraft, origin: _CheckOrigin) -> Condition:
         """Finish a draft for which no test was found, using the whole printing statement as its test.
@@ -195,53 +197,57 @@ class Conditions:
         Since we cannot show that such a check is constant, we assume that it can vary.
         """
         if origin.printing_statement:
-            draft.add_test(origin.printing_statement, calls={})
+            draft.add_test(origin.printing_statement, running_calls={})
         return self._make_condition(draft, can_vary=True)
 
-    def _add_choosing_tests(
-        self, draft: _ConditionDraft, choice: MarkChoice, name_strings: list[ast.AST]
-    ) -> None:
-        """Add the tests that choose between `[ok]` and `[FAIL]` to a draft.
+    def _draft_from_mark_choice(self, choice: MarkChoice, origin: _CheckOrigin) -> _ConditionDraft:
+        """Return a draft with the expressions that decide whether a check prints `[ok]` or `[FAIL]`.
 
-        In `for name, ok in [("sum", x > 0)]: check(name, ok)`, the test `ok` only reads a stored outcome. So
-        the `x > 0` that stands beside the check's name takes its place.
+        For `print("[ok]" if x > 0 else "[FAIL]")`, that is `x > 0`.
         """
-        for test, calls in choice.tests.items():
-            draft.add_test(test, calls)
+        draft = self._empty_draft(origin)
+        for test, running_calls in choice.running_calls_by_test.items():
+            draft.add_test(test, running_calls)
 
-        if any(_computes_its_outcome(test) for test in draft.tests):
-            return
-        test_beside_name = self._boolean_beside(name_strings)
-        if test_beside_name:
-            draft.clear_tests()
-            draft.add_test(test_beside_name, calls={})
-            draft.line = test_beside_name.lineno
+        # In `for name, ok in [("sum", x > 0)]: check(name, ok)`, the test `ok` only reads a stored outcome.
+        # The real test is the `x > 0` that stands beside the check's name.
+        if all(_reads_stored_outcome(test) for test in draft.tests):
+            test_beside_name = self._boolean_beside(origin.name_literals)
+            if test_beside_name:
+                better_draft = self._empty_draft(origin)
+                better_draft.add_test(test_beside_name, running_calls={})
+                better_draft.line = test_beside_name.lineno
+                return better_draft
+        return draft
 
-    def _add_guard_tests(self, draft: _ConditionDraft, origin: _CheckOrigin, has_fixed_mark: bool) -> None:
-        """Add the tests that decide whether a check is printed at all, until the draft has one that can vary.
+    def _add_tests_for_reaching(
+        self, draft: _ConditionDraft, origin: _CheckOrigin, include_earlier_assertions: bool
+    ) -> None:
+        """Add the tests that a script must pass to reach a check, until the draft has one that can vary.
 
-        The running statements are searched from the innermost outwards.
+        In `if x > 0: print("[ok] sum")`, whose `else` raises an error, the test is `x > 0`. The search starts
+        at the statement that prints the check, and goes up the call stack.
         """
         for statement in reversed(origin.running_statements):
             if self._can_vary(draft.tests):
                 return
-            guard_tests = self._guards.tests_around(statement, origin.calls)
-            if not guard_tests and has_fixed_mark:
-                # A plain `print("[ok] sum")` reports that the assertions before it have passed.
-                guard_tests = self._guards.tests_before(statement, origin.calls)
-            for test, test_calls in guard_tests.items():
-                draft.add_test(test, test_calls)
-                draft.guards.append(self.code.statement_of(test))
+            running_calls_by_test = self._guard_finder.tests_around(statement, origin.running_calls)
+            if not running_calls_by_test and include_earlier_assertions:
+                running_calls_by_test = self._guard_finder.tests_before(statement, origin.running_calls)
+            for test, running_calls in running_calls_by_test.items():
+                draft.add_test(test, running_calls)
+                # If this test fails, its statement may end the run before the check is printed.
+                draft.run_ending_statements.append(self.code.statement_of(test))
 
     def _make_condition(self, draft: _ConditionDraft, can_vary: bool) -> Condition:
         """Return the finished condition of a draft, with its text."""
         return Condition(
             line=draft.line,
             tests=draft.tests,
-            parts=list(draft.inliner.name_by_part),
-            guards=draft.guards,
-            source=draft.inliner.as_text(self._cached_source_text),
-            normalized_source=draft.inliner.as_text(self._cached_unparse),
+            parts=draft.inliner.parts(),
+            guards=draft.run_ending_statements,
+            source=draft.inliner.join_parts(text_of_part=self._cached_source_text),
+            normalized_source=draft.inliner.join_parts(text_of_part=self._cached_unparse),
             can_vary=can_vary,
         )
 
@@ -255,7 +261,7 @@ class Conditions:
         def likelihood(statement: ast.stmt) -> tuple[bool, bool]:
             """Rank a statement first by whether it has the check's name, then by whether it prints a mark."""
             contains_name = statement in nodes_containing_name
-            can_print_mark = bool(self._marks.printable_by(statement))
+            can_print_mark = bool(self._mark_finder.printable_by(statement))
             return contains_name, can_print_mark
 
         return max(self._candidate_statements_at(line), key=likelihood)
@@ -272,33 +278,35 @@ class Conditions:
         innermost_statement = statements_on_line[-1]
         return [innermost_statement]
 
-    def _active_calls(self, stack_lines: tuple[int, ...], nodes_containing_name: set[ast.AST]) -> ActiveCalls:
+    def _running_calls_at(
+        self, stack_lines: tuple[int, ...], nodes_containing_name: set[ast.AST]
+    ) -> RunningCalls:
         """Return the call of each function that was running when a check was printed.
 
-        If the lines of the stack call a function several times, we take the call that contains the check's
-        name. If that leaves a doubt, the function is left out.
+        A line such as `check("sum", a); check("mean", b)` calls one function twice. We then take the call
+        whose source spells out the check's name. If that leaves a doubt, the function is left out.
         """
         calling_lines = stack_lines[:-1]  # The innermost line prints the check itself.
-        active_calls: ActiveCalls = {}
+        running_calls: RunningCalls = {}
         for function, calls_by_line in self._calls_by_function_and_line.items():
-            candidates: set[ast.Call] = set()
+            calls_on_stack: set[ast.Call] = set()
             for line in calling_lines:
-                candidates.update(calls_by_line.get(line, ()))
-            calls_containing_name = candidates.intersection(nodes_containing_name)
-            if calls_containing_name:
-                candidates = calls_containing_name
-            if len(candidates) == 1:
-                active_calls[function] = candidates.pop()
-        return active_calls
+                calls_on_stack.update(calls_by_line.get(line, ()))
+            calls_spelling_name = calls_on_stack.intersection(nodes_containing_name)
+            if len(calls_spelling_name) == 1:
+                running_calls[function] = calls_spelling_name.pop()
+            elif len(calls_on_stack) == 1:
+                running_calls[function] = calls_on_stack.pop()
+        return running_calls
 
-    def _boolean_beside(self, name_strings: list[ast.AST]) -> ast.expr | None:
+    def _boolean_beside(self, name_literals: list[ast.AST]) -> ast.expr | None:
         """Return the first boolean expression that is stored or passed next to one of these strings, or None.
 
         A check that is printed later, or by another module, has its condition beside its name, as in
         `("name", x > 0)`.
         """
-        for string in name_strings:
-            for neighbour in self._neighbours_of(string):
+        for literal in name_literals:
+            for neighbour in self._neighbours_of(literal):
                 value = neighbour
                 if isinstance(neighbour, ast.Name):
                     value = self.variables.assigned_value(neighbour) or neighbour
@@ -306,16 +314,16 @@ class Conditions:
                     return neighbour
         return None
 
-    def _neighbours_of(self, string: ast.AST) -> list[ast.expr]:
+    def _neighbours_of(self, literal: ast.AST) -> list[ast.expr]:
         """Return the expressions that stand beside a check's name, where its condition may be."""
-        parent = self.code.parent[string]
+        parent = self.code.parent[literal]
         match parent:
             case ast.Tuple(elts=items) | ast.List(elts=items):  # `("name", x > 0)`
                 return items
             case ast.Call():  # `check("name", x > 0)` or `check(x > 0, "name")`
                 return arguments_of(parent)[:2]  # The name and the condition are the first two arguments.
             case ast.Dict(keys, values):  # `{"name": x > 0}`
-                return [value for key, value in zip(keys, values, strict=True) if key is string]
+                return [value for key, value in zip(keys, values, strict=True) if key is literal]
             case ast.Subscript():  # `results["name"] = x > 0`
                 statement = self.code.parent[parent]
                 if isinstance(statement, ast.Assign):
@@ -334,17 +342,18 @@ def _line_that_states(
 
 
 def _check_helpers_of(origin: _CheckOrigin) -> list[Function]:
-    """Return the running functions that were passed a check's name, as in `verify("sum", ok)`."""
+    """Return the running functions that were passed a check's name, as `verify` is in `verify("sum", ok)`."""
     helpers = []
-    for function, call in origin.calls.items():
-        if any(argument in origin.name_strings for argument in arguments_of(call)):
+    for function, call in origin.running_calls.items():
+        argument_nodes = arguments_of(call)
+        if any(node in origin.name_literals for node in argument_nodes):
             helpers.append(function)
     return helpers
 
 
-def _computes_its_outcome(test: ast.AST) -> bool:
-    """Return whether a test computes its outcome, as `x > 0` does. `not results[name]` only reads one."""
-    return not isinstance(strip_boolean_wrappers(test), ast.Name | ast.Subscript | ast.Attribute)
+def _reads_stored_outcome(test: ast.AST) -> bool:
+    """Return whether a test only reads an outcome, as `ok` and `not results[name]` do, but not `x > 0`."""
+    return isinstance(strip_boolean_wrappers(test), ast.Name | ast.Subscript | ast.Attribute)
 
 
 def _name_pattern_of(node: ast.AST) -> re.Pattern[str] | None:

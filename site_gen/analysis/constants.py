@@ -54,15 +54,19 @@ class Constants:
         match node:
             case ast.BoolOp():
                 return self._truth_of_and_or(node)
-            case ast.BinOp(left, ast.BitOr(), right) if True in (self.truth(left), self.truth(right)):
-                return True  # As with `or`, one true operand makes `(x < 2) | True` true.
+            case ast.BinOp(left, ast.BitOr(), right):
+                left_truth = self.truth(left)
+                right_truth = self.truth(right)
+                # The tests use `is`, since the markers UNKNOWN_CONSTANT and COMPUTED are truthy too.
+                if left_truth is True or right_truth is True:
+                    return True  # As with `or`, one true operand makes `(x < 2) | True` true.
             case ast.IfExp():
                 return self._truth_of_conditional(node)
             case ast.Call():
                 return self._truth_of_call(node)
         if self._is_truthy_object(node):
             return True
-        return self._truth_of_value(node)
+        return self._truth_of_constant_value(node)
 
     def _truth_of_conditional(self, node: ast.IfExp) -> Any:
         """Return the truth value of `a if test else b`: True, False, UNKNOWN_CONSTANT or COMPUTED."""
@@ -91,9 +95,12 @@ class Constants:
 
     def _truth_of_call(self, call: ast.Call) -> Any:
         """Return the truth value of a call's result: True, False, UNKNOWN_CONSTANT or COMPUTED."""
-        function = self.variables.called_function(call)
-        if function:
-            return self._evaluate_alternatives(function, _possible_results(function), evaluate=self.truth)
+        script_function = self.variables.called_function(call)
+        if script_function:
+            results = _possible_results(script_function)
+            return self._evaluate_alternatives(script_function, results, evaluate=self.truth)
+
+        # The script does not define the function, so it is built in or comes from a library.
         match callee_name(call), call.args:
             case "all", [ast.GeneratorExp(elt=item) | ast.ListComp(elt=item)]:
                 if self.truth(item) is True:
@@ -101,7 +108,7 @@ class Constants:
                 return COMPUTED  # Even `all(False for x in items)` is true if `items` is empty.
             case "bool", [argument] if isinstance(call.func, ast.Name):  # This rules out a method `bool`.
                 return self.truth(argument)
-        return self._truth_of_value(call)
+        return self._truth_of_constant_value(call)
 
     def _is_truthy_object(self, node: ast.AST) -> bool:
         """Return whether an expression is a tuple or list with an item, a generator, or a function."""
@@ -113,7 +120,7 @@ class Constants:
                 return len(writes) == 1 and isinstance(writes[0].node, ast.FunctionDef)
         return isinstance(node, ast.Lambda | ast.GeneratorExp)
 
-    def _truth_of_value(self, node: ast.AST) -> Any:
+    def _truth_of_constant_value(self, node: ast.AST) -> Any:
         """Return whether an expression's constant value is true, or else UNKNOWN_CONSTANT or COMPUTED."""
         value = self.value(node)
         if value in (COMPUTED, UNKNOWN_CONSTANT):
@@ -127,21 +134,26 @@ class Constants:
                 return value
             case ast.Name():
                 return self._value_of_name(node)
-            case ast.UnaryOp() | ast.BinOp() | ast.Compare(ops=[_]):
+            case ast.UnaryOp() | ast.BinOp():
                 return self._value_of_operation(node)
+            case ast.Compare():
+                is_chained = len(node.ops) > 1  # An example is `0 < x < 1`.
+                return self._constancy_of_operands(node) if is_chained else self._value_of_operation(node)
             case ast.Call(func=ast.Attribute(value=receiver)) if not self.variables.is_imported(receiver):
                 # The object of a method is an operand too, as the `x` of `x.sum()`.
                 return self._value_of_call(node, operands=[receiver, *arguments_of(node)])
             case ast.Call():
                 return self._value_of_call(node, operands=arguments_of(node))
-
-        # These expressions are constant if all of their operands are.
-        if isinstance(node, ast.Compare | ast.BoolOp | ast.Subscript | ast.Tuple | MutableContainer):
-            for child in ast.iter_child_nodes(node):
-                if isinstance(child, ast.expr) and self.value(child) is COMPUTED:
-                    return COMPUTED
-            return UNKNOWN_CONSTANT
+            case ast.BoolOp() | ast.Subscript() | ast.Tuple() | ast.List() | ast.Set() | ast.Dict():
+                return self._constancy_of_operands(node)
         return COMPUTED
+
+    def _constancy_of_operands(self, node: ast.AST) -> Any:
+        """Return COMPUTED if any operand or item of an expression is computed, or else UNKNOWN_CONSTANT."""
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr) and self.value(child) is COMPUTED:
+                return COMPUTED
+        return UNKNOWN_CONSTANT
 
     def _value_of_operation(self, node: ast.AST) -> Any:
         """Return the constant value of an expression with one operator, or UNKNOWN_CONSTANT or COMPUTED."""
@@ -170,24 +182,26 @@ class Constants:
     def _value_of_name(self, name: ast.Name) -> Any:
         """Return the constant value of a variable where it is read, or else UNKNOWN_CONSTANT or COMPUTED."""
         assigned_values = [write.value for write in self.variables.reaching_writes(name)]
-        if not any(_contains_mutable_container(value) for value in assigned_values):
-            return self._evaluate_alternatives(name, assigned_values, self._value_of_assigned_expression)
-        # A container can be changed in place, so its assignment alone does not tell its value.
-        if len(assigned_values) == 1 and self._is_never_changed(name, assigned_values[0]):
-            return UNKNOWN_CONSTANT
-        return COMPUTED
+        may_hold_container = any(_contains_mutable_container(value) for value in assigned_values)
+        if may_hold_container:
+            # A container can be changed in place, so its assignment alone does not tell its value.
+            if len(assigned_values) == 1 and self._is_never_changed(name, assigned_values[0]):
+                return UNKNOWN_CONSTANT  # This evaluator never works out the items of a container.
+            return COMPUTED
+        return self._evaluate_alternatives(name, assigned_values, self._value_of_assigned_expression)
 
     def _value_of_assigned_expression(self, expression: ast.expr) -> Any:
-        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED.
-
-        Arithmetic on constants counts as computed, since a check of `y == 6` after `y = 2 * 3` tests it.
-        """
-        if is_literal(expression) or isinstance(expression, ast.Name):
-            return self.value(expression)
-        uses_only_constants = not any(self._is_computed_variable(name) for name in names_in(expression))
-        if uses_only_constants:
+        """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED."""
+        if self._is_calculation_from_constants(expression):
+            # After `y = 2 * 3`, a check of `y == 6` tests the calculation, and so must not count as constant.
             return COMPUTED
-        return self.value(expression)  # Computed variables can still cancel to a constant, as in `x - x`.
+        return self.value(expression)
+
+    def _is_calculation_from_constants(self, expression: ast.expr) -> bool:
+        """Return whether an expression calculates something without a computed variable, as `2 * 3` does."""
+        if is_literal(expression) or isinstance(expression, ast.Name):
+            return False
+        return not any(self._is_computed_variable(name) for name in names_in(expression))
 
     def _is_computed_variable(self, name: ast.Name) -> bool:
         """Return whether a name is neither built in nor imported, and the script computes its value."""
@@ -209,13 +223,17 @@ class Constants:
         """
         if name_or_function in self._cached_answers:
             return self._cached_answers[name_or_function]
-        known_alternatives = [alternative for alternative in alternatives if alternative is not None]
-        if None in alternatives or self._depth >= MAX_DEPTH:
+        if self._depth >= MAX_DEPTH:
             return COMPUTED
+        expressions = []
+        for alternative in alternatives:
+            if alternative is None:
+                return COMPUTED
+            expressions.append(alternative)
 
         self._cached_answers[name_or_function] = COMPUTED  # A circular definition finds this placeholder.
         self._depth += 1
-        answers = [evaluate(alternative) for alternative in known_alternatives]
+        answers = [evaluate(expression) for expression in expressions]
         self._depth -= 1
         common_answer = _common_value(answers)
         self._cached_answers[name_or_function] = common_answer
@@ -246,10 +264,14 @@ class Constants:
         return True
 
     def _value_of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
-        """Return the constant value of a call with these operands, or else UNKNOWN_CONSTANT or COMPUTED."""
+        """Return the constant value of a call with these operands, or else UNKNOWN_CONSTANT or COMPUTED.
+
+        A pure call of constants, such as `len("ab")`, is an UNKNOWN_CONSTANT, since we do not run it. A call
+        that we cannot show to be constant is COMPUTED.
+        """
         if not is_pure_call(call, self.variables):
             return COMPUTED
-        if not operands:  # Only constant operands could show that the result is constant.
+        if not operands:
             return COMPUTED
         function_name = callee_name(call)
         values = [self.value(operand) for operand in operands]

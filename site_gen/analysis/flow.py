@@ -75,25 +75,28 @@ class Flow:
             # Python marks the `x` of `x += 1` as stored, although it is read too.
             is_updated = isinstance(self.code.parent[name], ast.AugAssign)
             if isinstance(name.ctx, ast.Load) or is_updated:
-                dependencies += self._steps_writing(name)
+                dependencies += self._dependencies_of_read(name)
         for ancestor in self.code.ancestors_up_to_function(step):
             for expression in self._controlling_expressions(ancestor):
                 dependencies.append((expression, DIRECT_STEP_DISTANCE))
         return dependencies
 
-    def _steps_writing(self, name: ast.Name) -> Iterator[tuple[ast.AST, int]]:
-        """Yield each step that can have given a name its value, with its distance."""
+    def _dependencies_of_read(self, name: ast.Name) -> Iterator[tuple[ast.AST, int]]:
+        """Yield each step that can have given a name its value, with the step's distance from the name.
+
+        A distance is a score that is higher where a step is less likely to affect the value.
+        """
         scope, _ = self.variables.variable_of(name)
         is_global = scope is self.code.tree
         for write in self.variables.reaching_writes(name):
-            yield from self._steps_supplying(write)
+            yield from self._dependencies_of_write(write)
             writing_function = self.code.function_of(write.node)
             if writing_function and is_global:  # Each call of the function writes the global variable.
                 for call in self.variables.calls_by_function[writing_function]:
                     yield self._step_containing(call), WRITING_CALL_DISTANCE
 
-    def _steps_supplying(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
-        """Yield each step that supplies the value of a write, with its distance."""
+    def _dependencies_of_write(self, write: Write) -> Iterator[tuple[ast.AST, int]]:
+        """Yield each step that supplies the value of a write, with the step's distance from the write."""
         node = write.node
         match node:
             case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Match(subject=source):
@@ -107,7 +110,8 @@ class Flow:
                 for argument in self._arguments_for(node):
                     yield argument, UNCERTAIN_STEP_DISTANCE
             case ast.Assign(targets=[ast.Tuple()]) if write.value:
-                yield write.value, DIRECT_STEP_DISTANCE  # In `a, b = x, y`, only `x` supplies `a`.
+                # For the write to `a` in `a, b = x, y`, `write.value` is only the `x`.
+                yield write.value, DIRECT_STEP_DISTANCE
             case ast.Import() | ast.ImportFrom():
                 return  # No step of the script computes an imported value.
             case _ if isinstance(node, ast.expr) or is_simple_statement(node):
@@ -119,10 +123,11 @@ class Flow:
         if not function:
             return
         for call in self.variables.calls_by_function[function]:
-            arguments = arguments_by_parameter(function, call)
-            if parameter in arguments:
-                yield arguments[parameter]
-            else:  # With `*` or `**`, any argument may end up in the parameter.
+            arguments_and_defaults = arguments_by_parameter(function, call)
+            if parameter in arguments_and_defaults:
+                yield arguments_and_defaults[parameter]
+            else:
+                # When no argument can be matched to the parameter, as in `f(*items)`, any may end up in it.
                 yield from arguments_of(call)
 
     def _controlling_expressions(self, node: ast.AST) -> Iterator[ast.expr]:
@@ -149,7 +154,10 @@ class Flow:
 
 
 def _steps_inside(definition: ast.AST) -> Iterator[tuple[ast.AST, int]]:
-    """Yield each simple statement of a function or class with its distance, apart from calls of `print`."""
+    """Yield each simple statement of a function or class, apart from calls of `print`, with a distance.
+
+    The distance is a score that is higher where a statement is less likely to affect the result of a call.
+    """
     for statement in ast.walk(definition):
         if not is_simple_statement(statement) or is_print_statement(statement):
             continue

@@ -3,40 +3,43 @@
 import ast
 import builtins
 import sys
+from collections.abc import Iterable
 
 from site_gen.analysis.code import Function, callee_name, is_print_statement, names_in, walk_scope
-from site_gen.analysis.marks import Marks, Tests
-from site_gen.analysis.variables import ActiveCalls, name_bound_by_import
+from site_gen.analysis.marks import MarkFinder, RunningCallsByTest
+from site_gen.analysis.variables import RunningCalls, name_bound_by_import
 
 # Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
 NON_CHECKING_PACKAGES = sys.stdlib_module_names | {"numpy", "matplotlib"}
 MAX_FOLLOWED_NAMES = 3  # A function is followed back to its import through so many names.
 
 
-class Guards:
+class GuardFinder:
     """A finder for the assertions and branches that a script must get past to print a check."""
 
-    def __init__(self, marks: Marks) -> None:
-        self.marks = marks
-        self.variables = marks.variables
-        self.code = marks.code
+    def __init__(self, mark_finder: MarkFinder) -> None:
+        self.mark_finder = mark_finder
+        self.variables = mark_finder.variables
+        self.code = mark_finder.code
 
-    def tests_around(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
+    def tests_around(self, statement: ast.stmt, running_calls: RunningCalls) -> RunningCallsByTest:
         """Return the tests of the nearest branching statement whose other branch prints a mark or stops.
 
-        For a `print("[ok]")` under `if x:`, whose `else` prints `[FAIL]` or raises, that is `x`.
+        For a `print("[ok]")` under `if x:`, whose `else` prints `[FAIL]` or raises, that is `x`. Each test
+        is mapped to the function calls that are running where it stands.
         """
-        for child, parent in self.code.child_parent_pairs(statement):
+        pairs_from_innermost = self.code.child_parent_pairs(statement)
+        for child, parent in pairs_from_innermost:
             if not self._other_branch_reports_or_stops(parent, child):
                 continue
             match parent:
                 case ast.If(test=test) | ast.Match(subject=test):
-                    return {test: calls}
+                    return {test: running_calls}
                 case ast.Try() if child not in parent.finalbody:  # A `finally` runs whatever the outcome is.
-                    return self._tests_of_try(parent, calls)
+                    return self._tests_of_try(parent, running_calls)
                 case ast.For() | ast.While() if child in parent.orelse:
                     # The `else` of a loop runs only if the script has got through the loop's body.
-                    return self._tests_asserted_in(parent.body, calls)
+                    return self._tests_asserted_in(parent.body, running_calls)
         return {}
 
     def _other_branch_reports_or_stops(self, parent: ast.AST, child: ast.AST) -> bool:
@@ -49,43 +52,49 @@ class Guards:
                 continue
             if sibling in own_branch:
                 continue
-            if self.marks.printable_by(sibling) or _ends_the_run(sibling):
+            if self.mark_finder.printable_by(sibling) or _ends_the_run(sibling):
                 return True
         return False
 
-    def _tests_of_try(self, try_statement: ast.Try, calls: ActiveCalls) -> Tests:
+    def _tests_of_try(self, try_statement: ast.Try, running_calls: RunningCalls) -> RunningCallsByTest:
         """Return the assertions in the body of a `try`, or else its statements, since any of them may raise.
 
-        Statements that print a mark are left out.
+        A statement that prints `[ok]` or `[FAIL]` reports the outcome, and so is not taken for a test.
         """
-        statements = [statement for statement in try_statement.body if not self.marks.printable_by(statement)]
-        asserted_tests = self._tests_asserted_in(statements, calls)
+        statements = [
+            statement for statement in try_statement.body if not self.mark_finder.printable_by(statement)
+        ]
+        asserted_tests = self._tests_asserted_in(statements, running_calls)
         if asserted_tests:
             return asserted_tests
-        return dict.fromkeys(statements, calls)
+        return _each_as_test(statements, running_calls)
 
-    def tests_before(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
-        """Return the tests of the assertions that directly precede a statement, ignoring plain output.
+    def tests_before(self, statement: ast.stmt, running_calls: RunningCalls) -> RunningCallsByTest:
+        """Return the tests of the assertions that directly precede a statement, in the order of the source.
 
-        If only plain output precedes the statement in its block, the search goes on before that block.
+        For the last statement of `assert a; print(x); assert b; print("[ok] sum")`, they are `a` and `b`.
+        Plain output, which has neither `[ok]` nor `[FAIL]`, does not interrupt the assertions.
         """
-        tests: Tests = {}
+        tests: RunningCallsByTest = {}
         block = self.code.block_of(statement)
         earlier_statements = block[: block.index(statement)]
         for earlier_statement in reversed(earlier_statements):
-            marks = self.marks.printable_by(earlier_statement)
-            if "ok" in marks:  # The assertions from here back belong to an earlier check.
+            printable_marks = self.mark_finder.printable_by(earlier_statement)
+            prints_earlier_check = "ok" in printable_marks
+            if prints_earlier_check:  # The assertions from here back belong to that check.
                 return tests
-            asserted_tests = self._tests_asserted_in([earlier_statement], calls)
-            if asserted_tests:
-                tests = asserted_tests | tests
-            elif not marks and self._only_prepares_output(earlier_statement, statement):
+            earlier_tests = self._tests_asserted_in([earlier_statement], running_calls)
+            if earlier_tests:
+                tests = earlier_tests | tests  # The search runs backwards, so new tests go in front.
                 continue
-            else:  # Any other statement ends the series of assertions.
+            is_plain_output = not printable_marks and self._only_prepares_output(earlier_statement, statement)
+            if not is_plain_output:
                 return tests
-        return tests or self._tests_before_block_of(statement, calls)
 
-    def _tests_before_block_of(self, statement: ast.stmt, calls: ActiveCalls) -> Tests:
+        # If only plain output precedes the statement in its block, the search goes on before that block.
+        return tests or self._tests_before_block_of(statement, running_calls)
+
+    def _tests_before_block_of(self, statement: ast.stmt, running_calls: RunningCalls) -> RunningCallsByTest:
         """Return the tests of the assertions just before the `if`, `with` or `for` that holds a statement.
 
         In `if x > 0: print("[ok] sum")`, where the statement is alone in its block, `x > 0` is a test too.
@@ -93,44 +102,57 @@ class Guards:
         parent = self.code.parent[statement]
         if not isinstance(parent, ast.If | ast.With | ast.For):
             return {}
-        tests = self.tests_before(parent, calls)
+        tests = self.tests_before(parent, running_calls)
 
         is_alone_in_block = len(self.code.block_of(statement)) == 1
         if isinstance(parent, ast.If) and is_alone_in_block and not _is_main_guard(parent):
-            return tests | {parent.test: calls}
+            return tests | _each_as_test([parent.test], running_calls)
         return tests
 
-    def _tests_asserted_in(self, statements: list[ast.stmt], calls: ActiveCalls) -> Tests:
+    def _tests_asserted_in(
+        self, statements: list[ast.stmt], running_calls: RunningCalls
+    ) -> RunningCallsByTest:
         """Return the tests that have to hold for the script to get past these statements."""
-        tests: Tests = {}
+        tests: RunningCallsByTest = {}
         for statement in statements:
             if isinstance(statement, Function | ast.ClassDef):
                 continue  # Defining a function or method does not run its assertions.
             for node in walk_scope(statement):
-                tests |= self._tests_asserted_by(node, calls)
+                tests |= self._tests_asserted_by(node, running_calls)
         return tests
 
-    def _tests_asserted_by(self, node: ast.AST, calls: ActiveCalls) -> Tests:
+    def _tests_asserted_by(self, node: ast.AST, running_calls: RunningCalls) -> RunningCallsByTest:
         """Return the tests that have to hold to get past one node, but not those of statements inside it.
 
         The result maps each test to the calls that are running where it stands.
         """
-        match node:
-            case ast.Assert(test):
-                return {test: calls}
-            case ast.If(test, body, orelse) if any(self._signals_failure(inner) for inner in body + orelse):
-                return {test: calls}
-            case ast.With([item], body) if "raises" in callee_name(item.context_expr).lower():
-                # `with pytest.raises(...)` and `with self.assertRaises(...)` require their body to raise.
-                return dict.fromkeys(body, calls)
-            case ast.Expr(value) | ast.Assign(value=value) if self.variables.called_function(value):
-                # The statement calls one of the script's own functions, whose body we can search.
-                return self._tests_asserted_during(value, calls)
-            case ast.Expr(ast.Call() as call) if self._may_assert(call):
-                return {call: calls}
-            case ast.Expr(value) | ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-                return dict.fromkeys(self._validating_calls_in(value), calls)
+        if isinstance(node, ast.Assert):
+            return {node.test: running_calls}
+        if isinstance(node, ast.If):
+            can_signal_failure = any(self._signals_failure(inner) for inner in node.body + node.orelse)
+            return {node.test: running_calls} if can_signal_failure else {}
+        if isinstance(node, ast.With) and _expects_an_error(node):
+            # The script gets past the `with` only if its body raises, so the body's statements are the tests.
+            return _each_as_test(node.body, running_calls)
+        if isinstance(node, ast.Expr | ast.Assign | ast.AnnAssign):
+            return self._tests_asserted_by_calls_of(node, running_calls)
         return {}
+
+    def _tests_asserted_by_calls_of(
+        self, statement: ast.Expr | ast.Assign | ast.AnnAssign, running_calls: RunningCalls
+    ) -> RunningCallsByTest:
+        """Return the tests that the calls in a statement such as `verify(x)` or `y = solve(x)` make."""
+        expression = statement.value
+        if expression is None:  # The statement is a bare annotation, such as `y: int`.
+            return {}
+        if isinstance(expression, ast.Call) and isinstance(statement, ast.Expr | ast.Assign):
+            script_function = self.variables.called_function(expression)
+            if script_function:
+                return self._tests_asserted_during(expression, script_function, running_calls)
+            is_result_dropped = isinstance(statement, ast.Expr)
+            if is_result_dropped and self._may_assert(expression):
+                return _each_as_test([expression], running_calls)
+        return _each_as_test(self._validating_calls_in(expression), running_calls)
 
     def _validating_calls_in(self, expression: ast.expr) -> list[ast.Call]:
         """Return the calls in an expression that act as tests, since they may reject bad input."""
@@ -168,19 +190,19 @@ class Guards:
                 return True
         return False
 
-    def _tests_asserted_during(self, call: ast.expr, calls: ActiveCalls) -> Tests:
-        """Return the tests that the called function asserts, if the script defines it with `def`."""
-        function = self.variables.called_function(call)
-        if not isinstance(call, ast.Call) or not isinstance(function, ast.FunctionDef):
+    def _tests_asserted_during(
+        self, call: ast.Call, function: Function, running_calls: RunningCalls
+    ) -> RunningCallsByTest:
+        """Return the tests that a function of the script asserts during a call, if it is a plain `def`."""
+        is_recursive = function in running_calls
+        if is_recursive or not isinstance(function, ast.FunctionDef):
             return {}
-        is_recursive = function in calls
-        if is_recursive:
-            return {}
-        return self._tests_asserted_in(function.body, calls | {function: call})
+        running_calls_in_body = running_calls | {function: call}
+        return self._tests_asserted_in(function.body, running_calls_in_body)
 
     def _signals_failure(self, statement: ast.stmt) -> bool:
         """Return whether a statement raises, exits or can print `[FAIL]`."""
-        return _ends_the_run(statement) or "fail" in self.marks.printable_by(statement)
+        return _ends_the_run(statement) or "fail" in self.mark_finder.printable_by(statement)
 
     def _may_assert(self, call: ast.Call) -> bool:
         """Return whether a call may assert something, judging by the name of its function."""
@@ -200,6 +222,11 @@ class Guards:
             if any(write.node is earlier_statement for write in self.variables.reaching_writes(name)):
                 return True
         return False
+
+
+def _each_as_test(nodes: Iterable[ast.AST], running_calls: RunningCalls) -> RunningCallsByTest:
+    """Return these nodes as tests, each mapped to the function calls that are running where it stands."""
+    return dict.fromkeys(nodes, running_calls)
 
 
 def _is_main_guard(statement: ast.If) -> bool:
@@ -223,8 +250,8 @@ def _modules_imported_as(name: str, statement: ast.AST) -> list[str]:
     match statement:
         case ast.Import(names=aliases):
             return [alias.name for alias in aliases if name_bound_by_import(alias) == name]
-        case ast.ImportFrom(module=module_of_all_names):
-            return [module_of_all_names or ""]  # `from . import name` has no module.
+        case ast.ImportFrom(module=module):  # Every name of such a statement comes from the same module.
+            return [module or ""]  # `from . import name` has no module.
     return []
 
 
@@ -233,3 +260,8 @@ def _ends_the_run(node: ast.AST) -> bool:
     if isinstance(node, ast.Expr):
         return callee_name(node.value) in ("exit", "quit")
     return isinstance(node, ast.Raise)
+
+
+def _expects_an_error(statement: ast.With) -> bool:
+    """Return whether a statement is a `with pytest.raises(...)` or a `with self.assertRaises(...)`."""
+    return len(statement.items) == 1 and "raises" in callee_name(statement.items[0].context_expr).lower()

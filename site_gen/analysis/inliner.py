@@ -15,7 +15,7 @@ from site_gen.analysis.code import (
 )
 from site_gen.analysis.constants import COMPUTED, Constants
 from site_gen.analysis.sameness import EQUALITY_FUNCTIONS, TRUTH_PRESERVING_FUNCTIONS
-from site_gen.analysis.variables import ActiveCalls
+from site_gen.analysis.variables import RunningCalls
 
 # An expression plays one of these roles in a condition. A tolerance counts as a compared value.
 Role = Literal["truth value", "compared value", "other value"]
@@ -36,84 +36,98 @@ class Inliner:
         self.check_helpers = check_helpers
         # The parts are the script's nodes that went into the condition. Each maps to the name that it
         # replaced, as `0.1` does to "LIMIT", or to NO_NAME.
-        self.name_by_part: dict[ast.AST, str] = {}
+        self.replaced_name_by_part: dict[ast.AST, str] = {}
 
     def inline(
-        self, node: ast.AST, calls: ActiveCalls, replaced_name: str = NO_NAME, role: Role = "truth value"
+        self,
+        node: ast.AST,
+        running_calls: RunningCalls,
+        replaced_name: str = NO_NAME,
+        role: Role = "truth value",
     ) -> ast.AST:
         """Record a node as a part of the condition, and return a copy of it with its names inlined.
 
         When the `x > 0` of `ok = x > 0` is inlined, `replaced_name` is "ok". A name that is not inlined is
         not copied either, so that its variable can still be looked up.
         """
-        self.name_by_part.setdefault(node, replaced_name)
-        return self._copy_inlined(node, calls, role)
+        self.replaced_name_by_part.setdefault(node, replaced_name)
+        return self._copy_inlined(node, running_calls, role)
 
-    def as_text(self, text_of: Callable[[ast.AST], str]) -> str:
+    def parts(self) -> list[ast.AST]:
+        """Return the script's nodes that have gone into the condition so far."""
+        return list(self.replaced_name_by_part)
+
+    def join_parts(self, text_of_part: Callable[[ast.AST], str]) -> str:
         """Return the condition as one line, such as `error < LIMIT; LIMIT = 0.1`.
 
-        `text_of` gives the text of one part. The first part is shown without the name that it replaced.
+        `text_of_part` gives the text of one part. The first part is shown without the name that it replaced.
         """
         texts = []
         for index, (part, name) in enumerate(self._parts_to_show()):
             if index == 0 or name == NO_NAME:
-                texts.append(text_of(part))
+                texts.append(text_of_part(part))
             else:
-                texts.append(f"{name} = {text_of(part)}")
+                texts.append(f"{name} = {text_of_part(part)}")
         text = "; ".join(texts)
         return " ".join(text.split())  # Each line break, with its indentation, becomes one space.
 
     def _parts_to_show(self) -> Iterator[tuple[ast.AST, str]]:
-        """Yield each part with the name that it replaced.
+        """Yield each node of the script that the condition's text shows, with the variable whose value it is.
 
-        A part such as `ok` or `not ok` is left out if another part shows the value of `ok`.
+        After `ok = x > 0`, the condition `not ok` is made of the nodes `not ok` and `x > 0`. The first says
+        nothing of its own, so only `x > 0` is yielded, with "ok".
         """
-        replaced_names = set(self.name_by_part.values())
-        for part, name in self.name_by_part.items():
-            bare_part = strip_boolean_wrappers(part)
-            is_shown_by_other_part = isinstance(bare_part, ast.Name) and bare_part.id in replaced_names
-            if not is_shown_by_other_part:
-                yield part, name
+        inlined_variables = set(self.replaced_name_by_part.values())
+        for part, replaced_name in self.replaced_name_by_part.items():
+            unwrapped = strip_boolean_wrappers(part)  # This turns `not ok` into `ok`.
+            is_inlined_variable = isinstance(unwrapped, ast.Name) and unwrapped.id in inlined_variables
+            if not is_inlined_variable:
+                yield part, replaced_name
 
-    def _copy_inlined(self, node: ast.AST, calls: ActiveCalls, role: Role) -> ast.AST:
-        """Return a copy of a node with its names inlined. Inlining stops once the condition is too large."""
-        if len(self.name_by_part) >= MAX_PARTS:
+    def _copy_inlined(self, node: ast.AST, running_calls: RunningCalls, role: Role) -> ast.AST:
+        """Return a copy of a node with its names inlined, or the node itself once enough has been inlined."""
+        inlined_node_count = len(self.replaced_name_by_part)
+        if inlined_node_count >= MAX_PARTS:
             return node
         if isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Load):
-                return self._inline_name(node, calls, role)
+                return self._inline_name(node, running_calls, role)
             return node
         if role == "truth value" and isinstance(node, ast.Call):
-            inlined_call = self._inline_predicate_call(node, calls)
+            inlined_call = self._inline_predicate_call(node, running_calls)
             if inlined_call:
                 return inlined_call
 
         node_copy = copy(node)
         for field, value in ast.iter_fields(node):
             field_role = _role_within(node, field, role)
-            setattr(node_copy, field, self._copy_field(value, calls, field_role))
+            setattr(node_copy, field, self._copy_field(value, running_calls, field_role))
         return node_copy
 
-    def _copy_field(self, value: Any, calls: ActiveCalls, role: Role) -> Any:
+    def _copy_field(self, value: Any, running_calls: RunningCalls, role: Role) -> Any:
         """Return a node's field with its names inlined. A field is a node, a list, or a plain value."""
         if isinstance(value, list):
-            return [self._copy_field(item, calls, role) for item in value]
+            return [self._copy_field(item, running_calls, role) for item in value]
         if isinstance(value, ast.AST):
-            return self._copy_inlined(value, calls, role)
+            return self._copy_inlined(value, running_calls, role)
         return value
 
-    def _inline_name(self, name: ast.Name, calls: ActiveCalls, role: Role) -> ast.AST:
-        """Return the inlined value of a name if that belongs to the condition, or else the name."""
-        argument = self.variables.argument_for(name, calls)
+    def _inline_name(self, name: ast.Name, running_calls: RunningCalls, role: Role) -> ast.AST:
+        """Return the expression that takes a name's place in the condition, or the name itself if none does.
+
+        A parameter is replaced by its argument. A variable is replaced by its value if it only serves the
+        check, as `ok = x > 0` does. `role` says how the condition uses the name, such as "truth value".
+        """
+        argument = self.variables.argument_for(name, running_calls)
         if argument:
-            return self.inline(argument.expression, argument.outer_calls, name.id, role)
+            return self.inline(argument.expression, argument.outer_calls, replaced_name=name.id, role=role)
 
         value = self.variables.assigned_value(name)
         if value and self._belongs_to_condition(name, value, role):
             # Inlining would never end for a value that contains the name, as in a loop's `ok = ok and x`.
             is_circular = value in self.code.ancestors(name)
             if not is_circular:
-                return self.inline(value, calls, name.id, role)
+                return self.inline(value, running_calls, replaced_name=name.id, role=role)
 
         if role == "truth value":
             # The name is a flag without a single value, so the statements that set it stand for its value.
@@ -131,34 +145,42 @@ class Inliner:
         return scope in self.check_helpers
 
     def _record_flag_writes(self, flag: ast.Name) -> None:
-        """Add to the condition's parts each statement that sets a flag, and the innermost `if` test over it.
+        """Add to the condition each simple statement that sets a flag, and the innermost `if` test over it.
 
         For `if x < 0: ok = False`, these are `x < 0` and `ok = False`. An `if` that also contains the place
         where the flag is read does not decide its value, and is left out.
         """
         for write in self.variables.reaching_writes(flag):
-            if not is_simple_statement(write.node):
+            if not is_simple_statement(write.node):  # This skips a parameter or the head of a loop.
                 continue
             tests_from_innermost = self.code.if_tests_around(write.node, unless_also_around=flag)
             if tests_from_innermost:
-                innermost_test = tests_from_innermost[0]
-                self.name_by_part[innermost_test] = NO_NAME
-            self.name_by_part[write.node] = NO_NAME
+                self._add_part_as_it_stands(tests_from_innermost[0])
+            self._add_part_as_it_stands(write.node)
 
-    def _inline_predicate_call(self, call: ast.Call, calls: ActiveCalls) -> ast.AST | None:
-        """Return the inlined result of a call such as `close(a, b)`, or None if the call should stay."""
+    def _add_part_as_it_stands(self, node: ast.AST) -> None:
+        """Record a node as a part of the condition that replaces no name, and in which nothing is inlined."""
+        self.replaced_name_by_part[node] = NO_NAME
+
+    def _inline_predicate_call(self, call: ast.Call, running_calls: RunningCalls) -> ast.AST | None:
+        """Return the expression that takes a call's place in the condition, or None if the call should stay.
+
+        After `def close(a, b): return abs(a - b) < 0.1`, the call `close(x, y)` becomes `abs(x - y) < 0.1`.
+        """
         function = self.variables.called_function(call)
         if not function:
             return None
-        result = _result_of_short_predicate(function)
-        if not result:
+        returned_expression = _result_of_short_predicate(function)
+        if not returned_expression:
             return None
 
         arguments = arguments_by_parameter(function, call).values()
         has_computed_argument = any(self.constants.value(argument) is COMPUTED for argument in arguments)
         if not has_computed_argument:
             return None  # In a check such as `is_even(4)`, the function itself is the code under test.
-        return self.inline(result, calls | {function: call})
+        # With this call among the running ones, the function's parameters are replaced by its arguments.
+        running_calls_in_body = running_calls | {function: call}
+        return self.inline(returned_expression, running_calls_in_body)
 
 
 def is_boolean_expression(node: ast.AST) -> bool:
@@ -177,10 +199,11 @@ def strip_boolean_wrappers(node: ast.AST) -> ast.AST:
     return node
 
 
-def _role_within(node: ast.AST, field: str, role: Role) -> Role:
-    """Return the role of the children in one field of a node that has the given role.
+def _role_within(node: ast.AST, field: str, node_role: Role) -> Role:
+    """Return the role of the children in one field of a node, such as the `values` of an `and`.
 
-    In `ok and f(x) < LIMIT`, `ok` is a truth value, `f(x)` and `LIMIT` are compared, and `x` is neither.
+    If `ok and f(x) < LIMIT` is a truth value, the `and` passes that role on to `ok`. `f(x)` and `LIMIT` are
+    compared values, and `x` is neither.
     """
     match node:
         case ast.Compare():
@@ -188,9 +211,10 @@ def _role_within(node: ast.AST, field: str, role: Role) -> Role:
         case ast.keyword(arg=str(parameter)) if "tol" in parameter:  # Examples are `atol` and `rel_tol`.
             return "compared value"
     if _is_logical_operation(node):
-        return role
-    if field in ("elt", "elts"):  # These fields hold the items of a comprehension, list, tuple or set.
-        return role
+        return node_role
+    holds_items = field in ("elt", "elts")  # A comprehension, list, tuple or set has such a field.
+    if holds_items:  # The items of `all([a, b])` are truth values, and those of `x == [a, b]` are compared.
+        return node_role
     return "other value"
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from site_gen.analysis.code import returned_expressions, walk_scope
-from site_gen.analysis.variables import ActiveCalls, Variables
+from site_gen.analysis.variables import RunningCalls, Variables
 from site_gen.run.checks import ESCAPE_CODE
 
-Tests = dict[ast.AST, ActiveCalls]  # Each test, with the calls that are running where it stands.
+# This maps each test to the calls that are running where it stands.
+RunningCallsByTest = dict[ast.AST, RunningCalls]
 
 # This matches a mark in brackets anywhere, as in "[ok] sum" or "[ FAILED ]", or alone, as in "OK: ".
 MARK = re.compile(r"\[ *(?P<bracketed>ok|fail)(?:ed)? *\]|^\W*(?P<bare>ok|fail)(?:ed)?\W*$", re.IGNORECASE)
@@ -22,18 +23,18 @@ class MarkChoice:
     """The marks that a text can contain, and the tests that choose between them."""
 
     marks: set[str]  # A subset of "ok" and "fail".
-    tests: Tests = field(default_factory=dict)
+    running_calls_by_test: RunningCallsByTest = field(default_factory=dict)
 
 
-class _TextPiece(NamedTuple):
+class _TextSource(NamedTuple):
     """A node whose value can become part of a printed text."""
 
     node: ast.AST
-    calls: ActiveCalls  # The calls that are running where the node stands.
-    tests: list[ast.expr]  # The tests that decide whether the text gets this piece.
+    running_calls: RunningCalls  # The calls that are running where the node stands.
+    selecting_tests: list[ast.expr]  # The tests that decide whether the text gets the node's value.
 
 
-class Marks:
+class MarkFinder:
     """A finder for the marks, `[ok]` and `[FAIL]`, that the code of one script can print."""
 
     def __init__(self, variables: Variables) -> None:
@@ -42,13 +43,14 @@ class Marks:
         self._cached_choices: dict[object, MarkChoice] = {}  # The results of `choice_in`.
         self._cached_marks: dict[ast.AST, set[str]] = {}  # The results of `printable_by`.
 
-    def choice_in(self, node: ast.AST, calls: ActiveCalls, depth: int = 0) -> MarkChoice:
+    def choice_in(self, node: ast.AST, running_calls: RunningCalls, depth: int = 0) -> MarkChoice:
         """Return the marks that a node's text can contain, and the tests that choose between them.
 
         `"[ok]" if x > 0 else "[FAIL]"` gives both marks and the test `x > 0`. `depth` counts the names and
         calls that were followed to reach the node.
         """
-        cache_key = (node, depth, *calls.values())
+        # A call's node determines its function, so the key needs only the nodes of the running calls.
+        cache_key = (node, depth, *running_calls.values())
         if cache_key in self._cached_choices:
             return self._cached_choices[cache_key]
         choice = MarkChoice(_marks_in(node))
@@ -56,20 +58,21 @@ class Marks:
         self._cached_choices[cache_key] = choice
 
         if depth <= MAX_DEPTH:
-            for piece in self._pieces_of(node, calls):
-                is_child = self.code.parent[piece.node] is node
-                piece_depth = depth if is_child else depth + 1
-                piece_choice = self.choice_in(piece.node, piece.calls, piece_depth)
-                if piece_choice.marks:
-                    choice.marks |= piece_choice.marks
-                    choice.tests |= piece_choice.tests
-                    choice.tests |= dict.fromkeys(piece.tests, piece.calls)
+            for source in self._text_sources_of(node, running_calls):
+                is_child = self.code.parent[source.node] is node
+                source_depth = depth if is_child else depth + 1
+                source_choice = self.choice_in(source.node, source.running_calls, source_depth)
+                if source_choice.marks:
+                    choice.marks.update(source_choice.marks)
+                    choice.running_calls_by_test.update(source_choice.running_calls_by_test)
+                    for test in source.selecting_tests:
+                        choice.running_calls_by_test[test] = source.running_calls
 
-        if choice.marks and self._may_hide_fail_mark(node, calls, depth):
+        if choice.marks and self._may_hide_fail_mark(node, running_calls, depth):
             choice.marks.add("fail")
         return choice
 
-    def _may_hide_fail_mark(self, node: ast.AST, calls: ActiveCalls, depth: int) -> bool:
+    def _may_hide_fail_mark(self, node: ast.AST, running_calls: RunningCalls, depth: int) -> bool:
         """Return whether a node is an `a if test else b` with a computed branch in which we find no mark.
 
         In `"[ok]" if passed else message`, the message may hold a `[FAIL]` that we cannot see.
@@ -78,65 +81,81 @@ class Marks:
             return False
         for branch in (node.body, node.orelse):
             is_computed = not isinstance(branch, ast.Constant)
-            if is_computed and not self.choice_in(branch, calls, depth).marks:
+            if is_computed and not self.choice_in(branch, running_calls, depth).marks:
                 return True
         return False
 
     def printable_by(self, node: ast.AST) -> set[str]:
         """Return which of the marks "ok" and "fail" some code, or a function that it calls, can print."""
-        if node in self._cached_marks:
-            return self._cached_marks[node]
-        marks: set[str] = set()
-        # The set is cached before it is complete, which ends the recursion for a function that calls itself.
-        self._cached_marks[node] = marks
+        if node not in self._cached_marks:
+            # The set is cached before it is complete, which ends the recursion for a recursive function.
+            self._cached_marks[node] = set()
+            for descendant in walk_scope(node):
+                self._cached_marks[node].update(self._marks_given_by(descendant))
+        return self._cached_marks[node]
 
-        for descendant in walk_scope(node):
-            marks |= _marks_in(descendant)
-            if isinstance(descendant, ast.Name):
-                assigned_value = self.variables.assigned_value(descendant)
-                if assigned_value:
-                    marks |= _marks_in(assigned_value)
-            function = self.variables.called_function(descendant)
-            if function:
-                marks |= self.printable_by(function)
-        return marks
+    def _marks_given_by(self, node: ast.AST) -> set[str]:
+        """Return the marks of a string, of a name for a string, or of a call of the script's own function."""
+        if isinstance(node, ast.Name):  # An example is `PASSED` after `PASSED = "[ok]"`.
+            assigned_value = self.variables.assigned_value(node)
+            return _marks_in(assigned_value) if assigned_value else set()
+        script_function = self.variables.called_function(node)
+        if script_function:
+            return self.printable_by(script_function)
+        return _marks_in(node)
 
-    def _pieces_of(self, node: ast.AST, calls: ActiveCalls) -> Iterator[_TextPiece]:
+    def _text_sources_of(self, node: ast.AST, running_calls: RunningCalls) -> Iterator[_TextSource]:
         """Yield each node that a node's text is directly made of, with the tests that select it."""
-        function = self.variables.called_function(node)
         match node:
             case ast.IfExp(test, body, orelse):
-                yield _TextPiece(body, calls, tests=[test])
-                yield _TextPiece(orelse, calls, tests=[test])
-            case ast.BoolOp(ast.And(), [*tests, last_operand]):  # An example is `passed and "[ok]"`.
-                yield _TextPiece(last_operand, calls, tests)
-            case ast.Subscript(table, key) | ast.Call(ast.Attribute(table, "get"), [key, *_]):
-                # In `table[key]` or `table.get(key)`, the key chooses among the table's texts.
-                yield _TextPiece(table, calls, tests=[key])
+                yield _TextSource(body, running_calls, selecting_tests=[test])
+                yield _TextSource(orelse, running_calls, selecting_tests=[test])
+            case ast.BoolOp(op=ast.And(), values=[*tests, last_operand]):  # `passed and "[ok]"`
+                yield _TextSource(last_operand, running_calls, selecting_tests=tests)
+            case ast.Subscript(value=table, slice=key):  # `table[key]`
+                yield _TextSource(table, running_calls, selecting_tests=[key])
+            case ast.Call(func=ast.Attribute(value=table, attr="get"), args=[key, *_]):  # `table.get(key)`
+                yield _TextSource(table, running_calls, selecting_tests=[key])
             case ast.Name():
-                yield from self._pieces_of_name(node, calls)
-            case ast.Call() if function:
-                inner_calls = calls | {function: node}
-                for result in returned_expressions(function):
-                    yield _TextPiece(result, inner_calls, tests=self.code.if_tests_around(result))
+                yield from self._text_sources_of_name(node, running_calls)
+            case ast.Call():
+                yield from self._text_sources_of_call(node, running_calls)
             case _:  # Any other node, such as an f-string or `a + b`, is made of all its children.
-                for child in ast.iter_child_nodes(node):
-                    if isinstance(child, ast.expr | ast.keyword):
-                        yield _TextPiece(child, calls, tests=[])
+                yield from _children_as_text_sources(node, running_calls)
 
-    def _pieces_of_name(self, name: ast.Name, calls: ActiveCalls) -> Iterator[_TextPiece]:
+    def _text_sources_of_call(self, call: ast.Call, running_calls: RunningCalls) -> Iterator[_TextSource]:
+        """Yield what a function of the script can return to a call, or the children of any other call."""
+        script_function = self.variables.called_function(call)
+        if not script_function:
+            yield from _children_as_text_sources(call, running_calls)
+            return
+        # With this call among the running ones, the function's parameters can be traced to its arguments.
+        running_calls_in_body = running_calls | {script_function: call}
+        for returned_expression in returned_expressions(script_function):
+            tests = self.code.if_tests_around(returned_expression)
+            yield _TextSource(returned_expression, running_calls_in_body, tests)
+
+    def _text_sources_of_name(self, name: ast.Name, running_calls: RunningCalls) -> Iterator[_TextSource]:
         """Yield the argument that a parameter stands for, or all that was assigned or added to a variable."""
-        argument = self.variables.argument_for(name, calls)
+        argument = self.variables.argument_for(name, running_calls)
         if argument:
-            yield _TextPiece(argument.expression, argument.outer_calls, tests=[])
+            yield _TextSource(argument.expression, argument.outer_calls, selecting_tests=[])
             return
         for write in self.variables.reaching_writes(name):
             # An `if` around both the write and the name does not choose between the variable's values.
             tests = self.code.if_tests_around(write.node, unless_also_around=name)
-            if write.value:
-                yield _TextPiece(write.value, calls, tests)
-            elif not write.replaces_value:  # An example is `line += "[ok]"`.
-                yield _TextPiece(write.node, calls, tests)
+            if write.value:  # Only a plain assignment, such as `line = "[ok]"`, has a `value`.
+                yield _TextSource(write.value, running_calls, tests)
+            elif not write.replaces_value:
+                # An update such as `line += "[ok]"` or `lines.append("[ok]")` is searched as a whole.
+                yield _TextSource(write.node, running_calls, tests)
+
+
+def _children_as_text_sources(node: ast.AST, running_calls: RunningCalls) -> Iterator[_TextSource]:
+    """Yield each expression and keyword argument directly inside a node, as a source that no test selects."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.expr | ast.keyword):
+            yield _TextSource(child, running_calls, selecting_tests=[])
 
 
 def _marks_in(node: ast.AST) -> set[str]:

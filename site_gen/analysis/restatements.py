@@ -1,8 +1,8 @@
 """The code that a condition merely says again, so that a change to it fails the check and proves nothing.
 
-Each expression gets a fingerprint. Names and the script's own functions are followed, `+ - * /` are worked
-out modulo a prime, and every other operation is hashed. So `h / C` and `f(X)` have the same fingerprint
-after `h = C * f(X)`. The method is known as polynomial identity testing.
+Each expression is evaluated to a number modulo a prime. Names and the script's own functions are followed,
+`+ - * /` are worked out, and a hash stands in for the result of every other operation. So `h / C` and `f(X)`
+get the same number after `h = C * f(X)`. The method is known as polynomial identity testing.
 """
 
 import ast
@@ -14,7 +14,7 @@ from hashlib import sha256
 from math import isfinite
 
 from site_gen.analysis.code import Function, callee_name, is_literal, returned_expressions
-from site_gen.analysis.variables import ActiveCalls, Variables, Write
+from site_gen.analysis.variables import RunningCalls, Variables, Write
 
 PRIME = 2**127 - 1
 MAX_DEPTH = 100  # An expression is followed through so many nodes.
@@ -60,16 +60,20 @@ SIGN_PRESERVING_FUNCTIONS = {"sum", "mean", "median", "min", "max", "int", "roun
 
 
 @dataclass(frozen=True)
-class Expression:
-    """A symbolic value. Expressions with the same `fingerprint` are taken to be algebraically equal."""
+class SymbolicValue:
+    """What we know of an expression. Two with the same `value_mod_prime` count as algebraically equal."""
 
-    fingerprint: int
+    value_mod_prime: int
     nodes: frozenset[ast.AST] = frozenset()  # The nodes of the script that compute the value.
     is_constant: bool = False  # Only constants and arithmetic go into the value.
     is_literal: bool = False  # The expression is one literal, or a name for one.
     is_never_negative: bool = False
     is_negative_literal: bool = False  # The expression is a number such as -1, or a name for one.
     has_sum: bool = False
+
+    def equals(self, small_whole_number: int) -> bool:
+        """Return whether the value is a number such as 0 or 2, which is the same modulo the prime."""
+        return self.value_mod_prime == small_whole_number
 
 
 class Restatements:
@@ -78,32 +82,39 @@ class Restatements:
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
         self.code = variables.code
-        self._expression_cache: dict[tuple[ast.AST, ...], Expression] = {}
+        self._value_cache: dict[tuple[ast.AST, ...], SymbolicValue] = {}
         # A node inside a function can have several symbolic values, one for each call of that function.
-        self._expressions_by_node: dict[ast.AST, list[Expression]] = defaultdict(list)
+        self._evaluated_values_by_node: dict[ast.AST, list[SymbolicValue]] = defaultdict(list)
         self._recursion_depth = 0
 
     def restated_nodes(self, tests: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Return the nodes whose mutation would fail a condition, but prove nothing about it.
+        """Return the nodes of the code that a condition only restates, and which should not be mutated.
 
-        `tests` are the condition's expressions, and `steps` the code that they depend on.
+        After `y = a * b`, the condition `y == b * a` only restates the product, and `len(x) >= 0` restates
+        what `len` guarantees. A change to such code can fail the check, which does not show that it checks
+        anything. `tests` are the condition's expressions, and `steps` the code that they depend on.
         """
-        expressions = self._expressions_behind([*steps, *tests])
-        restated_nodes = _repeated_or_cancelling_nodes(expressions)
+        computed_values = self._values_computed_for([*steps, *tests])
+        restated_nodes = _repeated_or_cancelling_nodes(computed_values)
         for test in tests:
             restated_nodes |= _nodes_of(self._needless_sign_tests(test))
         return restated_nodes
 
-    def _expressions_behind(self, roots: list[ast.AST]) -> list[Expression]:
-        """Return the symbolic values of all expressions that go into computing these nodes."""
-        root_values = [self._evaluate(root, calls={}) for root in roots]
-        expressions: list[Expression] = []
-        for node in _nodes_of(root_values):
-            if isinstance(node, ast.expr):
-                expressions += self._expressions_by_node[node]
-        return expressions
+    def _values_computed_for(self, roots: list[ast.AST]) -> list[SymbolicValue]:
+        """Return the symbolic value of every expression that goes into computing these nodes.
 
-    def _needless_sign_tests(self, test: ast.AST) -> Iterator[Expression]:
+        For `a * b + 1`, these are the values of `a`, `b`, `a * b`, `1` and the whole sum.
+        """
+        # Evaluating a root also records the value of each node on the way in `_evaluated_values_by_node`.
+        root_values = [self._evaluate(root, running_calls={}) for root in roots]
+        contributing_nodes = _nodes_of(root_values)
+        values: list[SymbolicValue] = []
+        for node in contributing_nodes:
+            if isinstance(node, ast.expr):
+                values += self._evaluated_values_by_node[node]
+        return values
+
+    def _needless_sign_tests(self, test: ast.AST) -> Iterator[SymbolicValue]:
         """Yield each expression whose sign is tested although it is never negative, as in `len(x) >= 0`."""
         for node in ast.walk(test):
             match node:
@@ -114,54 +125,61 @@ class Restatements:
                 case _:
                     continue
             allows_equality = isinstance(comparison, ast.GtE | ast.LtE)
-            bound = self._evaluate(lesser_side, calls={})
-            expression = self._evaluate(greater_side, calls={})
-            if _is_always_above(expression, bound, allows_equality):
-                yield expression
+            bound = self._evaluate(lesser_side, running_calls={})
+            value = self._evaluate(greater_side, running_calls={})
+            if _is_always_above(value, bound, allows_equality):
+                yield value
 
-    def _evaluate(self, node: ast.AST, calls: ActiveCalls) -> Expression:
-        """Return the symbolic value of a node during these calls, and cache it."""
-        cache_key = (node, *calls.values())
-        if cache_key in self._expression_cache:
-            return self._expression_cache[cache_key]
+    def _evaluate(self, node: ast.AST, running_calls: RunningCalls) -> SymbolicValue:
+        """Return the symbolic value of a node, and record it among all values that the node has had.
+
+        `running_calls` maps each function that is being followed to its call, which supplies the arguments.
+        """
+        # A call's node determines its function, so the key needs only the nodes of the running calls.
+        cache_key = (node, *running_calls.values())
+        if cache_key in self._value_cache:
+            return self._value_cache[cache_key]
 
         # A placeholder that equals no other value is cached first, which ends the recursion if the node
         # depends on itself.
         placeholder = _opaque_value(id(node))
-        self._expression_cache[cache_key] = placeholder
+        self._value_cache[cache_key] = placeholder
         if self._recursion_depth < MAX_DEPTH:
             self._recursion_depth += 1
-            expression = self._evaluate_uncached(node, calls)
+            value = self._evaluate_uncached(node, running_calls)
             self._recursion_depth -= 1
         else:  # The node lies too deep to be followed, and stays opaque.
-            expression = placeholder
+            value = placeholder
 
-        expression = replace(expression, nodes=expression.nodes | {node})
-        self._expression_cache[cache_key] = expression
-        self._expressions_by_node[node].append(expression)
-        return expression
+        # A value lists all nodes that compute it, and so far it has only those of its operands.
+        value = replace(value, nodes=value.nodes | {node})
+        self._value_cache[cache_key] = value
+        self._evaluated_values_by_node[node].append(value)
+        return value
 
-    def _evaluate_uncached(self, node: ast.AST, calls: ActiveCalls) -> Expression:
+    def _evaluate_uncached(self, node: ast.AST, running_calls: RunningCalls) -> SymbolicValue:
         """Compute the symbolic value of a node from those of its parts."""
         match node:
             case ast.Constant(value):
                 return _evaluate_constant(value)
             case ast.Name():
-                return self._evaluate_name(node, calls)
+                return self._evaluate_name(node, running_calls)
             case ast.UnaryOp(ast.USub(), operand):
-                return _negate(self._evaluate(operand, calls))
+                return _negate(self._evaluate(operand, running_calls))
             case ast.BinOp(left, operator, right):
-                left_value = self._evaluate(left, calls)
-                right_value = self._evaluate(right, calls)
+                left_value = self._evaluate(left, running_calls)
+                right_value = self._evaluate(right, running_calls)
                 return _evaluate_binary(type(operator), left_value, right_value)
             case ast.Call():
-                return self._evaluate_call(node, calls)
+                return self._evaluate_call(node, running_calls)
             case ast.Subscript(ast.Attribute(array, "shape"), axis):  # `array.shape[axis]`
-                length = _opaque_value("shape", self._evaluate(array, calls), self._evaluate(axis, calls))
+                array_value = self._evaluate(array, running_calls)
+                axis_value = self._evaluate(axis, running_calls)
+                length = _opaque_value("shape", array_value, axis_value)
                 return replace(length, is_never_negative=True)
-        return self._evaluate_as_opaque(node, calls)
+        return self._evaluate_as_opaque(node, running_calls)
 
-    def _evaluate_as_opaque(self, node: ast.AST, calls: ActiveCalls) -> Expression:
+    def _evaluate_as_opaque(self, node: ast.AST, running_calls: RunningCalls) -> SymbolicValue:
         """Return a symbolic value that is a hash of a node's type, names, operators and operands."""
         operators = []
         operands = []
@@ -171,50 +189,52 @@ class Restatements:
             if is_operator_or_context:
                 operators.append(type(child))
             else:
-                operands.append(self._evaluate(child, calls))
+                operands.append(self._evaluate(child, running_calls))
 
         # The name in `x.name` or `f(name=1)` is a string, which the loop above has not seen.
         attribute_name = getattr(node, "attr", None)
         keyword_name = getattr(node, "arg", None)
         operation = (type(node), attribute_name, keyword_name, operators)
-        expression = _opaque_value(operation, *operands)
+        value = _opaque_value(operation, *operands)
         is_size_of_array = attribute_name in ("size", "ndim")
-        return replace(expression, is_literal=is_literal(node), is_never_negative=is_size_of_array)
+        return replace(value, is_literal=is_literal(node), is_never_negative=is_size_of_array)
 
-    def _evaluate_name(self, name: ast.Name, calls: ActiveCalls) -> Expression:
+    def _evaluate_name(self, name: ast.Name, running_calls: RunningCalls) -> SymbolicValue:
         """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
-        argument = self.variables.argument_for(name, calls)
-        if argument:
+        argument = self.variables.argument_for(name, running_calls)
+        if argument:  # The name is a parameter, and has the value of the argument that was passed for it.
             return self._evaluate(argument.expression, argument.outer_calls)
-        if isinstance(name.ctx, ast.Store | ast.Del):
-            return self._evaluate_target(name, calls)
+        if isinstance(name.ctx, ast.Store | ast.Del):  # The name is being assigned or deleted, and not read.
+            return self._evaluate_target(name, running_calls)
 
         writes = self.variables.reaching_writes(name)
-        writing_nodes = [write.node for write in writes]
-        match writing_nodes:  # The only write may be that of a loop, as in `for name in items`.
-            case [ast.For(target=ast.Name()) | ast.comprehension(target=ast.Name()) as loop]:
-                return self._evaluate_loop_variable(loop, calls)
+        if len(writes) == 1:
+            writer = writes[0].node
+            if isinstance(writer, ast.For | ast.comprehension) and isinstance(writer.target, ast.Name):
+                return self._evaluate_loop_variable(writer, running_calls)
 
-        value_after_writes = self._evaluate_writes(writes, calls)
+        value_after_writes = self._evaluate_writes(writes, running_calls)
         if value_after_writes:
             return value_after_writes
         # We cannot follow the writes, but two uses of a name are still equal if the same writes reach them.
         write_ids = [id(write) for write in writes]
         return _opaque_value((name.id, write_ids))
 
-    def _evaluate_target(self, name: ast.Name, calls: ActiveCalls) -> Expression:
+    def _evaluate_target(self, name: ast.Name, running_calls: RunningCalls) -> SymbolicValue:
         """Return the symbolic value of a name at the place where it is assigned or deleted."""
         parent = self.code.parent[name]
         if isinstance(parent, ast.comprehension):  # The name is the `x` of `[... for x in items]`.
-            return self._evaluate_loop_variable(parent, calls)
+            return self._evaluate_loop_variable(parent, running_calls)
         return _opaque_value(id(name))  # With the node's id in its hash, this value equals no other.
 
-    def _evaluate_loop_variable(self, loop: ast.For | ast.comprehension, calls: ActiveCalls) -> Expression:
+    def _evaluate_loop_variable(
+        self, loop: ast.For | ast.comprehension, running_calls: RunningCalls
+    ) -> SymbolicValue:
         """Return the symbolic value of a loop's variable, which is equal in all loops over the same items."""
-        items = self._evaluate(loop.iter, calls)
+        items = self._evaluate(loop.iter, running_calls)
         return _opaque_value("item", items)
 
-    def _evaluate_writes(self, writes: list[Write], calls: ActiveCalls) -> Expression | None:
+    def _evaluate_writes(self, writes: list[Write], running_calls: RunningCalls) -> SymbolicValue | None:
         """Return a variable's symbolic value after these writes, or None if they cannot be followed.
 
         They can be if they are one assignment, and then only updates such as `h *= C` in the same block.
@@ -234,116 +254,136 @@ class Restatements:
                 case _:
                     return None
 
-        expression = self._evaluate(assignment.value, calls)
+        value = self._evaluate(assignment.value, running_calls)
         for update in updates:
-            operand = self._evaluate(update.value, calls)
-            expression = _evaluate_binary(type(update.op), expression, operand)
-        return replace(expression, nodes=expression.nodes.union(updates))
+            operand = self._evaluate(update.value, running_calls)
+            value = _evaluate_binary(type(update.op), value, operand)
+        return replace(value, nodes=value.nodes.union(updates))
 
-    def _evaluate_call(self, call: ast.Call, calls: ActiveCalls) -> Expression:
+    def _evaluate_call(self, call: ast.Call, running_calls: RunningCalls) -> SymbolicValue:
         """Return the symbolic value of a call, following the script's own functions where possible."""
-        positional_operands = [self._evaluate(argument, calls) for argument in call.args]
-        keyword_operands = [self._evaluate(keyword, calls) for keyword in call.keywords]
+        positional_operands = [self._evaluate(argument, running_calls) for argument in call.args]
+        keyword_operands = [self._evaluate(keyword, running_calls) for keyword in call.keywords]
+        operands = positional_operands + keyword_operands
+
         script_function = self.variables.called_function(call)
         if script_function:
-            result = self._evaluate_result(script_function, call, calls)
+            result = self._evaluate_result(script_function, call, running_calls)
             # A result is usable only if we have traced it back to every positional argument, which fails
             # if the function computes it in a loop, for example.
             if result and result.nodes.issuperset(_nodes_of(positional_operands)):
                 return result
+            return self._evaluate_opaque_call(call, operands, running_calls)
 
-        operands = positional_operands + keyword_operands
-        if isinstance(call.func, ast.Attribute) and not self.variables.is_imported(call.func):
-            receiver = self._evaluate(call.func.value, calls)
-            operands.insert(0, receiver)  # This makes `x.sum()` equal to `np.sum(x)`.
         function_name = callee_name(call)
-        if function_name and not script_function:
-            return _evaluate_library_call(function_name, operands)
-        # The function is one of the script's that we could not follow, or has no name, as in `fs[0](x)`.
-        return _opaque_value("call", self._evaluate(call.func, calls), *operands)
+        if not function_name:  # An example is `functions[0](x)`.
+            return self._evaluate_opaque_call(call, operands, running_calls)
+        return _evaluate_library_call(function_name, self._with_receiver(call, operands, running_calls))
 
-    def _evaluate_result(self, function: Function, call: ast.Call, calls: ActiveCalls) -> Expression | None:
+    def _evaluate_opaque_call(
+        self, call: ast.Call, operands: list[SymbolicValue], running_calls: RunningCalls
+    ) -> SymbolicValue:
+        """Return a symbolic value that equals only calls of the same function with equal operands."""
+        all_operands = self._with_receiver(call, operands, running_calls)
+        function = self._evaluate(call.func, running_calls)
+        return _opaque_value("call", function, *all_operands)
+
+    def _with_receiver(
+        self, call: ast.Call, operands: list[SymbolicValue], running_calls: RunningCalls
+    ) -> list[SymbolicValue]:
+        """Return a call's operands, with a method's object first, so that `x.sum()` equals `np.sum(x)`."""
+        if isinstance(call.func, ast.Attribute) and not self.variables.is_imported(call.func):
+            receiver = self._evaluate(call.func.value, running_calls)
+            return [receiver, *operands]
+        return operands
+
+    def _evaluate_result(
+        self, function: Function, call: ast.Call, running_calls: RunningCalls
+    ) -> SymbolicValue | None:
         """Return the symbolic value that a function of the script returns to a call.
 
         Return None if the call is recursive or nested too deeply, or the function has not exactly one result.
         """
-        is_recursive = function in calls
-        if is_recursive or len(calls) >= MAX_CALL_DEPTH:
+        is_recursive = function in running_calls
+        if is_recursive or len(running_calls) >= MAX_CALL_DEPTH:
             return None
         results = returned_expressions(function)
         if len(results) != 1:
             return None
-        return self._evaluate(results[0], calls | {function: call})
+        return self._evaluate(results[0], running_calls | {function: call})
 
 
-def _repeated_or_cancelling_nodes(expressions: list[Expression]) -> set[ast.AST]:
-    """Return the nodes of those expressions that are written twice, or whose terms cancel to a literal.
+def _repeated_or_cancelling_nodes(values: list[SymbolicValue]) -> set[ast.AST]:
+    """Return the nodes of those values that the script computes twice, or whose terms cancel to a literal.
 
     An example of the second kind is `p + q` after `q = 1 - p`, which equals the literal 1.
     """
-    literal_fingerprints = {0}  # Terms can cancel to zero even if the script has no literal 0.
-    copies_by_fingerprint: dict[int, list[Expression]] = defaultdict(list)
-    for expression in expressions:
-        if expression.is_literal:
-            literal_fingerprints.add(expression.fingerprint)
+    literals_mod_prime = {0}  # Terms can cancel to zero even if the script has no literal 0.
+    groups_of_equal_values: dict[int, list[SymbolicValue]] = defaultdict(list)
+    for value in values:
+        if value.is_literal:
+            literals_mod_prime.add(value.value_mod_prime)
         else:
-            copies_by_fingerprint[expression.fingerprint].append(expression)
+            groups_of_equal_values[value.value_mod_prime].append(value)
 
     nodes: set[ast.AST] = set()
-    for fingerprint, copies in copies_by_fingerprint.items():
-        nodes |= _unshared_nodes(copies)
-        if fingerprint in literal_fingerprints:
+    for value_mod_prime, copies in groups_of_equal_values.items():
+        is_repeated = len(copies) > 1
+        if is_repeated:
+            nodes |= _unshared_nodes(copies)
+        if value_mod_prime in literals_mod_prime:
             # Arithmetic on constants, such as `2 - 1`, can equal a literal although nothing cancels.
             cancelling_copies = [copy for copy in copies if not copy.is_constant]
             nodes |= _nodes_of(cancelling_copies)
     return nodes
 
 
-def _is_always_above(expression: Expression, bound: Expression, allows_equality: bool) -> bool:
+def _is_always_above(value: SymbolicValue, bound: SymbolicValue, allows_equality: bool) -> bool:
     """Return whether an expression exceeds a literal bound by its sign alone, as in `abs(x) > -1`."""
-    if not expression.is_never_negative or not bound.is_literal:
+    if not value.is_never_negative or not bound.is_literal:
         return False
-    is_bound_zero = bound.fingerprint == 0  # A small whole number is its own fingerprint.
-    return bound.is_negative_literal or (is_bound_zero and allows_equality)
+    return bound.is_negative_literal or (bound.equals(0) and allows_equality)
 
 
-def _negate(operand: Expression) -> Expression:
-    """Return the value of `-operand`."""
-    is_positive_literal = operand.is_literal and operand.is_never_negative and operand.fingerprint != 0
+def _negate(operand: SymbolicValue) -> SymbolicValue:
+    """Return the symbolic value of `-operand`. All arithmetic on symbolic values is done modulo a prime."""
+    is_positive_literal = operand.is_literal and operand.is_never_negative and not operand.equals(0)
     return replace(
         operand,
-        fingerprint=-operand.fingerprint % PRIME,
+        value_mod_prime=-operand.value_mod_prime % PRIME,
         is_never_negative=False,
         is_negative_literal=is_positive_literal,
     )
 
 
-def _unshared_nodes(copies: list[Expression]) -> frozenset[ast.AST]:
+def _unshared_nodes(copies: list[SymbolicValue]) -> frozenset[ast.AST]:
     """Return the nodes that belong to some copies of an expression, but not to all.
 
-    The nodes that all copies share are left out, since a change there changes all copies alike.
+    A copy's nodes include all that it was computed from. The nodes that all copies share are left out, since
+    a change there changes all copies alike.
     """
     node_sets = []
     for copy in copies:
-        # After `y = f(x)`, the nodes of `f(x)` are a subset of those of `y`, and the two are only one copy.
+        # After `y = f(x)`, `y` equals `f(x)` because it is computed from it, so `f(x)` is no copy of its own.
         is_inside_another_copy = any(copy.nodes < other.nodes for other in copies)
         if not is_inside_another_copy:
             node_sets.append(copy.nodes)
     return frozenset.union(*node_sets) - frozenset.intersection(*node_sets)
 
 
-def _nodes_of(expressions: Iterable[Expression]) -> frozenset[ast.AST]:
+def _nodes_of(values: Iterable[SymbolicValue]) -> frozenset[ast.AST]:
     """Return all nodes of the script that compute any of these expressions."""
     nodes: set[ast.AST] = set()
-    for expression in expressions:
-        nodes |= expression.nodes
+    for value in values:
+        nodes |= value.nodes
     return frozenset(nodes)
 
 
-def _evaluate_constant(value: object) -> Expression:
+def _evaluate_constant(value: object) -> SymbolicValue:
     """Return the symbolic value of a constant.
 
-    A finite number's fingerprint is that number modulo the prime. Any other constant's is a hash.
+    A finite number is taken modulo a prime, where `+ - * /` are exact and results stay small. A hash stands
+    in for any other constant.
     """
     if isinstance(value, int):
         fraction = Fraction(value)
@@ -351,12 +391,12 @@ def _evaluate_constant(value: object) -> Expression:
         fraction = Fraction(str(value))  # Read from its digits, 0.1 is exactly a tenth.
     else:
         return replace(_opaque_value(value), is_constant=True, is_literal=True)
-    residue = fraction.numerator * _modular_inverse(fraction.denominator) % PRIME
+    value_mod_prime = fraction.numerator * _modular_inverse(fraction.denominator) % PRIME
     # Python parses the minus of `-1` as an operator, so the constant itself is never negative.
-    return Expression(residue, is_constant=True, is_literal=True, is_never_negative=True)
+    return SymbolicValue(value_mod_prime, is_constant=True, is_literal=True, is_never_negative=True)
 
 
-def _evaluate_library_call(function_name: str, operands: list[Expression]) -> Expression:
+def _evaluate_library_call(function_name: str, operands: list[SymbolicValue]) -> SymbolicValue:
     """Return the symbolic value of a call of a library's function, which is known only by its name."""
     if function_name in VALUE_PRESERVING_FUNCTIONS and len(operands) == 1:
         return operands[0]
@@ -370,52 +410,58 @@ def _evaluate_library_call(function_name: str, operands: list[Expression]) -> Ex
     return replace(_opaque_value(function_name, *operands), is_never_negative=is_never_negative)
 
 
-def _opaque_value(operation: object, *operands: Expression) -> Expression:
-    """Return an opaque symbolic value, whose fingerprint is a hash of an operation and its operands."""
-    operand_fingerprints = [operand.fingerprint for operand in operands]
-    description = ascii((operation, operand_fingerprints))
+def _opaque_value(operation: object, *operands: SymbolicValue) -> SymbolicValue:
+    """Return an opaque symbolic value, whose number is a hash of an operation and its operands."""
+    operands_mod_prime = [operand.value_mod_prime for operand in operands]
+    description = ascii((operation, operands_mod_prime))
     digest = sha256(description.encode()).digest()
-    fingerprint = int.from_bytes(digest) % PRIME
-    return Expression(fingerprint, _nodes_of(operands))
+    value_mod_prime = int.from_bytes(digest) % PRIME
+    return SymbolicValue(value_mod_prime, _nodes_of(operands))
 
 
-def _evaluate_binary(operator: type, left: Expression, right: Expression) -> Expression:
-    """Return the symbolic value of a binary operation, such as `ast.Add`, on two symbolic values."""
+def _evaluate_binary(operator: type, left: SymbolicValue, right: SymbolicValue) -> SymbolicValue:
+    """Return the symbolic value of a binary operation, such as `ast.Add`, on two symbolic values.
+
+    `+ - * /` are worked out modulo a prime, so that `a + b` and `b + a` get the same number and count as
+    equal. An operation that cannot be worked out is opaque: it equals only itself on equal operands.
+    """
     if operator is ast.Pow:
         return _evaluate_power(base=left, exponent=right)
-    fingerprint = _modular_result(operator, left.fingerprint, right.fingerprint)
-    if fingerprint is None:
+    result_mod_prime = _arithmetic_mod_prime(operator, left.value_mod_prime, right.value_mod_prime)
+    if result_mod_prime is None:  # The operation is a division by 0, or has another operator, such as `%`.
         return _opaque_value(operator, left, right)
 
     are_operands_non_negative = left.is_never_negative and right.is_never_negative
     stays_non_negative = are_operands_non_negative and operator is not ast.Sub
-    is_square = operator is ast.Mult and left.fingerprint == right.fingerprint
-    return Expression(
-        fingerprint,
-        left.nodes | right.nodes,
+    is_square = operator is ast.Mult and left.value_mod_prime == right.value_mod_prime
+    return SymbolicValue(
+        value_mod_prime=result_mod_prime,
+        nodes=left.nodes | right.nodes,
         is_constant=left.is_constant and right.is_constant,
         is_never_negative=stays_non_negative or is_square,
         has_sum=operator in (ast.Add, ast.Sub) or left.has_sum or right.has_sum,
     )
 
 
-def _evaluate_power(base: Expression, exponent: Expression) -> Expression:
+def _evaluate_power(base: SymbolicValue, exponent: SymbolicValue) -> SymbolicValue:
     """Return the symbolic value of a power. `x ** 2` is worked out as `x * x`, and all others are opaque.
 
     The square of a sum stays opaque too. Otherwise the finite difference of a quadratic function would equal
     its derivative, and a check that compares the two would seem to say the same thing twice.
     """
-    exponent_value = exponent.fingerprint  # A small whole number is its own fingerprint.
-    if exponent_value == 2 and not base.has_sum:
+    if exponent.equals(2) and not base.has_sum:
         square = _evaluate_binary(ast.Mult, base, base)
+        # The product has only the nodes of the base, but the script computes the power from the exponent too.
         return replace(square, nodes=base.nodes | exponent.nodes)
-
-    # An even power is never negative. We recognize only the literal exponents 2 and 4 as even.
-    is_even_power = exponent.is_literal and exponent_value in (2, 4)
-    return replace(_opaque_value(ast.Pow, base, exponent), is_never_negative=is_even_power)
+    return replace(_opaque_value(ast.Pow, base, exponent), is_never_negative=_is_literal_2_or_4(exponent))
 
 
-def _modular_result(operator: type, left: int, right: int) -> int | None:
+def _is_literal_2_or_4(exponent: SymbolicValue) -> bool:
+    """Return whether an exponent is one of the two that we recognize as even."""
+    return exponent.is_literal and (exponent.equals(2) or exponent.equals(4))
+
+
+def _arithmetic_mod_prime(operator: type, left: int, right: int) -> int | None:
     """Return the result of `+ - * /` modulo the prime, or None for another operator or a division by 0."""
     if operator is ast.Add:
         return (left + right) % PRIME

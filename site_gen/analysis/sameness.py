@@ -48,24 +48,31 @@ def have_same_value(one: ast.expr, other: ast.expr, variables: Variables) -> boo
 
 
 def _is_alias(alias: ast.expr, original: ast.expr, variables: Variables) -> bool:
-    """Return whether `alias = original` is sure to have run, with no write to `original` since."""
+    """Return whether `alias = original` is sure to have run, with no write to `original` since.
+
+    In `b = a; print(b == a)`, the `b` of the comparison is an alias of the `a` of the comparison.
+    """
     if not isinstance(alias, ast.Name) or not isinstance(original, ast.Name):
         return False
-    assigned_value = variables.assigned_value(alias)
-    if not isinstance(assigned_value, ast.Name) or assigned_value.id != original.id:
+    right_hand_side = variables.assigned_value(alias)
+    if not isinstance(right_hand_side, ast.Name) or right_hand_side.id != original.id:
         return False
 
     code = variables.code
-    function = code.function_of(original)
-    scope = function or code.tree
-    assignment = code.statement_of(assigned_value)
-    if code.parent[assignment] is not scope:  # An assignment inside an `if` or a loop may not have run.
-        return False
+    assignment = code.statement_of(right_hand_side)
+    scope_of_comparison = code.function_of(original) or code.tree
+    if code.parent[assignment] is not scope_of_comparison:
+        return False  # An assignment inside an `if` or a loop may not have run.
+    assignment_offset = code.start(right_hand_side)
+    return not _may_be_written_since(assignment_offset, original, variables)
 
-    for write in variables.reaching_writes(original):
-        is_after_assignment = write.offset >= code.start(assigned_value)
+
+def _may_be_written_since(offset: int, name: ast.Name, variables: Variables) -> bool:
+    """Return whether a variable may be written between an offset in the source and a read of its name."""
+    reading_function = variables.code.function_of(name)
+    for write in variables.reaching_writes(name):
         # A write in another function can run at any time, wherever it stands.
-        is_in_other_function = code.function_of(write.node) is not function
-        if is_after_assignment or is_in_other_function:
-            return False
-    return True
+        is_in_other_function = variables.code.function_of(write.node) is not reading_function
+        if write.offset >= offset or is_in_other_function:
+            return True
+    return False

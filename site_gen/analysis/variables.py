@@ -20,7 +20,7 @@ from site_gen.analysis.code import (
 )
 
 Variable = tuple[ast.AST, str]  # A variable is a name in a scope.
-ActiveCalls = dict[Function, ast.Call]  # For some functions, we know the call that is running.
+RunningCalls = dict[Function, ast.Call]  # For some functions, we know the call that is running.
 # A name is bound by a statement, a parameter, the `for` of a comprehension, or `:=`.
 BindingConstruct = ast.stmt | ast.arg | ast.comprehension | ast.NamedExpr
 
@@ -55,7 +55,7 @@ class PassedArgument(NamedTuple):
     """The expression that a call passes to a parameter."""
 
     expression: ast.expr
-    outer_calls: ActiveCalls  # The calls that are running where the expression stands.
+    outer_calls: RunningCalls  # The calls that are running where the expression stands.
 
 
 class Variables:
@@ -165,22 +165,27 @@ class Variables:
         """
         ancestors = list(self.code.ancestors(name))
         name_offset = self.code.start(name)
+        overwrite_offset = self._offset_of_last_overwrite(writes, name_offset, ancestors)
 
-        # The range of offsets starts at the last write above the name that is sure to replace the value.
-        first_offset = 0
-        earlier_count = bisect_right(writes, name_offset, key=WRITE_OFFSET)
-        for write in reversed(writes[:earlier_count]):
-            if write.replaces_value and self._always_runs_before(write, ancestors):
-                first_offset = write.offset
-                break
-
-        # The range ends at the name, unless a loop around the name starts within the range. The writes
-        # further down in such a loop reach the name in the next iteration.
+        # In a loop around the name, the writes below the name reach it in the next iteration. They do not if
+        # the overwrite is inside that loop, since each iteration then discards them first.
         last_offset = name_offset
-        for ancestor in ancestors:
-            if isinstance(ancestor, Loop) and self.code.start(ancestor) >= first_offset:
-                last_offset = max(last_offset, self.code.end(ancestor))
-        return _writes_between(writes, first_offset, last_offset)
+        loops_around_name = [ancestor for ancestor in ancestors if isinstance(ancestor, Loop)]
+        for loop in loops_around_name:
+            is_overwritten_in_loop = overwrite_offset > self.code.start(loop)
+            if not is_overwritten_in_loop:
+                last_offset = max(last_offset, self.code.end(loop))
+        return _writes_between(writes, overwrite_offset, last_offset)
+
+    def _offset_of_last_overwrite(
+        self, sorted_writes: list[Write], name_offset: int, name_ancestors: list[ast.AST]
+    ) -> int:
+        """Return the offset of the last write above a name that is sure to replace its value, or else 0."""
+        earlier_count = bisect_right(sorted_writes, name_offset, key=WRITE_OFFSET)
+        for write in reversed(sorted_writes[:earlier_count]):
+            if write.replaces_value and self._always_runs_before(write, name_ancestors):
+                return write.offset
+        return 0
 
     def assigned_value(self, name: ast.Name) -> ast.expr | None:
         """Return the expression that was assigned to a name, or None unless there is exactly one."""
@@ -202,21 +207,25 @@ class Variables:
                     return definition
         return None
 
-    def argument_for(self, name: ast.Name, calls: ActiveCalls) -> PassedArgument | None:
+    def argument_for(self, name: ast.Name, running_calls: RunningCalls) -> PassedArgument | None:
         """Return the argument that was passed for a name, such as `2 * y` for `x` in the call `f(x=2 * y)`.
 
-        `calls` has the running call of some functions. Return None unless the name is a parameter of one of
-        these, and has not been changed since the call.
+        `running_calls` maps each function that is known to be running to the call that started it. Return
+        None unless the name is a parameter of one of these, and has not been changed since the call.
         """
-        writing_nodes = [write.node for write in self.reaching_writes(name)]
-        for function, call in calls.items():
-            for parameter, argument in arguments_by_parameter(function, call).items():
-                is_unchanged_parameter = writing_nodes == [parameter]
-                if is_unchanged_parameter:
-                    # The argument stands in the caller, where this function's call is not running.
-                    outer_calls = dict(calls)
-                    del outer_calls[function]
-                    return PassedArgument(argument, outer_calls)
+        # A parameter counts as the first write to its variable, so an unchanged one is the only write.
+        writes = self.reaching_writes(name)
+        if len(writes) != 1 or not isinstance(writes[0].node, ast.arg):
+            return None
+        parameter = writes[0].node
+
+        for function, call in running_calls.items():
+            arguments = arguments_by_parameter(function, call)
+            if parameter in arguments:
+                # The argument stands in the caller, where this function's call is not running.
+                outer_calls = dict(running_calls)
+                del outer_calls[function]
+                return PassedArgument(arguments[parameter], outer_calls)
         return None
 
     def is_imported(self, node: ast.expr) -> bool:
