@@ -70,6 +70,7 @@ class Provenance:
         self.root = root
         self.site_dir = site_dir.resolve()
         self.head = commit_of(root, "HEAD")
+        self.differences_at_start: set[Uncommitted] = set()
         try:
             self.differences_at_start = _differences_from(self.head, root)
         except GitError:  # If `git status` fails, the build goes on, and names no commit as its source.

@@ -88,15 +88,19 @@ def _is_stamp_reliable(
 def _write_site(
     site: Site, frames: Frames, commit: str | None, site_dir: Path, cache: DiskCache, refresh: bool
 ) -> None:
-    """Write the site into its folder. Files that are up to date are made again only with `refresh`."""
-    keys = frames.keys(site)
+    """Write the site into its folder, by filling the `frames` that MkDocs has themed.
+
+    A file's key is a hash of all that it is made from, its frame included. A file that still has its key
+    from the last build is made again only with `refresh`.
+    """
+    keys_by_address = frames.keys(site)
     if refresh:
-        up_to_date = set()
+        addresses_to_skip = set()
     else:
-        up_to_date = built_keys.up_to_date(site_dir, keys, cache)
+        addresses_to_skip = built_keys.up_to_date(site_dir, keys_by_address, cache)
     contents = frames.site_contents(site, commit)
-    site_folder.replace(site_dir, contents, up_to_date)
-    built_keys.remember(site_dir, keys, cache)
+    site_folder.replace(site_dir, contents, addresses_to_skip)
+    built_keys.remember(site_dir, keys_by_address, cache)
 
 
 def _make_stamp(

@@ -1,6 +1,5 @@
 """The few lines with which a build ends."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -26,9 +25,8 @@ def _demos_line(runs: Runs) -> str:
     if not names_that_ran:
         return line
 
-    seconds_by_name = Counter({name: runs.results[name].seconds for name in names_that_ran})
-    slowest_demos = seconds_by_name.most_common(SLOWEST_DEMOS_LISTED)
-    timings = [f"{name} {seconds:.1f} s" for name, seconds in slowest_demos]
+    slowest_first = sorted(names_that_ran, key=lambda name: runs.results[name].seconds, reverse=True)
+    timings = [f"{name} {runs.results[name].seconds:.1f} s" for name in slowest_first[:SLOWEST_DEMOS_LISTED]]
     return f"{line} Slowest: {', '.join(timings)}."
 
 

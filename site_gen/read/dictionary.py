@@ -135,8 +135,8 @@ def _read_original(
     drafts = {file.entry.key: file.entry for file in entry_files if file.entry.key not in entries}
     _reserve_former_addresses(folder, entries.values())
 
-    listings = _demo_listings(public_files, defaults)
-    demos = {demo.name: demo for demo in _read_demos(folder, listings, defaults)}
+    listings_by_script_path = _demo_listings(public_files, defaults)
+    demos = {demo.name: demo for demo in _read_demos(folder, listings_by_script_path, defaults)}
     latex_records = _read_import_records(folder)
     macros = folder.optional_text("macros.tex")
     history = history_of(root)
@@ -159,13 +159,14 @@ def _read_original(
         unused_scripts=_unused_scripts(scripts, entry_files, demos, defaults),
         warnings=tuple(_warnings(history, demos)),
         other_sources=(
-            *_demo_sources(root, listings, demos, defaults),
+            *_demo_sources(root, listings_by_script_path, demos, defaults),
             *citation_files(root),
             *import_record.watched_files(root, latex_records),
         ),
     )
-    demo_names = {Path(script).stem for script in listings}
-    return folder.resolve_references(dictionary, demo_names)
+    # `demos` lacks those that could not be read, and a reference to one of them is no further problem.
+    listed_demo_names = {Path(path).stem for path in listings_by_script_path}
+    return folder.resolve_references(dictionary, listed_demo_names)
 
 
 def _reserve_former_addresses(folder: Folder, entries: Iterable[Entry]) -> None:
@@ -234,15 +235,16 @@ def _listed_scripts_and_inputs(
 
 
 def _demo_sources(
-    root: Path, listings: Listings, demos: dict[str, Demo], defaults: DemoDefaults
+    root: Path, listings_by_script_path: Listings, demos: dict[str, Demo], defaults: DemoDefaults
 ) -> Iterator[Path]:
     """Yield the paths at or below which a change can affect a demo."""
-    for specs_by_entry in listings.values():
-        for spec in specs_by_entry.values():
-            # A demo that names no files has no sources of its own. Its script is among the shared sources.
-            if spec.inputs or spec.reads:
+    for specs_by_entry_key in listings_by_script_path.values():
+        for spec in specs_by_entry_key.values():
+            # The option `inputs` names files within the dictionary, and the option `reads` files outside it.
+            names_own_files = spec.inputs or spec.reads
+            if names_own_files:
                 yield from sources_of(root, spec, defaults)
-    yield from shared_sources(root, defaults)
+    yield from shared_sources(root, defaults)  # These include the folder of the scripts.
     for demo in demos.values():
         yield from local_packages_of(root, demo)
 

@@ -144,10 +144,12 @@ class Folder:
         return ()
 
     def credit(self) -> Credit:
-        """Return the authors, DOI and year from CITATION.cff, which are empty if there is no such file."""
-        with self.collect_problems():
+        """Return the authors, DOI and year from CITATION.cff, which are empty if it is missing or faulty."""
+        try:
             return read_credit(self.root)
-        return Credit()
+        except Problems as error:
+            self.problems += error.problems
+            return Credit()
 
     def _placed_in_file(self, problems: list[Problem], name: str) -> list[Problem]:
         """Return the problems with their paths changed to that of the file `name` in this folder."""
@@ -196,22 +198,24 @@ class Folder:
 
     def _read_figures(self, dictionary: Dictionary) -> dict[str, bytes]:
         """Return the contents of the figures that texts refer to, keyed by path below figures/."""
-        figure_files = self._figure_files()
-        figures: dict[str, bytes] = {}
+        existing_figures = self._figure_files()
+        contents_by_path: dict[str, bytes] = {}
         for prose, image in _images_not_from_demos(dictionary):
             path = references.figure_path(image)  # The path is None for an image outside figures/.
-            if path in figures:
+            if path and path in contents_by_path:
                 continue
             if len(self.problems) > MAX_PROBLEMS_WITH_FIGURES:
                 break  # Suggesting a name for each of very many missing figures would be slow.
 
             place = prose.place_of(image)
-            with self.collect_problems():
-                if not path or files.nfc(path) not in figure_files:
-                    raise Problems.at(place, self._missing_figure_message(_url_of(image), figure_files))
-                file = self.root / figure_files[files.nfc(path)]
-                figures[path] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
-        return figures
+            if path and (path_from_root := existing_figures.get(files.nfc(path))):
+                file = self.root / path_from_root
+                with self.collect_problems():
+                    contents_by_path[path] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
+            else:
+                message = self._missing_figure_message(_url_of(image), existing_figures)
+                self.problems.append(Problem(place, message))
+        return contents_by_path
 
     def _figure_files(self) -> dict[str, str]:
         """Return each figure's path from the root, keyed by its path below figures/ in Unicode form NFC.
@@ -288,7 +292,8 @@ def _make_typesetter(own_source: str, inherited_source: str) -> tuple[Typesetter
     typesetter = Typesetter(list(macros_by_name.values()))
 
     for problem in typesetter.problems:
-        # An inherited macro on the same line number has an equal place, so `==` would match it too.
+        # The typesetter gives a problem the very `Place` object of its macro. Only that object's identity
+        # tells an own macro from an inherited one on the same line of the other macros.tex.
         is_about_own_macro = any(problem.place is macro.place for macro in own_macros)
         if is_about_own_macro:
             problems.append(problem)

@@ -34,9 +34,9 @@ PLACEHOLDER = re.compile(
 class Frames:
     """What MkDocs has built: the frames, and the hand-written pages and the theme's files as they are."""
 
-    folder: Path
+    mkdocs_output: Path  # The folder into which MkDocs has built.
     parts_by_address: dict[str, list[bytes]]  # Every second part of a frame is a placeholder.
-    other_addresses: set[str]  # These files are no frames, and are published as MkDocs built them.
+    non_frame_addresses: set[str]  # These files are published as MkDocs built them.
     # The `TemporaryDirectory`, which is deleted when nothing refers to it any more.
     temporary_folder: object = None
 
@@ -47,7 +47,7 @@ class Frames:
         for address in frame_addresses:
             html = (folder / address).read_bytes()
             parts_by_address[address] = PLACEHOLDER.split(html)
-        return cls(folder, parts_by_address, other_addresses=built_addresses - frame_addresses)
+        return cls(folder, parts_by_address, non_frame_addresses=built_addresses - frame_addresses)
 
     def site_contents(self, site: Site, commit: str | None = None) -> site_folder.Contents:
         """Return every address of the site, each with a function that returns its bytes.
@@ -59,10 +59,11 @@ class Frames:
             contents[address] = partial(_render_file, site, address)
         for address in site.pages:
             contents[address] = partial(self._render_page, site, address)
-        for address in sorted(self.other_addresses - contents.keys()):
-            contents[address] = (self.folder / address).read_bytes
+        # The hand-written pages and the theme's files are copied, unless one of ours has the same address.
+        for address in sorted(self.non_frame_addresses - contents.keys()):
+            contents[address] = (self.mkdocs_output / address).read_bytes
 
-        sitemap_of_docs = (self.folder / addresses.SITEMAP).read_text("utf-8")
+        sitemap_of_docs = (self.mkdocs_output / addresses.SITEMAP).read_text("utf-8")
         make_sitemap = cache(partial(whole_sitemap, sitemap_of_docs, site))
         contents[addresses.SITEMAP] = make_sitemap
         # By default gzip stores the current time, which would make every build differ.

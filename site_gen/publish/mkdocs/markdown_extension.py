@@ -64,7 +64,8 @@ def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
     """Render a link or formula for its page. The result has no HTML if the snippet is neither."""
     context = site.context_of(snippet.address)
     prose = Prose(Text.at(Place(snippet.address), snippet.source))
-    source_error = _value_error(snippet.source, context.dictionary) or _link_error(prose, context.dictionary)
+    dictionary = context.dictionary
+    source_error = _error_in_quoted_values(snippet.source, dictionary) or _error_in_links(prose, dictionary)
     if source_error:
         return RenderedSnippet(error=source_error)
     if not prose.inline_references:  # The text has turned out to hold no link or formula.
@@ -73,15 +74,17 @@ def render_snippet(site: Site, snippet: Snippet) -> RenderedSnippet:
     html_writer = context.page_prose()
     try:
         paragraph = str(html_writer.html(prose)).strip()
-    except (TexError, LookupError) as error:
+    except (TexError, LookupError) as error:  # A formula may quote a value that its demo has not recorded.
         return RenderedSnippet(error=f"bad TeX: {error}")
     html = OUTER_PARAGRAPH_TAGS.sub("", paragraph)
-    html = _adjust_links(html, snippet.address.removeprefix(context.language.folder))
+    # Links stay within the page's language, so only the page's depth below that language's folder counts.
+    address_in_language = snippet.address.removeprefix(context.language.folder)
+    html = _with_links_relative_to(html, address_in_language)
     hover_cards = tuple(str(context.hover_cards([key])) for key in html_writer.linked_keys)
     return RenderedSnippet(html, hover_cards)
 
 
-def _value_error(source: str, dictionary: Dictionary) -> str | None:
+def _error_in_quoted_values(source: str, dictionary: Dictionary) -> str | None:
     """Return an error if a snippet is nothing but a demo's value, or if it quotes an unknown demo."""
     if VALUE.fullmatch(source):
         return VALUE_IN_DOCS_MESSAGE
@@ -91,7 +94,7 @@ def _value_error(source: str, dictionary: Dictionary) -> str | None:
     return None
 
 
-def _link_error(prose: Prose, dictionary: Dictionary) -> str | None:
+def _error_in_links(prose: Prose, dictionary: Dictionary) -> str | None:
     """Return the error of the first [[link]] that means no entry or several, or else None."""
     for link in prose.find(kind="term"):
         error = dictionary.names.error_in(link.token.content)
@@ -100,7 +103,7 @@ def _link_error(prose: Prose, dictionary: Dictionary) -> str | None:
     return None
 
 
-def _adjust_links(html: str, address_in_language: str) -> str:
+def _with_links_relative_to(html: str, address_in_language: str) -> str:
     """Return HTML whose links, which were written for a page one folder deep, fit the page at an address.
 
     For `guide/a/b.html`, `href="../terms/gd.html"` becomes `href="../../terms/gd.html"`.

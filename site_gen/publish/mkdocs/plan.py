@@ -27,19 +27,42 @@ class ThemePlan:
     def of(cls, site: Site, config_text: str) -> "ThemePlan":
         """Return the plan for a site. `config_text` is the text of mkdocs.yml and the files it inherits from.
 
-        A page gets a frame of its own if the theme or a hand-written file has to know that it exists.
+        The plan says for which pages MkDocs builds a frame, which is a themed page with placeholders.
         """
-        frame_addresses = _mentioned_pages(site, config_text)
-        menus = {}
-        home_titles = {}
-        for folder, context in site.contexts.items():
-            menus[folder] = {folder + address: label for address, label in menu(context).items()}
-            home_titles[folder + addresses.HOME] = context.settings.name
-            frame_addresses |= {*menus[folder].keys(), folder + addresses.HOME, folder + COMMON_FRAME}
-
-        other_titles = _titles_for_nav(site, frame_addresses - home_titles.keys(), config_text)
+        menus = {folder: _menu_by_address(site, folder) for folder in site.contexts}
         has_feed = {folder: (folder + addresses.FEED) in site.files for folder in site.contexts}
-        return cls(frozenset(frame_addresses), menus, has_feed, titles=home_titles | other_titles)
+        frame_addresses = _frame_addresses(site, menus, config_text)
+        titles = _frame_titles(site, frame_addresses, config_text)
+        return cls(frozenset(frame_addresses), menus, has_feed, titles)
+
+
+def _menu_by_address(site: Site, language_folder: str) -> dict[str, str]:
+    """Return the labels in a language's header, keyed by the address to which each links."""
+    labels = menu(site.contexts[language_folder])
+    return {language_folder + address_in_language: label for address_in_language, label in labels.items()}
+
+
+def _frame_addresses(site: Site, menus: dict[str, dict[str, str]], config_text: str) -> set[str]:
+    """Return the addresses at which MkDocs has to build a frame, which is a themed page with placeholders.
+
+    A page gets a frame of its own if the theme or a hand-written file has to know that it exists.
+    All other pages of a language share one frame, at the made-up address `COMMON_FRAME`.
+    """
+    frame_addresses = _mentioned_pages(site, config_text)
+    for language_folder, labels_by_address in menus.items():
+        frame_addresses.update(labels_by_address.keys())
+        frame_addresses.add(language_folder + addresses.HOME)
+        frame_addresses.add(language_folder + COMMON_FRAME)
+    return frame_addresses
+
+
+def _frame_titles(site: Site, frame_addresses: set[str], config_text: str) -> dict[str, str]:
+    """Return by address the titles that `nav` may show. A home page's title is the name of the site."""
+    home_titles = {}
+    for language_folder, context in site.contexts.items():
+        home_titles[language_folder + addresses.HOME] = context.settings.name
+    other_addresses = {address for address in frame_addresses if address not in home_titles}
+    return home_titles | _titles_for_nav(site, other_addresses, config_text)
 
 
 def _titles_for_nav(site: Site, page_addresses: set[str], config_text: str) -> dict[str, str]:

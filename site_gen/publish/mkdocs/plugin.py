@@ -129,23 +129,16 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         path = f"{Path(config.docs_dir).name}/{page.file.src_uri}"
         self.markdown_extension.current_page = MarkdownPage(address, path, page.file.content_string)
         if address in self.plan.frame_addresses:
-            self._set_frame_metadata(page, address)
+            self._set_title_in_nav(page, address)
+            _add_frame_metadata(page)
 
-    def _set_frame_metadata(self, page: Page, address: str) -> None:
-        """Give a frame its title for `nav` and its placeholder metadata, where the authors have set none."""
+    def _set_title_in_nav(self, page: Page, address: str) -> None:
+        """Give a frame the title under which the navigation lists it, unless the authors have set one."""
         # `page.title` falls back on a default, so only `vars` shows whether `nav` has assigned a title.
         has_title_from_nav = "title" in vars(page)
         has_own_title = has_title_from_nav or "title" in page.meta
         if address in self.plan.titles and not has_own_title:
             page.title = escape(self.plan.titles[address])
-        default_metadata = {
-            "site_gen": True,
-            "title": frames.TITLE,
-            "description": frames.DESCRIPTION,
-            "search": {"exclude": True},
-            "hide": ["toc"],
-        }
-        page.meta = {**default_metadata, **page.meta}
 
     @event_priority(FIRST_PRIORITY)
     def on_page_content(self, html: str, page: Page, config: MkDocsConfig, files: Files) -> str:
@@ -209,13 +202,14 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         site_dir = Path(config.site_dir)
         built_addresses = self._built_addresses(site_dir)
         if "redirects" in config.plugins:
-            generated_addresses = built_addresses - self.source_file_addresses
-            _fix_redirects(site_dir, generated_addresses)
+            # The redirects plugin writes pages that have no source file, and ends their targets in `.html/`.
+            addresses_without_source = built_addresses - self.source_file_addresses
+            _remove_slash_from_redirects(site_dir, addresses_without_source)
         self.frames = Frames.read_from(site_dir, set(self.plan.frame_addresses), built_addresses)
         if self.is_run_by_site_gen:
             return
 
-        # Other plugins may have written files that the folder's list does not have yet.
+        # A build deletes only the files that `site_dir` lists as built, so we add other plugins' files.
         site_folder.add_to_file_list(site_dir, built_addresses)
         for problem in self.markdown_extension.warnings:
             log.warning(str(problem))
@@ -269,6 +263,19 @@ def _sources_to_protect(root: Path, demos_dir: str) -> set[Path]:
     return sources - root_and_above
 
 
+def _add_frame_metadata(page: Page) -> None:
+    """Give a frame our default for each field of its metadata that the authors have not set."""
+    default_metadata = {
+        "site_gen": True,  # Our templates tell a generated page from a hand-written one by this field.
+        # These two are placeholders, which each page that uses the frame replaces with its own text.
+        "title": frames.TITLE,
+        "description": frames.DESCRIPTION,
+        "search": {"exclude": True},
+        "hide": ["toc"],
+    }
+    page.meta = {**default_metadata, **page.meta}
+
+
 def _included_addresses(files: Files) -> set[str]:
     """Return the addresses of the files that MkDocs does not exclude from the site."""
     return {file.dest_uri for file in files if file.inclusion.is_included()}
@@ -299,7 +306,7 @@ def _refuse_lfs_pointers(files: Files, config: MkDocsConfig) -> None:
             refuse_lfs_pointer(first_bytes, "this file", place)
 
 
-def _fix_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
+def _remove_slash_from_redirects(site_dir: Path, generated_addresses: set[str]) -> None:
     """Remove the slash after `.html` in the targets of redirect pages.
 
     With `use_directory_urls`, the redirects plugin ends every target in a slash, as in `terms/gd.html/`.

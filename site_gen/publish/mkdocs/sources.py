@@ -32,15 +32,16 @@ def commit_of_sources(provenance: Provenance, config: MkDocsConfig, site: Site) 
     """Return the commit that holds all sources of a site, or None if there is none."""
     dictionary = site.original.dictionary
     sources = {source.resolve() for source in all_sources(config, dictionary)}
-    # Each published file of docs/ is added by name. Otherwise a hidden one that git does not track, such as
-    # docs/.well-known/a.md, would pass for clutter.
+    # `commit_holding` overlooks an untracked hidden file in a source folder, such as docs/.well-known/a.md.
+    # Such a file can be published, so each published file of docs/ becomes a source of its own.
     for document in site.original.settings.documents:
         sources.add(root_of(config) / document.place.path)
     # The private data that a demo's policy lets it read is left out, since it is not meant to be committed.
     for demo in dictionary.demos.values():
         private_paths = {Path(path).resolve() for path in demo.policy.readable_paths()}
         sources -= private_paths
-    return provenance.commit_holding(sources, may_read_others=not is_self_contained(config))
+    plugins_may_read_unlisted_files = not is_self_contained(config)
+    return provenance.commit_holding(sources, may_read_others=plugins_may_read_unlisted_files)
 
 
 def theme_sources(config: MkDocsConfig) -> list[Path]:

@@ -68,13 +68,17 @@ class PreviewServer(ThreadingHTTPServer):
             self.snapshot_changed.notify_all()
 
     def wait_for_snapshot(self, old_version: str, timeout: float | None) -> Snapshot:
-        """Return the snapshot once its version is not `old_version`, or after `timeout` seconds."""
+        """Return the snapshot once its version is not `old_version`, or after `timeout` seconds.
+
+        Just after an edit, the snapshot is out of date whatever its version. The next one then gets a moment
+        to arrive, before `timeout` starts to count.
+        """
         with self.snapshot_changed:
-            self._wait_for_expected_snapshot()
+            self._wait_briefly_if_out_of_date()
             self.snapshot_changed.wait_for(lambda: self.snapshot.version != old_version, timeout)
             return self.snapshot
 
-    def _wait_for_expected_snapshot(self) -> None:
+    def _wait_briefly_if_out_of_date(self) -> None:
         """Just after an edit, give the next snapshot a moment to arrive. The caller has to hold the lock."""
         seconds_to_deadline = self.next_snapshot_deadline - time.monotonic()
         self.snapshot_changed.wait(seconds_to_deadline)  # This returns at once if the deadline has passed.

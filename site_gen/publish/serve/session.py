@@ -130,6 +130,7 @@ class _Session:
         """
         if not self.settings:
             self.settings = self._load_settings()
+            self.plugin = None  # The plugin holds pages that MkDocs themed with the old settings.
         preview = pipeline.preview(self.runner, self.settings, self.reader, self.seconds_to_wait_for_demos)
         self.seconds_to_wait_for_demos = WAIT_SECONDS  # Only the first refresh waits longer for the demos.
         snapshot = self._snapshot_of(preview)
@@ -148,11 +149,10 @@ class _Session:
         return snapshot, lines
 
     def _load_settings(self) -> Settings:
-        """Read mkdocs.yml and return its settings."""
-        config, new_plugin = load(self.root, site_url=self.url)
+        """Read mkdocs.yml, note which files its theme is made from, and return its settings."""
+        config, plugin = load(self.root, site_url=self.url)
         self.theme_sources = theme_sources(config)
-        self.plugin = None  # The old plugin's themed pages may not fit the new settings.
-        return settings_from(config, new_plugin.config)
+        return settings_from(config, plugin.config)
 
     def _snapshot_of(self, preview: Rendered) -> Snapshot:
         """Return what the server needs to show a rendered dictionary, with its problems and warnings."""
@@ -211,20 +211,21 @@ class _Session:
         has_new_watch = self.watch_sources(watcher)
         if has_new_watch:
             return  # A new source may have changed before it was watched.
-        last_reload_time = time.monotonic()
+        # The browser has just reloaded, and should not reload again at once for each demo that finishes.
+        next_reload_time = time.monotonic() + SECONDS_BETWEEN_RELOADS
         gc.collect(generation=1)  # Collecting garbage while idle avoids a long pause after the next edit.
 
-        edited_paths = self._wait_for_edits_or_results(watcher, last_reload_time)
+        edited_paths = self._wait_for_edits_or_results(watcher, next_reload_time)
         if any(self._may_affect_theme(path) for path in edited_paths):
             self.settings = None  # The next refresh then loads the settings and applies the theme again.
 
-    def _wait_for_edits_or_results(self, watcher: Watcher, last_reload_time: float) -> set[Path]:
+    def _wait_for_edits_or_results(self, watcher: Watcher, next_reload_time: float) -> set[Path]:
         """Block until sources are edited or demos have new results, and return the edited paths, if any."""
         cache_folder = self.runner.cache.folder
         while True:
             are_demos_running = self.runner.is_busy()
             # While demos run, their results are taken only now and then, since the browser reloads each time.
-            has_waited_enough = time.monotonic() - last_reload_time > SECONDS_BETWEEN_RELOADS
+            has_waited_enough = time.monotonic() > next_reload_time
             may_take_results = has_waited_enough or not are_demos_running
             if may_take_results and self.runner.take_new_results():
                 return set()

@@ -89,55 +89,97 @@ class Works(dict[str, Work]):
         return Works(inherited_works | translation_works, self.unreadable | translation_works.unreadable)
 
 
-class BibTeX:
-    """A wrapper of pybtex's parser that limits how far `@string` definitions can expand.
+class BibTeXStrings:
+    """A table of `@string` definitions, in which pybtex sets and gets items as in a dict.
 
-    The object acts as the parser's table of strings, so that it can count each use.
+    Strings can be made of other strings, so a short file could expand to gigabytes. The table therefore
+    counts the characters that it hands out, and raises `Unreadable` past a limit.
     """
+
+    def __init__(self) -> None:
+        self._values: dict[str, str] = {}  # The value of each @string, by lower-case name.
+        self.unreadable_lines: dict[str, int] = {}  # The line of each faulty @string, by lower-case name.
+        self._characters_used_by_record = 0
+        self._characters_used_by_file = 0
+
+    @property
+    def exceeds_file_limit(self) -> bool:
+        """Whether the records so far have used more characters of `@string` values than a whole file may."""
+        return self._characters_used_by_file > MAX_TOTAL_STRING_LENGTH
+
+    def start_record(self) -> None:
+        """Start to count the characters that the next record uses."""
+        self._characters_used_by_record = 0
+
+    def __setitem__(self, name: str, value: str) -> None:
+        """Define a `@string`, whose name is the same in any letter case."""
+        self._values[name.lower()] = value
+
+    def __getitem__(self, name: str) -> str:
+        """Return the value of a `@string`. pybtex reports a `KeyError` from here as an undefined string."""
+        key = name.lower()
+        if key in self._values:
+            self._count_towards_limits(self._values[key])
+            return self._values[key]
+        if key in self.unreadable_lines:
+            line = self.unreadable_lines[key]
+            raise Unreadable(f"its @string {name} on line {line} is unclosed, mistyped or too long")
+        if _spells_month(key):  # Reference managers write `month = sept`, and define no such string.
+            return name
+        raise KeyError(key)
+
+    def _count_towards_limits(self, string_value: str) -> None:
+        """Count one use of a `@string`, and raise `Unreadable` if the record or file is past its limit."""
+        self._characters_used_by_record += len(string_value)
+        self._characters_used_by_file += len(string_value)
+        if self._characters_used_by_record > MAX_RECORD_LENGTH or self.exceeds_file_limit:
+            raise Unreadable(
+                f"its @strings expand to over {MAX_RECORD_LENGTH:,} characters, "
+                f"or all to {MAX_TOTAL_STRING_LENGTH:,}"
+            )
+
+
+class BibTeX:
+    """A wrapper of pybtex's parser that limits how far `@string` definitions can expand."""
 
     def __init__(self) -> None:
         # pybtex is slow to import, and many dictionaries cite nothing.
         from pybtex.database.input.bibtex import Parser
 
+        self._strings = BibTeXStrings()
         self._parser = Parser(person_fields=[])  # Authors and editors then stay plain fields.
-        # pybtex keeps the @strings in its table `macros`. This object replaces it, to count each use.
-        self._parser.macros = self
+        self._parser.macros = self._strings  # pybtex's own table of @strings sets no limit on their length.
         self._parser.handle_error = self._handle_error
         self.entries: Mapping[str, Any] = self._parser.data.entries  # The records so far, by key in any case.
-
         self._flaws: list[Exception] = []  # The flaws of the record that is being added.
-        self._strings: dict[str, str] = {}  # The value of each @string, by lower-case name.
-        self._unreadable_string_lines: dict[str, int] = {}  # The line of each faulty @string, by name.
-        # These two count the characters of the @string values that have been used so far.
-        self._string_length_in_record = 0
-        self._string_length_in_file = 0
 
     @property
     def exceeds_file_limit(self) -> bool:
         """Whether the records so far have used more characters of `@string` values than a whole file may."""
-        return self._string_length_in_file > MAX_TOTAL_STRING_LENGTH
+        return self._strings.exceeds_file_limit
 
     def add(self, record: RecordText) -> list[Exception]:
         """Add a record, and return the flaws that BibTeX passes over, or raise `Unreadable`.
 
         As in BibTeX, an undefined string is empty, and the first of two records or of two fields wins.
         """
-        self._flaws = []
-        self._string_length_in_record = 0
         try:
-            return self._parse(record.text)
+            flaws = self._parse_into_entries(record.text)
         except Unreadable:
             if record.type == "string":  # A later record that uses this @string names the line in its error.
-                self._unreadable_string_lines[record.key.lower()] = record.line
+                self._strings.unreadable_lines[record.key.lower()] = record.line
             raise
+        return flaws
 
-    def _parse(self, record_text: str) -> list[Exception]:
+    def _parse_into_entries(self, record_text: str) -> list[Exception]:
         """Have pybtex parse and store one record. Return the record's flaws, or raise `Unreadable`."""
         from pybtex.database import BibliographyDataError
         from pybtex.exceptions import PybtexError
 
         if len(record_text) > MAX_RECORD_LENGTH:
             raise Unreadable(f"it is longer than {MAX_RECORD_LENGTH:,} characters")
+        self._strings.start_record()
+        self._flaws = []  # While pybtex parses, it calls `_handle_error`, which fills this list.
         try:
             self._parser.parse_string(record_text)
         except BibliographyDataError as repeated_key_error:
@@ -145,7 +187,7 @@ class BibTeX:
         except PybtexError as error:
             line_in_record = getattr(error, "lineno", None) or 1  # Only a syntax error knows its line.
             raise Unreadable(message_without_line(error), line_in_record) from None
-        return self._flaws  # pybtex has passed these to `_handle_error` while it parsed.
+        return self._flaws
 
     def _handle_error(self, error: Exception) -> None:
         """Keep a repeated field or an undefined string as a flaw, and raise any other error of pybtex."""
@@ -154,33 +196,6 @@ class BibTeX:
         if not isinstance(error, DuplicateField | UndefinedMacro):
             raise error
         self._flaws.append(error)
-
-    def __setitem__(self, name: str, value: str) -> None:
-        """Define a `@string`, whose name is the same in any letter case."""
-        self._strings[name.lower()] = value
-
-    def __getitem__(self, name: str) -> str:
-        """Return the value of a `@string`. pybtex reports a `KeyError` from here as an undefined string."""
-        key = name.lower()
-        if key in self._strings:
-            self._count_towards_limits(self._strings[key])
-            return self._strings[key]
-        if key in self._unreadable_string_lines:
-            line = self._unreadable_string_lines[key]
-            raise Unreadable(f"its @string {name} on line {line} is unclosed, mistyped or too long")
-        if _spells_month(key):  # Reference managers write `month = sept`, and define no such string.
-            return name
-        raise KeyError(key)
-
-    def _count_towards_limits(self, string_value: str) -> None:
-        """Count one use of a `@string`, and raise `Unreadable` if the record or file is past its limit."""
-        self._string_length_in_record += len(string_value)
-        self._string_length_in_file += len(string_value)
-        if self._string_length_in_record > MAX_RECORD_LENGTH or self.exceeds_file_limit:
-            raise Unreadable(
-                f"its @strings expand to over {MAX_RECORD_LENGTH:,} characters, "
-                f"or all to {MAX_TOTAL_STRING_LENGTH:,}"
-            )
 
 
 def message_without_line(error: Exception) -> str:
@@ -258,46 +273,50 @@ def _body_start(header: re.Match[str]) -> int:
 
 
 def _read_record_body(source: str, start: int, closing_bracket: str) -> tuple[str, int]:
-    """Return a record's text from `start` to its end, without comments, and the position after it.
+    """Return a record's text from `start` to its end, without comments, and the position after it."""
+    comments, record_end = _find_comments_and_end(source, start, closing_bracket)
+    parts_between_comments = []
+    part_start = start
+    for comment in comments:
+        parts_between_comments.append(source[part_start : comment.start])
+        part_start = comment.stop
+    parts_between_comments.append(source[part_start:record_end])
+    return "".join(parts_between_comments), record_end
+
+
+def _find_comments_and_end(source: str, start: int, closing_bracket: str) -> tuple[list[range], int]:
+    """Return the positions that each comment in a record takes up, and the position after the record.
 
     A record that is never closed ends before the next one, or at the end of the source.
     """
-    parts_between_comments = []
-    part_start = start
-    position = start
+    comments: list[range] = []
     nesting = RecordNesting()
-    while True:
-        delimiter = DELIMITER.search(source, position)
-        if not delimiter:
-            end = len(source)
-            break
+    position = start
+    while delimiter := DELIMITER.search(source, position):
         if delimiter["next_record"]:
-            end = delimiter.start()
-            break
+            return comments, delimiter.start()
         character = delimiter.group().strip()  # The match of a % includes its indentation.
-        position = delimiter.end()
         if character == closing_bracket and not nesting.is_in_value:
-            end = position
-            break
+            return comments, delimiter.end()
 
-        nesting.move_past(character)
         if character == "%" and _starts_comment(delimiter, source, nesting):
-            parts_between_comments.append(source[part_start : delimiter.start()])
-            comment_end = _line_end(source, position)
-            position = part_start = comment_end
-
-    parts_between_comments.append(source[part_start:end])
-    return "".join(parts_between_comments), end
+            position = _line_end(source, delimiter.end())
+            comments.append(range(delimiter.start(), position))
+        else:
+            nesting.move_past(character)
+            position = delimiter.end()
+    return comments, len(source)
 
 
 def _starts_comment(percent_sign: re.Match[str], source: str, nesting: RecordNesting) -> bool:
     """Return whether a percent sign within a record starts a comment, unlike the one in `title = {5%}`."""
     if not nesting.is_in_value:
         return True
-    # Within a value, a comment has to take up a whole line, and that line must not be the value's last.
-    follows_line_break = source.endswith("\n", 0, percent_sign.start())
-    if not follows_line_break:
+    # Within a value, a comment has to take up a whole line. The match of its % includes the indentation.
+    previous_character = source[percent_sign.start() - 1]
+    if previous_character != "\n":
         return False
+    # A line such as `% off}` is no comment, since the value would lose its closing brace with it.
     rest_of_line = source[percent_sign.end() : _line_end(source, percent_sign.end())]
     return not nesting.may_end_value(rest_of_line)
 

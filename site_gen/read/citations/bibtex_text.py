@@ -1,7 +1,7 @@
 """The LaTeX of a BibTeX field as Unicode, by pylatexenc, with its formulas as MathML."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from markupsafe import Markup
@@ -57,21 +57,23 @@ COMMAND_TEXTS = {
 
 def to_text_and_mathml(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
-    latex = _with_formulas_marked(latex)
-
     # URLs, DOIs and formulas must not be converted as text, so placeholders stand in for them meanwhile.
-    filling_by_placeholder: dict[str, str | Markup] = {}
+    non_text_by_placeholder: dict[str, str | Markup] = {}
+    set_aside = partial(_set_aside, non_text_by_placeholder)
+    latex = NON_TEXT.sub(set_aside, _with_formulas_marked(latex), count=len(PLACEHOLDER_CODE_POINTS))
 
-    def new_placeholder(match: re.Match[str]) -> str:
-        r"""Return a unique placeholder, so that it still finds its filling if `\noopsort` drops others."""
-        placeholder = chr(PLACEHOLDER_CODE_POINTS[len(filling_by_placeholder)])
-        filling_by_placeholder[placeholder] = _convert_non_text(match)
-        return placeholder
-
-    latex = NON_TEXT.sub(new_placeholder, latex, count=len(PLACEHOLDER_CODE_POINTS))
     words = _to_unicode(latex).split()
+    # The pattern is one capturing group, so `split` returns the placeholders as well as the texts between.
     texts_and_placeholders = PLACEHOLDER.split(" ".join(words))
-    return [filling_by_placeholder.get(piece, piece) for piece in texts_and_placeholders]
+    return [non_text_by_placeholder.get(piece, piece) for piece in texts_and_placeholders]
+
+
+def _set_aside(non_text_by_placeholder: dict[str, str | Markup], non_text: re.Match[str]) -> str:
+    """Convert a URL, DOI or formula, store it under a new placeholder, and return that placeholder."""
+    unused_code_point = PLACEHOLDER_CODE_POINTS[len(non_text_by_placeholder)]
+    placeholder = chr(unused_code_point)
+    non_text_by_placeholder[placeholder] = _convert_non_text(non_text)
+    return placeholder
 
 
 def _with_formulas_marked(latex: str) -> str:

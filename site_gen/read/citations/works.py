@@ -87,9 +87,10 @@ class Work:
 
     def _editor_label(self, editor_count: int) -> str:
         """Return the language's word for "eds." if there are several editors, or else for "ed."."""
-        if editor_count > 1:
-            return self._format_with_csl({PLURAL_LABEL_VARIABLE: "editors"})
-        return self._format_with_csl({SINGULAR_LABEL_VARIABLE: "editor"})
+        # citeproc-py has the translations. Our style, works.csl, prints nothing but one of these two words
+        # for a work that has the variable below, and ignores the variable's value.
+        variable = PLURAL_LABEL_VARIABLE if editor_count > 1 else SINGULAR_LABEL_VARIABLE
+        return self._format_with_csl({variable: "any value"})
 
     def _bibtex_names(self) -> list[str]:
         """Return the name of each author, or else of each editor, as the record spells it."""
@@ -197,11 +198,13 @@ class Work:
     def _url_candidate(self, field_name: str) -> str:
         """Return the first URL in a field, or else the whole field, without LaTeX's backslashes."""
         latex = self.fields.get(field_name, "")
-        whole_field = latex.replace("\\", "")
+        field_without_backslashes = latex.replace("\\", "")
         if field_name == "url" and latex.startswith("http"):
-            return whole_field  # The pattern `URL` would cut off a bracket or full stop that ends it.
+            # The pattern `URL` would cut off a bracket or full stop that ends this URL.
+            return field_without_backslashes
+        # The search needs the backslash of `\url{…}`. `url_in` then removes those within the URL.
         url_match = URL.search(latex)
-        return url_in(url_match) if url_match else whole_field
+        return url_in(url_match) if url_match else field_without_backslashes
 
     @property
     def _title_latex(self) -> str:

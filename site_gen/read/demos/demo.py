@@ -100,24 +100,34 @@ def _read_script_and_inputs(
     """
     packages = tuple(_valid_requirements(spec.packages, problems))
     shared_packages = tuple(_valid_requirements(defaults.packages, problems))
-    problems += _reads_problems(root, spec)
+    problems += _problems_in_reads_option(root, spec)
 
-    base_folder = defaults.common_ancestor(root)
-    path = script_path(spec.script, defaults.folder)
-    file = _absolute_path(root, path)
-    patterns = _input_patterns(root, spec, defaults)
-    limits = _limits(spec, defaults)
+    base_folder = defaults.common_ancestor(root)  # The script and its inputs have to lie below this folder.
+    path_from_root = script_path(spec.script, defaults.folder)
+    script_file = _absolute_path(root, path_from_root)
+    input_patterns = _input_patterns(root, spec, defaults)
+    demo_limits = _limits(spec, defaults)
 
     try:
-        content = files.read_bytes(base_folder, file, LIMIT_MB_BY_SUFFIX[file.suffix], spec.script.place)
-        script = parse_script(path, content, spec.style, packages, shared_packages)
+        max_script_mb = LIMIT_MB_BY_SUFFIX[script_file.suffix]
+        content = files.read_bytes(base_folder, script_file, max_script_mb, spec.script.place)
+        script = parse_script(path_from_root, content, spec.style, packages, shared_packages)
     except Problems as script_error:
-        # The inputs are read all the same, so that their problems are reported along with the script's.
-        _read_inputs(base_folder, file, patterns, limits, problems)
-        raise Problems(problems + script_error.problems) from None
+        # The author is told of the inputs' problems along with the script's.
+        input_problems = _problems_in_inputs(base_folder, script_file, input_patterns, demo_limits)
+        raise Problems(problems + input_problems + script_error.problems) from None
 
-    patterns += _local_package_paths(script)
-    return script, _read_inputs(base_folder, file, patterns, limits, problems)
+    input_patterns += _local_package_paths(script)
+    return script, _read_inputs(base_folder, script_file, input_patterns, demo_limits, problems)
+
+
+def _problems_in_inputs(
+    base_folder: Path, script_file: Path, patterns: Sequence[Text], limits: Limits
+) -> list[Problem]:
+    """Return the problems that come up when a script's inputs are read, and discard their contents."""
+    problems: list[Problem] = []
+    _read_inputs(base_folder, script_file, patterns, limits, problems)
+    return problems
 
 
 def _limits(spec: DemoSpec, defaults: DemoDefaults) -> Limits:
@@ -189,7 +199,7 @@ def _varies_problems(spec: DemoSpec, script: Script) -> Iterator[Problem]:
             yield Problem(name.place, f"{script.path} has no block '{name}'{advice}")
 
 
-def _reads_problems(root: Path, spec: DemoSpec) -> Iterator[Problem]:
+def _problems_in_reads_option(root: Path, spec: DemoSpec) -> Iterator[Problem]:
     """Yield a problem for each path under `reads` that is not allowed."""
     for typed_path in spec.reads:
         message = _error_in_reads_path(root, typed_path)
@@ -328,10 +338,13 @@ def _matching_files(base_folder: Path, script_folder: Path, pattern: Text) -> li
     if matching_files:
         return matching_files
 
-    nearby_folder = script_folder
-    if search_folder == base_folder:
-        # When the whole dictionary was searched, a similar name is sought beside the pattern's own path.
+    # The message suggests a similar name. For a pattern such as `../data/a.csv`, which is sought from the
+    # dictionary's top, that name comes from `../data` and not from the script's folder.
+    was_sought_from_top = search_folder == base_folder
+    if was_sought_from_top:
         nearby_folder = _path_before_wildcard(script_folder, pattern).parent
+    else:
+        nearby_folder = script_folder
     raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
 
 
@@ -341,12 +354,14 @@ def _where_to_search(base_folder: Path, script_folder: Path, pattern: Text) -> t
     Raise `Problems` if the pattern leaves the dictionary, or would publish its private files.
     """
     absolute_pattern = _absolute_path(script_folder, pattern)
-    if os.path.isabs(pattern.strip()) or not absolute_pattern.is_relative_to(base_folder):
+    is_typed_as_absolute = os.path.isabs(pattern.strip())  # `_absolute_path` strips the pattern too.
+    if is_typed_as_absolute or not absolute_pattern.is_relative_to(base_folder):
         message = f"the input {pattern} lies outside the dictionary; move it there, or list it under 'reads'"
         raise Problems.at(pattern.place, message)
 
     search_folder = script_folder if absolute_pattern.is_relative_to(script_folder) else base_folder
     relative_pattern = absolute_pattern.relative_to(search_folder)
+    # The top of the dictionary holds private files such as .env and .git, and all inputs get published.
     if search_folder == base_folder and _may_include_dotfiles(relative_pattern):
         raise Problems.at(pattern.place, f"the input {pattern} would publish private files; name others")
     return search_folder, relative_pattern

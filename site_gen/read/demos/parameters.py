@@ -113,11 +113,11 @@ def find_parameters(
         line, _ = token.start
         follows_code = not token.line.lstrip().startswith("#")
         try:
-            form = form_in(token.string, follows_code)
-            if not form:
+            slider_or_menu = form_in(token.string, follows_code)
+            if not slider_or_menu:
                 continue
-            parameter = _parameter_on_line(form, line, source, tree)
-            if not parameter:
+            parameter = _parameter_on_line(slider_or_menu, line, source, tree)
+            if not parameter:  # The comment is valid, but offers no choice, as with a menu of one item.
                 continue
             if parameter.name in parameters:
                 raise FormError(f"{parameter.name} has a @param already; rename one, or remove this one")

@@ -83,10 +83,10 @@ class Script:
 
     def _with_choice(self, parameter: Parameter, choice: Choice) -> "Script":
         """Return a copy of the script in which a parameter has another value."""
-        lines = self.source.split("\n")
-        lines[parameter.line - 1] = choice.code
+        source_lines = self.source.split("\n")
+        source_lines[parameter.line - 1] = choice.code
 
-        # The lines are stripped, since the last line of a block's code has lost any space at its end.
+        # A block's code has no space at its end, so an assignment with trailing space might not be found.
         old_line = parameter.default.code.rstrip()
         new_line = choice.code.rstrip()
         blocks = []
@@ -94,7 +94,7 @@ class Script:
             if parameter.line in block.statement_lines:
                 block = _with_line_replaced(block, old_line, new_line)
             blocks.append(block)
-        return replace(self, source="\n".join(lines), blocks=tuple(blocks))
+        return replace(self, source="\n".join(source_lines), blocks=tuple(blocks))
 
 
 def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:
@@ -121,38 +121,35 @@ def parse_script(
     `style` and `packages` are the options of those names in the demo's entry. `shared_packages` are those of
     mkdocs.yml, which count only for a script without a header.
     """
-    source, conversion = _as_python(path, content, style)
+    # The first stage reads the whole file, with its skipped blocks and its hidden text.
+    whole_source, conversion = _as_python(path, content, style)
     places = tuple(line.place for line in conversion.lines)
     place_of = partial(_place_of, path, places)
-    typed_lines = conversion.typed_lines()
-
-    # A script has converted lines only if it comes from Jupyter, which allows a top-level `await`.
-    allows_await = behaves_as_notebook(style, is_from_jupyter=bool(conversion.lines))
-    tree = python.parse(source, place_of, allows_await=allows_await)
-    source_lines = SourceLines.of(source, tree, typed_lines, conversion.front_matter)
+    typed_by_line = conversion.typed_lines()  # This has the author's text for each converted magic.
+    whole_tree = _syntax_tree(whole_source, conversion, style, place_of)
+    source_lines = SourceLines.of(whole_source, whole_tree, typed_by_line, conversion.front_matter)
     header, layout = _header_and_layout(path, source_lines, style, place_of)
-    if not header:
-        packages = (*shared_packages, *packages)
+    attachments = _shown_attachments(conversion.attachments, whole_source, layout.blocks)
 
-    # The attachments are chosen while `source` still has its hidden text, which may link to them.
-    attachments = _shown_attachments(conversion.attachments, source, layout.blocks)
-    source, tree = _script_to_run(source, tree, layout)
+    # The second stage examines only what runs and is published.
+    source, tree = _script_to_run(whole_source, whole_tree, layout)
     python.check_asserts(tree, place_of)
-    imports = dict(python.imports_among(python.walk_without_expressions(tree)))
+    imports = _imports_at_any_depth(tree)
     _refuse_marimo_notebook(path, source, imports)
-
-    runs_in_ipython = _runs_in_ipython(layout, imports)
-    fails_in_plain_python = runs_in_ipython and _has_ipython_code(layout, tree, imports)
+    uses_ipython = _uses_ipython(layout, imports)
+    needs_ipython = uses_ipython and _has_ipython_code(layout, tree, imports)
     parameters, warnings = find_parameters(source, tree, place_of)
+
+    listed_packages = packages if header else (*shared_packages, *packages)
     return Script(
         path=path,
-        digest=hash_of(path, content, style, packages),
+        digest=hash_of(path, content, style, listed_packages),
         source=source,
         is_notebook=layout.is_notebook,
-        uses_ipython=runs_in_ipython,
-        needs_ipython=fails_in_plain_python,
+        uses_ipython=uses_ipython,
+        needs_ipython=needs_ipython,
         docstring=layout.docstring,
-        header=with_packages(header, [*packages, *conversion.packages], conversion.indexes),
+        header=with_packages(header, [*listed_packages, *conversion.packages], conversion.indexes),
         blocks=tuple(_without_skipped_statements(block) for block in layout.blocks),
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
@@ -160,11 +157,26 @@ def parse_script(
         thumbnail=layout.thumbnail,
         parameters=parameters,
         places=places,
-        typed_by_line=typed_lines,
+        typed_by_line=typed_by_line,
         attachments=attachments,
         warnings=warnings,
         saved_errors=conversion.saved_errors,
     )
+
+
+def _syntax_tree(
+    source: str, conversion: magics.ConvertedScript, style: str | None, place_of: Callable[[int], Place]
+) -> ast.Module:
+    """Return the syntax tree of a script, or raise `Problems`. A notebook may have a top-level `await`."""
+    is_from_jupyter = bool(conversion.lines)  # No other script has converted lines.
+    return python.parse(source, place_of, allows_await=behaves_as_notebook(style, is_from_jupyter))
+
+
+def _imports_at_any_depth(tree: ast.Module) -> dict[str, int]:
+    """Return the line of an import of each module, keyed by its name. Imports within functions count too."""
+    # An import is a statement, so no expression can hold one.
+    nodes = python.walk_without_expressions(tree)
+    return dict(python.imports_among(nodes))
 
 
 def _header_and_layout(
@@ -187,10 +199,11 @@ def _script_to_run(source: str, tree: ast.Module, layout: ScriptLayout) -> tuple
     if has_skipped_blocks:
         source = _with_skipped_blocks_commented_out(source, layout.blocks)
         tree = ast.parse(source)
-    return hidden.apply_edits(source, layout.edits), tree
+    # Neither step moves a line, and the edits change only text cells, so the tree still fits the code.
+    return hidden.apply_edits(source, layout.hiding_edits), tree
 
 
-def _runs_in_ipython(layout: ScriptLayout, imports: dict[str, int]) -> bool:
+def _uses_ipython(layout: ScriptLayout, imports: dict[str, int]) -> bool:
     """Return whether a script is run in an IPython shell, as a notebook is."""
     if layout.is_gallery:  # Sphinx-Gallery uses plain Python, so its scripts get a shell only if they ask.
         return "IPython" in imports
@@ -262,12 +275,14 @@ def _convert_if_saved_notebook(
 ) -> tuple[str, magics.ConvertedScript]:
     """Return the source of a .py file as plain Python, and the record of its conversion.
 
-    Only a notebook that Jupytext or Jupyter has saved is converted. Otherwise the record has no lines.
+    Only a notebook that Jupytext or Jupyter has saved is converted, and only if the demo's entry does not
+    declare it a plain script with `style: script`. Otherwise the record has no lines.
     """
     lines = source.split("\n")
     jupytext_header = jupytext.header_lines(enumerate(lines, start=1))
     front_matter = quarto.script_front_matter(lines, jupytext_header)
     is_jupytext = bool(jupytext_header)
+    # Jupyter's own export has a prompt such as `# In[1]:` above each code cell.
     is_saved_notebook = is_jupytext or exported.PROMPT.search(source)
     if is_saved_notebook and style != "script":
         conversion = magics.from_script(path, source, is_jupytext, front_matter)

@@ -31,10 +31,15 @@ class Marker:
 
     lines: range  # These lines start a block, and are not part of its code.
     name: str | None = None
-    words: str = ""
+    title: str = ""  # Readers see this text, while `name` identifies the block.
     note: Note | None = None
     is_tag: bool = False  # Whether the name is a label such as `B-fit`, which is not meant for readers.
-    tags: Tags = field(default_factory=Tags)
+    tags: Tags = field(default_factory=Tags)  # Jupyter's cell tags, such as `hide-input`.
+
+    @classmethod
+    def named_after_title(cls, lines: range, title: str) -> "Marker":
+        """Return a marker whose title also serves as its block's name. An empty title gives no name."""
+        return cls(lines, name=title or None, title=title)
 
 
 @dataclass(frozen=True)
@@ -134,7 +139,7 @@ def blocks_between(
             name=name,
             line=marker.lines.start,
             heading=_heading(marker),
-            caption=captions.get(name) or marker.words,
+            caption=captions.get(name) or marker.title,
             code=code,
             is_named=bool(marker.name),
             note=marker.note,
@@ -151,11 +156,11 @@ def blocks_between(
 def _markers_with_bodies(markers: list[Marker], script_end: int) -> Iterator[tuple[Marker, range]]:
     """Yield each block's marker in the script's order, with the lines between it and the next marker."""
     # No comment starts the block `setup`, so it gets a marker on line 1 that takes up no lines.
-    setup_marker = Marker(lines=range(1, 1), name=SETUP)
-    sorted_markers = sorted(markers, key=lambda marker: marker.lines.start)
-    body_ends = [marker.lines.start for marker in sorted_markers] + [script_end]
-    for marker, body_end in zip([setup_marker, *sorted_markers], body_ends, strict=True):
-        yield marker, range(marker.lines.stop, body_end)
+    current_marker = Marker(lines=range(1, 1), name=SETUP)
+    for next_marker in sorted(markers, key=lambda marker: marker.lines.start):
+        yield current_marker, range(current_marker.lines.stop, next_marker.lines.start)
+        current_marker = next_marker
+    yield current_marker, range(current_marker.lines.stop, script_end)
 
 
 def _numbers_within(bounds: range, sorted_numbers: list[int]) -> list[int]:
@@ -194,9 +199,9 @@ def _tags_and_code(marker: Marker, body: str, front_matter: quarto.Options) -> t
 
 
 def _heading(marker: Marker) -> str:
-    """Return a block's heading: the marker's words, or else words made from its tag."""
-    if marker.words:
-        return marker.words
+    """Return a block's heading: the marker's title, or else words made from its tag."""
+    if marker.title:
+        return marker.title
     if marker.is_tag and marker.name:
         return _heading_from_tag(marker.name)
     return ""

@@ -53,7 +53,6 @@ AUTOMAGIC = re.compile(
 # This matches the `get_ipython().system` of `get_ipython().system('ls')`.
 IPYTHON_CALL = re.compile(r"\s*get_ipython\(\)\.(?P<method>magic|run_line_magic|run_cell_magic|system)(?=\()")
 MAGIC_PREFIX_BY_METHOD = {"magic": "%", "run_line_magic": "%", "run_cell_magic": "%%", "system": "!"}
-UNESCAPED_LINE_BREAK = re.compile(r"(?<!\\)\n")  # This matches a line break with no backslash before it.
 MAX_INSTALL_LENGTH = 5_000
 MAX_QUOTED_LENGTH = 80  # A message quotes this much of a magic.
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -298,7 +297,7 @@ def _pair_by_diff(python_lines: list[str], typed_lines: list[str]) -> Iterator[t
         python_stretch = python_lines[python_start:python_end]
         if not python_stretch:  # IPython has dropped these typed lines.
             continue
-        typed_texts = _join_continued_lines(typed_lines[typed_start:typed_end], max_count=len(python_stretch))
+        typed_texts = _group_typed_lines(typed_lines[typed_start:typed_end], len(python_stretch))
         typed_index = typed_start
         for python, typed_text in zip_longest(python_stretch, typed_texts):
             yield python, typed_text, typed_index
@@ -307,19 +306,32 @@ def _pair_by_diff(python_lines: list[str], typed_lines: list[str]) -> Iterator[t
                 typed_index += joined_line_count
 
 
-def _join_continued_lines(typed_lines: list[str], max_count: int) -> list[str]:
-    """Return typed lines as at most `max_count` texts, by joining those that IPython has made into one.
+def _group_typed_lines(typed_lines: list[str], python_line_count: int) -> list[str]:
+    """Return the typed text behind each of the lines of Python that IPython has made of `typed_lines`.
 
-    First, each line that ends in a backslash is joined with the next. If that leaves too many texts, as it
-    does for a cell magic and its body, all lines become one text.
+    The result is shorter than `python_line_count` if IPython has added lines.
     """
-    if not typed_lines or len(typed_lines) == max_count:
+    if len(typed_lines) == python_line_count:  # The lines pair up as they are.
         return typed_lines
-    whole_text = "\n".join(typed_lines)
-    texts = UNESCAPED_LINE_BREAK.split(whole_text)
-    if len(texts) <= max_count:
+    # IPython makes one line of a magic that goes on after a backslash, even where it adds other lines.
+    texts = _join_continued_lines(typed_lines)
+    if len(texts) <= python_line_count:
         return texts
-    return [whole_text]
+    # Too many texts are left, as with a cell magic and its body, so the first line of Python gets them all.
+    return ["\n".join(typed_lines)]
+
+
+def _join_continued_lines(lines: list[str]) -> list[str]:
+    """Return the lines, with each that ends in a backslash joined to the next by a line break."""
+    groups: list[list[str]] = []
+    continues_previous_line = False
+    for line in lines:
+        if continues_previous_line:
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+        continues_previous_line = line.endswith("\\")
+    return ["\n".join(group) for group in groups]
 
 
 def syntax_error(code: str) -> Exception | None:

@@ -29,7 +29,7 @@ class ScriptLayout:
     blocks: tuple[Block, ...]
     thumbnail: int | None = None
     is_gallery: bool = False
-    edits: tuple[hidden.LineEdit, ...] = ()  # These take the hidden Markdown out of the script.
+    hiding_edits: tuple[hidden.LineEdit, ...] = ()  # These take the hidden Markdown out of the script.
 
 
 def divide(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
@@ -38,9 +38,10 @@ def divide(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> Scri
     `style` is an option in the demo's entry. With "notebook", the script behaves as under Jupyter. With
     "script" it does not, and neither Sphinx-Gallery's format nor Jupytext's light format is looked for.
     """
-    layout = _layout_as_typed(source_lines, is_ipynb, style)
-    blocks, edits = hidden.without_hidden_text(layout.blocks, source_lines.front_matter)
-    layout = replace(layout, blocks=blocks, edits=tuple(edits))
+    layout = _layout_with_hidden_text(source_lines, is_ipynb, style)
+    # The blocks lose their hidden Markdown now. The edits later take the same text out of the source.
+    public_blocks, hiding_edits = hidden.without_hidden_text(layout.blocks, source_lines.front_matter)
+    layout = replace(layout, blocks=public_blocks, hiding_edits=tuple(hiding_edits))
     # A notebook's title may be in its Markdown, while Sphinx-Gallery always has it in the docstring.
     if layout.is_notebook and not layout.is_gallery:
         return _with_title(layout)
@@ -54,50 +55,69 @@ def behaves_as_notebook(style: str | None, is_from_jupyter: bool) -> bool:
     return is_from_jupyter
 
 
-def _layout_as_typed(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
-    """Return a script's docstring and blocks, with nothing hidden from their text cells yet.
+def _layout_with_hidden_text(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
+    """Return a script's docstring and blocks, whose text cells still have the parts that their authors hid.
 
-    Each format in turn takes its markers out of `source_lines`, so that no later one reads them again.
+    `style` is an option in the demo's entry. With "script", two formats are not looked for:
+    Sphinx-Gallery's, and Jupytext's light format.
     """
     jupytext_header = jupytext.header_lines(source_lines.lines.items())
-    # The first statement may be the docstring. It is located before any lines are taken out.
-    first_statement_end = min(source_lines.statements_by_last_line.keys(), default=0)
-    source_lines = _without_file_metadata(source_lines, jupytext_header)
-    block_markers, source_lines = _take_markers(source_lines, percent.text_cell_markers)
-
-    docstring_text = ""
-    if not is_ipynb:  # In an .ipynb file, a string at the top is the value of a cell, and no docstring.
-        docstring_text, source_lines = _take_docstring(source_lines, first_statement_end)
+    docstring_text, block_markers, code_lines = _take_prose(source_lines, jupytext_header, is_ipynb)
 
     is_jupytext = bool(jupytext_header)
-    is_exported = not is_ipynb and exported.has_prompts(source_lines)
+    is_exported = not is_ipynb and exported.has_prompts(code_lines)
     is_from_jupyter = is_ipynb or is_jupytext or is_exported
-    may_be_gallery = not is_from_jupyter and style != "script"
-    if may_be_gallery:
+    may_guess_format = style != "script"
+
+    if may_guess_format and not is_from_jupyter:
         gallery_docstring = gallery.parse_docstring(docstring_text)
         if gallery_docstring:
-            return _gallery_layout(source_lines, block_markers, gallery_docstring)
+            return _gallery_layout(code_lines, block_markers, gallery_docstring)
 
     if is_exported:
-        exported_markers, source_lines = _take_markers(source_lines, exported.cell_markers)
+        exported_markers, code_lines = _take_markers(code_lines, exported.cell_markers)
         block_markers += exported_markers
     docstring = parse_docstring(docstring_text)
-    allows_light_format = is_jupytext and style != "script"
-    blocks = _cut_into_blocks(source_lines, block_markers, docstring.captions, allows_light_format)
+    # In Jupytext's light format, blank lines are enough to divide cells.
+    allows_light_format = may_guess_format and is_jupytext
+    blocks = _cut_into_blocks(code_lines, block_markers, docstring.captions, allows_light_format)
     return ScriptLayout(behaves_as_notebook(style, is_from_jupyter), docstring, blocks)
+
+
+def _take_prose(
+    source_lines: SourceLines, jupytext_header: range, is_ipynb: bool
+) -> tuple[str, list[Marker], SourceLines]:
+    """Return a script's docstring, the markers of its `# %% [markdown]` cells, and the lines that are left.
+
+    Those lines also lack the file's metadata, such as `jupytext_header`.
+    """
+    content_lines = _without_file_metadata(source_lines, jupytext_header)
+    text_cell_markers, lines_outside_text_cells = _take_markers(content_lines, percent.text_cell_markers)
+    if is_ipynb:  # In an .ipynb file, a string at the top is the value of a cell, and no docstring.
+        return "", text_cell_markers, lines_outside_text_cells
+
+    # Only the first statement of the whole script can be its docstring.
+    first_statement_end = min(source_lines.statements_by_last_line.keys(), default=0)
+    docstring_text, code_lines = _take_docstring(lines_outside_text_cells, first_statement_end)
+    return docstring_text, text_cell_markers, code_lines
 
 
 def _cut_into_blocks(
     source_lines: SourceLines,
-    taken_markers: list[Marker],
-    captions: dict[str, str],
+    notebook_markers: list[Marker],
+    captions_by_tag: dict[str, str],
     allows_light_format: bool,
 ) -> tuple[Block, ...]:
-    """Return a script's blocks, which start at the markers taken so far and at each `# %%` or `# [tag]`."""
-    block_markers = taken_markers + markers.cells_and_tags(source_lines.comments, docstring_tags=captions)
-    if not block_markers:
-        block_markers, source_lines = _take_fallback_markers(source_lines, allows_light_format)
-    return tuple(blocks_between(block_markers, source_lines, captions))
+    """Return a script's blocks, which start at each `# %%` or `# [tag]`, and at the `notebook_markers`.
+
+    Those are the markers of text cells and of `# In[1]:` prompts. `captions_by_tag` comes from the docstring.
+    """
+    own_markers = markers.cells_and_tags(source_lines.comments, docstring_tags=captions_by_tag.keys())
+    block_markers = notebook_markers + own_markers
+    if block_markers:
+        return tuple(blocks_between(block_markers, source_lines, captions_by_tag))
+    fallback_markers, remaining_lines = _take_fallback_markers(source_lines, allows_light_format)
+    return tuple(blocks_between(fallback_markers, remaining_lines, captions_by_tag))
 
 
 def _without_file_metadata(source_lines: SourceLines, jupytext_header: range) -> SourceLines:
@@ -131,21 +151,38 @@ def _gallery_layout(
     source_lines: SourceLines, text_cell_markers: list[Marker], docstring: Docstring
 ) -> ScriptLayout:
     """Return the layout of a Sphinx-Gallery script, given the markers of its `# %% [markdown]` cells."""
-    gallery_markers, remaining_lines = _take_markers(source_lines, gallery.cell_markers)
-    remaining_lines = remaining_lines.without(gallery.setting_lines(source_lines))
-    tag_markers = markers.cells_and_tags(remaining_lines.comments, docstring_tags=())
-    block_markers = text_cell_markers + gallery_markers + tag_markers
-    if not block_markers:
-        block_markers = _gallery_title_markers(remaining_lines.comments)
+    block_markers, code_lines = _take_gallery_markers(source_lines, text_cell_markers)
 
-    blocks = _gallery_blocks(block_markers, remaining_lines, list(gallery.ignored_lines(source_lines)))
+    # The settings below are comments that `code_lines` lacks, so they are read from `source_lines`.
+    # Code between `# sphinx_gallery_start_ignore` and its end stays in its block, since it runs unseen.
+    hidden_lines = list(gallery.ignored_lines(source_lines))
+    blocks = _gallery_blocks(block_markers, code_lines, hidden_lines)
+    # `# sphinx_gallery_defer_figures` leaves a block's figures open for the next block.
+    deferring_lines = gallery.deferring_lines(source_lines)
     return ScriptLayout(
         is_notebook=True,
         docstring=docstring,
-        blocks=_with_figures_deferred(blocks, gallery.deferring_lines(source_lines)),
+        blocks=_with_figures_deferred(blocks, deferring_lines),
         thumbnail=gallery.thumbnail_index(source_lines),
         is_gallery=True,
     )
+
+
+def _take_gallery_markers(
+    source_lines: SourceLines, text_cell_markers: list[Marker]
+) -> tuple[list[Marker], SourceLines]:
+    """Return all markers of a Sphinx-Gallery script, and its lines without its notes and its settings.
+
+    A setting is a comment such as `# sphinx_gallery_thumbnail_number = 2`, which readers do not see.
+    """
+    cell_markers, lines_without_notes = _take_markers(source_lines, gallery.cell_markers)
+    code_lines = lines_without_notes.without(gallery.setting_lines(source_lines))
+    # A docstring in this format lists no tags, so only the usual ones count, such as `# [B-fit]`.
+    tag_markers = markers.cells_and_tags(code_lines.comments, docstring_tags=())
+    block_markers = text_cell_markers + cell_markers + tag_markers
+    if block_markers:
+        return block_markers, code_lines
+    return _gallery_title_markers(code_lines.comments), code_lines
 
 
 def _gallery_blocks(

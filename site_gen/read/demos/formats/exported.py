@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from site_gen.read.demos.block import Note
 from site_gen.read.demos.formats.blocks import Marker, SourceLines
+from site_gen.read.demos.formats.markers import NO_LINES
 
 PROMPT = re.compile(r"^# In ?\[[\d *]*\]:?[ \t]*$", re.M)  # This matches `# In[1]:` and `# In[ ]:`.
 BLANK_LINES_AFTER_CODE = 2  # Jupyter's export ends each code cell with this many.
@@ -35,34 +36,36 @@ def _markdown_between(source_lines: SourceLines, previous_prompt: int, next_prom
 
     The prompts are given as line numbers. The top and the end of the script count as prompts too.
     """
-    comment_lines = _comments_below_code(source_lines, range(previous_prompt + 1, next_prompt))
+    comment_lines = _trailing_comments(source_lines, range(previous_prompt + 1, next_prompt))
     if not comment_lines:
-        return comment_lines
-    if previous_prompt == TOP_OF_SCRIPT:  # Above the first prompt, there is no code cell to own the comments.
-        return comment_lines
+        return NO_LINES
 
     # Comments with only blank lines between them and a prompt are the content of that prompt's code cell.
     lines_above_comments = range(previous_prompt + 1, comment_lines.start)
-    if all(source_lines.is_blank(line) for line in lines_above_comments):
-        return range(0)
+    follows_prompt = previous_prompt != TOP_OF_SCRIPT
+    if follows_prompt and all(source_lines.is_blank(line) for line in lines_above_comments):
+        return NO_LINES
     return comment_lines
 
 
-def _comments_below_code(source_lines: SourceLines, lines: range) -> range:
-    """Return the comments with which some lines end, or an empty range if they are part of a code cell.
+def _trailing_comments(source_lines: SourceLines, lines: range) -> range:
+    """Return the end of `lines`, from the first comment below their last two blank lines in a row.
 
-    The search goes up from the last line, as far as the two blank lines that end a code cell.
+    Two blank lines end a code cell. If no such pair stands between the last code and the comments, they
+    are part of that code's cell, and the result is empty. It is also empty if there are no comments.
     """
-    comments_start = lines.stop
+    topmost_comment = lines.stop
     blank_lines_in_a_row = 0
     for line in reversed(lines):
+        if line not in source_lines.lines:  # The line was taken out earlier, as a docstring's lines are.
+            continue
+        if source_lines.is_code(line):
+            return NO_LINES
         if line in source_lines.comments:
-            comments_start = line
+            topmost_comment = line
             blank_lines_in_a_row = 0
-        elif source_lines.is_blank(line):
+        else:
             blank_lines_in_a_row += 1
             if blank_lines_in_a_row == BLANK_LINES_AFTER_CODE:
                 break
-        elif source_lines.is_code(line):
-            return range(0)  # The comments are so close below this code that they are part of its cell.
-    return range(comments_start, lines.stop)
+    return range(topmost_comment, lines.stop)

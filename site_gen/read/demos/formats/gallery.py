@@ -85,18 +85,19 @@ def _cell_marker_on_line(comments: dict[int, str], line: int) -> Marker | None:
 
     The marker's `lines` are empty, and are for the caller to fill in.
     """
-    if not RULE.match(comments[line]):
-        return markers.parse_cell_marker(comments[line])
-    next_comment = comments.get(line + 1, "")
-    if markers.parse_tag_marker(next_comment):
-        return None  # A rule above a `# [tag]` is part of that marker.
-    return Marker(lines=markers.NO_LINES)
+    is_rule = RULE.match(comments[line])
+    if is_rule:
+        next_comment = comments.get(line + 1, "")
+        if markers.parse_tag_marker(next_comment):
+            return None  # A rule above a `# [tag]` is part of that marker.
+        return Marker(lines=markers.NO_LINES)  # A rule starts a cell that has no title.
+    return markers.parse_cell_marker(comments[line])
 
 
 def _note_text(comments: list[str]) -> str:
     """Return the reStructuredText in the comments below a marker, without Sphinx-Gallery's settings."""
-    # A final `####…` underlines a heading if one line stands above it. After more lines, it closes a box.
-    ends_with_box_edge = len(comments[:-1]) > 1 and RULE.match(comments[-1])
+    # In a note of two lines, a final `####…` underlines a heading. In a longer note, it closes a box.
+    ends_with_box_edge = len(comments) > 2 and RULE.match(comments[-1])
     if ends_with_box_edge:
         comments = comments[:-1]
     lines = [comment.removeprefix("#") for comment in comments if not SETTING.fullmatch(comment)]

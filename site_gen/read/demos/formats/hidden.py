@@ -49,7 +49,7 @@ HIDING_SYNTAX = re.compile(r"%|:::|content-")  # Each comment, div or span that 
 MARKER_ESCAPE = re.compile(r"^\\(?=%%+(?:\s|$))", re.M)  # This matches the backslash of `\%% Title`.
 MYST_COMMENT = re.compile(r"^ *+%.*", re.M)  # This matches a line such as `% A remark`.
 BRACKET_OR_PERCENT = re.compile(r"[][%]")  # This matches `[`, `]` and `%`.
-HTML_FORMATS = ("html", "html:js")
+OUR_OUTPUT_FORMATS = ("html", "html:js")
 MAX_DIRECTIVE_DEPTH = 10
 
 
@@ -71,14 +71,24 @@ class Div:
     is_verbatim: bool
 
 
+@dataclass(frozen=True)
+class DivStretch:
+    """Some lines of Markdown up to and including the next `:::` fence of a div, or else up to the end."""
+
+    line_indexes: range
+    tokens: list[tuple[Token, slice]]  # Each token above the fence, with the lines that it covers.
+    fence: Token | None
+
+
 def without_hidden_text(
     blocks: tuple[Block, ...], front_matter: quarto.Options
 ) -> tuple[tuple[Block, ...], list[LineEdit]]:
     """Return the blocks as readers may see them, and the edits that take the same text out of the script."""
+    # The filter reads the notes in order. It remembers which divs they leave open, and collects the edits.
     text_filter = HiddenTextFilter(front_matter)
     public_blocks = []
     for block in blocks:
-        if block.note and not block.note.is_rst:
+        if block.note and not block.note.is_rst:  # The syntax that hides text is Markdown's alone.
             block = replace(block, note=text_filter.public_note(block.note))
         if block.code and text_filter.is_hiding:  # A hidden div can span several cells, and hides their code.
             block = replace(block, code_visibility="removed", output_visibility="removed")
@@ -144,28 +154,22 @@ class HiddenTextFilter:
     def _public_lines(self, typed_lines: list[str], directive_depth: int) -> list[str]:
         """Return the same number of lines of Markdown, without what is hidden.
 
-        The `:::` fences of divs cut the lines into stretches, and a stretch in a hidden div is blanked whole.
         `directive_depth` is the number of directives around the lines.
         """
         lines = list(typed_lines)
-        stretch_start = 0
-        for token in _block_tokens(typed_lines):
-            line_span = token.map
-            if not line_span:  # A closing token, such as the end of a paragraph, covers no lines.
-                continue
-            start, end = line_span
-            if token.type == "div_fence":
-                if self.is_hiding:
-                    _blank_out(lines, range(stretch_start, end))
-                stretch_start = end
-                div = self._open_or_close_div(attributes=token.info)
-                if div and div.is_conditional:
-                    lines[start] = ""  # The fences of a conditional div go even if its content stays.
-            elif not self.is_hiding:
-                lines[start:end] = self._public_part(token, lines[start:end], directive_depth)
+        for stretch in _cut_after_div_fences(typed_lines):
+            for token, token_lines in stretch.tokens:
+                if not self.is_hiding:
+                    lines[token_lines] = self._public_part(token, lines[token_lines], directive_depth)
+            if self.is_hiding:
+                _blank_out(lines, stretch.line_indexes)
 
-        if self.is_hiding:  # The last stretch lies in a hidden div that is still open.
-            _blank_out(lines, range(stretch_start, len(lines)))
+            # The fence on the stretch's last line decides whether `is_hiding` holds for the next stretch.
+            if stretch.fence:
+                div = self._open_or_close_div(attributes=stretch.fence.info)
+                if div and div.is_conditional:  # The fences of such a div go even if its content stays.
+                    fence_index = stretch.line_indexes[-1]
+                    lines[fence_index] = ""
         return lines
 
     def _public_part(self, token: Token, lines: list[str], directive_depth: int) -> list[str]:
@@ -263,17 +267,35 @@ class HiddenTextFilter:
 
     def _condition_holds(self, subject: str, value: str) -> bool:
         """Return whether a condition on the `subject` "format", "meta" or "profile" holds for a value."""
-        if subject == "format":
-            return value in HTML_FORMATS
-        if subject == "meta":  # The value is the path of a field in the front matter.
-            return quarto.is_true(quarto.field_at(self._front_matter, value))
-        return False  # No profile is ever active.
+        if subject == "profile":  # site-gen never activates any of Quarto's profiles.
+            return False
+        if subject == "format":  # Conditions are always judged as for an HTML page.
+            return value in OUR_OUTPUT_FORMATS
+        # For the subject "meta", the value is the path of a field in the front matter.
+        return quarto.is_true(quarto.field_at(self._front_matter, value))
 
 
 def _blank_out(lines: list[str], indexes: range) -> None:
     """Replace the lines at these indexes with empty ones."""
     for index in indexes:
         lines[index] = ""
+
+
+def _cut_after_div_fences(lines: list[str]) -> Iterator[DivStretch]:
+    """Yield the stretches into which the `:::` fences of divs cut some lines of Markdown."""
+    stretch_start = 0
+    tokens: list[tuple[Token, slice]] = []
+    for token in _block_tokens(lines):
+        if not token.map:  # A closing token, such as the end of a paragraph, covers no lines.
+            continue
+        token_start, token_end = token.map
+        if token.type == "div_fence":
+            yield DivStretch(range(stretch_start, token_end), tokens, fence=token)
+            stretch_start = token_end
+            tokens = []
+        else:
+            tokens.append((token, slice(token_start, token_end)))
+    yield DivStretch(range(stretch_start, len(lines)), tokens, fence=None)
 
 
 def _opens_verbatim_directive(fence_text: str) -> bool:

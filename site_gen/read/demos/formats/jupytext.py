@@ -118,9 +118,10 @@ def _read_notebook_cell(metadata: Mapping[str, Any], lines: list[str]) -> tuple[
     cell, _ = reader.read([f"# %% {json.dumps(metadata)}", *lines])
 
     source_before = cell.source
-    language = metadata.get("language")
-    # `set_main_and_cell_language` adds the magic line to `cell.source`, if the language needs one.
-    set_main_and_cell_language(metadata={}, cells=[cell], ext=".py", custom_cell_magics=[language])
+    notebook_metadata: dict[str, Any] = {}  # Without any, Jupytext takes the main language from `ext`.
+    # Jupytext adds a magic line to `cell.source` only for languages that it knows, or that are listed here.
+    extra_languages = [metadata["language"]] if "language" in metadata else []
+    set_main_and_cell_language(notebook_metadata, [cell], ext=".py", custom_cell_magics=extra_languages)
     has_magic_line = cell.source != source_before
     return cell, has_magic_line
 
@@ -154,6 +155,8 @@ def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each cell of a script in Jupytext's light format.
 
     In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
+    A marker's lines are left out of its block's code. So the marker of a text cell takes up the whole cell,
+    and that of a code cell only its opening `# +`, if it has one.
     """
     statement_starts = {
         lines_of(statement).start for statement in source_lines.statements_by_last_line.values()
@@ -172,7 +175,8 @@ def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
         # A marker cannot divide a statement, so its cell has to start with a comment or a new statement.
         if first_line in source_lines.comments or first_line in statement_starts:
             title = str(cell.metadata.get("title", ""))
-            yield Marker(range(first_line, content_start), name=title or None, words=title, tags=tags)
+            opening_lines = range(first_line, content_start)
+            yield replace(Marker.named_after_title(opening_lines, title), tags=tags)
 
 
 def _light_cells(source_lines: SourceLines) -> Iterator[tuple[Any, range]]:

@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from site_gen.problems import Place, Problem
 from site_gen.read.demos.block import SKIPPED_LINE_PREFIX, lines_of
@@ -126,12 +125,19 @@ def from_script(path: str, source: str, is_jupytext: bool, front_matter: quarto.
 
 
 def _saved_cells(path: str, source: str, is_jupytext: bool) -> Iterator[_SavedCell]:
-    """Yield the cells of a script. The script's first line serves as the marker of the first."""
+    """Yield the cells of a script that Jupytext or Jupyter has saved from a notebook.
+
+    Each cell's first line is its marker, such as `# %%`. Line 1 counts as a marker, whatever it holds.
+    """
     lines = source.split("\n")
-    for start, end in pairwise([*_cell_starts(lines, is_jupytext), len(lines)]):
-        marker, *cell_lines = lines[start:end]
-        marker_place, *line_places = [Place(path, index + 1) for index in range(start, end)]
-        yield _SavedCell(marker, marker_place, cell_lines, line_places)
+    starts = _cell_starts(lines, is_jupytext)
+    ends = [*starts[1:], len(lines)]  # A cell ends where the next one starts.
+    for start, end in zip(starts, ends, strict=True):
+        cell_lines = lines[start:end]
+        places = [Place(path, index + 1) for index in range(start, end)]
+        yield _SavedCell(
+            marker=cell_lines[0], marker_place=places[0], lines=cell_lines[1:], line_places=places[1:]
+        )
 
 
 def _cell_starts(lines: list[str], is_jupytext: bool) -> list[int]:

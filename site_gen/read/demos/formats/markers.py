@@ -73,11 +73,11 @@ def parse_cell_marker(comment: str, docstring_tags: Collection[str] = ()) -> Mar
     title = TEXT_CELL_LABEL.sub("", title)
     title = _without_decoration(title)
 
-    # The title may start with a tag, as in `# %% [B-fit] Fit a line`.
-    marker = parse_tag_marker(f"# {title}", docstring_tags)
-    if not marker:
-        marker = Marker(NO_LINES, name=title or None, words=title)
-    return replace(marker, tags=Tags.in_marker(title_and_metadata))
+    # The block's name is the `[B-fit]` of `# %% [B-fit] Fit a line`, or else the whole title.
+    marker = parse_tag_marker(f"# {title}", docstring_tags) or Marker.named_after_title(NO_LINES, title)
+    # Jupyter's cell tags, as in `tags=["hide-input"]`, have nothing to do with such a name.
+    jupyter_tags = Tags.in_marker(title_and_metadata)
+    return replace(marker, tags=jupyter_tags)
 
 
 def parse_tag_marker(comment: str, docstring_tags: Collection[str] = ()) -> Marker | None:
@@ -91,40 +91,46 @@ def parse_tag_marker(comment: str, docstring_tags: Collection[str] = ()) -> Mark
     tag = match["tag"]
     if tag not in docstring_tags and not USUAL_TAG.fullmatch(tag):
         return None
-    return Marker(NO_LINES, name=tag, words=_without_decoration(match["words"]), is_tag=True)
+    return Marker(NO_LINES, name=tag, title=_without_decoration(match["words"]), is_tag=True)
 
 
 def _find_markers(comments: Mapping[int, str], parse_marker: MarkerParser) -> Iterator[Marker]:
-    """Yield each marker that `parse_marker` recognizes among the comments, with its lines set."""
-    previous_marker_last_line = 0
+    """Yield each marker that `parse_marker` recognizes among the comments, with its lines set.
+
+    A rule is a comment such as `# -----`. A marker's lines include the rules above and below it.
+    """
+    first_free_line = 1  # The lines above this one lie in or above an earlier marker.
     for line, comment in comments.items():
-        if line <= previous_marker_last_line or _is_rule(comments, line):
+        if line < first_free_line or _is_rule(comments, line):
             continue
-        first_line, last_line = _marker_bounds(comments, line, previous_marker_last_line)
-        is_between_rules = first_line < line < last_line
-        marker = parse_marker(comment, is_boxed=is_between_rules)
+        # A rule that closes the previous marker cannot open this one too.
+        has_rule_above = line > first_free_line and _is_rule(comments, line - 1)
+        marker_lines = _marker_lines(comments, line, has_rule_above)
+        last_line = marker_lines[-1]
+        is_boxed = has_rule_above and last_line > line
+        marker = parse_marker(comment, is_boxed)
         if not marker:
             continue
 
-        # Between two rules, a marker's words go on down to the lower rule, which is on `last_line`.
-        further_words = [_without_decoration(comments[number]) for number in range(line + 1, last_line)]
-        words = unwrap("\n".join([marker.words, *further_words]))
-        yield replace(marker, words=words, lines=range(first_line, last_line + 1))
-        previous_marker_last_line = last_line
+        title_lines = [marker.title]
+        if is_boxed:  # The title goes on down to the lower rule.
+            title_lines += [_without_decoration(comments[number]) for number in range(line + 1, last_line)]
+        yield replace(marker, title=unwrap("\n".join(title_lines)), lines=marker_lines)
+        first_free_line = marker_lines.stop
 
 
-def _marker_bounds(comments: Mapping[int, str], line: int, previous_marker_last_line: int) -> tuple[int, int]:
-    """Return the first and the last line of the marker on `line`, with the rules (`# -----`) around it."""
-    line_above, line_below = line - 1, line + 1
-    has_own_rule_above = line_above > previous_marker_last_line and _is_rule(comments, line_above)
-    if not has_own_rule_above:
-        last_line = line_below if _is_rule(comments, line_below) else line
-        return line, last_line
+def _marker_lines(comments: Mapping[int, str], line: int, has_rule_above: bool) -> range:
+    """Return the numbers of the lines that the marker on `line` takes up, with the `# -----` around it."""
+    if has_rule_above:  # In a box of two rules, the marker's text can have several lines.
+        start = line - 1
+        line_after_text = _line_after_box_text(comments, line)
+    else:
+        start = line
+        line_after_text = line + 1
 
-    # A marker in a box of two rules can have several lines of words.
-    line_after_words = _end_of_box_text(comments, line)
-    last_line = line_after_words if _is_rule(comments, line_after_words) else line
-    return line_above, last_line
+    if _is_rule(comments, line_after_text):
+        return range(start, line_after_text + 1)
+    return range(start, line + 1)
 
 
 def _is_rule(comments: Mapping[int, str], line: int) -> bool:
@@ -132,7 +138,7 @@ def _is_rule(comments: Mapping[int, str], line: int) -> bool:
     return bool(RULE.fullmatch(comments.get(line, "")))
 
 
-def _end_of_box_text(comments: Mapping[int, str], first_line: int) -> int:
+def _line_after_box_text(comments: Mapping[int, str], first_line: int) -> int:
     """Return the number of the first line below `first_line` that is a rule, a `# %%` or no comment."""
     line = first_line + 1
     while line in comments:
@@ -143,14 +149,17 @@ def _end_of_box_text(comments: Mapping[int, str], first_line: int) -> int:
 
 
 def _parse_title_marker(comment: str, is_boxed: bool) -> Marker | None:
-    """Return the marker for a comment such as `# ── Title ──`, or for one between two rules, or else None."""
+    """Return the marker for a comment that is a title, with its lines not yet set, or else None.
+
+    A title either has bars at both ends, as in `# ── Title ──`, or `is_boxed` between two `# -----` lines.
+    """
     text_between_bars = _text_between_bars(comment)
     if WORD_CHARACTER.search(text_between_bars):
-        return Marker(NO_LINES, name=text_between_bars, words=text_between_bars)
+        return Marker.named_after_title(NO_LINES, text_between_bars)
     if not is_boxed:
         return None
     title = _without_decoration(comment)
-    return Marker(NO_LINES, name=title, words=title) if title else None
+    return Marker.named_after_title(NO_LINES, title) if title else None
 
 
 def _text_between_bars(comment: str) -> str:

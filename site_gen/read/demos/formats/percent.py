@@ -76,26 +76,38 @@ def _text_in_triple_quotes(code: str) -> str | None:
 
 
 def _end_of_comment_cell(source_lines: SourceLines, first_line: int) -> int:
-    """Return the number of the line after the text cell whose comments start on `first_line`."""
-    comments = source_lines.comments
-    line_after_comments = first_line
-    while _may_be_cell_text(source_lines, line_after_comments):
-        line_after_comments += 1
-    later_lines = range(first_line + 1, line_after_comments)
-    paragraph_starts = [line for line in later_lines if line in comments and source_lines.is_blank(line - 1)]
+    """Return the number of the line after the text cell whose comments start on `first_line`.
+
+    The cell goes on over comments and blank lines, apart from those that open the next block.
+    """
+    end = first_line
+    while _may_be_cell_text(source_lines, end):
+        end += 1
+    later_lines = range(first_line + 1, end)
 
     # If code follows, its block starts at the first paragraph that opens with `# -----` or with `# [B1]`.
-    code_follows = line_after_comments in source_lines.lines and line_after_comments not in comments
-    if code_follows:
-        for line in paragraph_starts:
-            if markers.RULE.fullmatch(comments[line]) or markers.parse_tag_marker(comments[line]):
+    if source_lines.is_code(end):
+        for line in later_lines:
+            is_rule = _opens_paragraph_with_rule(source_lines, line)
+            if is_rule or _opens_paragraph_with_tag(source_lines, line):
                 return line
 
     # A last paragraph that is only `# -----` belongs to the `# %%` below it.
-    last_line = line_after_comments - 1
-    if last_line in paragraph_starts and markers.RULE.fullmatch(comments[last_line]):
-        return last_line
-    return line_after_comments
+    if later_lines and _opens_paragraph_with_rule(source_lines, later_lines[-1]):
+        return later_lines[-1]
+    return end
+
+
+def _opens_paragraph_with_rule(source_lines: SourceLines, line: int) -> bool:
+    """Return whether the line with this number follows a blank line, and is a comment such as `# -----`."""
+    comment = source_lines.comments.get(line, "")
+    return source_lines.is_blank(line - 1) and bool(markers.RULE.fullmatch(comment))
+
+
+def _opens_paragraph_with_tag(source_lines: SourceLines, line: int) -> bool:
+    """Return whether the line with this number follows a blank line, and is a comment such as `# [B1]`."""
+    comment = source_lines.comments.get(line, "")
+    return source_lines.is_blank(line - 1) and bool(markers.parse_tag_marker(comment))
 
 
 def _may_be_cell_text(source_lines: SourceLines, line: int) -> bool:

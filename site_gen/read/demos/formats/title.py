@@ -56,16 +56,15 @@ def _without_heading(note: Note, heading: NoteHeading) -> Note | None:
 def _title_heading(blocks: Sequence[Block]) -> NoteHeading | None:
     """Return the heading that is a notebook's title, or None if none is.
 
-    That is the first heading of level 1, unless a section with code precedes it.
+    That is the first heading of level 1, unless a section with code precedes it. In a notebook without any
+    heading of level 1, a subheading can be the title.
     """
     subheadings: list[NoteHeading] = []
     for heading in _headings(blocks):
-        if heading.level > 1:
-            subheadings.append(heading)
-        elif subheadings and _has_code_between(subheadings[0], heading, blocks):
-            return None
-        else:
-            return heading
+        if heading.level == 1:
+            follows_section_with_code = subheadings and _has_code_between(subheadings[0], heading, blocks)
+            return None if follows_section_with_code else heading
+        subheadings.append(heading)
     return _title_among_subheadings(subheadings, blocks)
 
 
