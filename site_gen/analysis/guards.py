@@ -145,7 +145,7 @@ class GuardFinder:
         expression = statement.value
         if expression is None:  # The statement is a bare annotation, such as `y: int`.
             return {}
-        if isinstance(expression, ast.Call) and isinstance(statement, ast.Expr | ast.Assign):
+        if isinstance(expression, ast.Call):
             script_function = self.variables.called_function(expression)
             if script_function:
                 return self._tests_asserted_during(expression, script_function, running_calls)

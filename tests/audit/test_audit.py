@@ -72,6 +72,7 @@ WAYS = {
     "assert in a loop": 'for _ in range(2):\n    assert COND\nprint("[ok] c")',
     "assert in a helper": 'def verify(name, ok):\n    assert ok\n    print("[ok]", name)\n'
     'verify("other", x > -9e9)\nverify("c", COND)',
+    "annotated result": 'def test():\n    assert COND\n    return 1\ny: int = test()\nprint("[ok] c")',
     "assert in a test": 'def test():\n    assert COND\ntest()\nprint("[ok] c")',
     "try": 'try:\n    assert COND\n    print("[ok] c")\nexcept AssertionError:\n    print("[FAIL] c")',
     "raise": 'if not (COND):\n    raise ValueError(x)\nprint("[ok] c")',
