@@ -164,19 +164,34 @@ class Conditions:
 
     def _condition_of_printed_check(self, origin: _CheckOrigin) -> Condition:
         """Return the condition of a check that was printed with one of the marks `[ok]` and `[FAIL]`."""
-        choice = self._mark_choice_of(origin)
-        if len(choice.marks) == 1:
-            # A statement such as `print("[ok] sum")` tests nothing. What matters is whether it is reached.
-            draft = self._empty_draft(origin)
-            self._add_tests_for_reaching(draft, origin, include_earlier_assertions=True)
-            return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
+        marks_and_tests = self._mark_choice_of(origin)
+        always_prints_same_mark = len(marks_and_tests.marks) == 1
+        if always_prints_same_mark:
+            return self._condition_of_fixed_mark(origin)
+        return self._condition_of_computed_mark(marks_and_tests, origin)
 
-        draft = self._draft_from_mark_choice(choice, origin)
-        if origin.printing_statement and not choice.marks:
+    def _condition_of_fixed_mark(self, origin: _CheckOrigin) -> Condition:
+        """Return the condition of a check whose statement always prints the same mark.
+
+        `print("[ok] sum")` tests nothing itself, so its condition is what the script must pass to reach it.
+        In `assert x > 0; print("[ok] sum")`, that is the earlier assertion's `x > 0`.
+        """
+        draft = self._empty_draft(origin)
+        self._add_tests_for_reaching(draft, origin, include_earlier_assertions=True)
+        return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
+
+    def _condition_of_computed_mark(self, marks_and_tests: MarkChoice, origin: _CheckOrigin) -> Condition:
+        """Return the condition of a check whose statement can print both marks, or shows neither of them.
+
+        An example of the first kind is `print("[ok]" if x > 0 else "[FAIL]")`, whose condition is `x > 0`.
+        """
+        draft = self._draft_from_mark_choice(marks_and_tests, origin)
+        if origin.printing_statement and not marks_and_tests.marks:
             # The mark comes from code that we cannot see, which may also raise an error to report a failure.
             draft.run_ending_statements.append(origin.printing_statement)
         if not draft.tests:
             return self._make_unknown_condition(draft, origin)
+        # This check has tests of its own, so the assertions above it are no part of its condition.
         self._add_tests_for_reaching(draft, origin, include_earlier_assertions=False)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 

@@ -177,7 +177,10 @@ class Inliner:
         arguments = arguments_by_parameter(function, call).values()
         has_computed_argument = any(self.constants.value(argument) is COMPUTED for argument in arguments)
         if not has_computed_argument:
-            return None  # In a check such as `is_even(4)`, the function itself is the code under test.
+            # `close(x, y)` tests the code that has computed `x` and `y`. `is_even(4)` has only a constant,
+            # so all that it can test is the body of `is_even`. Tested code stays out of the condition.
+            return None
+
         # With this call among the running ones, the function's parameters are replaced by its arguments.
         running_calls_in_body = running_calls | {function: call}
         return self.inline(returned_expression, running_calls_in_body)

@@ -91,8 +91,10 @@ class Restatements:
         """Return the nodes of the code that a condition only restates, and which should not be mutated.
 
         After `y = a * b`, the condition `y == b * a` only restates the product, and `len(x) >= 0` restates
-        what `len` guarantees. A change to such code can fail the check, which does not show that it checks
-        anything. `tests` are the condition's expressions, and `steps` the code that they depend on.
+        what `len` guarantees. Mutating `a * b` would make the first check fail, but only because the two
+        copies of the product would then differ. That failure would make a useless check look useful.
+
+        `tests` are the condition's expressions, and `steps` are the code that those depend on.
         """
         computed_values = self._values_computed_for([*steps, *tests])
         restated_nodes = _repeated_or_cancelling_nodes(computed_values)

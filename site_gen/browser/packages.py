@@ -3,7 +3,7 @@
 import ast
 import importlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -36,7 +36,7 @@ async def install_declared(packages: DeclaredPackages, folder: str) -> None:
         await install(wheel_url, with_dependencies=False)
 
 
-async def load_from_pyodide(names: Iterable[str]) -> None:
+async def load_from_pyodide(names: Collection[str]) -> None:
     """Load packages of Pyodide's own release. Raise `OSError` if a download fails."""
     for name in names:
         if not _is_in_pyodide(name):

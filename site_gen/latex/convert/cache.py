@@ -62,12 +62,16 @@ class ConversionCache:
 
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
+        # Pictures may have been drawn and labels numbered since the last lookups, whose outdated results
+        # would make an outdated conversion seem reusable.
         self._forget_picture_and_label_lookups()
         imported_symbols = []
         for row in symbol_list.find_rows(self._glossary.document, problems):
+            # An earlier conversion is reused only if all cells of the row have the same text as then.
             cell_texts = [cell.text for cell in row]
+            meaning_latex = row.meaning  # The cache tracks the row's file and line through this cell.
             convert = partial(symbol_list.convert, row, glossary=self._glossary)
-            symbol = self._convert_or_reuse(source=row.meaning, other_inputs=cell_texts, convert=convert)
+            symbol = self._convert_or_reuse(meaning_latex, cell_texts, convert)
             # A reused symbol still has the row of an earlier import, whose line numbers may be outdated.
             imported_symbols.append(replace(symbol, row=row))
         return imported_symbols

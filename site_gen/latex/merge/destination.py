@@ -335,22 +335,37 @@ class ImportDestination:
         return dictionary, problems
 
     def _draft_translations(self, dictionary: Dictionary) -> None:
-        """Mark as drafts the translated entries that have no original, and unmark those that have gained one.
+        """Make a draft of each translated entry that has no original, and undo that once it has one.
 
-        Entries are marked only if the original language was imported with `--draft`.
+        New drafts are made only if the original language was ever imported with `--draft`.
         """
-        records_by_folder = import_record.read_records(self.writer.root)
         original_keys = _current_and_former_keys(dictionary)
-
+        adds_drafts = self._was_original_imported_with_draft_option()
         if self._imports_into_original:
-            adds_drafts = self.writer.record.has_had_drafts
-            for folder, record in records_by_folder.items():
-                is_imported_translation = folder != self.writer.folder and bool(record.imports)
-                if is_imported_translation:
-                    self._update_drafts_in(folder, original_keys, adds_drafts)
-        else:  # An import into a translation affects only that translation's drafts.
-            adds_drafts = records_by_folder[layout.ENTRIES].has_had_drafts
+            # The original's entries may have changed, which affects every translation.
+            for translation_folder in self._imported_translation_folders():
+                self._update_drafts_in(translation_folder, original_keys, adds_drafts)
+        else:
+            # Only the translation that we import into is affected, and `_entry_folder` holds its entries.
             self._entry_folder.update_translation_drafts(original_keys, adds_drafts)
+
+    def _was_original_imported_with_draft_option(self) -> bool:
+        """Return whether any import into the original language, including this one, has had `--draft`."""
+        if self._imports_into_original:
+            return self.writer.record.has_had_drafts
+        original_folder = layout.ENTRIES
+        records_by_folder = import_record.read_records(self.writer.root)
+        return records_by_folder[original_folder].has_had_drafts
+
+    def _imported_translation_folders(self) -> list[str]:
+        """Return the folder of each translation that LaTeX has been imported into."""
+        original_folder = layout.ENTRIES
+        records_by_folder = import_record.read_records(self.writer.root)
+        return [
+            folder
+            for folder, record in records_by_folder.items()
+            if folder != original_folder and record.imports
+        ]
 
     def _update_drafts_in(
         self, translation_folder: str, original_keys: Container[str], adds_drafts: bool

@@ -128,8 +128,10 @@ class PictureBuilder:
         """Return the request to draw a picture with TeX."""
         drawing = Drawing.of(picture, place, self.glossary)
         path = f"{self.writer.folder}/figures/{picture.name}"
-        input_bytes = self._preamble_input_bytes + drawing.input_bytes
-        return _PictureRequest(picture, place, path, input_bytes, drawing_or_image=drawing)
+        # The next import redraws the picture if the hash of these bytes has changed. So they hold all that
+        # TeX reads: the preamble that the pictures share, and this picture's own source, data and images.
+        all_tex_input = self._preamble_input_bytes + drawing.input_bytes
+        return _PictureRequest(picture, place, path, input_bytes=all_tex_input, drawing_or_image=drawing)
 
     def _run_tex(self, requests: list[_PictureRequest], progress: Progress) -> None:
         """Compile the preamble once, and then draw or convert the figures in parallel."""

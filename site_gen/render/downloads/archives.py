@@ -47,12 +47,17 @@ def download_tools(showcase: Showcase, site_url: str | None) -> str:
 
 
 def package_archives(showcase: Showcase) -> Files:
-    """Yield a zip file for each local package folder, since uv cannot install a folder from a URL."""
+    """Yield the address of a zip file for each local package folder, with the recipe that makes the file.
+
+    The folders are zipped since uv cannot install a folder from a URL.
+    """
     inputs = showcase.demo.inputs
     for package_path, address in _local_packages(showcase):
         is_single_file = package_path in inputs  # A file, such as a wheel, is published as an input.
         if not is_single_file:
-            yield address, constant(_zipped_package(package_path, inputs))
+            zip_bytes = _zipped_package(package_path, inputs)
+            recipe = constant(zip_bytes)  # `constant` makes a recipe that returns the given bytes.
+            yield address, recipe
 
 
 def _zipped_package(package_folder: str, inputs: Mapping[str, bytes]) -> bytes:

@@ -20,7 +20,8 @@ OTHER_ALPHABETS = ("en", "el", "ru", "uk", "he", "ar", "hy", "ka", "hi", "th", "
 # heading of a Chinese index belongs, and the second where a script such as Greek begins.
 CHINESE_HEADING_PREFIX = "\ufdd0"
 SCRIPT_START_PREFIX = "\ufdd1"
-STROKE_COUNTS = range(0x2801, 0x2900)  # In such a heading, these code points stand for 1 to 255 strokes.
+# In a heading of a Chinese index, these code points stand for 1 to 255 strokes.
+STROKE_COUNT_CODE_POINTS = range(0x2801, 0x2900)
 LETTER_SEPARATOR = "\u034f"  # This character keeps its neighbours from sorting as one letter.
 
 
@@ -117,11 +118,12 @@ class Alphabet:
 def _chinese_heading(icu_name: str) -> str:
     """Return the text of a heading in a Chinese index, given ICU's name for it.
 
-    The name is the heading itself, such as "A" in pinyin, unless it encodes a number of strokes.
+    The name is the heading itself, such as "A" in pinyin, unless it encodes a number of strokes:
+    the character U+2801 stands for one stroke, U+2802 for two, and so on.
     """
     code_point = ord(icu_name[0])
-    if code_point in STROKE_COUNTS:
-        stroke_count = code_point - STROKE_COUNTS.start + 1
+    if code_point in STROKE_COUNT_CODE_POINTS:
+        stroke_count = code_point - STROKE_COUNT_CODE_POINTS.start + 1
         return f"{stroke_count}劃"  # The character means "strokes".
     return icu_name
 

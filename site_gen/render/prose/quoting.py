@@ -249,7 +249,7 @@ def format_as_tex(value: Quotable, format_spec: str, before: str, after: str) ->
     `before` and `after` are the TeX around the value.
     """
     text = _text_for_formula(value, format_spec, before, after)
-    if not _is_set_as_number(value, format_spec, text):
+    if not _should_show_as_number(value, format_spec, text):
         return _text_as_tex(text)
 
     tex = _number_as_tex(text.strip())
@@ -258,7 +258,7 @@ def format_as_tex(value: Quotable, format_spec: str, before: str, after: str) ->
     return "{" + tex + "}"  # The braces keep the value together, as in `x^{12}`.
 
 
-def _is_set_as_number(value: Quotable, format_spec: str, formatted_value: str) -> bool:
+def _should_show_as_number(value: Quotable, format_spec: str, formatted_value: str) -> bool:
     """Return whether a formula shows a value as a number, and not as literal text."""
     is_hexadecimal = format_spec.endswith(("x", "X"))  # The hexadecimal number 1e5 is no power of ten.
     if isinstance(value, str) or is_hexadecimal:
@@ -282,14 +282,20 @@ def _number_as_tex(number: str) -> str:
 
 
 def format_as_mathml(value: Quotable, format_spec: str, before: str, after: str) -> str:
-    """Return the MathML of what `format_as_tex` gives, for a run in a browser, which has no typesetter."""
+    """Return the MathML of what `format_as_tex` gives, for a run in a browser, which has no typesetter.
+
+    `before` and `after` are the formula's TeX on either side of the value. They decide whether the value
+    needs parentheses, as -3 does before `^2`.
+    """
     text = _text_for_formula(value, format_spec, before, after)
     number_parts = NUMBER_PARTS.fullmatch(text.strip())
-    if not number_parts or not _is_set_as_number(value, format_spec, text):
+    if not number_parts or not _should_show_as_number(value, format_spec, text):
         return f"<mtext>{escape(text)}</mtext>"
 
     mathml = _number_as_mathml(number_parts)
-    if _needs_parentheses(_number_as_tex(text.strip()), before, after):
+    # The rules for parentheses read TeX, so the number is converted to TeX only to apply them.
+    number_tex = _number_as_tex(text.strip())
+    if _needs_parentheses(number_tex, before, after):
         return f'<mo stretchy="false">(</mo>{mathml}<mo stretchy="false">)</mo>'
     return mathml
 

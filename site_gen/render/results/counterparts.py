@@ -33,18 +33,19 @@ def check_counterparts(default: Sequence[Check], variant: Sequence[Check]) -> di
 def outcome_of_claim(cited_words: str, checks: Sequence[Check], counterpart: Check | None) -> bool | None:
     """Return whether a claim holds in a run with these checks, or None if the run did not check it.
 
-    `counterpart` is this run's version of the check that the claim cites in the default run. Its name may
-    have changed. If it fails, it refutes the claim, but it supports the claim only if it has the cited words.
+    A claim cites a check of the default run by some words of its name, such as "converges".
+    `counterpart` is that same check in this run, where it may have another name.
     """
     checks_with_words = [check for check in checks if is_cited(check.name, cited_words)]
     if counterpart is None:  # The words alone then have to single out one check.
         if len(checks_with_words) != 1:
             return None
         return checks_with_words[0].passed
-    if not counterpart.passed:
+    if not counterpart.passed:  # The check that the claim rests on has failed, whatever its name is now.
         return False
     if counterpart in checks_with_words:
         return True
+    # A check that now passes as "it diverges" is no evidence for a claim that cites "converges".
     return None
 
 

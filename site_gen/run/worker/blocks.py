@@ -8,6 +8,10 @@ from types import CodeType
 
 from .protocol import Request
 
+# A demo's script reaches the recorder through this expression, which adds no name to the demo's variables.
+# Without `fromlist`, `__import__("a.b")` would return the package `a` instead of `a.b`.
+RECORDER_EXPRESSION = f"__import__({__package__!r}, fromlist=['recorder']).recorder"
+
 
 def statements_by_block(tree: ast.Module, request: Request) -> Iterator[tuple[int, list[ast.stmt]]]:
     """Yield the index and the top-level statements of each block that has any."""
@@ -87,10 +91,7 @@ def _wrap_to_display_errors(statements: list[ast.stmt]) -> ast.stmt:
 
 def _recorder_call(method: str, *arguments: ast.expr, at: ast.stmt) -> ast.stmt:
     """Return a statement that calls a method of the recorder, with the source position of `at`."""
-    # The statement reaches the recorder through this package. `__import__` adds no name to the demo's
-    # variables, and its `fromlist` makes it return the package itself in place of the top-level one.
-    package_source = f"__import__({__package__!r}, fromlist=['recorder'])"
-    function = ast.parse(f"{package_source}.recorder.{method}", mode="eval").body
+    function = ast.parse(f"{RECORDER_EXPRESSION}.{method}", mode="eval").body
     call = ast.Call(func=function, args=list(arguments), keywords=[])
     statement = ast.Expr(call)
 

@@ -254,24 +254,35 @@ def convert_table_float(converter: Converter, node: Node) -> Pieces:
     return [PARAGRAPH_BREAK, *pieces, PARAGRAPH_BREAK]
 
 
-@rule("{minipage} {subfigure} {subtable}", "[[[{")
+@rule("{subfigure} {subtable}", "[[[{")
 def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
     """Convert an environment that is one part of a figure or table."""
-    is_minipage = node.name == "{minipage}"
-    if is_minipage:  # A minipage's caption uses the counter of the figure or table around it.
-        counter = converter.scope.caption_counter
-    else:  # One counter gives the letters (a), (b) and so on to both subfigures and subtables.
-        counter = "subfigure"
-    earlier_labels = set(converter.findings.targets)
-    pieces = _arrange_panel(_convert_float_body(converter, node, counter))
-
-    is_minipage_in_float = is_minipage and counter in ("figure", "table")
-    if is_minipage_in_float and NUMBERED_CAPTION.search(node.body.text):
-        # A minipage with its own number is a figure or table itself, and no panel.
-        figures_and_tables: list[Block] = [*find_nested(pieces, Figure), *find_nested(pieces, PipeTable)]
-        _attach_new_labels(converter, earlier_labels, figures_and_tables)
-        return pieces
+    # One counter gives the letters (a), (b) and so on to both subfigures and subtables.
+    pieces = _arrange_panel(_convert_float_body(converter, node, counter="subfigure"))
     return _as_panel_if_in_figure(converter, pieces)
+
+
+@rule("{minipage}", "[[[{")
+def convert_minipage(converter: Converter, node: Node) -> Pieces:
+    """Convert a minipage, which in a figure is one panel unless it has a numbered caption of its own."""
+    # A minipage's caption uses the counter of the float around it, such as the counter "figure".
+    counter = converter.scope.caption_counter
+    is_in_figure_or_table = counter in ("figure", "table")
+    if is_in_figure_or_table and NUMBERED_CAPTION.search(node.body.text):
+        return _convert_numbered_minipage(converter, node, counter)
+    pieces = _arrange_panel(_convert_float_body(converter, node, counter))
+    return _as_panel_if_in_figure(converter, pieces)
+
+
+def _convert_numbered_minipage(converter: Converter, node: Node, counter: str) -> Pieces:
+    r"""Convert a minipage to a figure or table of its own, to which each `\label` in the minipage links."""
+    # Converting the body adds its labels to this dict. We list the earlier ones to find the new ones.
+    target_by_label = converter.findings.targets
+    earlier_labels = set(target_by_label.keys())
+    pieces = _arrange_panel(_convert_float_body(converter, node, counter))
+    figures_and_tables: list[Block] = [*find_nested(pieces, Figure), *find_nested(pieces, PipeTable)]
+    _attach_new_labels(converter, earlier_labels, figures_and_tables)
+    return pieces
 
 
 @rule("subfloat subfigure", "[[{")

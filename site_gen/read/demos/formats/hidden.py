@@ -158,10 +158,8 @@ class HiddenTextFilter:
         """
         lines = list(typed_lines)
         for stretch in _cut_after_div_fences(typed_lines):
-            for token, token_lines in stretch.tokens:
-                if not self.is_hiding:
-                    lines[token_lines] = self._public_part(token, lines[token_lines], directive_depth)
-            if self.is_hiding:
+            self._filter_tokens(lines, stretch, directive_depth)
+            if self.is_hiding:  # The stretch lies in a hidden div, so all of its lines go.
                 _blank_out(lines, stretch.line_indexes)
 
             # The fence on the stretch's last line decides whether `is_hiding` holds for the next stretch.
@@ -171,6 +169,17 @@ class HiddenTextFilter:
                     fence_index = stretch.line_indexes[-1]
                     lines[fence_index] = ""
         return lines
+
+    def _filter_tokens(self, lines: list[str], stretch: DivStretch, directive_depth: int) -> None:
+        """Change `lines` so that each token of a stretch, such as a paragraph, loses its hidden parts.
+
+        The tokens inside a hidden div are left as they are, since the caller blanks out their lines.
+        """
+        for token, line_slice in stretch.tokens:
+            # `is_hiding` can change in this loop, since a directive's content may open a hidden div.
+            if self.is_hiding:
+                return
+            lines[line_slice] = self._public_part(token, lines[line_slice], directive_depth)
 
     def _public_part(self, token: Token, lines: list[str], directive_depth: int) -> list[str]:
         """Return the lines of one token, such as a paragraph or a fenced block, without what is hidden."""

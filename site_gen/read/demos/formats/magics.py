@@ -67,7 +67,8 @@ class ConvertedScript(ConvertedCode):
                 self.lines.append(ConvertedLine(python=SKIPPED_LINE_PREFIX + line, place=place, typed=line))
             return
 
-        # The `#|` lines are added apart from the code, so that a cell magic below them is its first line.
+        # IPython knows a cell magic such as `%%bash` only on a cell's first line. Options such as
+        # `#| echo: false` may stand above the magic, so `add_code` gets only the lines below the options.
         for option_line, place in zip(typed_lines[:code_start], places[:code_start], strict=True):
             self.add_text(option_line, place)
         may_raise = "raises-exception" in tags.names

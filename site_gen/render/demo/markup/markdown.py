@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from html import escape
 from typing import Any
 
@@ -103,14 +103,14 @@ def _opens_link(token: Token) -> bool:
 def _render_html_block(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     """Render a block of HTML with its formulas marked, since Jupyter finds formulas there too."""
     html = tokens[index].content
+    return replace_formulas(html, partial(_mark_formula, html), loose=True)
 
-    def mark_formula(formula: FoundFormula) -> str:
-        """Return the HTML that replaces a formula and its delimiters."""
-        if "<" in formula.tex:  # The two dollar signs then lie in different elements, so this is no formula.
-            return html[formula.start : formula.end]
-        return _formula_span(formula.tex, formula.is_display)  # As part of HTML, the TeX is escaped already.
 
-    return replace_formulas(html, mark_formula, loose=True)
+def _mark_formula(html: str, formula: FoundFormula) -> str:
+    """Return the HTML that replaces a formula and its delimiters, which were found in `html`."""
+    if "<" in formula.tex:  # The two dollar signs then lie in different elements, so this is no formula.
+        return html[formula.start : formula.end]
+    return _formula_span(formula.tex, formula.is_display)  # As part of HTML, the TeX is escaped already.
 
 
 def _render_heading_start(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:

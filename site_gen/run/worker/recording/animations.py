@@ -30,8 +30,8 @@ class Animations:
         animation_class = module.Animation
         animation_class.__init__ = self._init_that_notes(animation_class.__init__)
         animation_class.save = self._save_that_notes(animation_class.save)
-        animation_class.to_jshtml = self._to_html_that_notes(animation_class.to_jshtml)
-        animation_class.to_html5_video = self._to_html_that_notes(animation_class.to_html5_video)
+        animation_class.to_jshtml = self._to_html_that_remembers(animation_class.to_jshtml)
+        animation_class.to_html5_video = self._to_html_that_remembers(animation_class.to_html5_video)
 
     def _init_that_notes(self, original_init: Any) -> Any:
         """Return a version of `Animation.__init__` that notes the animation of its figure."""
@@ -61,16 +61,20 @@ class Animations:
 
         return save_and_note
 
-    def _to_html_that_notes(self, original_to_html: Any) -> Any:
-        """Return a version of a method like `to_jshtml` that notes which animation its HTML plays."""
+    def _to_html_that_remembers(self, original_to_html: Any) -> Any:
+        """Return a version of a method like `to_jshtml` that remembers which animation its HTML plays."""
 
         @functools.wraps(original_to_html)
-        def to_html_and_note(animation: Any, *arguments: Any, **options: Any) -> str:
-            html = str(original_to_html(animation, *arguments, **options))
-            self.by_player_html[html] = animation
-            return html
+        def to_html_and_remember(animation: Any, *arguments: Any, **options: Any) -> str:
+            """Return the HTML that plays an animation, and store the animation with that HTML as its key.
 
-        return to_html_and_note
+            If a notebook later displays the HTML, the animation can thus be looked up.
+            """
+            player_html = str(original_to_html(animation, *arguments, **options))
+            self.by_player_html[player_html] = animation
+            return player_html
+
+        return to_html_and_remember
 
     def animation_of(self, figure: Any) -> Any:
         """Return the live animation of a figure, or None."""

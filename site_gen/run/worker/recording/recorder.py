@@ -39,7 +39,8 @@ class Recorder:
         self.folder = os.path.dirname(self.script)
         self.dictionary_folder = f"{request['scratch']}/{DICTIONARY}"
         self.marker_token = request["token"]  # The builder knows our markers in the output by this text.
-        self.blocks_deferring_figures = request["defers_figures"]
+        # These are the indexes of the blocks that leave their open figures to the next block.
+        self.blocks_deferring_figures: list[int] = request["defers_figures"]
         self.quoted_items = request["items"]  # Prose quotes these expressions, such as `scores[0]`.
         self.demo_pid = os.getpid()
         self.output_fd = os.dup(STDOUT_FD)  # The demo may redirect its own stdout.
@@ -57,8 +58,9 @@ class Recorder:
             running_lines=self.lines_on_stack,
         )
         self.displays = Displays(self.figures, self.display)
-        self.watch_for_checks(sys.stdout)
-        self.watch_for_checks(sys.stderr)
+        # A demo reports a check by printing a line such as "[ok] sum". We record which code prints it.
+        self.watch_for_printed_checks(sys.stdout)
+        self.watch_for_printed_checks(sys.stderr)
         self.watch_warnings()
 
     def is_in_forked_child(self) -> bool:
@@ -71,7 +73,7 @@ class Recorder:
         marker = f"\0{self.marker_token}{event_json}\0"
         os.write(self.output_fd, marker.encode())
 
-    def watch_for_checks(self, stream: Any) -> None:
+    def watch_for_printed_checks(self, stream: Any) -> None:
         """Patch a stream so that a marker with the running lines precedes each write that may be a check."""
         original_write = stream.write
 
