@@ -62,25 +62,24 @@ def _deciding_statements(name: str, writers: list[ast.stmt], lines: range, code:
     `writers` are all statements of the script that write the variable, in their order. Of `x = 1`, `x = 2`
     and `x += 3`, the last two decide the value.
     """
-    statements = [writer for writer in writers if writer.lineno in lines and not code.function_of(writer)]
-    last_overwrite = _last_overwrite(name, statements, code)
-    if last_overwrite:  # Nothing that ran before this statement has an effect on the value.
-        statements = statements[statements.index(last_overwrite) :]
-        start_offset = code.end(last_overwrite)
-    else:  # Anything on the lines can have an effect.
-        start_offset = 0
+    direct_writers = [writer for writer in writers if writer.lineno in lines and not code.function_of(writer)]
+    # A call or an import can assign the variable without naming it.
+    calls_and_imports = _calls_and_imports_on(lines, code)
 
-    calls = _calls_from(start_offset, lines, code)
-    may_assign_dynamically = any(callee_name(call) in DYNAMIC_ASSIGNMENT_FUNCTIONS for call in calls)
-    if may_assign_dynamically or _has_star_import_from(start_offset, lines, code):
+    overwrite = _last_overwrite(name, direct_writers, code)
+    if overwrite:  # Nothing that ran before this statement has an effect on the value.
+        direct_writers = direct_writers[direct_writers.index(overwrite) :]
+        calls_and_imports = [node for node in calls_and_imports if code.start(node) >= code.end(overwrite)]
+
+    if any(_can_assign_any_variable(node) for node in calls_and_imports):
         return []
 
-    # If no statement on the lines assigned the variable, a function must have done so.
-    function_may_have_assigned = bool(calls) or not statements
-    if function_may_have_assigned:
-        writers_in_functions = [writer for writer in writers if code.function_of(writer)]
-        return statements + writers_in_functions
-    return statements
+    writers_in_functions = [writer for writer in writers if code.function_of(writer)]
+    if not direct_writers:  # Only a function can have assigned the variable.
+        return writers_in_functions
+    if any(isinstance(node, ast.Call) for node in calls_and_imports):  # A call may have run any function.
+        return direct_writers + writers_in_functions
+    return direct_writers
 
 
 def _last_overwrite(name: str, writers: list[ast.stmt], code: Code) -> ast.stmt | None:
@@ -104,25 +103,16 @@ def _always_runs(statement: ast.stmt, code: Code) -> bool:
     return code.parent[statement] is code.tree
 
 
-def _calls_from(start_offset: int, lines: range, code: Code) -> list[ast.Call]:
-    """Return each call that is on one of these lines, and starts at `start_offset` or later."""
-    calls = []
-    for node in code.nodes:
-        if not isinstance(node, ast.Call):
-            continue
-        if node.lineno in lines and code.start(node) >= start_offset:
-            calls.append(node)
-    return calls
+def _calls_and_imports_on(lines: range, code: Code) -> list[ast.Call | ast.alias]:
+    """Return the calls on these lines, and the names that their `import` statements list."""
+    return [node for node in code.nodes if isinstance(node, (ast.Call, ast.alias)) and node.lineno in lines]
 
 
-def _has_star_import_from(start_offset: int, lines: range, code: Code) -> bool:
-    """Return whether some lines have `from module import *` at `start_offset` or later."""
-    for node in code.nodes:
-        if not isinstance(node, ast.alias) or node.name != "*":
-            continue
-        if node.lineno in lines and code.start(node) >= start_offset:
-            return True
-    return False
+def _can_assign_any_variable(node: ast.Call | ast.alias) -> bool:
+    """Return whether a node is a call such as `exec(...)`, or the `*` of `from module import *`."""
+    if isinstance(node, ast.Call):
+        return callee_name(node) in DYNAMIC_ASSIGNMENT_FUNCTIONS
+    return node.name == "*"
 
 
 def _assigns_without_reading(statement: ast.stmt, name: str) -> bool:

@@ -66,7 +66,7 @@ class _CheckOrigin(NamedTuple):
     """Where in the script a printed check came from."""
 
     line: int | None  # The line that states the check.
-    name_literals: list[ast.AST]  # The strings and f-strings that match the check's name.
+    name_strings: list[ast.AST]  # The strings and f-strings that match the check's name.
     running_statements: list[ast.stmt]  # The outermost comes first. A check of another program has none.
     running_calls: RunningCalls
 
@@ -104,15 +104,16 @@ class Conditions:
         if not check.is_printed:
             innermost_line = check.lines[-1]
             return self._condition_of_assert(innermost_line)
-        name_literals = self._literals_that_can_give(check.name)
-        # The checks "step 1" and "step 2" of a loop have the same lines and f-string, and share a condition.
-        cache_key = (check.lines, *name_literals)
+        # These are the strings that can have given the check its name, as `f"step {n}"` gives "step 1".
+        name_strings = self._strings_matching(check.name)
+        # The checks "step 1" and "step 2" of a loop have the same lines and strings, and share a condition.
+        cache_key = (check.lines, *name_strings)
         if cache_key not in self._cached_conditions:
-            origin = self._origin_of(check, name_literals)
+            origin = self._origin_of(check, name_strings)
             self._cached_conditions[cache_key] = self._condition_of_printed_check(origin)
         return self._cached_conditions[cache_key]
 
-    def _literals_that_can_give(self, check_name: str) -> list[ast.AST]:
+    def _strings_matching(self, check_name: str) -> list[ast.AST]:
         """Return the script's strings and f-strings that match a name, as `f"step {n}"` matches "step 1"."""
         return [literal.node for literal in self._string_literals if literal.name_regex.match(check_name)]
 
@@ -148,27 +149,28 @@ class Conditions:
         draft.add_test(asserted_expression(statement), running_calls={})
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 
-    def _origin_of(self, check: Check, name_literals: list[ast.AST]) -> _CheckOrigin:
-        """Return the statements and calls that were running when a check was printed.
+    def _origin_of(self, check: Check, name_strings: list[ast.AST]) -> _CheckOrigin:
+        """Return the statements and calls that were on the call stack when a check was printed.
 
-        `name_literals` are the script's strings and f-strings that match the check's name.
+        `check.lines` has only a line number for each frame, and a line can hold several statements or calls.
+        Of those, we prefer the one that contains the check's name, which is one of the `name_strings`.
         """
-        nodes_containing_name = self._cached_ancestors_of_literals(*name_literals)
+        nodes_containing_name = self._cached_ancestors_of_literals(*name_strings)
         running_statements = [self._statement_at(line, nodes_containing_name) for line in check.lines]
         return _CheckOrigin(
-            line=_line_that_states(check, running_statements, nodes_containing_name),
-            name_literals=name_literals,
+            line=_line_naming_check(check, running_statements, nodes_containing_name),
+            name_strings=name_strings,
             running_statements=running_statements,
             running_calls=self._running_calls_at(check.lines, nodes_containing_name),
         )
 
     def _condition_of_printed_check(self, origin: _CheckOrigin) -> Condition:
         """Return the condition of a check that was printed with one of the marks `[ok]` and `[FAIL]`."""
-        marks_and_tests = self._mark_choice_of(origin)
-        always_prints_same_mark = len(marks_and_tests.marks) == 1
+        mark_choice = self._mark_choice_of(origin)
+        always_prints_same_mark = len(mark_choice.marks) == 1
         if always_prints_same_mark:
             return self._condition_of_fixed_mark(origin)
-        return self._condition_of_computed_mark(marks_and_tests, origin)
+        return self._condition_of_computed_mark(mark_choice, origin)
 
     def _condition_of_fixed_mark(self, origin: _CheckOrigin) -> Condition:
         """Return the condition of a check whose statement always prints the same mark.
@@ -177,22 +179,27 @@ class Conditions:
         In `assert x > 0; print("[ok] sum")`, that is the earlier assertion's `x > 0`.
         """
         draft = self._empty_draft(origin)
-        self._add_tests_for_reaching(draft, origin, include_earlier_assertions=True)
+        self._add_guarding_tests(draft, origin, include_earlier_assertions=True)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 
-    def _condition_of_computed_mark(self, marks_and_tests: MarkChoice, origin: _CheckOrigin) -> Condition:
-        """Return the condition of a check whose statement can print both marks, or shows neither of them.
+    def _condition_of_computed_mark(self, mark_choice: MarkChoice, origin: _CheckOrigin) -> Condition:
+        """Return the condition of a check that computes whether it prints `[ok]` or `[FAIL]`.
 
-        An example of the first kind is `print("[ok]" if x > 0 else "[FAIL]")`, whose condition is `x > 0`.
+        The condition of `print("[ok]" if x > 0 else "[FAIL]")` is `x > 0`. In `helpers.check("sum", x > 0)`,
+        the mark is computed by code outside the script, so `mark_choice.marks` is empty.
         """
-        draft = self._draft_from_mark_choice(marks_and_tests, origin)
-        if origin.printing_statement and not marks_and_tests.marks:
-            # The mark comes from code that we cannot see, which may also raise an error to report a failure.
+        draft = self._draft_from_mark_choice(mark_choice, origin)  # A draft is an unfinished condition.
+
+        is_mark_from_outside_script = not mark_choice.marks
+        if is_mark_from_outside_script and origin.printing_statement:
+            # The outside code may report a failure by raising an error. The condition lists the statement,
+            # so that such an error can be recognized as a failure of this check.
             draft.run_ending_statements.append(origin.printing_statement)
+
         if not draft.tests:
             return self._make_unknown_condition(draft, origin)
-        # This check has tests of its own, so the assertions above it are no part of its condition.
-        self._add_tests_for_reaching(draft, origin, include_earlier_assertions=False)
+        # If the tests so far are constant, the real test may be that of an `if` around the check.
+        self._add_guarding_tests(draft, origin, include_earlier_assertions=False)
         return self._make_condition(draft, can_vary=self._can_vary(draft.tests))
 
     def _empty_draft(self, origin: _CheckOrigin) -> _ConditionDraft:
@@ -216,9 +223,9 @@ class Conditions:
         return self._make_condition(draft, can_vary=True)
 
     def _draft_from_mark_choice(self, choice: MarkChoice, origin: _CheckOrigin) -> _ConditionDraft:
-        """Return a draft with the expressions that decide whether a check prints `[ok]` or `[FAIL]`.
+        """Return an unfinished condition with the tests that choose between `[ok]` and `[FAIL]` for a check.
 
-        For `print("[ok]" if x > 0 else "[FAIL]")`, that is `x > 0`.
+        For `print("[ok]" if x > 0 else "[FAIL]")`, that is `x > 0`. `origin` is where the check was printed.
         """
         draft = self._empty_draft(origin)
         for test, running_calls in choice.running_calls_by_test.items():
@@ -227,15 +234,20 @@ class Conditions:
         # In `for name, ok in [("sum", x > 0)]: check(name, ok)`, the test `ok` only reads a stored outcome.
         # The real test is the `x > 0` that stands beside the check's name.
         if all(_reads_stored_outcome(test) for test in draft.tests):
-            test_beside_name = self._boolean_beside(origin.name_literals)
+            test_beside_name = self._boolean_beside(origin.name_strings)
             if test_beside_name:
-                better_draft = self._empty_draft(origin)
-                better_draft.add_test(test_beside_name, running_calls={})
-                better_draft.line = test_beside_name.lineno
-                return better_draft
+                return self._draft_from_test_beside_name(test_beside_name, origin)
         return draft
 
-    def _add_tests_for_reaching(
+    def _draft_from_test_beside_name(self, test: ast.expr, origin: _CheckOrigin) -> _ConditionDraft:
+        """Return an unfinished condition whose only test is the `x > 0` of a pair like `("sum", x > 0)`."""
+        draft = self._empty_draft(origin)
+        draft.line = test.lineno  # The script states the check here, even if another line prints it.
+        # The test may have run long before the check was printed, so its call stack is unknown.
+        draft.add_test(test, running_calls={})
+        return draft
+
+    def _add_guarding_tests(
         self, draft: _ConditionDraft, origin: _CheckOrigin, include_earlier_assertions: bool
     ) -> None:
         """Add the tests that a script must pass to reach a check, until the draft has one that can vary.
@@ -243,14 +255,17 @@ class Conditions:
         In `if x > 0: print("[ok] sum")`, whose `else` raises an error, the test is `x > 0`. The search starts
         at the statement that prints the check, and goes up the call stack.
         """
-        for statement in reversed(origin.running_statements):
+        call_stack_from_innermost = reversed(origin.running_statements)
+        for statement in call_stack_from_innermost:
             if self._can_vary(draft.tests):
                 return
-            running_calls_by_test = self._guard_finder.tests_around(statement, origin.running_calls)
-            if not running_calls_by_test and include_earlier_assertions:
-                running_calls_by_test = self._guard_finder.tests_before(statement, origin.running_calls)
-            for test, running_calls in running_calls_by_test.items():
-                draft.add_test(test, running_calls)
+            calls_by_test = self._guard_finder.tests_around(statement, origin.running_calls)
+            if not calls_by_test and include_earlier_assertions:
+                calls_by_test = self._guard_finder.tests_before(statement, origin.running_calls)
+            # A test can stand inside a helper function, so each comes with the calls that lead to it. Those
+            # calls supply the arguments for the parameters in the test.
+            for test, calls_leading_to_test in calls_by_test.items():
+                draft.add_test(test, calls_leading_to_test)
                 # If this test fails, its statement may end the run before the check is printed.
                 draft.run_ending_statements.append(self.code.statement_of(test))
 
@@ -314,13 +329,13 @@ class Conditions:
                 running_calls[function] = calls_on_stack.pop()
         return running_calls
 
-    def _boolean_beside(self, name_literals: list[ast.AST]) -> ast.expr | None:
+    def _boolean_beside(self, name_strings: list[ast.AST]) -> ast.expr | None:
         """Return the first boolean expression that is stored or passed next to one of these strings, or None.
 
         A check that is printed later, or by another module, has its condition beside its name, as in
         `("name", x > 0)`.
         """
-        for literal in name_literals:
+        for literal in name_strings:
             for neighbour in self._neighbours_of(literal):
                 value = neighbour
                 if isinstance(neighbour, ast.Name):
@@ -346,7 +361,7 @@ class Conditions:
         return []
 
 
-def _line_that_states(
+def _line_naming_check(
     check: Check, running_statements: list[ast.stmt], nodes_containing_name: set[ast.AST]
 ) -> int | None:
     """Return the line of the first running statement that spells out a check's name, or else `check.line`."""
@@ -361,7 +376,7 @@ def _check_helpers_of(origin: _CheckOrigin) -> list[Function]:
     helpers = []
     for function, call in origin.running_calls.items():
         argument_nodes = arguments_of(call)
-        if any(node in origin.name_literals for node in argument_nodes):
+        if any(node in origin.name_strings for node in argument_nodes):
             helpers.append(function)
     return helpers
 

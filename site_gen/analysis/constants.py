@@ -128,7 +128,11 @@ class Constants:
         return bool(value)
 
     def value(self, node: ast.AST) -> Any:
-        """Return the constant value of an expression, or else UNKNOWN_CONSTANT or COMPUTED."""
+        """Return the constant value of an expression, such as 3 for `1 + 2`, or else one of two markers.
+
+        The marker UNKNOWN_CONSTANT stands for a constant that we do not work out, such as `(1, 2)[0]`. The
+        marker COMPUTED stands for a value that may depend on what the script computes.
+        """
         match node:
             case ast.Constant(value):
                 return value
@@ -138,17 +142,16 @@ class Constants:
                 return self._value_of_operation(node)
             case ast.Compare():
                 is_chained = len(node.ops) > 1  # An example is `0 < x < 1`.
-                return self._constancy_of_operands(node) if is_chained else self._value_of_operation(node)
-            case ast.Call(func=ast.Attribute(value=receiver)) if not self.variables.is_imported(receiver):
-                # The object of a method is an operand too, as the `x` of `x.sum()`.
-                return self._value_of_call(node, operands=[receiver, *arguments_of(node)])
+                if is_chained:
+                    return self._computed_or_unknown_constant(node)
+                return self._value_of_operation(node)
             case ast.Call():
-                return self._value_of_call(node, operands=arguments_of(node))
+                return self._value_of_call(node)
             case ast.BoolOp() | ast.Subscript() | ast.Tuple() | ast.List() | ast.Set() | ast.Dict():
-                return self._constancy_of_operands(node)
+                return self._computed_or_unknown_constant(node)
         return COMPUTED
 
-    def _constancy_of_operands(self, node: ast.AST) -> Any:
+    def _computed_or_unknown_constant(self, node: ast.AST) -> Any:
         """Return COMPUTED if any operand or item of an expression is computed, or else UNKNOWN_CONSTANT."""
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr) and self.value(child) is COMPUTED:
@@ -182,13 +185,17 @@ class Constants:
     def _value_of_name(self, name: ast.Name) -> Any:
         """Return the constant value of a variable where it is read, or else UNKNOWN_CONSTANT or COMPUTED."""
         assigned_values = [write.value for write in self.variables.reaching_writes(name)]
-        may_hold_container = any(_contains_mutable_container(value) for value in assigned_values)
-        if may_hold_container:
+        if any(_contains_mutable_container(value) for value in assigned_values):
             # A container can be changed in place, so its assignment alone does not tell its value.
-            if len(assigned_values) == 1 and self._is_never_changed(name, assigned_values[0]):
-                return UNKNOWN_CONSTANT  # This evaluator never works out the items of a container.
-            return COMPUTED
+            return self._value_of_container_variable(name, assigned_values)
         return self._evaluate_alternatives(name, assigned_values, self._value_of_assigned_expression)
+
+    def _value_of_container_variable(self, name: ast.Name, assigned_values: list[ast.expr | None]) -> Any:
+        """Return UNKNOWN_CONSTANT if a variable always holds the same items, or COMPUTED if they may vary."""
+        if len(assigned_values) != 1:
+            return COMPUTED  # Which of the assignments ran last may depend on what the script computes.
+        [container] = assigned_values
+        return UNKNOWN_CONSTANT if self._is_never_changed(name, container) else COMPUTED
 
     def _value_of_assigned_expression(self, expression: ast.expr) -> Any:
         """Return the value that a name gets from an assigned expression, or UNKNOWN_CONSTANT or COMPUTED."""
@@ -225,15 +232,14 @@ class Constants:
             return self._cached_answers[name_or_function]
         if self._depth >= MAX_DEPTH:
             return COMPUTED
-        expressions = []
-        for alternative in alternatives:
-            if alternative is None:
-                return COMPUTED
-            expressions.append(alternative)
+        known_alternatives = [expression for expression in alternatives if expression is not None]
+        has_unknown_alternative = len(known_alternatives) < len(alternatives)
+        if has_unknown_alternative:
+            return COMPUTED
 
         self._cached_answers[name_or_function] = COMPUTED  # A circular definition finds this placeholder.
         self._depth += 1
-        answers = [evaluate(expression) for expression in expressions]
+        answers = [evaluate(expression) for expression in known_alternatives]
         self._depth -= 1
         common_answer = _common_value(answers)
         self._cached_answers[name_or_function] = common_answer
@@ -263,15 +269,22 @@ class Constants:
                 return False
         return True
 
-    def _value_of_call(self, call: ast.Call, operands: list[ast.expr]) -> Any:
-        """Return the constant value of a call with these operands, or else UNKNOWN_CONSTANT or COMPUTED.
+    def _operands_of(self, call: ast.Call) -> list[ast.expr]:
+        """Return a call's arguments, preceded by the object of a method, such as the `x` of `x.sum()`."""
+        if isinstance(call.func, ast.Attribute) and not self.variables.is_imported(call.func.value):
+            return [call.func.value, *arguments_of(call)]
+        return arguments_of(call)
+
+    def _value_of_call(self, call: ast.Call) -> Any:
+        """Return the constant value of a call, or else UNKNOWN_CONSTANT or COMPUTED.
 
         A pure call of constants, such as `len("ab")`, is an UNKNOWN_CONSTANT, since we do not run it. A call
         that we cannot show to be constant is COMPUTED.
         """
         if not is_pure_call(call, self.variables):
             return COMPUTED
-        if not operands:
+        operands = self._operands_of(call)  # These are the arguments, and the `x` of `x.sum()`.
+        if not operands:  # Our only evidence that a call is constant comes from its operands.
             return COMPUTED
         function_name = callee_name(call)
         values = [self.value(operand) for operand in operands]

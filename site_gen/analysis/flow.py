@@ -169,7 +169,12 @@ def _steps_inside(definition: ast.AST) -> Iterator[tuple[ast.AST, int]]:
 
 
 def _merge_distances(steps_of_operands: list[StepDistances]) -> StepDistances:
-    """Return each step that any of a condition's operands depends on, with its shortest distance."""
+    """Merge the distances from each operand of a condition, such as `a` and `b` in `a == b`, into one dict.
+
+    A step is a statement or expression that an operand depends on. The greater its distance, the less likely
+    it is that mutating the step fails the check. Each step gets its shortest distance, plus a penalty if all
+    operands depend on it, since mutating such a step often changes `a` and `b` alike.
+    """
     distances_by_step: dict[ast.AST, list[int]] = defaultdict(list)
     for operand_steps in steps_of_operands:
         for step, distance in operand_steps.items():
@@ -178,9 +183,7 @@ def _merge_distances(steps_of_operands: list[StepDistances]) -> StepDistances:
     operand_count = len(steps_of_operands)
     merged_distances: StepDistances = {}
     for step, distances in distances_by_step.items():
-        merged_distances[step] = min(distances)
-        feeds_all_operands = len(distances) == operand_count
-        if feeds_all_operands and operand_count > 1:
-            # A step that feeds both sides of `a == b` counts as farther, since it often changes them alike.
-            merged_distances[step] += SHARED_STEP_DISTANCE
+        is_shared_by_all_operands = operand_count > 1 and len(distances) == operand_count
+        penalty = SHARED_STEP_DISTANCE if is_shared_by_all_operands else 0
+        merged_distances[step] = min(distances) + penalty
     return merged_distances

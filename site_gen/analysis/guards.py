@@ -10,7 +10,7 @@ from site_gen.analysis.marks import MarkFinder, RunningCallsByTest
 from site_gen.analysis.variables import RunningCalls, name_bound_by_import
 
 # Nobody calls these libraries to see whether they raise, apart from `numpy.linalg`.
-NON_CHECKING_PACKAGES = sys.stdlib_module_names | {"numpy", "matplotlib"}
+NON_VALIDATING_PACKAGES = sys.stdlib_module_names | {"numpy", "matplotlib"}
 MAX_FOLLOWED_NAMES = 3  # A function is followed back to its import through so many names.
 
 
@@ -23,24 +23,36 @@ class GuardFinder:
         self.code = mark_finder.code
 
     def tests_around(self, statement: ast.stmt, running_calls: RunningCalls) -> RunningCallsByTest:
-        """Return the tests of the nearest branching statement whose other branch prints a mark or stops.
+        """Return the tests that lead to a statement, and away from a branch that prints a mark or stops.
 
-        For a `print("[ok]")` under `if x:`, whose `else` prints `[FAIL]` or raises, that is `x`. Each test
-        is mapped to the function calls that are running where it stands.
+        For a `print("[ok]")` under `if x:`, whose `else` prints `[FAIL]` or raises, that is `x`. In the same
+        way, an `except` can be the other branch of a `try`, and a loop's body that of its `else`. Only the
+        nearest such statement counts. Each test is mapped to the function calls that lead to it.
         """
         pairs_from_innermost = self.code.child_parent_pairs(statement)
         for child, parent in pairs_from_innermost:
-            if not self._other_branch_reports_or_stops(parent, child):
-                continue
-            match parent:
-                case ast.If(test=test) | ast.Match(subject=test):
-                    return {test: running_calls}
-                case ast.Try() if child not in parent.finalbody:  # A `finally` runs whatever the outcome is.
-                    return self._tests_of_try(parent, running_calls)
-                case ast.For() | ast.While() if child in parent.orelse:
-                    # The `else` of a loop runs only if the script has got through the loop's body.
-                    return self._tests_asserted_in(parent.body, running_calls)
+            if self._other_branch_reports_or_stops(parent, child):
+                tests = self._tests_deciding_branch(parent, child, running_calls)
+                if tests is not None:
+                    return tests
         return {}
+
+    def _tests_deciding_branch(
+        self, parent: ast.AST, child: ast.AST, running_calls: RunningCalls
+    ) -> RunningCallsByTest | None:
+        """Return the tests by which a statement such as an `if` decides whether its `child` runs.
+
+        Return None if the child runs whatever the outcome is, as in a `finally` or in the body of a loop.
+        """
+        match parent:
+            case ast.If(test=test) | ast.Match(subject=test):
+                return {test: running_calls}
+            case ast.Try() if child not in parent.finalbody:
+                return self._tests_of_try(parent, running_calls)
+            case ast.For() | ast.While() if child in parent.orelse:
+                # The `else` of a loop runs only if the script has passed every assertion in the loop's body.
+                return self._tests_asserted_in(parent.body, running_calls)
+        return None
 
     def _other_branch_reports_or_stops(self, parent: ast.AST, child: ast.AST) -> bool:
         """Return whether `parent` has a branch without `child` that prints a mark or ends the run."""
@@ -73,26 +85,25 @@ class GuardFinder:
         """Return the tests of the assertions that directly precede a statement, in the order of the source.
 
         For the last statement of `assert a; print(x); assert b; print("[ok] sum")`, they are `a` and `b`.
-        Plain output, which has neither `[ok]` nor `[FAIL]`, does not interrupt the assertions.
+        The search runs backwards, and stops at an earlier check or at a statement that does other work.
         """
         tests: RunningCallsByTest = {}
         block = self.code.block_of(statement)
         earlier_statements = block[: block.index(statement)]
-        for earlier_statement in reversed(earlier_statements):
-            printable_marks = self.mark_finder.printable_by(earlier_statement)
-            prints_earlier_check = "ok" in printable_marks
-            if prints_earlier_check:  # The assertions from here back belong to that check.
+        for earlier in reversed(earlier_statements):
+            is_earlier_check = "ok" in self.mark_finder.printable_by(earlier)
+            if is_earlier_check:  # The assertions from here back belong to that check.
                 return tests
-            earlier_tests = self._tests_asserted_in([earlier_statement], running_calls)
-            if earlier_tests:
-                tests = earlier_tests | tests  # The search runs backwards, so new tests go in front.
-                continue
-            is_plain_output = not printable_marks and self._only_prepares_output(earlier_statement, statement)
-            if not is_plain_output:
+            earlier_tests = self._tests_asserted_in([earlier], running_calls)
+            does_other_work = not earlier_tests and not self._only_prints_or_prepares(earlier, statement)
+            if does_other_work:
                 return tests
+            tests = earlier_tests | tests
 
-        # If only plain output precedes the statement in its block, the search goes on before that block.
-        return tests or self._tests_before_block_of(statement, running_calls)
+        if tests:
+            return tests
+        # The search has reached the start of the block without finding an assertion, so it goes on outside.
+        return self._tests_before_block_of(statement, running_calls)
 
     def _tests_before_block_of(self, statement: ast.stmt, running_calls: RunningCalls) -> RunningCallsByTest:
         """Return the tests of the assertions just before the `if`, `with` or `for` that holds a statement.
@@ -112,14 +123,18 @@ class GuardFinder:
     def _tests_asserted_in(
         self, statements: list[ast.stmt], running_calls: RunningCalls
     ) -> RunningCallsByTest:
-        """Return the tests that have to hold for the script to get past these statements."""
-        tests: RunningCallsByTest = {}
+        """Return the tests that have to hold for the script to get past these statements.
+
+        Each test is mapped to the function calls that lead to it, which supply its parameters. These are the
+        `running_calls` that lead to the statements, and also `verify(x)` for an `assert` inside `verify`.
+        """
+        calls_by_test: RunningCallsByTest = {}
         for statement in statements:
             if isinstance(statement, Function | ast.ClassDef):
                 continue  # Defining a function or method does not run its assertions.
             for node in walk_scope(statement):
-                tests |= self._tests_asserted_by(node, running_calls)
-        return tests
+                calls_by_test |= self._tests_asserted_by(node, running_calls)
+        return calls_by_test
 
     def _tests_asserted_by(self, node: ast.AST, running_calls: RunningCalls) -> RunningCallsByTest:
         """Return the tests that have to hold to get past one node, but not those of statements inside it.
@@ -141,7 +156,11 @@ class GuardFinder:
     def _tests_asserted_by_calls_of(
         self, statement: ast.Expr | ast.Assign | ast.AnnAssign, running_calls: RunningCalls
     ) -> RunningCallsByTest:
-        """Return the tests that the calls in a statement such as `verify(x)` or `y = solve(x)` make."""
+        """Return what has to hold for the calls in a statement to return without an error.
+
+        For a function of the script, these are the assertions in its body. We cannot look inside any other
+        function, so the call itself is the test. Each test is mapped to the function calls that lead to it.
+        """
         expression = statement.value
         if expression is None:  # The statement is a bare annotation, such as `y: int`.
             return {}
@@ -149,9 +168,11 @@ class GuardFinder:
             script_function = self.variables.called_function(expression)
             if script_function:
                 return self._tests_asserted_during(expression, script_function, running_calls)
-            is_result_dropped = isinstance(statement, ast.Expr)
-            if is_result_dropped and self._may_assert(expression):
+            # An assertion such as `assert_allclose(x, y)` has no useful result, so it is a whole statement.
+            is_whole_statement = isinstance(statement, ast.Expr)
+            if is_whole_statement and self._may_assert(expression):
                 return _each_as_test([expression], running_calls)
+        # A call such as `np.linalg.inv(x)` is no assertion, but it too raises an error for bad input.
         return _each_as_test(self._validating_calls_in(expression), running_calls)
 
     def _validating_calls_in(self, expression: ast.expr) -> list[ast.Call]:
@@ -214,8 +235,13 @@ class GuardFinder:
         writes = self.variables.reaching_writes(call.func)
         return any(isinstance(write.node, ast.arg | ast.For) for write in writes)
 
-    def _only_prepares_output(self, earlier_statement: ast.stmt, printing_statement: ast.stmt) -> bool:
-        """Return whether `earlier_statement` is a `print`, or sets a variable for `printing_statement`."""
+    def _only_prints_or_prepares(self, earlier_statement: ast.stmt, printing_statement: ast.stmt) -> bool:
+        """Return whether `earlier_statement` is a `print`, or sets a variable for `printing_statement`.
+
+        A statement that can print `[ok]` or `[FAIL]` does not count, since it reports an outcome.
+        """
+        if self.mark_finder.printable_by(earlier_statement):
+            return False
         if is_print_statement(earlier_statement):
             return True
         for name in names_in(printing_statement):
@@ -235,11 +261,14 @@ def _is_main_guard(statement: ast.If) -> bool:
 
 
 def _is_validating_module(module: str) -> bool:
-    """Return whether a script may call a module's functions to see that they raise no error."""
-    if "linalg" in module:  # numpy's `linalg` raises an error for a singular matrix.
+    """Return whether a script may call a module's functions to see that they raise no error.
+
+    We assume so of every module outside the standard library, numpy and matplotlib, and of `numpy.linalg`.
+    """
+    if "linalg" in module:  # `numpy.linalg` raises an error for a singular matrix.
         return True
     package, _, _ = module.partition(".")
-    return package not in NON_CHECKING_PACKAGES
+    return package not in NON_VALIDATING_PACKAGES
 
 
 def _modules_imported_as(name: str, statement: ast.AST) -> list[str]:

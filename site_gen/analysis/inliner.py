@@ -1,7 +1,7 @@
 """Replaces names by their values, wherever those belong to a condition and not to the computation."""
 
 import ast
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from copy import copy
 from typing import Any, Literal
 
@@ -22,72 +22,78 @@ Role = Literal["truth value", "compared value", "other value"]
 
 MAX_PARTS = 30  # Beyond so many, names are left as they stand.
 MAX_PREDICATE_STATEMENTS = 2  # A longer function is not inlined.
-NO_NAME = ""  # This is recorded for a part of a condition that replaces no name.
+NO_NAME = ""  # This is recorded for a part of a condition that is the value of no variable.
 
 
 class Inliner:
     """A builder of one condition, which inlines names and helpers and records the nodes that it used."""
 
     def __init__(self, constants: Constants, check_helpers: Collection[Function] = ()) -> None:
-        """`check_helpers` are the functions that print the check, whose local variables are inlined."""
+        """Start to build the condition of one check, such as `error < LIMIT`.
+
+        `check_helpers` are the functions that print the check, whose local variables are inlined.
+        """
         self.constants = constants
         self.variables = constants.variables
         self.code = constants.code
         self.check_helpers = check_helpers
-        # The parts are the script's nodes that went into the condition. Each maps to the name that it
-        # replaced, as `0.1` does to "LIMIT", or to NO_NAME.
-        self.replaced_name_by_part: dict[ast.AST, str] = {}
+        # A part is a node of the script that the condition is built from. After `LIMIT = 0.1`, the part `0.1`
+        # maps to "LIMIT". The part `error < LIMIT` is the value of no variable, and maps to NO_NAME.
+        self.variable_name_by_part: dict[ast.AST, str] = {}
 
     def inline(
         self,
         node: ast.AST,
         running_calls: RunningCalls,
-        replaced_name: str = NO_NAME,
+        variable_name: str = NO_NAME,
         role: Role = "truth value",
     ) -> ast.AST:
         """Record a node as a part of the condition, and return a copy of it with its names inlined.
 
-        When the `x > 0` of `ok = x > 0` is inlined, `replaced_name` is "ok". A name that is not inlined is
+        When the `x > 0` of `ok = x > 0` is inlined, `variable_name` is "ok". A name that is not inlined is
         not copied either, so that its variable can still be looked up.
         """
-        self.replaced_name_by_part.setdefault(node, replaced_name)
+        self.variable_name_by_part.setdefault(node, variable_name)
         return self._copy_inlined(node, running_calls, role)
 
     def parts(self) -> list[ast.AST]:
         """Return the script's nodes that have gone into the condition so far."""
-        return list(self.replaced_name_by_part)
+        return list(self.variable_name_by_part)
 
     def join_parts(self, text_of_part: Callable[[ast.AST], str]) -> str:
         """Return the condition as one line, such as `error < LIMIT; LIMIT = 0.1`.
 
-        `text_of_part` gives the text of one part. The first part is shown without the name that it replaced.
+        That example has the parts `error < LIMIT` and `0.1`, whose texts come from `text_of_part`. Each part
+        after the first is shown as an assignment if it is the value of a variable.
         """
+        shown_parts = [part for part in self.parts() if not self._only_reads_inlined_variable(part)]
         texts = []
-        for index, (part, name) in enumerate(self._parts_to_show()):
-            if index == 0 or name == NO_NAME:
-                texts.append(text_of_part(part))
+        for index, part in enumerate(shown_parts):
+            variable_name = self.variable_name_by_part[part]
+            if index > 0 and variable_name != NO_NAME:
+                texts.append(f"{variable_name} = {text_of_part(part)}")
             else:
-                texts.append(f"{name} = {text_of_part(part)}")
+                texts.append(text_of_part(part))
         text = "; ".join(texts)
         return " ".join(text.split())  # Each line break, with its indentation, becomes one space.
 
-    def _parts_to_show(self) -> Iterator[tuple[ast.AST, str]]:
-        """Yield each node of the script that the condition's text shows, with the variable whose value it is.
+    def _only_reads_inlined_variable(self, node: ast.AST) -> bool:
+        """Return whether a node is just `ok` or `not ok`, for a variable whose value has been inlined.
 
-        After `ok = x > 0`, the condition `not ok` is made of the nodes `not ok` and `x > 0`. The first says
-        nothing of its own, so only `x > 0` is yielded, with "ok".
+        Such a node adds nothing to the condition's text, which already shows the `x > 0` of `ok = x > 0`.
         """
-        inlined_variables = set(self.replaced_name_by_part.values())
-        for part, replaced_name in self.replaced_name_by_part.items():
-            unwrapped = strip_boolean_wrappers(part)  # This turns `not ok` into `ok`.
-            is_inlined_variable = isinstance(unwrapped, ast.Name) and unwrapped.id in inlined_variables
-            if not is_inlined_variable:
-                yield part, replaced_name
+        unwrapped = strip_boolean_wrappers(node)  # This turns `not ok` into `ok`.
+        inlined_variable_names = self.variable_name_by_part.values()
+        return isinstance(unwrapped, ast.Name) and unwrapped.id in inlined_variable_names
 
     def _copy_inlined(self, node: ast.AST, running_calls: RunningCalls, role: Role) -> ast.AST:
-        """Return a copy of a node with its names inlined, or the node itself once enough has been inlined."""
-        inlined_node_count = len(self.replaced_name_by_part)
-        if inlined_node_count >= MAX_PARTS:
+        """Return a copy of a node in which names are replaced by the expressions that they stand for.
+
+        `running_calls` are the calls that lead to the node, and supply the arguments for parameters. `role`
+        says how the condition uses the node: in `ok and x < 1`, `ok` is a truth value and `x` is compared.
+        """
+        # Each name or call that is inlined below adds a part to the condition, until the limit is reached.
+        if len(self.variable_name_by_part) >= MAX_PARTS:
             return node
         if isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Load):
@@ -116,22 +122,23 @@ class Inliner:
         """Return the expression that takes a name's place in the condition, or the name itself if none does.
 
         A parameter is replaced by its argument. A variable is replaced by its value if it only serves the
-        check, as `ok = x > 0` does. `role` says how the condition uses the name, such as "truth value".
+        check, as `ok = x > 0` does. `role` says how the condition uses the name. If a name that is used as a
+        truth value cannot be replaced, the statements that assign it are added to the condition instead.
         """
         argument = self.variables.argument_for(name, running_calls)
         if argument:
-            return self.inline(argument.expression, argument.outer_calls, replaced_name=name.id, role=role)
+            return self.inline(argument.expression, argument.outer_calls, variable_name=name.id, role=role)
 
         value = self.variables.assigned_value(name)
         if value and self._belongs_to_condition(name, value, role):
             # Inlining would never end for a value that contains the name, as in a loop's `ok = ok and x`.
             is_circular = value in self.code.ancestors(name)
             if not is_circular:
-                return self.inline(value, running_calls, replaced_name=name.id, role=role)
+                return self.inline(value, running_calls, variable_name=name.id, role=role)
 
         if role == "truth value":
-            # The name is a flag without a single value, so the statements that set it stand for its value.
-            self._record_flag_writes(name)
+            # An example is the `ok` of `ok = True` and a later `if x < 0: ok = False`.
+            self._add_writes_as_parts(name)
         return name
 
     def _belongs_to_condition(self, name: ast.Name, value: ast.expr, role: Role) -> bool:
@@ -144,7 +151,7 @@ class Inliner:
         # The local variables of a function that prints the check, such as an `error`, only serve the check.
         return scope in self.check_helpers
 
-    def _record_flag_writes(self, flag: ast.Name) -> None:
+    def _add_writes_as_parts(self, flag: ast.Name) -> None:
         """Add to the condition each simple statement that sets a flag, and the innermost `if` test over it.
 
         For `if x < 0: ok = False`, these are `x < 0` and `ok = False`. An `if` that also contains the place
@@ -160,12 +167,13 @@ class Inliner:
 
     def _add_part_as_it_stands(self, node: ast.AST) -> None:
         """Record a node as a part of the condition that replaces no name, and in which nothing is inlined."""
-        self.replaced_name_by_part[node] = NO_NAME
+        self.variable_name_by_part[node] = NO_NAME
 
     def _inline_predicate_call(self, call: ast.Call, running_calls: RunningCalls) -> ast.AST | None:
         """Return the expression that takes a call's place in the condition, or None if the call should stay.
 
         After `def close(a, b): return abs(a - b) < 0.1`, the call `close(x, y)` becomes `abs(x - y) < 0.1`.
+        A call is inlined only if its function does the checking, and is not itself what is being checked.
         """
         function = self.variables.called_function(call)
         if not function:
@@ -175,10 +183,9 @@ class Inliner:
             return None
 
         arguments = arguments_by_parameter(function, call).values()
-        has_computed_argument = any(self.constants.value(argument) is COMPUTED for argument in arguments)
-        if not has_computed_argument:
-            # `close(x, y)` tests the code that has computed `x` and `y`. `is_even(4)` has only a constant,
-            # so all that it can test is the body of `is_even`. Tested code stays out of the condition.
+        # With only constant arguments, as in `is_even(4)`, there is nothing to check but the function.
+        is_function_being_checked = all(self.constants.value(node) is not COMPUTED for node in arguments)
+        if is_function_being_checked:
             return None
 
         # With this call among the running ones, the function's parameters are replaced by its arguments.
@@ -203,22 +210,20 @@ def strip_boolean_wrappers(node: ast.AST) -> ast.AST:
 
 
 def _role_within(node: ast.AST, field: str, node_role: Role) -> Role:
-    """Return the role of the children in one field of a node, such as the `values` of an `and`.
-
-    If `ok and f(x) < LIMIT` is a truth value, the `and` passes that role on to `ok`. `f(x)` and `LIMIT` are
-    compared values, and `x` is neither.
-    """
-    match node:
-        case ast.Compare():
-            return "compared value"
-        case ast.keyword(arg=str(parameter)) if "tol" in parameter:  # Examples are `atol` and `rel_tol`.
-            return "compared value"
-    if _is_logical_operation(node):
+    """Return how a condition uses the children in one field of a node, given how it uses the node."""
+    if isinstance(node, ast.Compare) or _is_tolerance_argument(node):  # `x < LIMIT` or `atol=LIMIT`
+        return "compared value"
+    if _is_logical_operation(node):  # If `a and b` is a truth value, so are `a` and `b`.
         return node_role
     holds_items = field in ("elt", "elts")  # A comprehension, list, tuple or set has such a field.
     if holds_items:  # The items of `all([a, b])` are truth values, and those of `x == [a, b]` are compared.
         return node_role
-    return "other value"
+    return "other value"  # An example is the `x` of `f(x)`.
+
+
+def _is_tolerance_argument(node: ast.AST) -> bool:
+    """Return whether a node is an argument like `atol=0.1`, which a function compares a difference with."""
+    return isinstance(node, ast.keyword) and node.arg is not None and "tol" in node.arg
 
 
 def _is_logical_operation(node: ast.AST) -> bool:

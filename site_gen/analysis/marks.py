@@ -25,6 +25,15 @@ class MarkChoice:
     marks: set[str]  # A subset of "ok" and "fail".
     running_calls_by_test: RunningCallsByTest = field(default_factory=dict)
 
+    def include(self, source: "_TextSource", source_choice: "MarkChoice") -> None:
+        """Add the marks and tests found in one piece of the text, and the tests that select that piece."""
+        if not source_choice.marks:
+            return  # A test that selects a piece without a mark does not decide the check.
+        self.marks.update(source_choice.marks)
+        self.running_calls_by_test.update(source_choice.running_calls_by_test)
+        for test in source.selecting_tests:
+            self.running_calls_by_test[test] = source.running_calls
+
 
 class _TextSource(NamedTuple):
     """A node whose value can become part of a printed text."""
@@ -46,8 +55,9 @@ class MarkFinder:
     def choice_in(self, node: ast.AST, running_calls: RunningCalls, depth: int = 0) -> MarkChoice:
         """Return the marks that a node's text can contain, and the tests that choose between them.
 
-        `"[ok]" if x > 0 else "[FAIL]"` gives both marks and the test `x > 0`. `depth` counts the names and
-        calls that were followed to reach the node.
+        `"[ok]" if x > 0 else "[FAIL]"` gives both marks and the test `x > 0`. The search recurses into the
+        sources of the text, here the two strings. `running_calls` are the calls that lead to the node, and
+        supply the arguments for parameters. `depth` counts the names and calls that were followed so far.
         """
         # A call's node determines its function, so the key needs only the nodes of the running calls.
         cache_key = (node, depth, *running_calls.values())
@@ -62,12 +72,10 @@ class MarkFinder:
                 is_child = self.code.parent[source.node] is node
                 source_depth = depth if is_child else depth + 1
                 source_choice = self.choice_in(source.node, source.running_calls, source_depth)
-                if source_choice.marks:
-                    choice.marks.update(source_choice.marks)
-                    choice.running_calls_by_test.update(source_choice.running_calls_by_test)
-                    for test in source.selecting_tests:
-                        choice.running_calls_by_test[test] = source.running_calls
+                choice.include(source, source_choice)
 
+        # In `"[ok]" if passed else message`, we assume that the unknown message holds the `[FAIL]`.
+        # Otherwise the check would seem to print `[ok]` whatever happens.
         if choice.marks and self._may_hide_fail_mark(node, running_calls, depth):
             choice.marks.add("fail")
         return choice

@@ -97,7 +97,8 @@ class Restatements:
         `tests` are the condition's expressions, and `steps` are the code that those depend on.
         """
         computed_values = self._values_computed_for([*steps, *tests])
-        restated_nodes = _repeated_or_cancelling_nodes(computed_values)
+        restated_nodes = _repeated_nodes(computed_values)
+        restated_nodes |= _cancelling_nodes(computed_values)
         for test in tests:
             restated_nodes |= _nodes_of(self._needless_sign_tests(test))
         return restated_nodes
@@ -105,19 +106,26 @@ class Restatements:
     def _values_computed_for(self, roots: list[ast.AST]) -> list[SymbolicValue]:
         """Return the symbolic value of every expression that goes into computing these nodes.
 
-        For `a * b + 1`, these are the values of `a`, `b`, `a * b`, `1` and the whole sum.
+        For `a * b + 1`, these are the values of `a`, `b`, `a * b`, `1` and the whole sum. An expression
+        inside a function has one value for each call of that function.
         """
-        # Evaluating a root also records the value of each node on the way in `_evaluated_values_by_node`.
+        expressions = self._evaluate_and_list_expressions(roots)
+        return [value for expression in expressions for value in self._evaluated_values_by_node[expression]]
+
+    def _evaluate_and_list_expressions(self, roots: list[ast.AST]) -> list[ast.expr]:
+        """Evaluate some nodes, and return every expression of the script that went into their values.
+
+        Afterwards, `_evaluated_values_by_node` has the values of each of these expressions.
+        """
         root_values = [self._evaluate(root, running_calls={}) for root in roots]
-        contributing_nodes = _nodes_of(root_values)
-        values: list[SymbolicValue] = []
-        for node in contributing_nodes:
-            if isinstance(node, ast.expr):
-                values += self._evaluated_values_by_node[node]
-        return values
+        return [node for node in _nodes_of(root_values) if isinstance(node, ast.expr)]
 
     def _needless_sign_tests(self, test: ast.AST) -> Iterator[SymbolicValue]:
-        """Yield each expression whose sign is tested although it is never negative, as in `len(x) >= 0`."""
+        """Yield the greater side of each comparison that holds only because that side is never negative.
+
+        The lesser side is then zero or a negative literal, as in `len(x) >= 0` or `-1 < abs(x)`.
+        """
+        no_calls: RunningCalls = {}  # The tests already have their arguments filled in, and need no calls.
         for node in ast.walk(test):
             match node:
                 case ast.Compare(left, [ast.Gt() | ast.GtE() as comparison], [right]):
@@ -127,10 +135,10 @@ class Restatements:
                 case _:
                     continue
             allows_equality = isinstance(comparison, ast.GtE | ast.LtE)
-            bound = self._evaluate(lesser_side, running_calls={})
-            value = self._evaluate(greater_side, running_calls={})
-            if _is_always_above(value, bound, allows_equality):
-                yield value
+            lesser_value = self._evaluate(lesser_side, no_calls)
+            greater_value = self._evaluate(greater_side, no_calls)
+            if _is_above_by_sign_alone(greater_value, lesser_value, allows_equality):
+                yield greater_value
 
     def _evaluate(self, node: ast.AST, running_calls: RunningCalls) -> SymbolicValue:
         """Return the symbolic value of a node, and record it among all values that the node has had.
@@ -202,18 +210,21 @@ class Restatements:
         return replace(value, is_literal=is_literal(node), is_never_negative=is_size_of_array)
 
     def _evaluate_name(self, name: ast.Name, running_calls: RunningCalls) -> SymbolicValue:
-        """Return the symbolic value of a name, which is opaque unless its assignment can be followed."""
+        """Return the symbolic value of a name, which is a parameter, a target, or a variable that is read."""
         argument = self.variables.argument_for(name, running_calls)
         if argument:  # The name is a parameter, and has the value of the argument that was passed for it.
             return self._evaluate(argument.expression, argument.outer_calls)
-        if isinstance(name.ctx, ast.Store | ast.Del):  # The name is being assigned or deleted, and not read.
+        # Whole statements are evaluated too, so the name can be a target such as the `y` of `y = f(x)`.
+        if isinstance(name.ctx, ast.Store | ast.Del):
             return self._evaluate_target(name, running_calls)
+        return self._evaluate_variable(name, running_calls)
 
+    def _evaluate_variable(self, name: ast.Name, running_calls: RunningCalls) -> SymbolicValue:
+        """Return the symbolic value that a variable has from the writes that can reach this use of it."""
         writes = self.variables.reaching_writes(name)
-        if len(writes) == 1:
-            writer = writes[0].node
-            if isinstance(writer, ast.For | ast.comprehension) and isinstance(writer.target, ast.Name):
-                return self._evaluate_loop_variable(writer, running_calls)
+        loop = _loop_that_alone_assigns(writes)
+        if loop:  # No expression is assigned to the `x` of `for x in items`, so its value comes from `items`.
+            return self._evaluate_loop_variable(loop, running_calls)
 
         value_after_writes = self._evaluate_writes(writes, running_calls)
         if value_after_writes:
@@ -271,9 +282,9 @@ class Restatements:
         script_function = self.variables.called_function(call)
         if script_function:
             result = self._evaluate_result(script_function, call, running_calls)
-            # A result is usable only if we have traced it back to every positional argument, which fails
-            # if the function computes it in a loop, for example.
-            if result and result.nodes.issuperset(_nodes_of(positional_operands)):
+            # We lose track of an argument if the function computes its result in a loop, for example.
+            # A keyword operand has its `name=` as a node, which no result contains, so it is not required.
+            if result and _is_computed_from_all(result, positional_operands):
                 return result
             return self._evaluate_opaque_call(call, operands, running_calls)
 
@@ -315,32 +326,52 @@ class Restatements:
         return self._evaluate(results[0], running_calls | {function: call})
 
 
-def _repeated_or_cancelling_nodes(values: list[SymbolicValue]) -> set[ast.AST]:
-    """Return the nodes of those values that the script computes twice, or whose terms cancel to a literal.
+def _loop_that_alone_assigns(writes: list[Write]) -> ast.For | ast.comprehension | None:
+    """Return the loop if a variable's only write is a `for x in items` without unpacking, or else None."""
+    if len(writes) != 1:
+        return None
+    writer = writes[0].node
+    if isinstance(writer, ast.For | ast.comprehension) and isinstance(writer.target, ast.Name):
+        return writer
+    return None
 
-    An example of the second kind is `p + q` after `q = 1 - p`, which equals the literal 1.
+
+def _is_computed_from_all(result: SymbolicValue, operands: list[SymbolicValue]) -> bool:
+    """Return whether the nodes that compute a result include all those that compute the operands."""
+    return result.nodes.issuperset(_nodes_of(operands))
+
+
+def _repeated_nodes(values: list[SymbolicValue]) -> set[ast.AST]:
+    """Return the nodes of the calculations that a script spells out twice, such as `a * b` and `b * a`.
+
+    `value_mod_prime` is a fingerprint, which algebraically equal expressions have in common.
     """
-    literals_mod_prime = {0}  # Terms can cancel to zero even if the script has no literal 0.
-    groups_of_equal_values: dict[int, list[SymbolicValue]] = defaultdict(list)
+    values_by_fingerprint: dict[int, list[SymbolicValue]] = defaultdict(list)
     for value in values:
-        if value.is_literal:
-            literals_mod_prime.add(value.value_mod_prime)
-        else:
-            groups_of_equal_values[value.value_mod_prime].append(value)
+        if not value.is_literal:  # A literal is no calculation.
+            values_by_fingerprint[value.value_mod_prime].append(value)
 
     nodes: set[ast.AST] = set()
-    for value_mod_prime, copies in groups_of_equal_values.items():
-        is_repeated = len(copies) > 1
-        if is_repeated:
-            nodes |= _unshared_nodes(copies)
-        if value_mod_prime in literals_mod_prime:
-            # Arithmetic on constants, such as `2 - 1`, can equal a literal although nothing cancels.
-            cancelling_copies = [copy for copy in copies if not copy.is_constant]
-            nodes |= _nodes_of(cancelling_copies)
+    for equal_values in values_by_fingerprint.values():
+        if len(equal_values) > 1:
+            # A change to a node that they all use would keep them equal, so that node does not count.
+            nodes |= _unshared_nodes(equal_values)
     return nodes
 
 
-def _is_always_above(value: SymbolicValue, bound: SymbolicValue, allows_equality: bool) -> bool:
+def _cancelling_nodes(values: list[SymbolicValue]) -> frozenset[ast.AST]:
+    """Return the nodes of the calculations whose variables cancel, as `p + q` gives 1 after `q = 1 - p`.
+
+    Such a calculation equals a literal, and so has the same fingerprint, which is `value_mod_prime`.
+    """
+    literal_fingerprints = {value.value_mod_prime for value in values if value.is_literal}
+    literal_fingerprints.add(0)  # Terms can cancel to zero even if the script has no literal 0.
+    # Neither a literal nor arithmetic on constants, such as `2 - 1`, has a variable that could cancel.
+    calculations = [value for value in values if not value.is_literal and not value.is_constant]
+    return _nodes_of(value for value in calculations if value.value_mod_prime in literal_fingerprints)
+
+
+def _is_above_by_sign_alone(value: SymbolicValue, bound: SymbolicValue, allows_equality: bool) -> bool:
     """Return whether an expression exceeds a literal bound by its sign alone, as in `abs(x) > -1`."""
     if not value.is_never_negative or not bound.is_literal:
         return False
@@ -349,28 +380,32 @@ def _is_always_above(value: SymbolicValue, bound: SymbolicValue, allows_equality
 
 def _negate(operand: SymbolicValue) -> SymbolicValue:
     """Return the symbolic value of `-operand`. All arithmetic on symbolic values is done modulo a prime."""
-    is_positive_literal = operand.is_literal and operand.is_never_negative and not operand.equals(0)
+    # Negation gives a negative literal only if the operand is a literal above zero.
+    result_is_negative_literal = operand.is_literal and operand.is_never_negative and not operand.equals(0)
     return replace(
         operand,
         value_mod_prime=-operand.value_mod_prime % PRIME,
         is_never_negative=False,
-        is_negative_literal=is_positive_literal,
+        is_negative_literal=result_is_negative_literal,
     )
 
 
-def _unshared_nodes(copies: list[SymbolicValue]) -> frozenset[ast.AST]:
-    """Return the nodes that belong to some copies of an expression, but not to all.
+def _unshared_nodes(equal_values: list[SymbolicValue]) -> frozenset[ast.AST]:
+    """Return the nodes that some, but not all, of the separate calculations of one value use.
 
-    A copy's nodes include all that it was computed from. The nodes that all copies share are left out, since
-    a change there changes all copies alike.
+    For `a * b` and `b * a`, these are the two products with their operands. The code that has computed `a`
+    and `b` is used by both, and is left out.
     """
-    node_sets = []
-    for copy in copies:
-        # After `y = f(x)`, `y` equals `f(x)` because it is computed from it, so `f(x)` is no copy of its own.
-        is_inside_another_copy = any(copy.nodes < other.nodes for other in copies)
-        if not is_inside_another_copy:
-            node_sets.append(copy.nodes)
+    node_sets = [value.nodes for value in equal_values if not _is_used_by_another(value, equal_values)]
     return frozenset.union(*node_sets) - frozenset.intersection(*node_sets)
+
+
+def _is_used_by_another(value: SymbolicValue, values: list[SymbolicValue]) -> bool:
+    """Return whether another of the values is computed from this one, as `y` is from `f(x)` in `y = f(x)`.
+
+    The other value then has all the nodes of this one, and more.
+    """
+    return any(value.nodes < other.nodes for other in values)
 
 
 def _nodes_of(values: Iterable[SymbolicValue]) -> frozenset[ast.AST]:
@@ -436,30 +471,34 @@ def _evaluate_binary(operator: type, left: SymbolicValue, right: SymbolicValue) 
     are_operands_non_negative = left.is_never_negative and right.is_never_negative
     stays_non_negative = are_operands_non_negative and operator is not ast.Sub
     is_square = operator is ast.Mult and left.value_mod_prime == right.value_mod_prime
+    # `_evaluate_power` has to know of a sum, since it does not multiply out a square such as `(x + h) ** 2`.
+    has_sum = operator in (ast.Add, ast.Sub) or left.has_sum or right.has_sum
     return SymbolicValue(
         value_mod_prime=result_mod_prime,
         nodes=left.nodes | right.nodes,
         is_constant=left.is_constant and right.is_constant,
         is_never_negative=stays_non_negative or is_square,
-        has_sum=operator in (ast.Add, ast.Sub) or left.has_sum or right.has_sum,
+        has_sum=has_sum,
     )
 
 
 def _evaluate_power(base: SymbolicValue, exponent: SymbolicValue) -> SymbolicValue:
     """Return the symbolic value of a power. `x ** 2` is worked out as `x * x`, and all others are opaque.
 
-    The square of a sum stays opaque too. Otherwise the finite difference of a quadratic function would equal
-    its derivative, and a check that compares the two would seem to say the same thing twice.
+    The square of a sum stays opaque too. Otherwise `((x + h) ** 2 - (x - h) ** 2) / (2 * h)` would equal
+    `2 * x`, and a real check of that derivative would seem to compare an expression with itself.
     """
     if exponent.equals(2) and not base.has_sum:
         square = _evaluate_binary(ast.Mult, base, base)
         # The product has only the nodes of the base, but the script computes the power from the exponent too.
         return replace(square, nodes=base.nodes | exponent.nodes)
-    return replace(_opaque_value(ast.Pow, base, exponent), is_never_negative=_is_literal_2_or_4(exponent))
+    power = _opaque_value(ast.Pow, base, exponent)
+    is_even_power = _is_known_to_be_even(exponent)
+    return replace(power, is_never_negative=is_even_power)
 
 
-def _is_literal_2_or_4(exponent: SymbolicValue) -> bool:
-    """Return whether an exponent is one of the two that we recognize as even."""
+def _is_known_to_be_even(exponent: SymbolicValue) -> bool:
+    """Return whether an exponent is a literal 2 or 4, the only ones that we recognize as even."""
     return exponent.is_literal and (exponent.equals(2) or exponent.equals(4))
 
 
