@@ -161,21 +161,28 @@ class Variables:
     def _local_writes_reaching(self, name: ast.Name, writes: list[Write]) -> list[Write]:
         """Return the writes in a name's own function that can decide its value where it stands.
 
-        `writes` are all writes of the variable in that function, sorted by their offsets.
+        `writes` are all writes of the variable in that function, sorted by their offsets. For the `x` in
+        `print(x)` below, the result has `x = 1`, and also `x = 2`, which reaches it in the next iteration.
+
+            x = 0
+            x = 1
+            while running:
+                print(x)
+                x = 2
         """
         ancestors = list(self.code.ancestors(name))
         name_offset = self.code.start(name)
-        overwrite_offset = self._offset_of_last_overwrite(writes, name_offset, ancestors)
+        # The writes that count begin with the last overwrite, or at offset 0 if nothing overwrites the value.
+        first_offset = self._offset_of_last_overwrite(writes, name_offset, ancestors)
+        # They end at the name, or at the end of a loop that can return to it without passing the overwrite.
+        loops_without_overwrite = self._loops_starting_from(first_offset, ancestors)
+        loop_ends = [self.code.end(loop) for loop in loops_without_overwrite]
+        last_offset = max([name_offset, *loop_ends])
+        return _writes_between(writes, first_offset, last_offset)
 
-        # In a loop around the name, the writes below the name reach it in the next iteration. They do not if
-        # the overwrite is inside that loop, since each iteration then discards them first.
-        last_offset = name_offset
-        loops_around_name = [ancestor for ancestor in ancestors if isinstance(ancestor, Loop)]
-        for loop in loops_around_name:
-            is_overwritten_in_loop = overwrite_offset > self.code.start(loop)
-            if not is_overwritten_in_loop:
-                last_offset = max(last_offset, self.code.end(loop))
-        return _writes_between(writes, overwrite_offset, last_offset)
+    def _loops_starting_from(self, offset: int, nodes: list[ast.AST]) -> list[ast.AST]:
+        """Return those of the nodes that are loops and start at or after an offset."""
+        return [node for node in nodes if isinstance(node, Loop) and self.code.start(node) >= offset]
 
     def _offset_of_last_overwrite(
         self, sorted_writes: list[Write], name_offset: int, name_ancestors: list[ast.AST]

@@ -190,7 +190,7 @@ def _mutations_of_call(call: ast.Call, code: Code) -> PenalizedMutations:
 
 def _mutations_of_constant(constant: ast.Constant, code: Code) -> PenalizedMutations:
     """Yield each mutation that gives a constant another value, with its penalty."""
-    # The 100 of `range(100)` gets other replacements than most numbers, which cut its loop short.
+    # The 100 of `range(100)` is a special case: it is replaced by values that cut the loop short.
     is_range_argument = callee_name(code.parent[constant]) == "range"
     for new_value, penalty in _replacement_values(constant.value, is_range_argument):
         yield _replace_node(constant, ascii(new_value), code), penalty

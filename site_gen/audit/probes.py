@@ -24,20 +24,21 @@ ObservableExpression = (
     ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare | ast.ListComp
 )
 LoopOrFunction = Loop | Comprehension | Function
-PROBE_END, PROBE_START, CHANGE = range(3)  # Edits at one offset stand in this order in the mutant.
+# Edits at one offset stand in this order in the mutant.
+PROBE_END_FIRST, PROBE_START_SECOND, CHANGE_LAST = range(3)
 
 
 class _OrderedEdit(NamedTuple):
     """An edit of a script, with what decides where its text stands among other edits at its offset."""
 
     mutation: Mutation
-    order_at_offset: int  # This is PROBE_END, PROBE_START or CHANGE.
+    tie_breaker: int  # This is PROBE_END_FIRST, PROBE_START_SECOND or CHANGE_LAST.
     expression_length: int = 0  # The start of a probe has the length of the expression that it wraps.
 
     def position(self) -> tuple[int, int, int]:
         """Return a key that sorts edits by where their texts stand in the mutant."""
         # Of the probes that start at one offset, the longest has to open first.
-        return self.mutation.start, self.order_at_offset, -self.expression_length
+        return self.mutation.start, self.tie_breaker, -self.expression_length
 
     def applied_to(self, source: bytes) -> bytes:
         return self.mutation.applied_to(source)
@@ -54,18 +55,19 @@ class Probes:
         self.code = variables.code
         self._probe_numbers: dict[ast.AST, int] = {}
 
-    def observe_condition(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
-        """Add probes for a condition's parts and the steps that it depends on. Return the observed nodes."""
+    def add_probes_for_condition(self, parts: list[ast.AST], steps: Iterable[ast.AST]) -> set[ast.AST]:
+        """Add probes to the expressions in a condition's parts and steps, and return those expressions."""
         candidates = self._candidates_for_probes(parts, steps)
-        observed_nodes = {node for node in candidates if self._is_observable(node)}
-        for node in observed_nodes:
+        probed_nodes = {node for node in candidates if self._is_observable(node)}
+        for node in probed_nodes:
             self._add_probe(node)
             f_strings = self._f_strings_around(node)
             if f_strings:
-                # A probe inside an f-string cannot import the observer, so one around the string does.
+                # A probe inside an f-string calls the builtin `__observe__`, which exists only once the
+                # observer is imported. A probe around the whole string makes that import beforehand.
                 outermost_f_string = f_strings[-1]
                 self._add_probe(outermost_f_string)
-        return observed_nodes
+        return probed_nodes
 
     def _candidates_for_probes(
         self, condition_parts: list[ast.AST], dependencies: Iterable[ast.AST]
@@ -97,7 +99,8 @@ class Probes:
         `changed_step` is the statement or expression that contains the change. It gets no probes, since their
         parentheses would keep the old grouping of its operators.
         """
-        edits = [_OrderedEdit(change, order_at_offset=CHANGE)]
+        # If a probe starts or ends at the same offset as the change, then the probe's text comes first.
+        edits = [_OrderedEdit(change, tie_breaker=CHANGE_LAST)]
         changed_nodes: set[ast.AST] = set()
         if changed_step:
             changed_nodes.update(ast.walk(changed_step))
@@ -123,8 +126,8 @@ class Probes:
         opening = Mutation(start, start, f"({function}({number}, ")
         closing = Mutation(end, end, "))")
         return [
-            _OrderedEdit(opening, order_at_offset=PROBE_START, expression_length=end - start),
-            _OrderedEdit(closing, order_at_offset=PROBE_END),
+            _OrderedEdit(opening, tie_breaker=PROBE_START_SECOND, expression_length=end - start),
+            _OrderedEdit(closing, tie_breaker=PROBE_END_FIRST),
         ]
 
     def defects_in(self, result: Result) -> Defects:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
@@ -59,7 +60,7 @@ class Target:
     condition: Condition
     cut_offset: int  # The script can be cut off here, since it has printed the check by this offset.
     untried_changes: RankedChanges
-    observed_nodes: set[ast.AST]  # A failure does not count if one of these became NaN, infinite or empty.
+    probed_nodes: set[ast.AST]  # A failure does not count if one of these became NaN, infinite or empty.
     # A miss is a change that was tried and did not fail the check.
     misses_by_step: Counter[ast.AST] = field(default_factory=Counter)
     tries: int = 0
@@ -85,6 +86,11 @@ class Target:
         """Return the statement or expression that an untried change is made in."""
         return self.untried_changes[untried_change].step
 
+    def record_miss(self, untried_change: Mutation, has_crashed: bool) -> None:
+        """Note that a change did not fail the check, which puts off the other changes to the same code."""
+        changed_step = self.step_containing(untried_change)
+        self.misses_by_step[changed_step] += MISSES_PER_CRASH if has_crashed else 1
+
     def is_tested_by(self, mutant: _Mutant) -> bool:
         """Return whether a mutant's script includes this check, and its change is still to be tried on it."""
         includes_check = self.cut_offset <= mutant.cut_offset
@@ -108,8 +114,8 @@ class Search:
     def __init__(self, job: Job, default_run: Result) -> None:
         """Plan the changes to try on each check of a demo's default run."""
         self._default_run = default_run
-        job_with_probe_module = with_observer(job)
-        self.job = _with_mutant_timeout(job_with_probe_module, default_run)
+        job_with_observer = with_observer(job)
+        self.job = _with_mutant_timeout(job_with_observer, default_run)
 
         self.conditions = Conditions(job.script)
         self.code = self.conditions.code
@@ -119,7 +125,8 @@ class Search:
         self._probes = Probes(variables)  # Probes make a mutant report NaN, infinite and empty values.
 
         self._baseline_defects: Defects | None = None  # This is None until the unchanged script has run.
-        self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, cut_offset=0)  # None has run yet.
+        # This placeholder is replaced by the first call of `next_mutant`.
+        self._latest_mutant = _Mutant(NO_CHANGE, changed_step=None, cut_offset=0)
         self.targets = self._make_targets(default_run)
 
     def _make_targets(self, default_run: Result) -> list[Target]:
@@ -129,10 +136,11 @@ class Search:
         plan_changes_and_add_probes = cache(self._plan_changes_and_add_probes)
         for check in default_run.checks:
             condition = self.conditions.condition_of(check)
-            cut_offset = self._offset_after(check)
-            changes, observed_nodes = plan_changes_and_add_probes(condition, cut_offset)
+            # A mutant need not run on once it has printed the check, so its script can be cut off there.
+            cut_offset = self._offset_after_printing(check)
+            changes, probed_nodes = plan_changes_and_add_probes(condition, cut_offset)
             untried_changes = changes.copy()  # Each target removes the changes that were tried on it.
-            targets.append(Target(check, condition, cut_offset, untried_changes, observed_nodes))
+            targets.append(Target(check, condition, cut_offset, untried_changes, probed_nodes))
         return targets
 
     def next_mutant(self) -> Job | None:
@@ -160,10 +168,11 @@ class Search:
         return self._baseline_defects is not None
 
     def _is_valid_python(self, mutant: _Mutant) -> bool:
-        """Return whether a mutant's script can be parsed."""
-        source = mutant.change.applied_to(self.code.source[: mutant.cut_offset])
+        """Return whether a mutant's script, which ends after the last check that it tests, can be parsed."""
+        script_up_to_last_check = self.code.source[: mutant.cut_offset]
+        changed_script = mutant.change.applied_to(script_up_to_last_check)
         try:
-            ast.parse(source.decode())
+            ast.parse(changed_script.decode())
         except SyntaxError:
             return False
         return True
@@ -192,17 +201,15 @@ class Search:
         for target in self.targets:
             if target.failed_by or not target.is_tested_by(mutant):
                 continue
-            changed_step = target.step_containing(mutant.change)
-            del target.untried_changes[mutant.change]
 
             has_failed = target in passed_by_target and not passed_by_target[target]
             # A check that fails only because it was given such a defective value proves nothing.
-            depends_on_defect = bool(defective_nodes & target.observed_nodes)
+            depends_on_defect = bool(defective_nodes & target.probed_nodes)
             if has_failed and not depends_on_defect:
                 target.failed_by = mutant.change
             else:
-                # Each miss puts off the other changes to the same code, and a crash puts them off further.
-                target.misses_by_step[changed_step] += MISSES_PER_CRASH if has_crashed else 1
+                target.record_miss(mutant.change, has_crashed)
+            del target.untried_changes[mutant.change]
 
     def _record_baseline(self, passed_by_target: dict[Target, bool], defects: Defects) -> None:
         """Record the defects of the unchanged run, and give up each check that no mutant could test.
@@ -238,7 +245,7 @@ class Search:
         script = source.decode().encode(self.code.encoding)
         return replace(self.job, script=script)
 
-    def _offset_after(self, check: Check) -> int:
+    def _offset_after_printing(self, check: Check) -> int:
         """Return the end offset of the top-level statement that prints a check, or else of the script."""
         script_end = len(self.code.source)
         if not check.lines:
@@ -263,8 +270,8 @@ class Search:
             return {}, set()
         distance_by_step = self._steps_feeding(condition, cut_offset)
         changes = self._ranked_changes(condition, distance_by_step)
-        observed_nodes = self._probes.observe_condition(condition.parts, distance_by_step.keys())
-        return changes, observed_nodes
+        probed_nodes = self._probes.add_probes_for_condition(condition.parts, distance_by_step.keys())
+        return changes, probed_nodes
 
     def _steps_feeding(self, condition: Condition, cut_offset: int) -> StepDistances:
         """Return the steps before `cut_offset` that a condition depends on, with their distances from it.
@@ -277,20 +284,23 @@ class Search:
 
     def _ranked_changes(self, condition: Condition, distance_by_step: StepDistances) -> RankedChanges:
         """Return the changes to the steps that a condition depends on. Those to nearer steps rank better."""
-        steps_in_source_order = sorted(distance_by_step, key=self.code.start)
-        # Code that the condition merely repeats is left alone, since changing one copy would prove nothing.
-        restated_nodes = self._restatements.restated_nodes(condition.tests, steps_in_source_order)
-        # The condition itself is left alone too. Its `parts` are the nodes that spell it in the script,
-        # whereas its `tests` are expressions that were put together from them.
-        condition_parts = set(condition.parts)
+        # The condition itself is never changed, and neither is the code that it merely repeats.
+        condition_nodes = set(condition.parts)
+        restated_nodes = self._nodes_restated_by(condition, distance_by_step.keys())
 
         changes: RankedChanges = {}
         steps_from_nearest = sorted(distance_by_step, key=lambda step: distance_by_step[step])
         for step in steps_from_nearest:
-            for change, penalty in mutations_of_step(step, self.code, condition_parts, restated_nodes):
+            for change, penalty in mutations_of_step(step, self.code, condition_nodes, restated_nodes):
                 if change not in changes:  # If two steps allow the same change, the nearer step counts.
                     changes[change] = _StepAndRank(step, rank=distance_by_step[step] + penalty)
         return changes
+
+    def _nodes_restated_by(self, condition: Condition, steps: Iterable[ast.AST]) -> set[ast.AST]:
+        """Return the code in the steps that a condition merely repeats, as `y == a * b` does `y = a * b`."""
+        # Values are followed only to a limited depth. In source order, a step finds earlier ones cached.
+        steps_in_source_order = sorted(steps, key=self.code.start)
+        return self._restatements.restated_nodes(condition.tests, steps_in_source_order)
 
     def _outcomes_in(self, result: Result) -> dict[Target, bool]:
         """Return for each target whether its check passed in a mutant's run.
@@ -333,7 +343,7 @@ class Search:
 
     def _target_of_renamed_check(self, check: Check, targets: list[Target]) -> Target | None:
         """Return the target of a check whose name is new, as when it quotes a changed value, or None."""
-        return _target_with_lines_of(check, targets) or self._target_with_condition_of(check, targets)
+        return _target_with_call_stack_of(check, targets) or self._target_with_condition_of(check, targets)
 
     def _target_with_condition_of(self, check: Check, targets: list[Target]) -> Target | None:
         """Return the first target whose condition has all parts of a check's condition, or None."""
@@ -384,7 +394,7 @@ def _baseline_for(targets: list[Target]) -> _Mutant:
 
 
 def _choose_mutant(chosen_target: Target, open_targets: list[Target]) -> _Mutant:
-    """Return the mutant with the chosen target's best untried change, and count it as a try of that target.
+    """Return the mutant with the chosen target's best untried change, and count the try.
 
     The chosen target is one of the `open_targets`. The mutant also tests the others for which the change is
     worth trying, so its script is cut off only after the last of their checks.
@@ -393,13 +403,16 @@ def _choose_mutant(chosen_target: Target, open_targets: list[Target]) -> _Mutant
     tested_targets = [
         target for target in open_targets if target is chosen_target or target.is_worth_trying(change)
     ]
-    # A loop can print many checks from one condition, and the try counts for all of them.
-    for target in tested_targets:
-        if target.condition is chosen_target.condition:
-            target.tries += 1
-
+    _count_try_of_condition(chosen_target.condition, tested_targets)
     cut_offset = max(target.cut_offset for target in tested_targets)
     return _Mutant(change, chosen_target.step_containing(change), cut_offset)
+
+
+def _count_try_of_condition(condition: Condition, targets: list[Target]) -> None:
+    """Add a try to each of the targets that has this condition. A loop can print many such checks."""
+    for target in targets:
+        if target.condition is condition:
+            target.tries += 1
 
 
 def _target_of_assert(check: Check, targets: list[Target]) -> Target | None:
@@ -415,15 +428,15 @@ def _target_of_assert(check: Check, targets: list[Target]) -> Target | None:
 
 
 def _target_with_name_of(check: Check, targets: list[Target]) -> Target | None:
-    """Return a target with a check's name, preferably one that the same lines have printed, or None."""
+    """Return a target whose check has this check's name, and if possible its call stack, or else None."""
     same_name_targets = [target for target in targets if target.check.name == check.name]
     if not same_name_targets:
         return None
-    # The lines can differ, since a script may print `[FAIL]` in another branch than `[ok]`.
-    return _target_with_lines_of(check, same_name_targets) or same_name_targets[0]
+    # The call stacks can differ, since a script may print `[FAIL]` in another branch than `[ok]`.
+    return _target_with_call_stack_of(check, same_name_targets) or same_name_targets[0]
 
 
-def _target_with_lines_of(check: Check, targets: list[Target]) -> Target | None:
+def _target_with_call_stack_of(check: Check, targets: list[Target]) -> Target | None:
     """Return the first target that was printed by the same stack of lines as a check, or None."""
     for target in targets:
         if target.check.lines == check.lines:
@@ -432,15 +445,18 @@ def _target_with_lines_of(check: Check, targets: list[Target]) -> Target | None:
 
 
 def _has_exited_in(guard: ast.If, check: Check, result: Result) -> bool:
-    """Return whether a run seems to have called `sys.exit` in the `if` statement that guards a check."""
+    """Return whether a run seems to have called `sys.exit` in the `if` statement that guards a check.
+
+    A result records only the top-level line that was running at the exit. So if the guard and the check are
+    inside `main`, then any exit during the top-level call `main()` counts as the guard's.
+    """
     if result.exit_line in lines_of(guard):
         return True
-    if not check.lines:
+    call_stack = check.lines  # These lines were running at the check, from the top level inwards.
+    if not call_stack:
         return False
-    # If the guard is inside a function, then `exit_line` is only the top-level line that led to its call.
-    # The exit counts as the guard's if that same line led to the check in the default run.
-    top_level_line_of_check = check.lines[0]
-    return result.exit_line == top_level_line_of_check
+    top_level_line = call_stack[0]
+    return result.exit_line == top_level_line
 
 
 def _traceback_lines(traceback: str, filename: str) -> list[int]:

@@ -104,26 +104,32 @@ class Branch:
         # A name such as origin/HEAD only points to another branch.
         return [name for name in output.split() if not name.endswith("/HEAD")]
 
-    def commit(self, files: Mapping[str, bytes]) -> Commit:
-        """Commit a site's files, keyed by address, and leave the index, working tree and branches alone."""
+    def commit(self, content_by_address: Mapping[str, bytes]) -> Commit:
+        """Commit a site's files, and leave the index, working tree and branches alone.
+
+        An address starts at the site's folder, and a path at the branch's root. A blob id is a file's hash.
+        """
         root, folder = self.destination.root, self.destination.folder()
-        # A tree maps each path on the branch to git's id of the file there.
-        old_tree = blob_ids(root, self.tip) if self.tip else {}
-        contents = self._contents_by_path(files, branch_paths=old_tree.keys())
-        removed_paths = self._obsolete_paths(branch_paths=old_tree.keys(), new_paths=contents.keys())
+        old_blob_id_by_path = blob_ids(root, self.tip) if self.tip else {}
+        old_paths = old_blob_id_by_path.keys()
+        content_by_path = self._contents_by_path(content_by_address, old_paths)
+        removed_paths = self._obsolete_paths(old_paths, new_paths=content_by_path.keys())
 
-        # The deploy's record lists git's ids of the files, so they are first committed without that record.
-        commit_without_record = self._create_commit(contents, removed_paths)
-        new_tree = blob_ids(root, commit_without_record)
-        files_to_record = blob_ids_in_subfolder(new_tree, folder, files.keys())
+        # The deploy's record lists the blob ids of the files, so they are first committed without it.
+        commit_without_record = self._create_commit(content_by_path, removed_paths)
+        new_blob_id_by_path = blob_ids(root, commit_without_record)
+        blob_id_by_address = blob_ids_in_subfolder(new_blob_id_by_path, folder, content_by_address.keys())
 
-        if new_tree == old_tree and files_to_record == self.last_deploy.files:
+        has_same_files = new_blob_id_by_path == old_blob_id_by_path
+        # The record can be outdated even so, as when someone else has pushed the very same files.
+        is_record_up_to_date = blob_id_by_address == self.last_deploy.files
+        if has_same_files and is_record_up_to_date:
             return Commit(id=None, removed_addresses=[], overwritten_paths=[])
-        return Commit(
-            id=self._commit_with_record(commit_without_record, files_to_record),
-            removed_addresses=[path.removeprefix(folder) for path in removed_paths],
-            overwritten_paths=self._overwritten_paths(old_tree, new_tree, contents),
-        )
+
+        commit_id = self._commit_with_record(commit_without_record, blob_id_by_address)
+        removed_addresses = [path.removeprefix(folder) for path in removed_paths]
+        overwritten_paths = self._overwritten_paths(old_blob_id_by_path, new_blob_id_by_path, content_by_path)
+        return Commit(commit_id, removed_addresses, overwritten_paths)
 
     def _obsolete_paths(self, branch_paths: Collection[str], new_paths: Collection[str]) -> list[str]:
         """Return the paths to remove: those that the last deploy published, and this one does not.

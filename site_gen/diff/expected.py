@@ -9,13 +9,14 @@ from site_gen.render.site import Site
 from site_gen.run.runner import Runs
 
 
-def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
+def expected_site(old_site: Site, new_site: Site, new_runs: Runs) -> Site | None:
     """Return the old site with the new entries and demos, or None if that mixture does not build.
 
-    `runs` are those of the new demos.
+    Someone who has read the diff's sections on entries and demos would expect the new site to be this one.
     """
-    dictionary = _expected_dictionary(old=before.original.dictionary, new=after.original.dictionary)
-    old_settings = before.original.settings
+    old_main_language, new_main_language = old_site.original, new_site.original
+    dictionary = _expected_dictionary(old_main_language.dictionary, new_main_language.dictionary)
+    old_settings = old_main_language.settings
 
     # The new entries may refer to something that the old site lacks.
     languages = [dictionary, *dictionary.translations.values()]
@@ -23,7 +24,7 @@ def expected_site(before: Site, after: Site, runs: Runs) -> Site | None:
         return None
     if any(link_problems(dictionary, old_settings)):
         return None
-    site = Site(dictionary, old_settings, runs)
+    site = Site(dictionary, old_settings, new_runs)
     if any(site.problems()):
         return None
     return site

@@ -12,6 +12,7 @@ from site_gen.latex.convert.entries import ImportedEntry
 from site_gen.latex.convert.glossary import Findings, Glossary, Question
 from site_gen.latex.convert.symbol_list import ImportedSymbol
 from site_gen.latex.scan.source import Source
+from site_gen.latex.scan.terms import GlossaryTerm
 from site_gen.problems import Place, Problem
 
 Converted = TypeVar("Converted", ImportedEntry, ImportedSymbol)
@@ -36,7 +37,7 @@ class ConversionCache:
         self._name = name  # All conversions are stored as one value, under this name.
         self._glossary = glossary
         self._version = hash_of(glossary.document.settings, glossary.formulas.cache_inputs)
-        # All known conversions of each text, keyed by a hash of the text.
+        # All known conversions of each text, keyed by a hash of the text, its file and its other inputs.
         self._conversions_by_hash: dict[str, list[_Conversion]] = store.get(name, self._version) or {}
         # The conversions that this import has used. Only these are saved.
         self._used_conversions_by_hash: dict[str, list[_Conversion]] = {}
@@ -45,33 +46,32 @@ class ConversionCache:
 
     def entries(self) -> list[ImportedEntry]:
         """Return all entries, converted with the pictures and numbers that the glossary has now."""
-        self._forget_picture_and_label_lookups()
+        self._start_new_pass()
         imported_entries = []
         for term in self._glossary.document.terms.values():
-            entry_key = self._glossary.keys[term.label]
-            is_well_formed = term.is_sound
-            # An earlier conversion is reused only if the term's source and these inputs are all unchanged.
-            other_inputs = [entry_key, term.label, is_well_formed]
-            for field_name, value in term.fields.items():
-                other_inputs += [field_name, value.text]
             convert = partial(entries_module.convert, term, self._glossary)
-            entry = self._convert_or_reuse(term.source, other_inputs, convert)
+            entry = self._convert_or_reuse(term.source, self._inputs_besides_source(term), convert)
             # A reused entry still has the term of an earlier import, whose line numbers may be outdated.
             imported_entries.append(replace(entry, term=term))
         return imported_entries
 
+    def _inputs_besides_source(self, term: GlossaryTerm) -> list[str | bool]:
+        """Return what has to be unchanged, apart from a term's source, for its entry to be reused."""
+        entry_key = self._glossary.keys[term.label]
+        inputs: list[str | bool] = [entry_key, term.label, term.is_sound]
+        for field_name, value in term.fields.items():
+            inputs += [field_name, value.text]
+        return inputs
+
     def symbols(self, problems: list[Problem]) -> list[ImportedSymbol]:
         """Return the converted rows of all lists of symbols."""
-        # Pictures may have been drawn and labels numbered since the last lookups, whose outdated results
-        # would make an outdated conversion seem reusable.
-        self._forget_picture_and_label_lookups()
+        self._start_new_pass()
         imported_symbols = []
         for row in symbol_list.find_rows(self._glossary.document, problems):
-            # An earlier conversion is reused only if all cells of the row have the same text as then.
-            cell_texts = [cell.text for cell in row]
-            meaning_latex = row.meaning  # The cache tracks the row's file and line through this cell.
             convert = partial(symbol_list.convert, row, glossary=self._glossary)
-            symbol = self._convert_or_reuse(meaning_latex, cell_texts, convert)
+            # The cell with the meaning serves as the row's source. A reused row must match in all its cells.
+            cell_texts = [cell.text for cell in row]
+            symbol = self._convert_or_reuse(source=row.meaning, other_inputs=cell_texts, convert=convert)
             # A reused symbol still has the row of an earlier import, whose line numbers may be outdated.
             imported_symbols.append(replace(symbol, row=row))
         return imported_symbols
@@ -79,10 +79,14 @@ class ConversionCache:
     def _convert_or_reuse(
         self, source: Source, other_inputs: object, convert: Callable[[], Converted]
     ) -> Converted:
-        """Return the result of `convert()`, or an earlier one for the same `source` and `other_inputs`."""
-        text_hash = hash_of(source.place.path, source.text.encode(), other_inputs)
-        earlier_conversions = self._conversions_by_hash.setdefault(text_hash, [])
-        conversion = self._first_valid_conversion(earlier_conversions)
+        """Return the result of `convert()`, or an earlier one for the same `source` and `other_inputs`.
+
+        A result also depends on what `convert` looks up in the glossary, such as the number of a label. The
+        same inputs can thus have several results, and one is reused only if its lookups give the same now.
+        """
+        inputs_hash = hash_of(source.place.path, source.text.encode(), other_inputs)
+        earlier_conversions = self._conversions_by_hash.setdefault(inputs_hash, [])
+        conversion = self._first_with_same_answers(earlier_conversions)
         if conversion is None:
             new_result = convert()
             # A line number outside the source could not be corrected later, so such a result is not stored.
@@ -90,20 +94,20 @@ class ConversionCache:
                 return new_result
             conversion = _Conversion(source.place.line, new_result)
             earlier_conversions.append(conversion)
-        self._mark_as_used(text_hash, conversion)
+        self._mark_as_used(inputs_hash, conversion)
 
         # The same text may now stand on another line than when it was converted.
         result: Converted = conversion.result
         lines_moved = source.place.line - conversion.line
         return replace(result, findings=_move_places(result.findings, lines_moved))
 
-    def _mark_as_used(self, text_hash: str, conversion: _Conversion) -> None:
+    def _mark_as_used(self, inputs_hash: str, conversion: _Conversion) -> None:
         """Add a conversion to those that `save` will store, unless it is among them."""
-        used_conversions = self._used_conversions_by_hash.setdefault(text_hash, [])
+        used_conversions = self._used_conversions_by_hash.setdefault(inputs_hash, [])
         if not any(other is conversion for other in used_conversions):
             used_conversions.append(conversion)
 
-    def _first_valid_conversion(self, conversions: list[_Conversion]) -> _Conversion | None:
+    def _first_with_same_answers(self, conversions: list[_Conversion]) -> _Conversion | None:
         """Return the first conversion whose questions the glossary still answers as it did, or None."""
         for conversion in conversions:
             if self._has_same_answers(conversion.result.findings):
@@ -114,8 +118,11 @@ class ConversionCache:
         """Store the conversions that this import has used."""
         self._store.set(self._name, self._used_conversions_by_hash, self._version)
 
-    def _forget_picture_and_label_lookups(self) -> None:
-        """Forget what the glossary has returned for pictures and labels, which changes with each pass."""
+    def _start_new_pass(self) -> None:
+        """Forget the glossary's answers on pictures and labels, which are drawn and numbered between passes.
+
+        An outdated answer would make an outdated conversion seem reusable.
+        """
         for method, arguments in list(self._memoized_answers):
             if method in (Glossary.figure_name, Glossary.label_target):
                 del self._memoized_answers[method, arguments]

@@ -221,26 +221,29 @@ class Converter:
         arguments. The later nodes may then be wrong, so the caller has the rest parsed again.
         """
         pieces: list[Piece] = []
-        nothing_left = Source("", source.place)
         for node in self.parse(source):
             if self.rules.takes_rest_of_group(node.name):
-                pieces += self._convert_node(replace(node, body=source[node.end :]))
-                return pieces, nothing_left
+                # A command such as \bf gets all that follows it as its body, so no rest is left.
+                command_with_body = replace(node, body=source[node.end :])
+                pieces += self._convert_node(command_with_body)
+                break
 
             if shorthand := self._first_shorthand_in(node, source):
-                pieces += self._convert_text(source.text[node.start : shorthand.start()])
+                text_before_shorthand = source.text[node.start : shorthand.start()]
+                pieces += self._convert_text(text_before_shorthand)
                 pieces.append(self.language.shorthands[shorthand.group()])
                 return pieces, source[shorthand.end() :]
 
             if self._is_command_without_rule(node):
-                command_pieces, end = self._convert_command_without_rule(node, source)
+                command_pieces, end_of_use = self._convert_command_without_rule(node, source)
                 pieces += command_pieces
-                is_plain_symbol = node.name in SYMBOLS and end <= node.end  # \ss, say, has no arguments.
-                if not is_plain_symbol:
-                    return pieces, source[end:]
+                if _may_affect_later_nodes(node, end_of_use):
+                    return pieces, source[end_of_use:]
             else:
                 pieces += self._convert_node(node)
-        return pieces, nothing_left
+
+        empty_rest = Source("", source.place)
+        return pieces, empty_rest
 
     def _first_shorthand_in(self, node: Node, source: Source) -> re.Match[str] | None:
         """Return the first of babel's shorthands, such as `"a` for ä, that starts in a text node, or None."""
@@ -396,6 +399,12 @@ def _symbol_text(command: Node) -> str:
     if command.name == "fg" and is_followed_by_space:
         return symbol + " "
     return symbol
+
+
+def _may_affect_later_nodes(command: Node, end_of_use: int) -> bool:
+    r"""Return whether a command may change how later text is parsed. A bare symbol such as `\ss` cannot."""
+    has_taken_arguments = end_of_use > command.end
+    return has_taken_arguments or command.name not in SYMBOLS
 
 
 def _end_of_possible_arguments(source: Source, start: int) -> int:

@@ -53,14 +53,14 @@ def convert_picture(converter: Converter, node: Node) -> Pieces:
     # TeX needs the entry's earlier definitions, such as a \tikzset, to draw the picture.
     earlier_setup = "\n".join(converter.findings.picture_setup)
     picture = LatexPicture(converter.key, node.source.text, earlier_setup)
-    return _request_artwork(converter, node, picture)
+    return _convert_artwork(converter, node, picture)
 
 
 @rule("includegraphics", "*[{")
 def convert_image(converter: Converter, node: Node) -> Pieces:
     """Convert an included image to a figure, and ignore its options."""
     image_file = converter.find_file(node.content, IMAGE_SUFFIXES)
-    return _request_artwork(converter, node, image_file)
+    return _convert_artwork(converter, node, image_file)
 
 
 def remember_picture_setup(converter: Converter, node: Node) -> Pieces:
@@ -81,10 +81,10 @@ def convert_figure(converter: Converter, node: Node) -> Pieces:
     A `\label` in it needs a number and a target. The number is set before the body is converted, and the
     target, which is an image, can only be set afterwards.
     """
-    earlier_labels = set(converter.findings.targets)
     converter.findings.counters["subfigure"] = 0
-    _number_labels_like_coming_caption(converter, "figure")
-    blocks = markdown.to_blocks(_convert_float_body(converter, node, counter="figure"))
+    _use_next_caption_number_for_labels(converter, "figure")
+    pieces, labels = _convert_float_body_and_find_labels(converter, node, counter="figure")
+    blocks = markdown.to_blocks(pieces)
 
     # A panel is the box around one subfigure, which keeps it apart from the other subfigures.
     if _has_several_subfigures(blocks):
@@ -96,7 +96,7 @@ def convert_figure(converter: Converter, node: Node) -> Pieces:
             return [PARAGRAPH_BREAK, *blocks]
 
     blocks = _arrange_figure(blocks)
-    _attach_new_labels(converter, earlier_labels, list(find_nested(blocks, Figure)))
+    _attach_labels(converter, labels, list(find_nested(blocks, Figure)))
     return blocks
 
 
@@ -122,7 +122,7 @@ def _arrange_figure(blocks: list[Block]) -> list[Block]:
     return _with_caption(parts, caption)
 
 
-def _number_labels_like_coming_caption(converter: Converter, counter: str) -> None:
+def _use_next_caption_number_for_labels(converter: Converter, counter: str) -> None:
     r"""Give a `\label` that precedes its float's caption the number that the caption will have."""
     next_number = converter.findings.counters[counter] + 1
     converter.current_label_target = LabelTarget(converter.key, counter, str(next_number))
@@ -225,18 +225,12 @@ def _uncaptioned_images(block: Piece) -> Sequence[Image]:
     return [] if has_caption else block.images
 
 
-def _attach_new_labels(
-    converter: Converter, earlier_labels: set[str], figures_or_tables: Sequence[Block]
-) -> None:
-    r"""Make each `\label` of a float that was just converted link to the float's first figure or table.
-
-    `earlier_labels` are the labels that were known before the float was converted.
-    """
+def _attach_labels(converter: Converter, labels: set[str], figures_or_tables: Sequence[Block]) -> None:
+    r"""Make each `\label` of a float link to the float's first figure or table."""
     if not figures_or_tables:
         return
     findings = converter.findings
-    new_labels = findings.targets.keys() - earlier_labels
-    for label in new_labels:
+    for label in labels:
         # A panel with a numbered caption has attached its own labels already.
         is_attached = findings.block_by_label.get(label) in figures_or_tables
         if not is_attached:
@@ -245,20 +239,19 @@ def _attach_new_labels(
 
 @rule("{table} {table*}", "[")
 def convert_table_float(converter: Converter, node: Node) -> Pieces:
-    """Convert a table float, whose captions are numbered as tables."""
-    _number_labels_like_coming_caption(converter, "table")
-    earlier_labels = set(converter.findings.targets)
-    pieces = _convert_float_body(converter, node, "table")
+    r"""Convert a table float, and make each `\label` in it refer to its caption's number and its table."""
+    _use_next_caption_number_for_labels(converter, "table")
+    pieces, labels = _convert_float_body_and_find_labels(converter, node, counter="table")
     tables = list(find_nested(pieces, PipeTable))
-    _attach_new_labels(converter, earlier_labels, tables)
+    _attach_labels(converter, labels, tables)
     return [PARAGRAPH_BREAK, *pieces, PARAGRAPH_BREAK]
 
 
 @rule("{subfigure} {subtable}", "[[[{")
-def convert_panel_environment(converter: Converter, node: Node) -> Pieces:
+def convert_subfigure_environment(converter: Converter, node: Node) -> Pieces:
     """Convert an environment that is one part of a figure or table."""
     # One counter gives the letters (a), (b) and so on to both subfigures and subtables.
-    pieces = _arrange_panel(_convert_float_body(converter, node, counter="subfigure"))
+    pieces = _attach_text_to_single_image(_convert_float_body(converter, node, counter="subfigure"))
     return _as_panel_if_in_figure(converter, pieces)
 
 
@@ -270,29 +263,28 @@ def convert_minipage(converter: Converter, node: Node) -> Pieces:
     is_in_figure_or_table = counter in ("figure", "table")
     if is_in_figure_or_table and NUMBERED_CAPTION.search(node.body.text):
         return _convert_numbered_minipage(converter, node, counter)
-    pieces = _arrange_panel(_convert_float_body(converter, node, counter))
+    pieces = _attach_text_to_single_image(_convert_float_body(converter, node, counter))
     return _as_panel_if_in_figure(converter, pieces)
 
 
 def _convert_numbered_minipage(converter: Converter, node: Node, counter: str) -> Pieces:
     r"""Convert a minipage to a figure or table of its own, to which each `\label` in the minipage links."""
-    # Converting the body adds its labels to this dict. We list the earlier ones to find the new ones.
-    target_by_label = converter.findings.targets
-    earlier_labels = set(target_by_label.keys())
-    pieces = _arrange_panel(_convert_float_body(converter, node, counter))
+    body, labels = _convert_float_body_and_find_labels(converter, node, counter)
+    pieces = _attach_text_to_single_image(body)
     figures_and_tables: list[Block] = [*find_nested(pieces, Figure), *find_nested(pieces, PipeTable)]
-    _attach_new_labels(converter, earlier_labels, figures_and_tables)
+    _attach_labels(converter, labels, figures_and_tables)
     return pieces
 
 
 @rule("subfloat subfigure", "[[{")
-def convert_panel_command(converter: Converter, node: Node) -> Pieces:
+def convert_subfigure_command(converter: Converter, node: Node) -> Pieces:
     """Convert a subfigure command to its content, with a caption that starts with its letter."""
     short_caption, long_caption, body = node.args
     caption_prefix = _start_next_subfigure(converter)
     caption = converter.convert(long_caption or short_caption)
     content = converter.convert(body)
-    pieces = _arrange_panel([*content, PARAGRAPH_BREAK, caption_prefix, *caption])
+    pieces = _attach_text_to_single_image([*content, PARAGRAPH_BREAK, caption_prefix, *caption])
+    # A panel is the box around one subfigure, which keeps it apart from the other subfigures.
     return _as_panel_if_in_figure(converter, pieces)
 
 
@@ -324,14 +316,13 @@ def _counter_of_caption(converter: Converter, node: Node) -> str:
     return converter.scope.caption_counter
 
 
-def _request_artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
-    """Record that a picture has to be drawn or an image copied, and return its figure.
+def _convert_artwork(converter: Converter, node: Node, artwork: LatexPicture | Path) -> Pieces:
+    """Return the figure for a picture or image file, or the node's LaTeX as code while its file is not made.
 
-    The importer makes the files only after its first pass. Until the file exists, the result is a code
-    block with the node's LaTeX.
+    An import converts the text in several passes, and makes the files after the first one.
     """
+    # The importer draws or copies each artwork that is a key of this dict.
     converter.findings.place_by_picture[artwork] = node.source.place
-    # `ask` calls the glossary's method and records the result, so that the cache notices the file's arrival.
     file_name = converter.ask(Glossary.figure_name, artwork)
     if not file_name:
         return [code_block(node.source.text_without_comments)]
@@ -358,6 +349,17 @@ def _convert_float_body(converter: Converter, node: Node, counter: str) -> list[
         return converter.convert(node.body)
 
 
+def _convert_float_body_and_find_labels(
+    converter: Converter, node: Node, counter: str
+) -> tuple[list[Piece], set[str]]:
+    r"""Return the pieces for a float's body, and the name of each new `\label` in it."""
+    # Converting the body adds its labels to the keys of `findings.targets`.
+    earlier_labels = set(converter.findings.targets)
+    pieces = _convert_float_body(converter, node, counter)
+    new_labels = converter.findings.targets.keys() - earlier_labels
+    return pieces, new_labels
+
+
 def _start_next_subfigure(converter: Converter) -> str:
     r"""Count a new subfigure, and return the start of its caption, such as "(b) ".
 
@@ -370,7 +372,7 @@ def _start_next_subfigure(converter: Converter) -> str:
     return f"({letter}) "
 
 
-def _arrange_panel(pieces: Pieces) -> Pieces:
+def _attach_text_to_single_image(pieces: Pieces) -> Pieces:
     """Return the content of one subfigure, in which the text of a single image becomes its caption."""
     inner_panels = [piece for piece in pieces if isinstance(piece, Panel)]
     if len(inner_panels) > 1:  # The subfigure is a row of further ones, which have been arranged already.

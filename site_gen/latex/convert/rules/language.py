@@ -52,20 +52,23 @@ def convert_polyglossia_environment(converter: Converter, node: Node) -> Pieces:
 
 @rule("shorthandoff shorthandon", "*{…")
 def switch_shorthands(converter: Converter, node: Node) -> Pieces:
-    """Convert the rest of the group with babel's shorthands turned on or off."""
+    r"""Convert the rest of the group with some of babel's shorthands turned on or off.
+
+    For example, `\shorthandoff{"}` turns off each shorthand that starts with a double quote, such as `"a`.
+    """
     language = converter.language
-    _star, switched_characters = node.args
+    _star, first_characters = node.args
 
-    def is_switched(shorthand: str) -> bool:
-        """Return whether the command names a shorthand's first character, as {"} does for "a and "o."""
-        return shorthand[0] in switched_characters.text
-
+    # The shorthands that start with another character stay as they are.
     active_shorthands = {
-        shorthand: text for shorthand, text in language.shorthands.items() if not is_switched(shorthand)
+        shorthand: text
+        for shorthand, text in language.shorthands.items()
+        if shorthand[0] not in first_characters.text
     }
+    # The switched shorthands are now absent, which means off. To turn them on, babel's defaults are added.
     if node.name == "shorthandon":
         for shorthand, text in _default_shorthands(language).items():
-            if is_switched(shorthand):
+            if shorthand[0] in first_characters.text:
                 active_shorthands[shorthand] = text
     return _convert_in_language(converter, replace(language, shorthands=active_shorthands), node.body)
 

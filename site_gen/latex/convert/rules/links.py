@@ -154,11 +154,11 @@ def _unescape_url(argument: Source) -> str:
 @rule("cite citep citet Citep Citet citealp citealt citeauthor citeyear", "*[[{")
 @rule("parencite Parencite textcite Textcite autocite Autocite footcite smartcite supercite", "*[[{")
 def convert_citation(converter: Converter, node: Node) -> Pieces:
-    """Convert a citation to `[@key]`. An unknown key is reported and stays as source."""
-    # In \cite[see][p. 3]{aho}, "see" is the prenote and "p. 3" the postnote.
-    _star, prenote, postnote, key_list = node.args
-    if postnote is ABSENT:  # A single optional argument is the postnote.
-        prenote, postnote = ABSENT, prenote
+    r"""Convert a citation to `[@key]`. An unknown key is reported and stays as source.
+
+    In `\cite[see][p. 3]{aho,berg}`, "see" is the prenote, and "p. 3" is the postnote of the last key.
+    """
+    prenote, postnote, key_list = _citation_arguments(node)
     converted_postnote = _convert_link_text(converter, postnote)
 
     keys = key_list.words
@@ -170,17 +170,24 @@ def convert_citation(converter: Converter, node: Node) -> Pieces:
     pieces: list[Piece] = []
     if prenote:
         pieces += [*converter.convert(prenote), " "]
-    # The postnote belongs to the last key. It is shown converted if that is known, and else as it was typed.
-    postnote_key = keys[-1] if keys else None
     if known_keys:
-        has_postnote = postnote_key in known_keys
-        pieces.append(_citation_as_markdown(known_keys, converted_postnote if has_postnote else []))
+        is_last_key_known = keys[-1] in known_keys
+        pieces.append(_citation_as_markdown(known_keys, converted_postnote if is_last_key_known else []))
     for key in unknown_keys:
         converter.report(key_list.place, f"the bibliography has no '{key}'; the citation stays as source")
         if pieces:
             pieces.append(" ")
-        pieces.append(_citation_as_source(key, postnote if key == postnote_key else ABSENT))
+        is_last_key = key == keys[-1]
+        pieces.append(_citation_as_source(key, postnote if is_last_key else ABSENT))
     return pieces
+
+
+def _citation_arguments(node: Node) -> tuple[Source, Source, Source]:
+    """Return a citation's prenote, postnote and list of keys. A note that it lacks is `ABSENT`."""
+    _star, first_note, second_note, key_list = node.args
+    if second_note is ABSENT:  # A single optional argument is the postnote.
+        return ABSENT, first_note, key_list
+    return first_note, second_note, key_list
 
 
 def _citation_as_markdown(keys: list[str], postnote: Pieces) -> RawMarkdown:

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from dataclasses import replace
-from functools import partial
 
 from site_gen.latex.convert import units
 from site_gen.latex.convert.converter import Converter, Pieces, Rules
@@ -92,9 +91,10 @@ def _convert_formula(converter: Converter, source: Source, *, is_display: bool, 
         raise
 
     tex = _respell_for_markdown(tex)
-    # The recorded formula may be typeset on trial, for which dummy numbers stand in for the demos' values.
+    # The importer typesets this copy to number the equations, so each \demovalue in it becomes a 0.
     findings.formulas.append((with_dummy_values(tex), is_display))
     if r"\demovalue" in tex:
+        # In the entry itself, \demovalue{fit.error} becomes {{ fit.error }}, which the build fills in.
         tex = _with_value_placeholders(Source(tex, source.place))
         # `quotations` has each piece of Markdown that shows a demo's value, which here is the whole formula.
         formula_as_markdown = f"${tex}$"
@@ -126,11 +126,16 @@ def _without_latex_only_commands(converter: Converter, source: Source, *, is_num
     if may_have_conditional:
         source = converter.document.conditionals.resolve_conditionals(source, IN_MATH)
 
-    resolve_command = partial(_resolve_latex_only_command, converter, is_numbered=is_numbered)
-    source = substitute(source, LATEX_ONLY_COMMANDS, resolve_command)
-
-    simplify_text = partial(_simplify_text_command, converter, source)
-    return substitute(source, TEXT_COMMANDS | FOREIGN_TEXT_COMMANDS, simplify_text)
+    resolved_formula = substitute(
+        source,
+        LATEX_ONLY_COMMANDS,
+        lambda call: _resolve_latex_only_command(converter, call, is_numbered=is_numbered),
+    )
+    return substitute(
+        resolved_formula,
+        TEXT_COMMANDS | FOREIGN_TEXT_COMMANDS,
+        lambda call: _simplify_text_command(converter, call, resolved_formula[call.start : call.end]),
+    )
 
 
 def _resolve_latex_only_command(converter: Converter, call: Call, *, is_numbered: bool) -> str:
@@ -181,9 +186,11 @@ def _reference_as_tex(converter: Converter, call: Call) -> str:
     return rf"\text{{({target.number})}}"
 
 
-def _simplify_text_command(converter: Converter, formula: Source, call: Call) -> str:
-    r"""Return a call such as `\text{…}` without the shorthands and commands that the typesetter lacks."""
-    whole_call = formula[call.start : call.end]
+def _simplify_text_command(converter: Converter, call: Call, whole_call: Source) -> str:
+    r"""Return a call such as `\text{…}` without the shorthands and commands that the typesetter lacks.
+
+    `whole_call` is the call's source, from its backslash to the end of its last argument.
+    """
     *_options, argument = call.args
     if call.name in FOREIGN_TEXT_COMMANDS:  # A command such as \textfrench becomes \text.
         plain_text = converter.to_plain_text(whole_call)
