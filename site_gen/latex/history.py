@@ -84,23 +84,26 @@ def _edits_in_file(
     for entry in changed_entries:
         # A comment counts as an edit of a translation, since a translator may add one to confirm the text.
         line_numbers = _line_numbers(entry.source, with_blanks_and_comments=is_translation)
-        edit_time = max(time_by_line.get(number, 0) for number in line_numbers)
-        if not _may_have_new_line(entry, newest_line_time=edit_time, file=file):
-            # The edit only deleted lines, which git cannot date, so the file's newest line gives the time.
+        newest_line_time = max(time_by_line.get(number, 0) for number in line_numbers)
+        if _has_only_lost_lines(entry, newest_line_time, file):
+            # Git cannot date a deleted line, so the newest line of the whole file gives the time.
             edit_time = max(_line_times(file, parts=WHOLE_FILE).values())
+        else:
+            edit_time = newest_line_time
         edits[entry.key] = entry.latex_hash, edit_time
     return edits
 
 
-def _may_have_new_line(entry: _ChangedEntry, newest_line_time: int, file: Path) -> bool:
-    """Return whether an entry's newest line may have been written after the entry's last recorded edit."""
+def _has_only_lost_lines(entry: _ChangedEntry, newest_line_time: int, file: Path) -> bool:
+    """Return whether an entry was changed only by deleting lines, since none of its lines is new."""
     if entry.recorded_time is None:  # The whole entry is new.
-        return True
+        return False
     if newest_line_time > entry.recorded_time:
-        return True
-    # All uncommitted lines get the same time. If the recorded edit was uncommitted too, a line that has been
-    # added since does not look newer. So any uncommitted line counts as new.
-    return newest_line_time == _uncommitted_time(file)
+        return False
+    # An uncommitted line may be new although it looks old, because its time is just after the last commit,
+    # no matter when it was typed.
+    has_uncommitted_line = newest_line_time == _uncommitted_time(file)
+    return not has_uncommitted_line
 
 
 def _line_numbers(source: Source, *, with_blanks_and_comments: bool) -> Iterator[int]:

@@ -84,7 +84,7 @@ def _repeat_imports(
     """
     report = Report(summary=[], problems=[])
     folders_and_files = _imported_files(root, only_folder)
-    # One import may add or remove entries that a later one links to. These keys reveal that to the later one.
+
     keys_at_start = _entry_keys(root)
     for folder, files in folders_and_files:
         writer = ImportWriter(root, folder, is_dry_run)
@@ -92,8 +92,12 @@ def _repeat_imports(
         earlier_import = _find_import(writer, files)
         if not earlier_import:
             continue
-        if only_changed and _is_up_to_date(earlier_import, root, folder, keys_at_start):
-            continue
+        if only_changed and _is_complete_and_unchanged(earlier_import, root, folder):
+            # Even an unchanged import may need other links, if this loop has meanwhile added, renamed or
+            # deleted an entry.
+            has_same_entries = _entry_keys(root) == keys_at_start
+            if has_same_entries:
+                continue
 
         _repeat_import(earlier_import, writer, progress, report, draft=draft or earlier_import.draft)
     return report
@@ -111,14 +115,11 @@ def _repeat_import(
         report.problems.extend(failure.problems)
 
 
-def _is_up_to_date(earlier_import: Import, root: Path, folder: str, keys_at_start: set[str]) -> bool:
-    """Return whether an import was complete, and neither its sources nor the entries' keys have changed."""
+def _is_complete_and_unchanged(earlier_import: Import, root: Path, folder: str) -> bool:
+    """Return whether an import was complete, and its sources have not changed since."""
     if any(earlier_import.unfinished_problems(root, folder)):
         return False
-    if any(earlier_import.change_problems(root, folder)):
-        return False
-    # If another import has just added, renamed or deleted an entry, this one's links may have to change.
-    return _entry_keys(root) == keys_at_start
+    return not any(earlier_import.change_problems(root, folder))
 
 
 def _imported_files(root: Path, only_folder: str | None) -> list[tuple[str, list[str]]]:

@@ -128,12 +128,14 @@ class _SymbolListReader:
                 yield self._nomenclature_row(arguments_start=match.end())
             elif command in HEADINGS:
                 heading = _read_heading(self.source, command, arguments_start=match.end())
-                if self.list_heading and _ends_list(heading, self.list_heading, self.source):
-                    self._report_if_empty()
-                    return
-                self.list_heading = self.list_heading or heading
+                if self.list_heading is None:  # The first heading is the list's own, such as "Notation".
+                    self.list_heading = heading
+                elif _ends_list(heading, self.list_heading, self.source):
+                    break
                 self.topic = heading.title
-            else:  # Any other command, such as \input or \printindex, ends the list in this file.
+            else:
+                # Any other command ends the list in this file. The list is not reported as empty then, since
+                # a command such as \input or \printnomenclature may supply its symbols.
                 if command in ("input", "include") and not self.has_found_symbols:
                     yield from self._rows_of_included_file(arguments_start=match.end())
                 return
@@ -238,17 +240,25 @@ def _without_header(rows: Iterator[list[Source]]) -> Iterator[list[Source]]:
 
 
 def _nonblank_cells(row: Source, *, is_list_item: bool) -> list[Source]:
-    """Return the cells of a table's row, or the label and text of a list item, without layout commands."""
-    item_label, content = _split_off_separator_argument(row)
-    content = substitute(content, LAYOUT_COMMANDS, lambda _: "")
+    r"""Return the cells of a table's row, or the label and text of a list item.
+
+    `row` is what follows a `\\` or an `\item`, so it starts with any optional argument of that command.
+    """
     if is_list_item:
-        cells = [item_label, content]
+        label, text = _split_off_optional_argument(row)  # In `\item[x] a point`, the label is `x`.
+        cells = [label, _without_layout_commands(text)]
     else:
-        cells = _split_at_top_level(content, "&")
+        _spacing, text = _split_off_optional_argument(row)  # In `\\[2pt] x & a point`, the spacing is `2pt`.
+        cells = _split_at_top_level(_without_layout_commands(text), "&")
     return [_strip_left(cell) for cell in cells if not BLANK.fullmatch(cell.text)]
 
 
-def _split_off_separator_argument(row: Source) -> tuple[Source, Source]:
+def _without_layout_commands(source: Source) -> Source:
+    r"""Return a source without commands such as `\hline`, and without their arguments."""
+    return substitute(source, LAYOUT_COMMANDS, lambda _: "")
+
+
+def _split_off_optional_argument(row: Source) -> tuple[Source, Source]:
     r"""Return the optional argument of the `\item` or `\\` that came before a row, and the rest of the row.
 
     After `\item`, the row `[x] a point` gives `x` and ` a point`. After `\\`, a row may start with `*[2pt]`.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from site_gen.latex.scan.source import Source, arguments
 
@@ -59,7 +59,7 @@ MODIFIERS_AFTER_UNIT = {*POWER_AFTER, "tothe", "of"}
 NAMES = {*UNITS, *MODIFIERS_BEFORE_UNIT, *MODIFIERS_AFTER_UNIT}
 # This matches `5e-3` in `1.5e-3`, and the signs `+-`, `,` and `x`. A command is matched so that it stays
 # whole.
-NUMBER_PART = re.compile(r"\\[a-zA-Z]+|(?P<mantissa>[\d.,]\s*)?[eEdD](?P<exponent>[-+]?\d+)|\+-|[,x]")
+NUMBER_PART = re.compile(r"\\[a-zA-Z]+|(?P<mantissa_end>[\d.,]\s*)?[eEdD](?P<exponent>[-+]?\d+)|\+-|[,x]")
 # Without its braces, TeX would put a space after the comma.
 TEX_BY_NUMBER_SIGN = {"+-": r"\pm ", ",": "{,}", "x": r"\times "}
 UNIT_PART = re.compile(r"\\(?P<command>[a-zA-Z]+|.)|\S")  # This matches `\kilo`, or one character.
@@ -74,7 +74,7 @@ def _number_tex(number: Source) -> str:
 
 
 def _number_part_tex(part: re.Match[str]) -> str:
-    r"""Return the TeX for a part of a number: a command, a sign such as `+-`, or the `5e3` of `1.5e3`."""
+    r"""Return the TeX for a match of NUMBER_PART: a command, a sign such as `+-`, or an exponent."""
     text = part[0]
     is_command = text.startswith("\\")
     if is_command:
@@ -84,8 +84,9 @@ def _number_part_tex(part: re.Match[str]) -> str:
 
     exponent = int(part["exponent"])  # This drops a plus sign and leading zeros.
     power_of_ten = f"10^{{{exponent}}}"
-    if part["mantissa"]:
-        return part["mantissa"] + r"\times " + power_of_ten
+    # The match includes the last character of any mantissa, because `1.5e3` needs \times and `e3` does not.
+    if part["mantissa_end"]:
+        return part["mantissa_end"] + r"\times " + power_of_ten
     return power_of_ten
 
 
@@ -96,10 +97,7 @@ def _unit_tex(unit: Source) -> str:
 
 
 def _parse_factors(unit: Source) -> list["Factor"]:
-    r"""Return the factors of a siunitx unit: `\kilo\metre\per\second` has the factors km and s^{-1}.
-
-    Literal text is kept, as are unknown commands, which the typesetter rejects.
-    """
+    r"""Return the factors of a siunitx unit: `\kilo\metre\per\second` has the factors km and s^{-1}."""
     factors: list[Factor] = []
     next_factor = Factor()  # Modifiers such as \kilo and \per gather here until their unit comes.
     cursor = 0
@@ -112,11 +110,13 @@ def _parse_factors(unit: Source) -> list["Factor"]:
         elif command in MODIFIERS_AFTER_UNIT and factors:
             argument, cursor = _read_modifier_argument(command, unit, start=cursor)
             _apply_modifier(command, argument, factors[-1])
-        else:  # A unit such as \metre, or a literal character, completes the factor.
-            prefix = next_factor.symbol  # This is "k" after \kilo, and usually empty.
-            is_literal = command not in UNITS
-            symbol = _literal_tex(part) if is_literal else UNITS[command]
-            _add_factor(factors, replace(next_factor, symbol=prefix + symbol, ends_in_literal=is_literal))
+        elif command in UNITS:
+            next_factor.symbol += UNITS[command]  # After \kilo, \metre turns "k" into "km".
+            _add_factor(factors, next_factor, is_literal=False)
+            next_factor = Factor()
+        else:  # A plain character, or an unknown or misplaced command, is kept as literal text.
+            next_factor.symbol += _literal_tex(part)
+            _add_factor(factors, next_factor, is_literal=True)
             next_factor = Factor()
     return factors
 
@@ -156,20 +156,19 @@ def _literal_tex(part: re.Match[str]) -> str:
     return text
 
 
-def _add_factor(factors: list["Factor"], factor: "Factor") -> None:
-    """Append a factor to `factors`, or join it to the last one if either of the two is literal text.
+def _add_factor(factors: list["Factor"], factor: "Factor", *, is_literal: bool) -> None:
+    r"""Append a factor to `factors`, or join it to the last one if either of the two is literal text.
 
-    Literal text such as `kg` is read one character at a time, and joining makes it one factor again.
+    Factors are printed with a space between them, which literal text must not get on either side. So `k` and
+    `g` are joined to kg, and `\metre`, `/` and `\second` to m/s.
     """
     if not factors or factor.follows_per:  # What follows \per is always a factor of its own.
         factors.append(factor)
-        return
-    last_factor = factors[-1]
-    if last_factor.ends_in_literal or factor.ends_in_literal:
-        last_factor.symbol += factor.symbol
-        last_factor.ends_in_literal = factor.ends_in_literal
+    elif is_literal or factors[-1].ends_in_literal:
+        factors[-1].symbol += factor.symbol
     else:
         factors.append(factor)
+    factors[-1].ends_in_literal = is_literal
 
 
 @dataclass

@@ -41,14 +41,15 @@ class ImportDestination:
         self._reader = _cached_reader(writer.root)
         self._dictionary_before_import, _problems = self._read_dictionary(checks_references=False)
         # The target is the language that the import writes into: the original itself, or a translation.
-        self._target_before = self._target_language(self._dictionary_before_import)
-        self.citable_keys = set(self._target_before.works)  # The keys of the works that can be cited already.
+        self._language_before_import = self._target_language(self._dictionary_before_import)
+        # These are the keys of the works that can be cited already.
+        self.citable_keys = set(self._language_before_import.works)
 
         self._symbols_path = layout.symbols_of(writer.folder)
         self._macros_file = SharedFile.read(writer, f"{writer.folder}/macros.tex")
         self._references_file = SharedFile.read(writer, f"{writer.folder}/references.bib")
-        self._file_macros = _macros_by_name(self._macros_file.text)
-        self._existing_macros = self._inherited_macros() | self._file_macros
+        self._macros_in_file = _macros_by_name(self._macros_file.text)
+        self._file_and_inherited_macros = self._inherited_macros() | self._macros_in_file
         # This set stays empty until `find_commands_outside_import` is called.
         self._commands_outside_import: set[str] = set()
 
@@ -67,13 +68,9 @@ class ImportDestination:
         `keys_by_label` has the keys that were made for the labels of the imported terms.
         """
         originals = self._inherited_entries()
-        link_targets = self._existing_link_targets(originals)
-
-        # A translation's LaTeX may still use a key that the original has renamed. Links get the current key.
-        current_keys = _current_keys(originals, keys_by_label.values())
-        for label, key in keys_by_label.items():
-            link_targets[label] = current_keys.get(key.casefold(), key)
-        return link_targets
+        existing_targets = self._existing_link_targets(originals)
+        imported_targets = _with_keys_of_originals(keys_by_label, originals)
+        return existing_targets | imported_targets
 
     def _inherited_entries(self) -> Mapping[str, Entry]:
         """Return the original's entries by key if the import writes into a translation, or else none."""
@@ -93,7 +90,7 @@ class ImportDestination:
 
         # The entries of the last import are left out, since the LaTeX may no longer have them.
         keys_of_last_import = self._entry_folder.keys_among(self.writer.previously_owned_names)
-        keys_outside_import = self._target_before.own_entries.keys() - keys_of_last_import
+        keys_outside_import = self._language_before_import.own_entries.keys() - keys_of_last_import
         for key in [*originals, *keys_outside_import]:
             link_targets[key] = key
         return link_targets
@@ -105,7 +102,7 @@ class ImportDestination:
         `write` need these commands, to keep the macros that those texts rely on.
         """
         texts = self._texts_outside_import(imported_keys)
-        self._commands_outside_import = _commands_in(texts, self._existing_macros)
+        self._commands_outside_import = _commands_in(texts, self._file_and_inherited_macros)
 
     def formulas(self, macros: Mapping[str, Macro], units: Mapping[str, Macro]) -> Formulas:
         """Return the `Formulas` for LaTeX's macros and units, taking the dictionary's macros into account.
@@ -117,7 +114,7 @@ class ImportDestination:
         incoming_names = macros.keys() - clashing_names
         staying_macros = [
             macro
-            for macro in self._existing_macros.values()
+            for macro in self._file_and_inherited_macros.values()
             if self._is_macro_staying(macro, names_imported_before, incoming_names)
         ]
         return Formulas(macros, units, dictionary_macros=staying_macros, reserved_names=clashing_names)
@@ -126,15 +123,24 @@ class ImportDestination:
         self, latex_macros: Mapping[str, Macro], names_imported_before: set[str]
     ) -> set[str]:
         """Return the names of LaTeX's macros that someone else uses or defines with another meaning."""
-        clashing_names = set()
-        for name, latex_macro in latex_macros.items():
-            is_in_dictionary = name in self._commands_outside_import or name in self._file_macros
-            if not is_in_dictionary or name in names_imported_before:
-                continue
-            existing_macro = self._existing_macros.get(name)
-            if existing_macro is None or existing_macro.definition != latex_macro.definition:
-                clashing_names.add(name)
-        return clashing_names
+        return {
+            name
+            for name, latex_macro in latex_macros.items()
+            if name not in names_imported_before and self._has_other_meaning(name, latex_macro.definition)
+        }
+
+    def _has_other_meaning(self, macro_name: str, latex_definition: str) -> bool:
+        """Return whether the dictionary defines or uses a macro's name with another meaning than LaTeX's."""
+        is_defined_in_file = macro_name in self._macros_in_file
+        is_used_by_other_texts = macro_name in self._commands_outside_import
+        if not is_defined_in_file and not is_used_by_other_texts:
+            return False
+
+        existing_macro = self._file_and_inherited_macros.get(macro_name)
+        if existing_macro is None:
+            # The texts use the name although no macro defines it, as they would a built-in command.
+            return True
+        return existing_macro.definition != latex_definition
 
     def _inherited_macros(self) -> dict[str, Macro]:
         """Return the original's macros by name if the import writes into a translation, or else none."""
@@ -160,7 +166,7 @@ class ImportDestination:
         Earlier imports wrote the `names_imported_before`, and this one brings the `incoming_names`.
         """
         name = macro.name
-        is_inherited = name not in self._file_macros
+        is_inherited = name not in self._macros_in_file
         if is_inherited:  # A macro that is imported into a translation overrides the original's.
             return name not in incoming_names
 
@@ -169,10 +175,12 @@ class ImportDestination:
             return True
         if name in incoming_names:  # LaTeX's definition replaces this one.
             return False
+        return not self._may_remove_macro(name)
 
-        # An import removes only what its last run has written, and only if no other formula uses that.
+    def _may_remove_macro(self, name: str) -> bool:
+        """Return whether this import wrote a macro in its last run, and no other text uses it."""
         is_from_last_run = self._macro_record_name(name) in self.writer.previously_owned_names
-        return not is_from_last_run or name in self._commands_outside_import
+        return is_from_last_run and name not in self._commands_outside_import
 
     def _is_macro_unedited(self, macro: Macro) -> bool:
         """Return whether a macro in `macros.tex` is still as an import wrote it."""
@@ -186,7 +194,7 @@ class ImportDestination:
         # The list of symbols counts as the import's only while nobody has edited its file.
         are_symbols_imported = self.writer.is_as_imported(self._symbols_path)
 
-        for prose in self._target_before.texts():
+        for prose in self._language_before_import.texts():
             path = prose.text.place.path
             if are_symbols_imported and path == self._symbols_path:
                 continue
@@ -196,10 +204,10 @@ class ImportDestination:
 
     def _texts_of_imported_entries(self, imported_keys: Collection[str]) -> Iterator[Prose]:
         """Yield the fields that LaTeX can fill, from the entries that the import wrote or will write."""
-        record_name = self._entry_folder.record_name
-        imported_names = self.writer.previously_owned_names | {record_name(key) for key in imported_keys}
-        for key, entry in self._target_before.own_entries.items():
-            if record_name(key) in imported_names:
+        keys_to_write = set(imported_keys)
+        for key, entry in self._language_before_import.own_entries.items():
+            is_from_last_run = self._entry_folder.record_name(key) in self.writer.previously_owned_names
+            if is_from_last_run or key in keys_to_write:
                 yield from entry.labels()
                 yield entry.description
                 if entry.abstract is not None:
@@ -330,6 +338,8 @@ class ImportDestination:
             for key, entry in target_dictionary.entries.items()
             if entry.place.path in self.writer.changed_paths
         }
+        # The copy has no other entries and no symbols, so their texts are not checked. Links to any entry
+        # still resolve, because they are looked up in `names`, which the copy keeps whole.
         changed_entries_alone = replace(target_dictionary, entries=changed_entries, symbols=())
         problems += reference_problems(changed_entries_alone, demo_names=set(dictionary.demos))
         return dictionary, problems
@@ -405,20 +415,36 @@ def _macros_by_name(tex: str) -> dict[str, Macro]:
     return {macro.name: macro for macro in parse_macros(tex, problems=[])}
 
 
-def _current_keys(originals: Mapping[str, Entry], translation_keys: Iterable[str]) -> dict[str, str]:
-    """Return the current key of each original entry, under its casefolded current and former keys.
+def _with_keys_of_originals(
+    keys_by_label: Mapping[str, str], originals: Mapping[str, Entry]
+) -> dict[str, str]:
+    """Return `keys_by_label` with each key replaced by that of the original entry that it means, if any.
 
-    If the entry `GD` was once `descent`, the map has `{"descent": "GD", "gd": "GD"}`. If "gd" is among the
-    `translation_keys`, "descent" is left out, so that two translated entries cannot both get the key `GD`.
+    A translation's LaTeX may have a key in another letter case, or one that the original has since renamed.
     """
-    keys_in_translation = {key.casefold() for key in translation_keys}
-    current_keys = {}
+    key_by_casefolded_alias = _key_by_casefolded_alias(originals, translated_keys=keys_by_label.values())
+    return {label: key_by_casefolded_alias.get(key.casefold(), key) for label, key in keys_by_label.items()}
+
+
+def _key_by_casefolded_alias(
+    originals: Mapping[str, Entry], translated_keys: Iterable[str]
+) -> dict[str, str]:
+    """Return the key of each original entry, under each casefolded key that its translation may have.
+
+    An entry `GD` with the former key `descent` gives `{"descent": "GD", "gd": "GD"}`.
+    """
+    casefolded_translated_keys = {key.casefold() for key in translated_keys}
+    key_by_alias = {}
     for key, entry in originals.items():
-        if key.casefold() not in keys_in_translation:
-            for former_key in entry.former_keys:
-                current_keys[former_key.casefold()] = key
-        current_keys[key.casefold()] = key
-    return current_keys
+        is_translated_under_current_key = key.casefold() in casefolded_translated_keys
+        if is_translated_under_current_key:
+            # A former key must not lead to the entry as well, or the entry could get two translations.
+            aliases = [key]
+        else:
+            aliases = [*entry.former_keys, key]
+        for alias in aliases:
+            key_by_alias[alias.casefold()] = key
+    return key_by_alias
 
 
 def _current_and_former_keys(dictionary: Dictionary) -> set[str]:

@@ -12,12 +12,12 @@ from site_gen.read.yaml import loader
 from site_gen.read.yaml.text import Text
 
 FOLD_WIDTH = 88  # PyYAML breaks a line at the first space after this column.
-# This matches a comment that holds a leftover LaTeX field, such as "# user1={some text}".
-LEFTOVER_COMMENT = re.compile(r"^(?P<key># [^\s=]+)=\{.*\}\n", re.M)
+# This matches a comment that holds a LaTeX field that entries do not have, such as "# user1={some text}".
+UNKNOWN_FIELD_COMMENT = re.compile(r"^(?P<key># [^\s=]+)=\{.*\}\n", re.M)
 
 
 def entry_yaml(entry: ImportedEntry) -> str:
-    """Return the text of an entry's file, which ends with a comment for each leftover LaTeX field."""
+    """Return the text of an entry's file, which ends with a comment for each unknown LaTeX field."""
     parts = [
         field_yaml("name", entry.name),
         field_yaml("plural", entry.plural),
@@ -62,7 +62,8 @@ def literal_block_yaml(name: str, text: str) -> str:
 def fields_of(path: str, text: str) -> dict[str, Item]:
     """Return the fields in the text of an entry's file, keyed by name. `path` is for error messages.
 
-    A comment that holds a leftover LaTeX field counts as a field too: `# user1={x}` has the key "# user1".
+    An import writes a LaTeX field that entries do not have as a comment, such as `# user1={x}`. That comment
+    counts as a field too, with the name "# user1".
     """
     data = loader.load(path, text)
     lines = text.split("\n")
@@ -73,12 +74,21 @@ def fields_of(path: str, text: str) -> dict[str, Item]:
     first_lines = [name.place.line for name in field_names]
     items = yaml_items(text, first_lines, list(data.values()))
     fields = {str(name): item for name, item in zip(field_names, items, strict=True)}
+    return fields | _unknown_field_comments(text, yaml_fields=items)
 
-    for comment in LEFTOVER_COMMENT.finditer(text):
-        is_inside_a_field = any(item.start < comment.start() < item.end for item in items)
+
+def _unknown_field_comments(text: str, yaml_fields: list[Item]) -> dict[str, Item]:
+    """Return an item for each comment such as `# user1={x}` that lies outside the `yaml_fields` of a text."""
+    comments = {}
+    for match in UNKNOWN_FIELD_COMMENT.finditer(text):
+        start = match.start()
+        # A comment that comes after a field's name and before its end is already part of that field's text.
+        is_inside_a_field = any(field.start < start < field.end for field in yaml_fields)
         if not is_inside_a_field:
-            fields[comment["key"]] = Item(text=comment.group(), value=comment.group(), start=comment.start())
-    return fields
+            line = match.group()
+            # A comment is not parsed, so the value that a merge compares is simply its text.
+            comments[match["key"]] = Item(text=line, value=line, start=start)
+    return comments
 
 
 def _starts_a_line(field_name: Text, lines: list[str]) -> bool:

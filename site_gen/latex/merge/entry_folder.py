@@ -25,7 +25,8 @@ SAMPLE_FILE_HASHES = {
 DRAFT_LINE = "draft: true\n"
 DRAFT_FIELD = Item(text=DRAFT_LINE, value='"true"')
 # The record has this mark for a translation that an import made a draft because it had no original.
-NO_ORIGINAL_MARK = "draft without an original"
+DRAFT_LINE_ADDED_MARK = "draft without an original"
+REPR_OF_NO_ENTRY = b""  # No entry has this `repr`, so none is up to date while the record has its hash.
 
 Fields = dict[str, Item]
 
@@ -41,7 +42,7 @@ class EntryFolder:
         self._demos_dir = writer.root / demos_dir
         # An entry is found by its key in any letter case, also after it was moved to a subfolder.
         paths = Folder(writer.root, writer.folder, ParseCache()).entry_files()
-        self._paths_by_key = {stem(path).casefold(): path for path in paths}
+        self._path_by_casefolded_key = {stem(path).casefold(): path for path in paths}
 
     def record_name(self, key: str) -> str:
         """Return the name of an entry's file in the import record, such as "entries/gd.yaml"."""
@@ -66,9 +67,11 @@ class EntryFolder:
 
     def path_of(self, key: str) -> str:
         """Return the path of an entry's existing file, or else the path for a new one."""
-        # An entry's name in the import record is the path that its file has by default.
-        path_for_new_file = self.record_name(key)
-        return self._paths_by_key.get(key.casefold(), path_for_new_file)
+        return self._path_by_casefolded_key.get(key.casefold(), self._path_for_new_file(key))
+
+    def _path_for_new_file(self, key: str) -> str:
+        """Return the path that a new entry's file gets, which is also its name in the import record."""
+        return self.record_name(key)
 
     def update(self, entries: Sequence[ImportedEntry]) -> None:
         """Write the entries, after renaming or retiring those that have left the sources."""
@@ -78,14 +81,17 @@ class EntryFolder:
             fields_by_new_key = self._fields_of_new_entries(entries, vanished_keys)
             for key in vanished_keys:
                 try:
-                    self._retire(key, fields_by_new_key)
+                    self._rename_or_retire(key, fields_by_new_key)
                 except Problems as failure:
                     self.writer.merge_problems += failure.problems
-                    # An import retires the entries that its last run owned, so the next run will try again.
-                    self.writer.owned_names.add(self.record_name(key))
+                    self._retire_in_next_run(key)
 
         for entry in entries:
             self.write(entry)
+
+    def _retire_in_next_run(self, key: str) -> None:
+        """Keep a vanished entry listed as this import's, as a run retires only what the last one listed."""
+        self.writer.owned_names.add(self.record_name(key))
 
     def _vanished_keys(self, entries: Sequence[ImportedEntry]) -> list[str]:
         """Return the keys of the files that an import once wrote, but that no import has any more.
@@ -99,18 +105,21 @@ class EntryFolder:
 
     def _has_file(self, key: str) -> bool:
         """Return whether an entry has a file, whose name may differ from the key in letter case."""
-        return key.casefold() in self._paths_by_key
+        return key.casefold() in self._path_by_casefolded_key
 
     def _fields_of_new_entries(
         self, entries: Sequence[ImportedEntry], vanished_keys: list[str]
     ) -> dict[str, Fields]:
-        """Return the fields of each entry whose key is new, keyed by entry key."""
+        """Return the fields of each entry whose key is new, keyed by entry key.
+
+        A key is new if it has no file in any letter case. The files of the `vanished_keys`, which have left
+        the sources, do not count. So "GD" is new if it has replaced "gd".
+        """
         casefolded_vanished_keys = {key.casefold() for key in vanished_keys}
+        casefolded_staying_keys = self._path_by_casefolded_key.keys() - casefolded_vanished_keys
         fields_by_key = {}
         for entry in entries:
-            # After "gd" has become "GD", `_has_file` finds gd.yaml for it, although the key is new.
-            has_changed_case = entry.key.casefold() in casefolded_vanished_keys
-            if has_changed_case or not self._has_file(entry.key):
+            if entry.key.casefold() not in casefolded_staying_keys:
                 # The text is in no file yet, so there is no path for error messages.
                 fields_by_key[entry.key] = fields_of(path="", text=entry_yaml(entry))
         return fields_by_key
@@ -125,7 +134,7 @@ class EntryFolder:
             if not file.is_file():
                 continue
             has_original = key in original_keys
-            was_made_a_draft = self.writer.has_mark(self.record_name(key), NO_ORIGINAL_MARK)
+            was_made_a_draft = self.writer.has_mark(self.record_name(key), DRAFT_LINE_ADDED_MARK)
             try:
                 if was_made_a_draft and has_original:
                     self._remove_draft_line(key)
@@ -146,7 +155,7 @@ class EntryFolder:
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         if "draft" not in fields_of(file.path, file.text):
             # The mark tells later imports that they may remove the line.
-            self.writer.add_mark(file.record_name, NO_ORIGINAL_MARK)
+            self.writer.add_mark(file.record_name, DRAFT_LINE_ADDED_MARK)
             _set_field(file, "draft", DRAFT_LINE)
             self.writer.notes.append(f"Made {file.path} a draft, since it has no original.")
         file.save()  # Saving writes nothing if the file already has this text.
@@ -155,7 +164,7 @@ class EntryFolder:
         """Undo `_add_draft_line`: remove its mark from the record, and its line if that still says `true`."""
         file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
         fields = fields_of(file.path, file.text)
-        self.writer.remove_mark(file.record_name, NO_ORIGINAL_MARK)
+        self.writer.remove_mark(file.record_name, DRAFT_LINE_ADDED_MARK)
         if _is_draft(fields):
             _remove_field(file, "draft")
         file.save()
@@ -205,19 +214,25 @@ class EntryFolder:
         `repr` will show whether LaTeX has changed the entry.
         """
         self.writer.record_hash(file.record_name, imported_text.encode(), item=WHOLE_FILE_ITEM)
-        # A file with other text has to be merged again next time, so it gets a `repr` that no entry has.
-        repr_to_record = entry_repr if file.text == imported_text else b""
-        self.writer.record_hash(file.record_name, repr_to_record, item=ENTRY_REPR_ITEM)
+        if file.text == imported_text:
+            self.writer.record_hash(file.record_name, entry_repr, item=ENTRY_REPR_ITEM)
+        else:  # The file differs from the text that LaTeX gives, so the next import has to merge it again.
+            self.writer.record_hash(file.record_name, REPR_OF_NO_ENTRY, item=ENTRY_REPR_ITEM)
 
     def _is_up_to_date(self, key: str, entry_repr: bytes) -> bool:
-        """Return whether an entry need not be written, since neither its LaTeX nor its file has changed."""
-        if not self._has_merge_base(key):  # Writing the entry again restores the base.
+        """Return whether an entry need not be written, since neither its LaTeX nor its file has changed.
+
+        `entry_repr` is the `repr` of the entry that was just converted from LaTeX. The import record has the
+        hash of the last import's `repr`.
+        """
+        if not self._is_description_in_record(key):
+            # Later merges need the description's text, which writing the entry puts back into the record.
             return False
         record_name = self.record_name(key)
-        is_same_entry = self.writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
-        return is_same_entry and self.writer.is_as_imported(self.path_of(key), record_name)
+        is_latex_unchanged = self.writer.matches_recorded_hash(record_name, entry_repr, item=ENTRY_REPR_ITEM)
+        return is_latex_unchanged and self.writer.is_as_imported(self.path_of(key), record_name)
 
-    def _has_merge_base(self, key: str) -> bool:
+    def _is_description_in_record(self, key: str) -> bool:
         """Return whether the import record has an entry's last imported description, which merges start from.
 
         An interrupted import may have lost that text.
@@ -233,34 +248,44 @@ class EntryFolder:
         if not is_path_of_sample:
             return path
 
-        self._delete_sample()
+        self._delete_sample_if_unedited()
         is_sample_gone = not (self.writer.root / path).exists()
         if is_sample_gone:
             # The new file takes the key's own letter case, as in Mean.yaml after the sample's mean.yaml.
-            path = self.record_name(key)
-            self._paths_by_key[key.casefold()] = path
+            path = self._path_for_new_file(key)
+            self._path_by_casefolded_key[key.casefold()] = path
         return path
 
     def _merge_fields(self, file: SharedFile, file_fields: Fields, latex_fields: Fields) -> None:
         """Merge the `latex_fields` into the text of an entry's file, which has the `file_fields`."""
-        recorded_hashes = self.writer.item_hashes(file.record_name)
         if self.writer.is_from_version_0_1(file.record_name):
             # Version 0.1 recorded no hashes of fields, so any field may have been edited.
-            _mark_fields_as_edited(latex_fields, recorded_hashes)
+            self._record_fields_as_edited(file.record_name, latex_fields)
 
+        # `file.merge` takes or keeps each field as a whole. In a prose field, both sides may have changed
+        # different lines, so the file's edits are first worked into LaTeX's version.
+        incoming_fields = dict(latex_fields)
         for name in latex_fields.keys() & PROSE_FIELDS:
-            latex_fields[name] = file.merge_field_by_lines(name, file_fields.get(name), latex_fields[name])
+            file.record_base_for_next_import(latex_fields[name])
+            incoming_fields[name] = file.with_file_edits(name, file_fields.get(name), latex_fields[name])
 
         # The merge may remove a field that an import wrote, once LaTeX no longer has it.
-        bookkeeping_items = {NO_ORIGINAL_MARK, ENTRY_REPR_ITEM}
-        removable_fields = recorded_hashes.keys() - bookkeeping_items
-        file.merge(file_fields, latex_fields, removable_fields, required_keys=REQUIRED_FIELDS)
+        bookkeeping_items = {DRAFT_LINE_ADDED_MARK, ENTRY_REPR_ITEM}
+        removable_fields = self.writer.item_hashes(file.record_name).keys() - bookkeeping_items
+        file.merge(file_fields, incoming_fields, removable_fields, required_keys=REQUIRED_FIELDS)
+
+    def _record_fields_as_edited(self, record_name: str, fields: Fields) -> None:
+        """Record for each field a hash that no value has, so that a merge takes the field for edited."""
+        for name in fields:
+            is_comment = name.startswith("#")  # `fields_of` also lists a comment such as `# user1={x}`.
+            if not is_comment:
+                self.writer.item_hashes(record_name)[name] = "unknown"
 
     def _file_to_merge_into(self, path: str, record_name: str, imported_text: str) -> SharedFile:
         """Return an entry's file, ready for a merge.
 
-        A file that is new, or that nobody has edited, starts afresh: it gets the imported text, and the
-        record forgets the hashes of its former text.
+        A file that is new, or that has exactly the text that LaTeX gave last time, starts afresh: it gets the
+        `imported_text`, and the record forgets the hashes of its former text.
         """
         file = SharedFile.read(self.writer, path, record_name)
         is_new = not file.text
@@ -270,13 +295,13 @@ class EntryFolder:
             if self.as_drafts:
                 file.text += DRAFT_LINE
         elif self.writer.is_as_imported(path, record_name):
-            # The mark says that an import once added a `draft` line, which someone must have deleted since.
-            # Keeping the mark stops imports from adding that line again.
-            self.writer.forget_hashes(record_name, kept_items={NO_ORIGINAL_MARK})
+            # A file also has LaTeX's text if an import added a `draft` line and someone deleted it again. The
+            # record must still know that the line was added, or an import would add it a second time.
+            self.writer.forget_hashes(record_name, kept_items={DRAFT_LINE_ADDED_MARK})
             file.text = imported_text
         return file
 
-    def _delete_sample(self) -> None:
+    def _delete_sample_if_unedited(self) -> None:
         """Delete the sample entry unless it was edited, and its demo unless either was edited."""
         unedited_paths = []
         for path, sample_hashes in SAMPLE_FILE_HASHES.items():  # The entry comes before its demo.
@@ -306,32 +331,39 @@ class EntryFolder:
                 )
         return False
 
-    def _retire(self, key: str, fields_by_new_key: dict[str, Fields]) -> None:
-        """Rename, delete or make a draft of an entry whose key has left the sources.
+    def _rename_or_retire(self, key: str, fields_by_new_key: dict[str, Fields]) -> None:
+        """Rename an entry whose key has left the sources if it has become a new entry, or else retire it.
 
         `fields_by_new_key` has the entries that it may have become. A rename removes its new key from that
         dict, so that no other entry is renamed to the same key.
         """
-        writer = self.writer
-        path = self.path_of(key)
-        record_name = self.record_name(key)
-        file = SharedFile.read(writer, path, record_name)
-        fields = fields_of(path, file.text)
-
+        file = SharedFile.read(self.writer, self.path_of(key), self.record_name(key))
+        fields = fields_of(file.path, file.text)
         new_key = self._find_new_key(key, fields, fields_by_new_key)
-
         if new_key:
             del fields_by_new_key[new_key]
             self._rename(key, new_key, file, fields)
-        elif writer.is_from_version_0_1(record_name):
+        else:
+            self._retire(file, fields)
+
+    def _retire(self, file: SharedFile, fields: Fields) -> None:
+        """Delete the file of an entry that has left the sources, or make it a draft if it was edited."""
+        writer = self.writer
+        if writer.is_from_version_0_1(file.record_name):
             # Version 0.1 did not record where an entry came from. The entry may thus still be defined in a
             # LaTeX file that the user has not named this time.
-            writer.notes.append(f"No file that was named defines {path}; name its file too, or delete it.")
-        elif record_name not in writer.previously_owned_names:
-            return  # The import's last run did not own the entry, as when it was kept as a draft before.
-        elif writer.is_as_imported(path, record_name):
-            writer.delete(path, record_name)
-            writer.notes.append(f"Deleted {path}, which has left the sources.")
+            note = f"No file that was named defines {file.path}; name its file too, or delete it."
+            writer.notes.append(note)
+            return
+
+        # An entry is retired only by the first run that lacks it, so later runs leave a kept draft alone.
+        was_in_last_run = file.record_name in writer.previously_owned_names
+        if not was_in_last_run:
+            return
+
+        if writer.is_as_imported(file.path, file.record_name):
+            writer.delete(file.path, file.record_name)
+            writer.notes.append(f"Deleted {file.path}, which has left the sources.")
         else:
             self._keep_as_draft(file, fields)
 
@@ -368,21 +400,17 @@ class EntryFolder:
         return None
 
     def _identifying_hashes(self, key: str, file_fields: Fields) -> dict[str, str]:
-        """Return the hashes of the fields by which an entry is recognized after a rename, keyed by field.
-
-        The description's hash comes from the import record if that has it, and otherwise from the file.
-        """
+        """Return the hashes of the fields by which an entry is recognized after a rename, keyed by field."""
         recorded_hashes = self.writer.item_hashes(self.record_name(key))
-        # Version 0.1 recorded no hashes of fields, so only the file can identify one of its entries.
-        has_field_hashes = "name" in recorded_hashes
-        if not has_field_hashes and "description" not in file_fields:
-            return {}
+        if "name" in recorded_hashes:
+            description_hash = _description_hash(recorded_hashes, file_fields)
+            return {"description": description_hash, "name": recorded_hashes["name"]}
 
-        hashes = {"description": recorded_hashes.get("description") or file_fields["description"].hash}
-        # An entry of version 0.1 may have come from another book, so an equal name would prove nothing.
-        if has_field_hashes:
-            hashes["name"] = recorded_hashes["name"]
-        return hashes
+        # The entry is from version 0.1, which recorded no hashes of fields, so its file has to identify it.
+        # It may have come from another book, so an equal name would prove nothing.
+        if "description" in file_fields:
+            return {"description": _description_hash(recorded_hashes, file_fields)}
+        return {}
 
     def _rename(self, old_key: str, new_key: str, file: SharedFile, file_fields: Fields) -> None:
         """Move an entry's file and its recorded hashes to a new key."""
@@ -396,9 +424,9 @@ class EntryFolder:
             if "demos" not in file_fields:
                 _set_field(file, "demos", field_yaml("demos", self._default_demos(old_key)))
 
-        old_path = self._paths_by_key.pop(old_key.casefold())
+        old_path = self._path_by_casefolded_key.pop(old_key.casefold())
         new_path = str(PurePosixPath(old_path).with_stem(new_key))
-        self._paths_by_key[new_key.casefold()] = new_path
+        self._path_by_casefolded_key[new_key.casefold()] = new_path
         file.save(renamed_to=new_path)
         self.writer.notes.append(f"Renamed {old_path} to {new_path}, as its key was.")
 
@@ -451,12 +479,9 @@ def _have_same_required_fields(file_fields: Fields, latex_fields: Fields) -> boo
     return True
 
 
-def _mark_fields_as_edited(fields: Fields, recorded_hashes: dict[str, str]) -> None:
-    """Record for each field a hash that no value has, so that a merge takes the field for edited."""
-    for name in fields:
-        is_comment = name.startswith("#")  # `fields_of` also lists a comment such as `# user1={x}`.
-        if not is_comment:
-            recorded_hashes[name] = "unknown"
+def _description_hash(recorded_hashes: dict[str, str], file_fields: Fields) -> str:
+    """Return the hash of an entry's description from the import record, or else from the entry's file."""
+    return recorded_hashes.get("description") or file_fields["description"].hash
 
 
 def _is_draft(fields: Fields) -> bool:

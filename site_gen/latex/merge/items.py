@@ -63,16 +63,39 @@ class SideHashes(NamedTuple):
         return cls(file_text_hash, latex_value_hash)
 
 
-def _is_conflict_answered(when_reported: SideHashes, now: SideHashes) -> bool:
+def _is_conflict_answered(
+    reported_hashes: Sequence[str] | None, in_file: Item | None, in_latex: Item | None
+) -> bool:
     """Return whether someone has answered a conflict since its report, by deleting or editing the item.
 
-    An edit is no answer if LaTeX has changed again since the report.
+    `reported_hashes` are the item's `SideHashes` at that time, or None if no conflict was reported. An edit
+    is no answer if LaTeX has changed again since the report.
     """
+    if reported_hashes is None:
+        return False
+    when_reported = SideHashes(*reported_hashes)
+    now = SideHashes.of(in_file, in_latex)
     if now.file_text_hash == when_reported.file_text_hash:
         return False
     was_deleted = not now.file_text_hash
     is_latex_unchanged = now.latex_value_hash == when_reported.latex_value_hash
     return was_deleted or is_latex_unchanged
+
+
+class _VersionHashes(NamedTuple):
+    """The hashes of the three versions of an item that a merge compares. An absent version has ""."""
+
+    last_imported: str
+    in_file: str
+    in_latex: str
+
+    def is_file_edited(self) -> bool:
+        """Return whether someone has changed the file's version since the last import."""
+        return self.in_file != self.last_imported
+
+    def are_in_conflict(self) -> bool:
+        """Return whether both the file and LaTeX have changed the item, and in different ways."""
+        return self.is_file_edited() and self.in_latex not in (self.last_imported, self.in_file)
 
 
 class _Edit(NamedTuple):
@@ -125,16 +148,19 @@ class SharedFile:
             text = text.replace("\n", "\r\n")
         self.writer.overwrite(self.path, text.encode(), renamed_to)
 
-    def merge_field_by_lines(self, key: str, in_file: Item | None, in_latex: Item) -> Item:
-        """Return the version of the prose field `key` that `merge` should get as LaTeX's.
+    def record_base_for_next_import(self, in_latex: Item) -> None:
+        """Store the value of a prose field in the record, as the base of the next import's three-way merge.
 
-        If the file and LaTeX have changed different lines, that version has the changes of both. In every
-        other case it is `in_latex` itself, and `merge` then keeps or reports any edit. `in_file` is None if
-        the file lacks the field.
+        Bases are stored by hash, so the one that the running import needs is not replaced.
         """
-        # This adds a base for the next import. The last import's base stays, under its own hash.
         self.writer.record.bases[in_latex.hash] = in_latex.value
 
+    def with_file_edits(self, key: str, in_file: Item | None, in_latex: Item) -> Item:
+        """Return LaTeX's version of the prose field `key`, with the file's edits worked into its text.
+
+        That is done only if the file and LaTeX have both changed the field, in different lines. Otherwise
+        `in_latex` is returned as it is. `in_file` is None if the file lacks the field.
+        """
         base = self._last_imported_value(key)
         if not in_file or not base:  # A three-way merge needs all three versions.
             return in_latex
@@ -225,31 +251,29 @@ class SharedFile:
         A conflict is reported if both sides have changed, in different ways. A version is None if that side
         lacks the item. `is_required` says that the file must have the item.
         """
-        last_imported_hash = self.writer.item_hashes(self.record_name).get(key, "")
-        file_hash = in_file.hash if in_file else ""
-        latex_hash = in_latex.hash if in_latex else ""
-        is_conflict_answered = self._close_earlier_conflict(key, in_file, in_latex)
+        hashes = self._version_hashes(key, in_file, in_latex)
+        earlier_conflict = self.writer.record.conflicts.pop(self.item_name(key), None)
+        is_answered = _is_conflict_answered(earlier_conflict, in_file, in_latex)
 
-        is_unedited = file_hash == last_imported_hash
-        if is_unedited or _latex_overrides_edit(in_file, in_latex, is_required, is_conflict_answered):
+        if not hashes.is_file_edited() or _latex_overrides_edit(in_file, in_latex, is_required, is_answered):
             self.record_latex_version(key, in_latex)
-            return file_hash != latex_hash
+            return hashes.in_file != hashes.in_latex
 
-        # The file keeps its edit. That is a conflict only if LaTeX has a third version of the item.
-        has_third_version = latex_hash not in (last_imported_hash, file_hash)
-        if has_third_version and not is_conflict_answered:
+        if hashes.are_in_conflict() and not is_answered:
             self._report_conflict(key, in_file, in_latex)
-        else:
-            # The record follows LaTeX and not the file, so that the next import sees what LaTeX changes next.
-            self.record_latex_version(key, in_latex)
+            return False
+
+        # The file keeps its edit. LaTeX's version is still recorded, so that its next change is noticed.
+        self.record_latex_version(key, in_latex)
         return False
 
-    def _close_earlier_conflict(self, key: str, in_file: Item | None, in_latex: Item | None) -> bool:
-        """Remove any conflict over an item from the record, and return whether someone has answered it."""
-        reported_hashes = self.writer.record.conflicts.pop(self.item_name(key), None)
-        if reported_hashes is None:
-            return False
-        return _is_conflict_answered(SideHashes(*reported_hashes), now=SideHashes.of(in_file, in_latex))
+    def _version_hashes(self, key: str, in_file: Item | None, in_latex: Item | None) -> _VersionHashes:
+        """Return the hashes of an item at the last import, in the file and in LaTeX."""
+        return _VersionHashes(
+            last_imported=self.writer.item_hashes(self.record_name).get(key, ""),
+            in_file=in_file.hash if in_file else "",
+            in_latex=in_latex.hash if in_latex else "",
+        )
 
     def record_latex_version(self, key: str, in_latex: Item | None) -> None:
         """Record the hash of LaTeX's version of an item, or forget the item if LaTeX has none."""
@@ -289,7 +313,7 @@ def _latex_overrides_edit(
         return was_deleted
     if was_deleted:
         return is_required  # An item that the file must have is restored.
-    # No edit is lost if `merge_field_by_lines` has worked it into LaTeX's version.
+    # No edit is lost if `with_file_edits` has worked it into LaTeX's version.
     return in_latex is not None and in_latex.includes_file_edits
 
 

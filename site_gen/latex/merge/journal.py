@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from site_gen.read.import_record import ImportRecord, file_hash
+from site_gen.read.import_record import Import, ImportRecord, file_hash
 
 NAME = ".latex-import.journal"
 
@@ -44,11 +44,18 @@ def replay(journal: Path, root: Path, record: ImportRecord) -> None:
         record.imported_hashes |= change.imported_hashes
         written_names.update(change.owned_names)
 
-    # An import is identified by the list of LaTeX files on its command line.
-    files_of_interrupted_import: list[str] = record.journal_of
     for recorded_import in record.imports:
-        if recorded_import.files == files_of_interrupted_import:
+        if _was_interrupted(recorded_import, record):
             recorded_import.owns = sorted(written_names.union(recorded_import.owns))
+
+
+def _was_interrupted(recorded_import: Import, record: ImportRecord) -> bool:
+    """Return whether an import is the one that has left its journal behind.
+
+    An import is identified by its list of LaTeX files. It stores that list in `record.journal_of` while it
+    writes the journal, and clears it when it ends.
+    """
+    return recorded_import.files == record.journal_of
 
 
 def _completed_changes(journal: Path, root: Path) -> list[JournalEntry]:

@@ -36,7 +36,7 @@ SYMBOL_INDENT_PATTERN = " +"
 class SymbolTopic(NamedTuple):
     """A topic of symbols.yaml, and its symbols, whose offsets are counted from the topic's start."""
 
-    item: Item
+    whole: Item  # This is the whole topic, including its symbols, as one item of the file.
     symbols: dict[str, Item]
 
 
@@ -164,25 +164,38 @@ def _keys_from_last_import(file: SharedFile) -> set[str]:
 def merge_symbols(writer: ImportWriter, path: str, symbols: Sequence[ImportedSymbol]) -> None:
     """Merge symbols into the `symbols.yaml` at `path`, and save it."""
     file = SharedFile.read(writer, path)
-    owned_topics = _keys_from_last_import(file)  # This import wrote these topics when it last ran.
-    if not symbols and not owned_topics:
+    topics_of_last_run = _keys_from_last_import(file)
+    if not symbols and not topics_of_last_run:
         return
 
     imported_text = _symbols_yaml(symbols, _symbol_indent(file.text))
-    # The file is ours to overwrite if we have written to it before, and nobody has edited it.
-    may_overwrite = bool(owned_topics) and writer.is_as_imported(path)
-    if may_overwrite and file.text == imported_text:  # Neither the file nor LaTeX has changed.
-        _mark_as_owned(file, owned_topics)
+    is_ours_and_unedited = bool(topics_of_last_run) and writer.is_as_imported(path)
+    if is_ours_and_unedited and file.text == imported_text:
+        # Nothing has changed, but each run of an import has to list anew what it owns.
+        _mark_as_owned(file, topics_of_last_run)
         return
-    if may_overwrite:
-        file.text = imported_text
 
     latex_topics = _parse_topics(path, imported_text)
-    # An overwritten text needs this step too, because merging also records the hash of each topic and symbol.
-    _merge_topics(file, latex_topics, removable_names=owned_topics)
+    if is_ours_and_unedited:
+        _overwrite_topics(file, imported_text, latex_topics, removable_names=topics_of_last_run)
+    else:
+        _merge_topics(file, latex_topics, removable_names=topics_of_last_run)
+    # The hash is that of LaTeX's text, so that a file that keeps someone's edits goes on counting as edited.
     writer.record_hash(path, imported_text.encode())
     _mark_as_owned(file, latex_topics)
     file.save()
+
+
+def _overwrite_topics(
+    file: SharedFile,
+    imported_text: str,
+    latex_topics: Mapping[str, SymbolTopic],
+    removable_names: Collection[str],
+) -> None:
+    """Give the file the `imported_text`, which holds the `latex_topics`, and update the import record."""
+    file.text = imported_text
+    # Both sides are equal now, so the merge only updates the recorded hashes of the topics and symbols.
+    _merge_topics(file, latex_topics, removable_names)
 
 
 def _merge_topics(
@@ -190,17 +203,31 @@ def _merge_topics(
 ) -> None:
     """Merge the symbols within each of LaTeX's topics, and then add and remove whole topics."""
     for name, latex_topic in latex_topics.items():
+        # Merging one topic moves the offsets of others, so the text is parsed anew for each.
         file_topic = _parse_topics(file.path, file.text).get(name)
         if file_topic:
             _merge_symbols_of_topic(file, name, file_topic, latex_topic)
-            # Once a topic is recorded as imported, the merge of whole topics below leaves it as it is.
-            file.record_latex_version(name, latex_topic.item)
-        else:  # The merge of whole topics decides whether to add this one, but it records no single symbols.
-            _topic_as_file(file, name, latex_topic).record_without_merging(latex_topic.symbols)
+        else:
+            _record_symbols_of_missing_topic(file, name, latex_topic)
+    _add_and_remove_topics(file, latex_topics, removable_names)
 
+
+def _record_symbols_of_missing_topic(file: SharedFile, topic_name: str, latex_topic: SymbolTopic) -> None:
+    """Record the hash of each symbol of a topic that the file lacks.
+
+    Such a topic can only be added in one piece, and that records no hashes of its single symbols.
+    """
+    excerpt = _excerpt_of_topic(file, topic_name, latex_topic)
+    excerpt.record_without_merging(latex_topic.symbols)
+
+
+def _add_and_remove_topics(
+    file: SharedFile, latex_topics: Mapping[str, SymbolTopic], removable_names: Collection[str]
+) -> None:
+    """Merge with each whole topic as one item, which adds new topics and removes those that have left."""
     file_topics = _parse_topics(file.path, file.text)
-    file_items = {name: topic.item for name, topic in file_topics.items()}
-    latex_items = {name: topic.item for name, topic in latex_topics.items()}
+    file_items = {name: topic.whole for name, topic in file_topics.items()}
+    latex_items = {name: topic.whole for name, topic in latex_topics.items()}
     file.merge(file_items, latex_items, removable_keys=removable_names)
 
 
@@ -211,24 +238,31 @@ def _symbol_indent(symbols_yaml: str) -> str:
 
 
 def _merge_symbols_of_topic(
-    file: SharedFile, topic_name: str, file_topic: SymbolTopic, latex_topic: SymbolTopic
+    file: SharedFile, topic_name: str, topic_in_file: SymbolTopic, topic_in_latex: SymbolTopic
 ) -> None:
-    """Merge LaTeX's symbols into one topic in the file's text, and record their hashes."""
-    part_of_file = _topic_as_file(file, topic_name, file_topic)
+    """Merge LaTeX's symbols into one topic in the file's text."""
+    text_before = file.text[: topic_in_file.whole.start]
+    text_after = file.text[topic_in_file.whole.end :]
+
+    excerpt = _excerpt_of_topic(file, topic_name, topic_in_file)
     # Any symbol that an import has written is deleted once it has left the sources.
-    imported_keys = file.writer.item_hashes(part_of_file.record_name).keys()
-    part_of_file.merge(file_topic.symbols, latex_topic.symbols, removable_keys=imported_keys)
-    file.text = file.text[: file_topic.item.start] + part_of_file.text + file.text[file_topic.item.end :]
+    imported_keys = file.writer.item_hashes(excerpt.record_name).keys()
+    excerpt.merge(topic_in_file.symbols, topic_in_latex.symbols, removable_keys=imported_keys)
+    merged_topic_text = excerpt.text
+    file.text = text_before + merged_topic_text + text_after
+
+    # The topic is recorded as imported, so that `_add_and_remove_topics` does not merge it a second time.
+    file.record_latex_version(topic_name, topic_in_latex.whole)
 
 
-def _topic_as_file(file: SharedFile, topic_name: str, topic: SymbolTopic) -> SharedFile:
+def _excerpt_of_topic(file: SharedFile, topic_name: str, topic: SymbolTopic) -> SharedFile:
     """Return one topic of symbols.yaml as a `SharedFile` of its own, whose items are the topic's symbols."""
     return SharedFile(
         file.writer,
         file.path,
         record_name=file.item_name(topic_name),
-        text=topic.item.text,
-        first_line=1 + file.text.count("\n", 0, topic.item.start),
+        text=topic.whole.text,
+        first_line=1 + file.text.count("\n", 0, topic.whole.start),
     )
 
 
@@ -255,7 +289,7 @@ def _as_list_item(yaml_text: str, indent: str) -> str:
 
 def _parse_topics(path: str, text: str) -> dict[str, SymbolTopic]:
     """Return the topics in the text of a symbols.yaml, keyed by name. `path` is for error messages."""
-    topic_items = _parse_list(path, text, key_field="topic", indent_pattern=TOPIC_INDENT_PATTERN)
+    topic_items = _parse_topics_or_symbols(path, text, key_field="topic", indent_pattern=TOPIC_INDENT_PATTERN)
     return {name: SymbolTopic(item, _parse_symbols(path, item.text)) for name, item in topic_items.items()}
 
 
@@ -267,28 +301,32 @@ def _parse_symbols(path: str, topic_text: str) -> dict[str, Item]:
     list_start = symbols_field.end()
     list_text, *_later_fields = TOPIC_FIELD_START.split(topic_text[list_start:])
 
-    symbols = _parse_list(path, list_text, key_field="symbol", indent_pattern=SYMBOL_INDENT_PATTERN)
+    symbols = _parse_topics_or_symbols(
+        path, list_text, key_field="symbol", indent_pattern=SYMBOL_INDENT_PATTERN
+    )
     return {key: replace(item, start=list_start + item.start) for key, item in symbols.items()}
 
 
-def _parse_list(path: str, text: str, key_field: str, indent_pattern: str) -> dict[str, Item]:
-    """Return the items of a YAML list, keyed by the value of their field `key_field`.
+def _parse_topics_or_symbols(path: str, text: str, key_field: str, indent_pattern: str) -> dict[str, Item]:
+    """Return the items of a YAML list of topics or of symbols, keyed by the value of their field `key_field`.
 
     `indent_pattern` is a regular expression for the indentation of the list's dashes, and `path` is for error
     messages.
     """
-    values = loader.load(path, text) or []
+    parsed_values = loader.load(path, text) or []
     first_lines = _first_lines_of_items(text, indent_pattern)
     # The counts differ if some item has no dash at the start of a line, as in the list `[a, b]`.
-    if not isinstance(values, list) or len(values) != len(first_lines):
+    if not isinstance(parsed_values, list) or len(parsed_values) != len(first_lines):
         message = "an import can add here only if each topic and symbol starts a line with -"
         raise Problems.at(Place(path), message)
 
-    items: dict[str, Item] = {}
-    for value, item in zip(values, yaml_items(text, first_lines, values), strict=True):
-        key = _unique_key(_field_text(value, key_field), taken_keys=items.keys())
-        items[key] = item
-    return items
+    keys = [_field_text(value, key_field) for value in parsed_values]
+    items = yaml_items(text, first_lines, parsed_values)
+    item_by_key: dict[str, Item] = {}
+    for key, item in zip(keys, items, strict=True):
+        unique_key = _unique_key(key, taken_keys=item_by_key.keys())
+        item_by_key[unique_key] = item
+    return item_by_key
 
 
 def _field_text(yaml_value: object, field_name: str) -> str:
