@@ -169,14 +169,9 @@ def _delimited_formulas(paragraph: Source) -> Iterator[Source]:
             opener = outer_openers.pop() if outer_openers else None
         elif opener is not None and (token["closes"] or token["dollars"]):
             yield paragraph[opener.end() : token.start()]
-            cursor = _end_of_closer(token, opener)
+            if opener.group() == "$":
+                # In `$a$$b$`, the token `$$` is two delimiters, so the search goes on at its second sign.
+                cursor = token.start() + len("$")
             opener = None
         elif token["opens"] or token["dollars"]:
             opener = token
-
-
-def _end_of_closer(closer: re.Match[str], opener: re.Match[str]) -> int:
-    """Return the offset after the delimiter that closes a formula."""
-    if opener.group() == "$":  # In $a$$b$, only the first sign of the token $$ closes the formula.
-        return closer.start() + len("$")
-    return closer.end()

@@ -13,6 +13,7 @@ from site_gen.latex import imports
 from site_gen.latex.causes import once_per_cause
 from site_gen.latex.convert.cache import ConversionCache
 from site_gen.latex.convert.entries import ImportedEntry
+from site_gen.latex.convert.formulas import Formulas
 from site_gen.latex.convert.glossary import Findings, Glossary
 from site_gen.latex.convert.symbol_list import ImportedSymbol
 from site_gen.latex.history import edit_times
@@ -28,7 +29,7 @@ from site_gen.latex.scan.folders import Folders, display_path
 from site_gen.latex.scan.scanner import scan
 from site_gen.problems import Place, Problem, Problems, count_with_noun, warning
 from site_gen.progress import Progress
-from site_gen.read.import_record import Import, content_hash, read_records
+from site_gen.read.import_record import Import, ImportRecord, content_hash, read_records
 from site_gen.run.environment.interpreter import installation_cache
 
 FILE_AND_LINE = re.compile(r"\S+:\d+")  # This matches `tex/main.tex:12`.
@@ -78,8 +79,9 @@ def run_import(
     """Run an import in place of some earlier ones, and add its summary and problems to `report`."""
     problems: list[Problem] = []
     book = _scan_book(writer, new_import, earlier_imports, problems)
-    # Besides the earlier imports, the new one replaces any others that the book turns out to include.
-    replaced_imports = _record_as_unfinished(writer, new_import, earlier_imports, book, draft=draft)
+    replaced_imports = earlier_imports + _imports_taken_over(writer, book)
+    _remember_draft_option(writer.record, draft=draft)
+    imports.begin(writer, new_import, replaced_imports, book.document.folders.file_hashes)
 
     destination = ImportDestination(writer, draft)
     converted = _convert_book(book, destination, progress, problems)
@@ -91,8 +93,12 @@ def run_import(
 
     _record_contents(new_import, book.document, converted, destination)
     _report_problems(problems, notes, replaced_imports, report)
-    _remember_as_reported(problems, notes, replaced_imports, new_import)
+    # The next import recognizes by these hashes what has been reported already.
+    new_import.problems = sorted({_problem_hash(problem) for problem in problems})
+    new_import.notes = _hashes_of_notes_ever_shown(notes, replaced_imports)
     imports.finish(writer, new_import, book.document.folders.file_hashes)
+
+    # `_report_problems` makes a repeated problem a mere warning, but a failed merge always stays a problem.
     report.problems.extend(writer.merge_problems)
     report.summary.extend(_summary_lines(converted, cited_work_count, writer))
 
@@ -111,23 +117,20 @@ def _scan_book(
     return _ScannedBook(document, bibliography, key_by_label, store, cache_name)
 
 
-def _record_as_unfinished(
-    writer: ImportWriter,
-    new_import: Import,
-    earlier_imports: list[Import],
-    book: _ScannedBook,
-    *,
-    draft: bool,
-) -> list[Import]:
-    """Record an import as unfinished, in case it is interrupted. Return all the imports that it replaces."""
-    hash_by_file = book.document.folders.file_hashes
+def _imports_taken_over(writer: ImportWriter, book: _ScannedBook) -> list[Import]:
+    """Return the recorded imports whose sources are part of this book, or have moved into it."""
     entry_files = {f"{writer.folder}/{key}.yaml" for key in book.key_by_label.values()}
-    replaced_imports = earlier_imports + imports.imports_to_take_over(writer, hash_by_file, entry_files)
-    if draft or any(recorded_import.draft for recorded_import in writer.record.imports):
-        # An import with --draft may be replaced by one without, so the record itself has to remember drafts.
-        writer.record.had_drafts = True
-    imports.begin(writer, new_import, replaced_imports, hash_by_file)
-    return replaced_imports
+    return imports.imports_to_take_over(writer, book.document.folders.file_hashes, entry_files)
+
+
+def _remember_draft_option(record: ImportRecord, *, draft: bool) -> None:
+    """Note in the record if the new import, or any recorded one, has the option `--draft`.
+
+    Once the original language has had that option, translated entries without an original become drafts.
+    That has to hold even after the import with the option is replaced by one without.
+    """
+    if draft or any(recorded_import.draft for recorded_import in record.imports):
+        record.had_drafts = True
 
 
 def _convert_book(
@@ -170,27 +173,39 @@ def _record_contents(
     """Record which values the book quotes, when its entries were edited, and where it defines them."""
     writer = destination.writer
     new_import.quotations = _all_quotations(document, converted.all_findings)
-
-    is_translation = writer.folder != layout.ENTRIES  # Only the original language lies in entries/.
-    recorded_edits = writer.record.edited
-    new_edits = edit_times(converted.entries, recorded_edits, is_translation=is_translation)
-    writer.record.edited.update(new_edits)
-
+    _record_edit_times(writer, converted.entries)
     book_folder = new_import.book_folder(writer.root)
     new_import.definitions = destination.definitions(converted.entries, converted.symbols, book_folder)
 
 
+def _record_edit_times(writer: ImportWriter, entries: list[ImportedEntry]) -> None:
+    """For each entry whose LaTeX has changed, record the hash of that LaTeX and the time of the edit."""
+    # In a translation, a new comment counts as an edit too, since translators add one to confirm a text.
+    is_translation = writer.folder != layout.ENTRIES
+    hash_and_time_by_key = writer.record.edited
+    hash_and_time_by_key.update(edit_times(entries, hash_and_time_by_key, is_translation=is_translation))
+
+
 def _make_glossary(book: _ScannedBook, destination: ImportDestination) -> Glossary:
     """Return the entry keys, macros and works that conversions can use, from book and dictionary alike."""
-    document = book.document
-    # This gives the entry key for each LaTeX label that a link may name, in the book or in the dictionary.
-    key_by_label = destination.link_targets(book.key_by_label)
-    labels_in_book = book.key_by_label.keys()
-    destination.find_commands_outside_import(imported_keys=[key_by_label[label] for label in labels_in_book])
-
-    formulas = destination.formulas(document.macros, document.units)
+    # A link may name a label of the book or an entry that the dictionary has already.
+    link_targets = destination.link_targets(book.key_by_label)
+    imported_keys = [link_targets[label] for label in book.key_by_label]
+    formulas = _make_formulas(book.document, destination, imported_keys)
     citable_works = book.bibliography.records.keys() | destination.citable_keys
-    return Glossary(document, keys=key_by_label, formulas=formulas, works=citable_works)
+    return Glossary(book.document, keys=link_targets, formulas=formulas, works=citable_works)
+
+
+def _make_formulas(
+    document: LatexDocument, destination: ImportDestination, imported_keys: list[str]
+) -> Formulas:
+    """Return the `Formulas` for a book's macros, keeping the macros that the dictionary's other texts use.
+
+    `imported_keys` are the keys of the entries that the import is about to write.
+    """
+    # This call stores in `destination` the TeX commands of those other texts, which the next call reads.
+    destination.find_commands_outside_import(imported_keys)
+    return destination.formulas(document.macros, document.units)
 
 
 def _all_quotations(document: LatexDocument, all_findings: list[Findings]) -> list[str] | None:
@@ -252,17 +267,13 @@ def _report_problems(
         report.summary.append(warning(problem))
 
 
-def _remember_as_reported(
-    problems: list[Problem], notes: list[Problem], earlier_imports: list[Import], new_import: Import
-) -> None:
-    """Store in `new_import` the hashes of the current problems, and of every note that was ever shown."""
-    new_import.problems = sorted({_problem_hash(problem) for problem in problems})
-
+def _hashes_of_notes_ever_shown(notes: list[Problem], earlier_imports: list[Import]) -> list[str]:
+    """Return the sorted hashes of the current notes, and of those that the earlier imports have shown."""
     note_hashes = {_problem_hash(note) for note in notes}
     # An earlier note may be absent now and come back, since some arise only while a picture is drawn.
     for earlier_import in earlier_imports:
         note_hashes.update(earlier_import.notes)
-    new_import.notes = sorted(note_hashes)
+    return sorted(note_hashes)
 
 
 def _problem_hash(problem: Problem) -> str:

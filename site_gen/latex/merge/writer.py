@@ -44,9 +44,9 @@ class ImportWriter:
 
         self._journal_file = root / folder / journal.NAME
         # The record as `begin` has left it, which is saved just before the first file changes.
-        self._unsaved_initial_record: bytes | None = None
+        self._record_json_at_begin: bytes | None = None
         # The files whose recorded hashes may have changed since the last journal entry.
-        self._names_with_unlogged_hashes: set[str] = set()
+        self._paths_with_unlogged_hashes: set[str] = set()
         self._logged_owned_names: set[str] = set()  # The `owned_names` that the journal has already.
 
         was_interrupted = bool(self.record.journal_of)  # An import clears `journal_of` when it ends.
@@ -58,7 +58,7 @@ class ImportWriter:
         """Attribute all changes up to `save` to the import `owner`, which has to be in the record."""
         # An import is identified by its files. After an interruption, they tell whose journal is left over.
         record_naming_owner = replace(self.record, journal_of=owner.files)
-        self._unsaved_initial_record = record_naming_owner.as_json()  # It is saved only once a file changes.
+        self._record_json_at_begin = record_naming_owner.as_json()  # It is saved only once a file changes.
 
     def owned_by_others(self) -> set[str]:
         """Return the names of the files and items that only other imports own."""
@@ -73,7 +73,7 @@ class ImportWriter:
         The key `WHOLE_FILE_ITEM` stands for the whole file.
         """
         # The caller may change the hashes, so the journal has to log them.
-        self._names_with_unlogged_hashes.add(path)
+        self._paths_with_unlogged_hashes.add(path)
         return self.record.imported_hashes.setdefault(path, {})
 
     def is_from_version_0_1(self, path: str) -> bool:
@@ -207,30 +207,49 @@ class ImportWriter:
 
         change = self._next_journal_entry(path, new_hash, renamed_to)
         with _reporting_write_errors(path):
-            if self._unsaved_initial_record is not None:  # This is the import's first change.
-                self._clear_journal_and_write_record(self._unsaved_initial_record)
-                self._unsaved_initial_record = None
+            self._start_journal_once()
             with journal.logging_change(self._journal_file, change):
                 yield
 
     def _next_journal_entry(self, path: str, new_hash: str, renamed_to: str) -> journal.JournalEntry:
-        """Return the entry for a change to a file, with the record's changes since the last entry.
+        """Return the entry for a change to a file, with the record's changes since the last entry."""
+        return journal.JournalEntry(
+            path,
+            new_hash,
+            renamed_to,
+            imported_hashes=self._take_unlogged_hashes(),
+            owned_names=self._take_unlogged_owned_names(),
+        )
 
-        The record names each file or item, as in "entries/gd.yaml" or "entries/macros.tex#R". An import owns
-        the names of what it has written.
+    def _take_unlogged_hashes(self) -> dict[str, dict[str, str]]:
+        """Return the hashes that the journal may still lack, by file path, and count them as logged."""
+        recorded_hashes = self.record.imported_hashes
+        # `save` drops each file that has no hashes from the record, so a path may be missing there.
+        hashes_by_path = {path: recorded_hashes.get(path, {}) for path in self._paths_with_unlogged_hashes}
+        self._paths_with_unlogged_hashes.clear()
+        return hashes_by_path
+
+    def _take_unlogged_owned_names(self) -> list[str]:
+        """Return what the import has come to own since the last journal entry, and count it as logged.
+
+        An import owns the files and items that it writes, such as "entries/gd.yaml" or
+        "entries/macros.tex#R".
         """
-        all_hashes = self.record.imported_hashes
-        unlogged_hashes = {name: all_hashes.get(name, {}) for name in self._names_with_unlogged_hashes}
-        self._names_with_unlogged_hashes.clear()
+        new_names = sorted(self.owned_names - self._logged_owned_names)
+        self._logged_owned_names.update(new_names)
+        return new_names
 
-        newly_owned_names = sorted(self.owned_names - self._logged_owned_names)
-        self._logged_owned_names.update(newly_owned_names)
-        return journal.JournalEntry(path, new_hash, renamed_to, unlogged_hashes, newly_owned_names)
+    def _start_journal_once(self) -> None:
+        """Before an import's first change, delete any old journal and save the record as `begin` left it.
 
-    def _clear_journal_and_write_record(self, record_json: bytes) -> None:
-        """Delete any old journal, and write the record to which the next journal's entries will apply."""
+        After an interruption, the journal's entries are applied to the saved record, so the two have to
+        start from the same state.
+        """
+        if self._record_json_at_begin is None:
+            return
         self._journal_file.unlink(missing_ok=True)
-        self._write(f"{self.folder}/{RECORD_FILE_NAME}", record_json)
+        self._write(f"{self.folder}/{RECORD_FILE_NAME}", self._record_json_at_begin)
+        self._record_json_at_begin = None
 
     def _write(self, path: str, content: bytes) -> None:
         """Write a file atomically, or raise an error if its real path is outside the dictionary."""

@@ -1,6 +1,7 @@
 """What a preamble declares: macros, environments, glossaries, the language, and settings for pictures."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from site_gen.latex.languages.words import LANGUAGE_BY_NAME
@@ -229,23 +230,27 @@ def set_language(document: LatexDocument, option_list: Source) -> None:
 
     As in babel, the language of the option `main` wins, or else the last one.
     """
-    languages_and_flags = option_list.words  # These are whole options, such as "ngerman" or "activeacute".
-    value_by_option = options(option_list)  # This splits an option such as "main=ngerman" at its "=".
-    if "main" in value_by_option:  # The main language goes last, so that it wins.
-        languages_and_flags = [*languages_and_flags, value_by_option["main"].collapsed_text]
-
-    words: list[str] = []
-    for option in languages_and_flags:
-        # In babel, modifiers follow a language after dots, as in "greek.polutoniko".
-        words += option.split(".")
-
-    for word in words:
+    for word in _language_words(option_list):
         if word in LANGUAGE_BY_NAME:
             document.main_language = word
-    if "activeacute" in words:
-        document.has_active_acute = True
-    if "shorthands" in value_by_option and value_by_option["shorthands"].collapsed_text == "off":
+        if word == "activeacute":
+            document.has_active_acute = True
+
+    shorthands = options(option_list).get("shorthands", ABSENT)
+    if shorthands.collapsed_text == "off":
         document.has_shorthands = False
+
+
+def _language_words(option_list: Source) -> Iterator[str]:
+    """Yield each option split at its dots, and last of all the value of the option `main`, split likewise.
+
+    In babel, modifiers follow a language after dots: `greek.polutoniko` gives "greek" and "polutoniko".
+    """
+    for option in option_list.words:
+        yield from option.split(".")
+    main_language = options(option_list).get("main")
+    if main_language is not None:
+        yield from main_language.collapsed_text.split(".")
 
 
 def apply_glossaries_options(document: LatexDocument, option_list: Source) -> None:

@@ -249,23 +249,21 @@ class GlossaryTerm:
     def _default_plural(self, name: str) -> str:
         """Return the LaTeX that stands in for a missing plural field, such as "plural" or "longplural".
 
-        "plural" and "shortplural" stand in for each other. If both are missing, they are the text with an s.
+        `self.field` gives only what the author has written, whereas `self.form` falls back on a default.
         """
-        match name:
-            case "plural" if self.field("shortplural"):
-                return self.form("shortplural")
-            case "plural":
-                return self.form("text") + "s"
-            case "firstplural" | "fullplural" if self._is_acronym:
-                return f"{self.form('longplural')} ({self.form('shortplural')})"
-            case "firstplural" if self.field("first"):
-                return self.form("first") + "s"
-            case "longplural":
-                return self.form("long") + "s"
-            case "symbolplural" | "descriptionplural":
-                return self.form(name.removesuffix("plural"))
-            case _:  # "shortplural", and "firstplural" or "fullplural" of a plain term.
-                return self.form("plural")
+        if name in ("firstplural", "fullplural") and self._is_acronym:
+            return f"{self.form('longplural')} ({self.form('shortplural')})"
+        if name == "firstplural" and self.field("first"):
+            return self.form("first") + "s"
+        if name == "longplural":
+            return self.form("long") + "s"
+        if name in ("symbolplural", "descriptionplural"):
+            return self.form(name.removesuffix("plural"))
+
+        written_plural = self.field("plural") or self.field("shortplural")
+        if written_plural:
+            return written_plural.text_without_comments
+        return self.form("text") + "s"
 
     def printed_by(self, command: str, ending: str = "") -> str:
         r"""Return the LaTeX that a command such as `\Glspl` prints after the term's first use.

@@ -198,7 +198,10 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
 
     @event_priority(LAST_PRIORITY)
     def on_post_build(self, config: MkDocsConfig) -> None:
-        """Collect the built frames. Under plain `mkdocs build`, also fill them and write the site."""
+        """Read the frames, which are the pages that MkDocs has themed with placeholders for our content.
+
+        Under plain `mkdocs build`, also fill them and write the site.
+        """
         site_dir = Path(config.site_dir)
         built_addresses = self._built_addresses(site_dir)
         if "redirects" in config.plugins:
@@ -209,7 +212,8 @@ class SiteGenPlugin(BasePlugin[PluginOptions]):
         if self.is_run_by_site_gen:
             return
 
-        # A build deletes only the files that `site_dir` lists as built, so we add other plugins' files.
+        # `_write_site` refuses a folder with files that are not listed as built, since they may be the
+        # user's own. So we first list all that MkDocs and the other plugins have just written.
         site_folder.add_to_file_list(site_dir, built_addresses)
         for problem in self.markdown_extension.warnings:
             log.warning(str(problem))

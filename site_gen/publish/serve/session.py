@@ -156,7 +156,8 @@ class _Session:
 
     def _snapshot_of(self, preview: Rendered) -> Snapshot:
         """Return what the server needs to show a rendered dictionary, with its problems and warnings."""
-        plugin = self._plugin_with_frames(preview.site)
+        # The plugin's `frames` are pages that MkDocs has themed, with placeholders that our content fills.
+        plugin = self._plugin_with_themed_pages(preview.site)
         demos = preview.dictionary.demos
         unfinished_demos = sorted(demos.keys() - preview.runs.results.keys())
         list_running_demos = partial(running_demos, self.runner, demos)
@@ -172,7 +173,7 @@ class _Session:
             broken_pages=broken_pages(preview),
         )
 
-    def _plugin_with_frames(self, site: Site) -> SiteGenPlugin:
+    def _plugin_with_themed_pages(self, site: Site) -> SiteGenPlugin:
         """Return a plugin that holds the site's frames, which are the themed pages that we fill.
 
         MkDocs builds new frames only if the last ones no longer fit the site.

@@ -308,16 +308,19 @@ def _find_comments_and_end(source: str, start: int, closing_bracket: str) -> tup
     return comments, len(source)
 
 
-def _starts_comment(percent_sign: re.Match[str], source: str, nesting: RecordNesting) -> bool:
-    """Return whether a percent sign within a record starts a comment, unlike the one in `title = {5%}`."""
+def _starts_comment(indent_and_percent: re.Match[str], source: str, nesting: RecordNesting) -> bool:
+    """Return whether a percent sign within a record starts a comment, unlike the one in `title = {5%}`.
+
+    `indent_and_percent` has matched the sign, together with its indentation if it is the first on its line.
+    """
     if not nesting.is_in_value:
         return True
-    # Within a value, a comment has to take up a whole line. The match of its % includes the indentation.
-    previous_character = source[percent_sign.start() - 1]
-    if previous_character != "\n":
+    indent_start, percent_end = indent_and_percent.span()
+    is_first_on_line = source[indent_start - 1] == "\n"
+    if not is_first_on_line:  # Within a value, a comment has to take up a whole line.
         return False
     # A line such as `% off}` is no comment, since the value would lose its closing brace with it.
-    rest_of_line = source[percent_sign.end() : _line_end(source, percent_sign.end())]
+    rest_of_line = source[percent_end : _line_end(source, percent_end)]
     return not nesting.may_end_value(rest_of_line)
 
 
@@ -333,11 +336,12 @@ def parse_works(source: str, problems: list[Problem]) -> Works:
     The error of an unreadable record is kept in the result, to be reported where the record is cited.
     """
     bibtex = BibTeX()
-    errors_by_key = _add_records(bibtex, source, problems)
-    works = {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
+    errors_by_lower_key = _add_records(bibtex, source, problems)
+    works_by_lower_key = {key.lower(): Work(key, fields_of(key, bibtex.entries)) for key in bibtex.entries}
     # An error does not count if another record with the same key was readable.
-    errors_of_missing_works = {key: message for key, message in errors_by_key.items() if key not in works}
-    return Works(works, unreadable=errors_of_missing_works)
+    for lower_key in works_by_lower_key:
+        errors_by_lower_key.pop(lower_key, None)
+    return Works(works_by_lower_key, unreadable=errors_by_lower_key)
 
 
 def _add_records(bibtex: BibTeX, source: str, problems: list[Problem]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The LaTeX of a BibTeX field as Unicode, by pylatexenc, with its formulas as MathML."""
 
 import re
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from markupsafe import Markup
@@ -58,22 +58,26 @@ COMMAND_TEXTS = {
 def to_text_and_mathml(latex: str) -> list[str | Markup]:
     """Return a field's LaTeX as a list of Unicode strings, with each formula as MathML `Markup`."""
     # URLs, DOIs and formulas must not be converted as text, so placeholders stand in for them meanwhile.
-    non_text_by_placeholder: dict[str, str | Markup] = {}
-    set_aside = partial(_set_aside, non_text_by_placeholder)
-    latex = NON_TEXT.sub(set_aside, _with_formulas_marked(latex), count=len(PLACEHOLDER_CODE_POINTS))
-
-    words = _to_unicode(latex).split()
+    latex, non_text_by_placeholder = _set_non_text_aside(_with_formulas_marked(latex))
+    single_spaced_text = " ".join(_to_unicode(latex).split())
     # The pattern is one capturing group, so `split` returns the placeholders as well as the texts between.
-    texts_and_placeholders = PLACEHOLDER.split(" ".join(words))
+    texts_and_placeholders = PLACEHOLDER.split(single_spaced_text)
     return [non_text_by_placeholder.get(piece, piece) for piece in texts_and_placeholders]
 
 
-def _set_aside(non_text_by_placeholder: dict[str, str | Markup], non_text: re.Match[str]) -> str:
-    """Convert a URL, DOI or formula, store it under a new placeholder, and return that placeholder."""
-    unused_code_point = PLACEHOLDER_CODE_POINTS[len(non_text_by_placeholder)]
-    placeholder = chr(unused_code_point)
-    non_text_by_placeholder[placeholder] = _convert_non_text(non_text)
-    return placeholder
+def _set_non_text_aside(latex: str) -> tuple[str, dict[str, str | Markup]]:
+    """Return LaTeX with a placeholder for each URL, DOI and formula, and what each one stands for."""
+    non_text_by_placeholder: dict[str, str | Markup] = {}
+    pieces = []
+    text_start = 0
+    # If the placeholders run out, the remaining matches stay in the text.
+    for non_text, code_point in zip(NON_TEXT.finditer(latex), PLACEHOLDER_CODE_POINTS, strict=False):
+        placeholder = chr(code_point)
+        non_text_by_placeholder[placeholder] = _convert_non_text(non_text)
+        pieces += [latex[text_start : non_text.start()], placeholder]
+        text_start = non_text.end()
+    pieces.append(latex[text_start:])
+    return "".join(pieces), non_text_by_placeholder
 
 
 def _with_formulas_marked(latex: str) -> str:

@@ -335,17 +335,10 @@ def _matching_files(base_folder: Path, script_folder: Path, pattern: Text) -> li
     """Return the files that an input pattern names. Raise `Problems` if there are none or it is refused."""
     search_folder, relative_pattern = _where_to_search(base_folder, script_folder, pattern)
     matching_files = _files_named_by(search_folder, relative_pattern)
-    if matching_files:
-        return matching_files
-
-    # The message suggests a similar name. For a pattern such as `../data/a.csv`, which is sought from the
-    # dictionary's top, that name comes from `../data` and not from the script's folder.
-    was_sought_from_top = search_folder == base_folder
-    if was_sought_from_top:
-        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
-    else:
-        nearby_folder = script_folder
-    raise Problems.at(pattern.place, _no_match_message(pattern, script_folder, nearby_folder))
+    if not matching_files:
+        message = _no_match_message(pattern, script_folder, was_sought_from_top=search_folder == base_folder)
+        raise Problems.at(pattern.place, message)
+    return matching_files
 
 
 def _where_to_search(base_folder: Path, script_folder: Path, pattern: Text) -> tuple[Path, Path]:
@@ -384,8 +377,16 @@ def _files_named_by(folder: Path, pattern: Path) -> list[Path]:
     return matching_files
 
 
-def _no_match_message(pattern: str, script_folder: Path, nearby_folder: Path) -> str:
-    """Return the message for an input that matches nothing, which may suggest a file in `nearby_folder`."""
+def _no_match_message(pattern: str, script_folder: Path, *, was_sought_from_top: bool) -> str:
+    """Return the message for an input that matches nothing, which may suggest a file with a similar name.
+
+    A pattern that leaves the script's folder, such as `../data/a.csv`, is sought from the dictionary's top.
+    """
+    if was_sought_from_top:
+        # The suggestion comes from beside the missing path: from `../data` for `../data/a.csv`.
+        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
+    else:
+        nearby_folder = script_folder
     nearby_paths = (os.path.relpath(file, script_folder) for file in layout.files_under(nearby_folder))
     advice = suggestion(pattern, nearby_paths, "inputs are relative to the script")
     return f"no file matches the input {pattern}{advice}"

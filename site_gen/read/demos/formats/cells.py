@@ -10,7 +10,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import zip_longest
 from textwrap import dedent
 
 from packaging.requirements import Requirement
@@ -297,32 +296,35 @@ def _pair_by_diff(python_lines: list[str], typed_lines: list[str]) -> Iterator[t
         python_stretch = python_lines[python_start:python_end]
         if not python_stretch:  # IPython has dropped these typed lines.
             continue
-        typed_texts = _group_typed_lines(typed_lines[typed_start:typed_end], len(python_stretch))
+        # Each group has the typed lines behind one line of Python. Added lines come last, and have no group.
+        typed_groups = _group_typed_lines(typed_lines[typed_start:typed_end], len(python_stretch))
+        added_lines = python_stretch[len(typed_groups) :]
+
         typed_index = typed_start
-        for python, typed_text in zip_longest(python_stretch, typed_texts):
-            yield python, typed_text, typed_index
-            if typed_text is not None:
-                joined_line_count = typed_text.count("\n") + 1
-                typed_index += joined_line_count
+        for python, typed_group in zip(python_stretch, typed_groups, strict=False):
+            yield python, "\n".join(typed_group), typed_index
+            typed_index += len(typed_group)
+        for python in added_lines:
+            yield python, None, typed_index
 
 
-def _group_typed_lines(typed_lines: list[str], python_line_count: int) -> list[str]:
-    """Return the typed text behind each of the lines of Python that IPython has made of `typed_lines`.
+def _group_typed_lines(typed_lines: list[str], python_line_count: int) -> list[list[str]]:
+    """Return the typed lines behind each of the lines of Python that IPython has made of `typed_lines`.
 
     The result is shorter than `python_line_count` if IPython has added lines.
     """
     if len(typed_lines) == python_line_count:  # The lines pair up as they are.
-        return typed_lines
+        return [[line] for line in typed_lines]
     # IPython makes one line of a magic that goes on after a backslash, even where it adds other lines.
-    texts = _join_continued_lines(typed_lines)
-    if len(texts) <= python_line_count:
-        return texts
-    # Too many texts are left, as with a cell magic and its body, so the first line of Python gets them all.
-    return ["\n".join(typed_lines)]
+    groups = _group_continued_lines(typed_lines)
+    if len(groups) <= python_line_count:
+        return groups
+    # Too many groups are left, as with a cell magic and its body, so the first line of Python gets them all.
+    return [typed_lines]
 
 
-def _join_continued_lines(lines: list[str]) -> list[str]:
-    """Return the lines, with each that ends in a backslash joined to the next by a line break."""
+def _group_continued_lines(lines: list[str]) -> list[list[str]]:
+    """Return the lines in groups, where each line that ends in a backslash shares its group with the next."""
     groups: list[list[str]] = []
     continues_previous_line = False
     for line in lines:
@@ -331,7 +333,7 @@ def _join_continued_lines(lines: list[str]) -> list[str]:
         else:
             groups.append([line])
         continues_previous_line = line.endswith("\\")
-    return ["\n".join(group) for group in groups]
+    return groups
 
 
 def syntax_error(code: str) -> Exception | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from site_gen.read.demos.block import Block, lines_of
 from site_gen.read.demos.docstring import Docstring, parse_docstring
-from site_gen.read.demos.formats import exported, gallery, hidden, jupytext, markers, percent
+from site_gen.read.demos.formats import exported, gallery, hidden, jupytext, markers, percent, quarto
 from site_gen.read.demos.formats.blocks import LEADING_BLANK_LINES, Marker, SourceLines, blocks_between
 from site_gen.read.demos.formats.title import without_title
 
@@ -38,10 +38,8 @@ def divide(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> Scri
     `style` is an option in the demo's entry. With "notebook", the script behaves as under Jupyter. With
     "script" it does not, and neither Sphinx-Gallery's format nor Jupytext's light format is looked for.
     """
-    layout = _layout_with_hidden_text(source_lines, is_ipynb, style)
-    # The blocks lose their hidden Markdown now. The edits later take the same text out of the source.
-    public_blocks, hiding_edits = hidden.without_hidden_text(layout.blocks, source_lines.front_matter)
-    layout = replace(layout, blocks=public_blocks, hiding_edits=tuple(hiding_edits))
+    layout = _detect_format_and_divide(source_lines, is_ipynb, style)
+    layout = _without_hidden_markdown(layout, source_lines.front_matter)
     # A notebook's title may be in its Markdown, while Sphinx-Gallery always has it in the docstring.
     if layout.is_notebook and not layout.is_gallery:
         return _with_title(layout)
@@ -55,51 +53,71 @@ def behaves_as_notebook(style: str | None, is_from_jupyter: bool) -> bool:
     return is_from_jupyter
 
 
-def _layout_with_hidden_text(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
-    """Return a script's docstring and blocks, whose text cells still have the parts that their authors hid.
+def _without_hidden_markdown(layout: ScriptLayout, front_matter: quarto.Options) -> ScriptLayout:
+    """Return a layout whose blocks lack the Markdown that their authors hid.
+
+    Its `hiding_edits` say how to take the same text out of the script's source.
+    """
+    public_blocks, hiding_edits = hidden.without_hidden_text(layout.blocks, front_matter)
+    return replace(layout, blocks=public_blocks, hiding_edits=tuple(hiding_edits))
+
+
+def _detect_format_and_divide(source_lines: SourceLines, is_ipynb: bool, style: str | None) -> ScriptLayout:
+    """Return a script's docstring and blocks, as the rules of its format give them.
 
     `style` is an option in the demo's entry. With "script", two formats are not looked for:
     Sphinx-Gallery's, and Jupytext's light format.
     """
     jupytext_header = jupytext.header_lines(source_lines.lines.items())
-    docstring_text, block_markers, code_lines = _take_prose(source_lines, jupytext_header, is_ipynb)
-
-    is_jupytext = bool(jupytext_header)
+    docstring_text, text_cell_markers, code_lines = _take_prose(source_lines, jupytext_header, is_ipynb)
     is_exported = not is_ipynb and exported.has_prompts(code_lines)
-    is_from_jupyter = is_ipynb or is_jupytext or is_exported
-    may_guess_format = style != "script"
+    is_from_jupyter = is_ipynb or is_exported or bool(jupytext_header)
 
-    if may_guess_format and not is_from_jupyter:
+    if not is_from_jupyter and style != "script":
         gallery_docstring = gallery.parse_docstring(docstring_text)
         if gallery_docstring:
-            return _gallery_layout(code_lines, block_markers, gallery_docstring)
+            return _gallery_layout(code_lines, text_cell_markers, gallery_docstring)
 
-    if is_exported:
-        exported_markers, code_lines = _take_markers(code_lines, exported.cell_markers)
-        block_markers += exported_markers
     docstring = parse_docstring(docstring_text)
-    # In Jupytext's light format, blank lines are enough to divide cells.
-    allows_light_format = may_guess_format and is_jupytext
-    blocks = _cut_into_blocks(code_lines, block_markers, docstring.captions, allows_light_format)
+    if is_exported:
+        blocks = _exported_blocks(code_lines, text_cell_markers, docstring.captions)
+    else:
+        # In Jupytext's light format, blank lines are enough to divide cells.
+        allows_light_format = bool(jupytext_header) and style != "script"
+        blocks = _cut_into_blocks(code_lines, text_cell_markers, docstring.captions, allows_light_format)
     return ScriptLayout(behaves_as_notebook(style, is_from_jupyter), docstring, blocks)
 
 
+def _exported_blocks(
+    source_lines: SourceLines, text_cell_markers: list[Marker], captions_by_tag: dict[str, str]
+) -> tuple[Block, ...]:
+    """Return the blocks of a notebook that Jupyter has exported as a script, with prompts like `# In[1]:`."""
+    exported_markers, code_lines = _take_markers(source_lines, exported.cell_markers)
+    notebook_markers = text_cell_markers + exported_markers
+    return _cut_into_blocks(code_lines, notebook_markers, captions_by_tag, allows_light_format=False)
+
+
 def _take_prose(
-    source_lines: SourceLines, jupytext_header: range, is_ipynb: bool
+    whole_script: SourceLines, jupytext_header: range, is_ipynb: bool
 ) -> tuple[str, list[Marker], SourceLines]:
     """Return a script's docstring, the markers of its `# %% [markdown]` cells, and the lines that are left.
 
     Those lines also lack the file's metadata, such as `jupytext_header`.
     """
-    content_lines = _without_file_metadata(source_lines, jupytext_header)
-    text_cell_markers, lines_outside_text_cells = _take_markers(content_lines, percent.text_cell_markers)
+    remaining_lines = _without_file_metadata(whole_script, jupytext_header)
+    text_cell_markers, remaining_lines = _take_markers(remaining_lines, percent.text_cell_markers)
     if is_ipynb:  # In an .ipynb file, a string at the top is the value of a cell, and no docstring.
-        return "", text_cell_markers, lines_outside_text_cells
+        return "", text_cell_markers, remaining_lines
 
     # Only the first statement of the whole script can be its docstring.
-    first_statement_end = min(source_lines.statements_by_last_line.keys(), default=0)
-    docstring_text, code_lines = _take_docstring(lines_outside_text_cells, first_statement_end)
-    return docstring_text, text_cell_markers, code_lines
+    docstring_text, remaining_lines = _take_docstring(remaining_lines, _first_statement_end(whole_script))
+    return docstring_text, text_cell_markers, remaining_lines
+
+
+def _first_statement_end(source_lines: SourceLines) -> int:
+    """Return the number of the line on which the first statement ends, or 0 if there is no statement."""
+    last_lines = source_lines.statements_by_last_line.keys()
+    return min(last_lines, default=0)
 
 
 def _cut_into_blocks(
@@ -171,18 +189,20 @@ def _gallery_layout(
 def _take_gallery_markers(
     source_lines: SourceLines, text_cell_markers: list[Marker]
 ) -> tuple[list[Marker], SourceLines]:
-    """Return all markers of a Sphinx-Gallery script, and its lines without its notes and its settings.
+    """Return all markers of a Sphinx-Gallery script, and its lines without its prose and its settings.
 
     A setting is a comment such as `# sphinx_gallery_thumbnail_number = 2`, which readers do not see.
     """
-    cell_markers, lines_without_notes = _take_markers(source_lines, gallery.cell_markers)
-    code_lines = lines_without_notes.without(gallery.setting_lines(source_lines))
+    # The comments right below a `# %%` are prose. They belong to its marker, and are taken out with it.
+    gallery_markers, code_lines = _take_markers(source_lines, gallery.cell_markers)
+    code_lines = code_lines.without(gallery.setting_lines(source_lines))
+
+    all_markers = text_cell_markers + gallery_markers
     # A docstring in this format lists no tags, so only the usual ones count, such as `# [B-fit]`.
-    tag_markers = markers.cells_and_tags(code_lines.comments, docstring_tags=())
-    block_markers = text_cell_markers + cell_markers + tag_markers
-    if block_markers:
-        return block_markers, code_lines
-    return _gallery_title_markers(code_lines.comments), code_lines
+    all_markers += markers.cells_and_tags(code_lines.comments, docstring_tags=())
+    if not all_markers:
+        all_markers = _gallery_title_markers(code_lines.comments)
+    return all_markers, code_lines
 
 
 def _gallery_blocks(

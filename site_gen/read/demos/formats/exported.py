@@ -48,24 +48,31 @@ def _markdown_between(source_lines: SourceLines, previous_prompt: int, next_prom
     return comment_lines
 
 
-def _trailing_comments(source_lines: SourceLines, lines: range) -> range:
-    """Return the end of `lines`, from the first comment below their last two blank lines in a row.
+def _trailing_comments(source_lines: SourceLines, numbers: range) -> range:
+    """Return the line numbers from the first comment of the last section of `numbers` to their end.
 
-    Two blank lines end a code cell. If no such pair stands between the last code and the comments, they
-    are part of that code's cell, and the result is empty. It is also empty if there are no comments.
+    Two blank lines in a row divide sections. The result is empty if the last one has code or no comment.
     """
-    topmost_comment = lines.stop
+    last_section = _last_section(source_lines, numbers)
+    if any(source_lines.is_code(number) for number in last_section):
+        return NO_LINES  # Comments in the same section as code are part of that code's cell.
+    for number in last_section:
+        if number in source_lines.comments:
+            return range(number, last_section.stop)
+    return NO_LINES
+
+
+def _last_section(source_lines: SourceLines, numbers: range) -> range:
+    """Return the line numbers below the last two blank lines in a row, or all if there is no such pair."""
     blank_lines_in_a_row = 0
-    for line in reversed(lines):
-        if line not in source_lines.lines:  # The line was taken out earlier, as a docstring's lines are.
+    for number in reversed(numbers):
+        was_taken_out = number not in source_lines.lines  # A docstring's lines are gone by now, for example.
+        if was_taken_out:
             continue
-        if source_lines.is_code(line):
-            return NO_LINES
-        if line in source_lines.comments:
-            topmost_comment = line
-            blank_lines_in_a_row = 0
-        else:
+        if source_lines.is_blank(number):
             blank_lines_in_a_row += 1
-            if blank_lines_in_a_row == BLANK_LINES_AFTER_CODE:
-                break
-    return range(topmost_comment, lines.stop)
+        else:
+            blank_lines_in_a_row = 0
+        if blank_lines_in_a_row == BLANK_LINES_AFTER_CODE:
+            return range(number + BLANK_LINES_AFTER_CODE, numbers.stop)
+    return numbers

@@ -90,7 +90,8 @@ def without_hidden_text(
     for block in blocks:
         if block.note and not block.note.is_rst:  # The syntax that hides text is Markdown's alone.
             block = replace(block, note=text_filter.public_note(block.note))
-        if block.code and text_filter.is_hiding:  # A hidden div can span several cells, and hides their code.
+        # A hidden div can span several cells, and hides their code.
+        if block.code and text_filter.is_in_hidden_div:
             block = replace(block, code_visibility="removed", output_visibility="removed")
         public_blocks.append(block)
     return tuple(public_blocks), text_filter.edits
@@ -117,13 +118,14 @@ class HiddenTextFilter:
         self._is_at_first_cell = True
 
     @property
-    def is_hiding(self) -> bool:
+    def is_in_hidden_div(self) -> bool:
         """Whether the text so far ends inside a hidden div."""
         return bool(self._open_divs) and self._open_divs[-1].is_hidden
 
     def public_note(self, note: Note) -> Note | None:
-        """Return the next text cell without its hidden parts, or None if a page shows nothing of it.
+        """Return a note, which is a text cell, without its hidden parts, or None if nothing of it is shown.
 
+        Notes have to be passed in their order, since one may leave a hidden div open for the next.
         Each line that changes is recorded in `self.edits`.
         """
         typed_lines = note.text.split("\n")
@@ -134,8 +136,8 @@ class HiddenTextFilter:
             _blank_out(public_lines, range(front_matter_length))
         self._is_at_first_cell = False
 
-        may_have_hidden_text = self.is_hiding or HIDING_SYNTAX.search(note.text)
-        if may_have_hidden_text:
+        starts_in_hidden_div = self.is_in_hidden_div
+        if starts_in_hidden_div or HIDING_SYNTAX.search(note.text):
             public_lines = self._public_lines(public_lines, directive_depth=0)
         self._record_edits(typed_lines, public_lines, first_line=note.line)
 
@@ -158,30 +160,28 @@ class HiddenTextFilter:
         """
         lines = list(typed_lines)
         for stretch in _cut_after_div_fences(typed_lines):
-            self._filter_tokens(lines, stretch, directive_depth)
-            if self.is_hiding:  # The stretch lies in a hidden div, so all of its lines go.
-                _blank_out(lines, stretch.line_indexes)
-
-            # The fence on the stretch's last line decides whether `is_hiding` holds for the next stretch.
+            self._erase_hidden_text_in_place(lines, stretch, directive_depth)
             if stretch.fence:
+                # The div that the fence opens or closes decides whether the lines below it are hidden.
                 div = self._open_or_close_div(attributes=stretch.fence.info)
                 if div and div.is_conditional:  # The fences of such a div go even if its content stays.
                     fence_index = stretch.line_indexes[-1]
                     lines[fence_index] = ""
         return lines
 
-    def _filter_tokens(self, lines: list[str], stretch: DivStretch, directive_depth: int) -> None:
-        """Change `lines` so that each token of a stretch, such as a paragraph, loses its hidden parts.
-
-        The tokens inside a hidden div are left as they are, since the caller blanks out their lines.
-        """
+    def _erase_hidden_text_in_place(
+        self, lines: list[str], stretch: DivStretch, directive_depth: int
+    ) -> None:
+        """Erase what is hidden from a stretch of `lines`, which runs up to a div's next `:::` fence."""
         for token, line_slice in stretch.tokens:
-            # `is_hiding` can change in this loop, since a directive's content may open a hidden div.
-            if self.is_hiding:
-                return
-            lines[line_slice] = self._public_part(token, lines[line_slice], directive_depth)
+            if self.is_in_hidden_div:
+                break
+            # This call makes `is_in_hidden_div` true if a directive's content leaves a hidden div open.
+            lines[line_slice] = self._filter_token(token, lines[line_slice], directive_depth)
+        if self.is_in_hidden_div:
+            _blank_out(lines, stretch.line_indexes)
 
-    def _public_part(self, token: Token, lines: list[str], directive_depth: int) -> list[str]:
+    def _filter_token(self, token: Token, lines: list[str], directive_depth: int) -> list[str]:
         """Return the lines of one token, such as a paragraph or a fenced block, without what is hidden."""
         is_in_verbatim_div = bool(self._open_divs) and self._open_divs[-1].is_verbatim
         if is_in_verbatim_div:
@@ -226,7 +226,7 @@ class HiddenTextFilter:
 
         div = Div(
             is_conditional=bool(CONDITIONAL_CLASS.search(attributes)),
-            is_hidden=self.is_hiding or self._is_hidden_by(attributes),
+            is_hidden=self.is_in_hidden_div or self._is_hidden_by(attributes),
             is_verbatim=_opens_verbatim_directive(attributes),
         )
         self._open_divs.append(div)
@@ -338,12 +338,13 @@ def _with_formulas_masked(text: str) -> str:
     """
     characters = list(text)
     for formula in _formulas_outside_comments(text):
+        # The text `$5 [secret]{.content-hidden} $6` only looks like a formula. Its brackets have to stay,
+        # or the span would not be found, and "secret" would be published.
         tex = text[formula.start : formula.end]
-        # If two stray dollar signs enclose a conditional span, masking it would publish its hidden words.
-        encloses_conditional_span = not formula.is_display and CONDITIONAL_CLASS.search(tex)
-        if encloses_conditional_span:
+        if not formula.is_display and CONDITIONAL_CLASS.search(tex):
             continue
-        characters[formula.start : formula.end] = BRACKET_OR_PERCENT.sub("x", tex)
+        for sign in BRACKET_OR_PERCENT.finditer(text, formula.start, formula.end):
+            characters[sign.start()] = "x"
     return "".join(characters)
 
 

@@ -84,18 +84,22 @@ def _alt_text(metadata: Mapping[str, Any]) -> object:
 
 
 def restored_cell(marker: str, lines: list[str]) -> RestoredCell | None:
-    """Return a script's cell as the notebook has it, or None if Jupytext has saved it in the usual form.
+    """Return a script's cell as the notebook has it, or None if the cell is to stay as the script has it.
 
-    Jupytext uses another form for a cell with metadata such as `language="bash"` or `active="ipynb"`.
+    Jupytext rewrites a cell that names a language, as with `language="bash"`, or that is not active in both
+    the script and the notebook, as with `active="ipynb"`. Only such cells have to be restored.
     """
-    if not CELL_CHANGING_METADATA.search(marker) or len(marker) > MAX_METADATA_LENGTH:
+    if not CELL_CHANGING_METADATA.search(marker):
+        return None
+    if len(marker) > MAX_METADATA_LENGTH:  # Jupytext's time grows with the square of the marker's length.
         return None
     from jupytext.cell_metadata import is_active, text_to_metadata
 
     title, metadata = text_to_metadata(marker, allow_title=True)
     try:
         is_active_everywhere = is_active(".py", metadata) and is_active(".ipynb", metadata)
-        if is_active_everywhere and "language" not in metadata:
+        was_rewritten = "language" in metadata or not is_active_everywhere
+        if not was_rewritten:
             return None
         cell, has_magic_line = _read_notebook_cell(metadata, lines)
     except Exception as error:  # Jupytext can raise anything when metadata has another shape.
@@ -155,28 +159,34 @@ def light_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
     """Yield a marker for each cell of a script in Jupytext's light format.
 
     In the light format, blank lines divide cells, and a paragraph of comments is Markdown.
-    A marker's lines are left out of its block's code. So the marker of a text cell takes up the whole cell,
-    and that of a code cell only its opening `# +`, if it has one.
     """
-    statement_starts = {
-        lines_of(statement).start for statement in source_lines.statements_by_last_line.values()
-    }
-    for cell, cell_lines in _light_cells(source_lines):
-        first_line = cell_lines.start
-        content_start = _light_content_start(source_lines, first_line)
-        tags = Tags.in_marker(marker_options(cell.metadata))
+    statements = source_lines.statements_by_last_line.values()
+    statement_starts = {lines_of(statement).start for statement in statements}
+    # A marker cannot divide a statement. `comments` has only the comments that stand between statements.
+    allowed_marker_lines = statement_starts.union(source_lines.comments)
 
+    for cell, cell_lines in _light_cells(source_lines):
+        tags = Tags.in_marker(marker_options(cell.metadata))
+        # A cell that holds any code counts as a code cell, whatever type Jupytext gives it.
         is_text_cell = cell.cell_type != "code" and _has_only_comments(source_lines, cell_lines)
         if is_text_cell:
-            is_shown = cell.cell_type == "markdown" and tags.visibility("input") != "removed"
-            yield Marker(cell_lines, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
-            continue
+            yield _light_text_marker(source_lines, cell, cell_lines, tags)
+        elif cell_lines.start in allowed_marker_lines:
+            yield _light_code_marker(source_lines, cell, cell_lines.start, tags)
 
-        # A marker cannot divide a statement, so its cell has to start with a comment or a new statement.
-        if first_line in source_lines.comments or first_line in statement_starts:
-            title = str(cell.metadata.get("title", ""))
-            opening_lines = range(first_line, content_start)
-            yield replace(Marker.named_after_title(opening_lines, title), tags=tags)
+
+def _light_text_marker(source_lines: SourceLines, cell: Any, cell_lines: range, tags: Tags) -> Marker:
+    """Return the marker for one of Jupytext's text cells. It takes up all lines of the cell."""
+    content_start = _light_content_start(source_lines, cell_lines.start)
+    is_shown = cell.cell_type == "markdown" and tags.visibility("input") != "removed"
+    return Marker(cell_lines, note=Note(cell.source, content_start, is_shown=is_shown), tags=tags)
+
+
+def _light_code_marker(source_lines: SourceLines, cell: Any, first_line: int, tags: Tags) -> Marker:
+    """Return the marker for one of Jupytext's code cells. It takes up only the opening `# +`, if any."""
+    marker_lines = range(first_line, _light_content_start(source_lines, first_line))
+    title = str(cell.metadata.get("title", ""))
+    return replace(Marker.named_after_title(marker_lines, title), tags=tags)
 
 
 def _light_cells(source_lines: SourceLines) -> Iterator[tuple[Any, range]]:

@@ -22,8 +22,8 @@ METADATA = re.compile(
     r'|alt="|\{"|\{\}).*'
 )
 TEXT_CELL_LABEL = re.compile(r"\[(?:markdown|md|raw)\]")  # This matches `[markdown]`.
-# This matches `# [B-fit] Fit a line` and `# --- [P3]: ---`.
-TAG_MARKER = re.compile(rf"#\s*+{BAR}*+\s*+\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
+# This matches what follows the `#` in `# [B-fit] Fit a line` and `# --- [P3]: ---`.
+TAGGED_TITLE = re.compile(rf"\s*+{BAR}*+\s*+\[(?P<tag>[^\]]+)\]:?(?P<words>.*)")
 USUAL_TAG = re.compile(r"[BP](?:-\w|\d)[\w./,+ –-]*")  # This matches `B-fit` and `P3`.
 OPENING_BARS = re.compile(rf"[#\s]*+(?:{BAR}++(?:\s+|$))?")  # This matches `# ` and `# --- `.
 TITLE_START = re.compile(rf"#\s*+{BAR}{{2,}}+")  # This matches the `# ──` of `# ── Title ──`.
@@ -73,19 +73,25 @@ def parse_cell_marker(comment: str, docstring_tags: Collection[str] = ()) -> Mar
     title = TEXT_CELL_LABEL.sub("", title)
     title = _without_decoration(title)
 
-    # The block's name is the `[B-fit]` of `# %% [B-fit] Fit a line`, or else the whole title.
-    marker = parse_tag_marker(f"# {title}", docstring_tags) or Marker.named_after_title(NO_LINES, title)
-    # Jupyter's cell tags, as in `tags=["hide-input"]`, have nothing to do with such a name.
-    jupyter_tags = Tags.in_marker(title_and_metadata)
-    return replace(marker, tags=jupyter_tags)
+    # The block's name is the `B-fit` of `# %% [B-fit] Fit a line`, or else the whole title.
+    marker = _marker_named_in_brackets(title, docstring_tags) or Marker.named_after_title(NO_LINES, title)
+    # The field `tags` is for Jupyter's cell tags, as in `tags=["hide-input"]`, which do not name the block.
+    return replace(marker, tags=Tags.in_marker(title_and_metadata))
 
 
 def parse_tag_marker(comment: str, docstring_tags: Collection[str] = ()) -> Marker | None:
-    """Return the marker for a `# [tag]` comment, with its lines not yet set, or None for another comment.
+    """Return the marker for a `# [tag]` comment, with its lines not yet set, or None for another comment."""
+    if not comment.startswith("#"):
+        return None
+    return _marker_named_in_brackets(comment.removeprefix("#"), docstring_tags)
 
-    The tag has to be among those that the docstring lists, or to be like `B-fit` or `P3`.
+
+def _marker_named_in_brackets(text: str, docstring_tags: Collection[str]) -> Marker | None:
+    """Return the marker for a text such as `[B-fit] Fit a line`, with its lines not yet set, or else None.
+
+    The tag in the brackets has to be among those that the docstring lists, or to be like `B-fit` or `P3`.
     """
-    match = TAG_MARKER.fullmatch(comment)
+    match = TAGGED_TITLE.fullmatch(text)
     if not match:
         return None
     tag = match["tag"]
@@ -99,15 +105,16 @@ def _find_markers(comments: Mapping[int, str], parse_marker: MarkerParser) -> It
 
     A rule is a comment such as `# -----`. A marker's lines include the rules above and below it.
     """
-    first_free_line = 1  # The lines above this one lie in or above an earlier marker.
+    previous_marker_lines = NO_LINES
     for line, comment in comments.items():
-        if line < first_free_line or _is_rule(comments, line):
+        if line in previous_marker_lines or _is_rule(comments, line):
             continue
         # A rule that closes the previous marker cannot open this one too.
-        has_rule_above = line > first_free_line and _is_rule(comments, line - 1)
+        line_above = line - 1
+        has_rule_above = _is_rule(comments, line_above) and line_above not in previous_marker_lines
         marker_lines = _marker_lines(comments, line, has_rule_above)
         last_line = marker_lines[-1]
-        is_boxed = has_rule_above and last_line > line
+        is_boxed = has_rule_above and _is_rule(comments, last_line)
         marker = parse_marker(comment, is_boxed)
         if not marker:
             continue
@@ -116,7 +123,7 @@ def _find_markers(comments: Mapping[int, str], parse_marker: MarkerParser) -> It
         if is_boxed:  # The title goes on down to the lower rule.
             title_lines += [_without_decoration(comments[number]) for number in range(line + 1, last_line)]
         yield replace(marker, title=unwrap("\n".join(title_lines)), lines=marker_lines)
-        first_free_line = marker_lines.stop
+        previous_marker_lines = marker_lines
 
 
 def _marker_lines(comments: Mapping[int, str], line: int, has_rule_above: bool) -> range:
