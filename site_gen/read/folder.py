@@ -197,25 +197,25 @@ class Folder:
         return list(limit_problems(problems))
 
     def _read_figures(self, dictionary: Dictionary) -> dict[str, bytes]:
-        """Return the contents of the figures that texts refer to, keyed by path below figures/."""
-        existing_figures = self._figure_files()
-        contents_by_path: dict[str, bytes] = {}
+        """Return the contents of the figures that texts refer to, keyed by their names below figures/."""
+        paths_by_name = self._figure_files()
+        contents_by_name: dict[str, bytes] = {}
         for prose, image in _images_not_from_demos(dictionary):
-            path = references.figure_path(image)  # The path is None for an image outside figures/.
-            if path and path in contents_by_path:
+            name = references.figure_path(image)  # The name is None for an image outside figures/.
+            if name in contents_by_name:
                 continue
             if len(self.problems) > MAX_PROBLEMS_WITH_FIGURES:
                 break  # Suggesting a name for each of very many missing figures would be slow.
 
             place = prose.place_of(image)
-            if path and (path_from_root := existing_figures.get(files.nfc(path))):
-                file = self.root / path_from_root
-                with self.collect_problems():
-                    contents_by_path[path] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
-            else:
-                message = self._missing_figure_message(_url_of(image), existing_figures)
+            if name is None or files.nfc(name) not in paths_by_name:
+                message = self._missing_figure_message(_url_of(image), paths_by_name)
                 self.problems.append(Problem(place, message))
-        return contents_by_path
+                continue
+            file = self.root / paths_by_name[files.nfc(name)]
+            with self.collect_problems():
+                contents_by_name[name] = files.read_bytes(self.root, file, ASSET_LIMIT_MB, place)
+        return contents_by_name
 
     def _figure_files(self) -> dict[str, str]:
         """Return each figure's path from the root, keyed by its path below figures/ in Unicode form NFC.

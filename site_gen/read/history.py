@@ -56,8 +56,8 @@ class History:
         A move does not count as a change. A moved file keeps the changes that it had under earlier paths.
         """
         changes: dict[str, list[FileChange]] = {}
-        # The log goes back in time. If a file was moved from a to b and then to c, this is first {b: [c]},
-        # and then {a: [b, c]}. So both moves are known before the changes to a come up.
+        # This maps a file's path at the commit being read to the paths to which it was moved afterwards.
+        # The log starts with the newest commit, so those moves have all been read already.
         later_paths: dict[str, list[str]] = {}
         for record in self._log_records():
             heading, *file_fields = record.split("\0")

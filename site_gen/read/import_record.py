@@ -130,22 +130,23 @@ class Import:
                 message = f"this file has changed since it was imported into {folder}/; run {COMMAND}"
                 yield Problem(Place(os.path.relpath(file, root)), message)
 
-    def missing_file_problems(self, root: Path, folder: str, other_sources: set[Path]) -> Iterator[Problem]:
-        """Yield a problem for each file of the import's command line that is missing from its book.
+    def missing_file_problems(
+        self, root: Path, folder: str, files_of_other_books: set[Path]
+    ) -> Iterator[Problem]:
+        """Yield a problem for each of the imported `files` that is missing while its book is still there.
 
-        A book that is absent as a whole is no problem. `other_sources` are the files that other imports read.
+        A book that is absent as a whole is no problem, since a dictionary has to build without it.
         """
         present_paths = [path for path in self.files if (root / path).is_file()]
         missing_paths = [path for path in self.files if path not in present_paths]
-        surviving_sources = self._hashes_of_surviving_sources(root, other_sources)
-        # `change_problems` passes over a book that has lost all files of its command line. If someone still
-        # edits its other sources, such as its chapters, only the problem below keeps that from being missed.
-        is_edited_without_main_files = not present_paths and _has_any_changed(surviving_sources)
+        hash_by_book_file = self._hashes_of_remaining_book_files(root, files_of_other_books)
+        # Even if all imported `files` are gone, an edit to a chapter shows that the book is still in use.
+        is_rest_of_book_edited = not present_paths and _has_any_changed(hash_by_book_file)
 
         for path in missing_paths:
             former_folder = (root / path).resolve().parent
-            is_book_still_there = is_edited_without_main_files or _holds_part_of_book(
-                former_folder, surviving_sources, other_sources
+            is_book_still_there = is_rest_of_book_edited or _holds_part_of_book(
+                former_folder, hash_by_book_file.keys(), files_of_other_books
             )
             if is_book_still_there:
                 arguments = shlex.join([*self._command_options(folder), *present_paths, "NEW_NAME"])
@@ -155,16 +156,16 @@ class Import:
                 )
                 yield Problem(Place(path), message)
 
-    def _hashes_of_surviving_sources(self, root: Path, other_sources: set[Path]) -> dict[Path, str]:
+    def _hashes_of_remaining_book_files(self, root: Path, files_of_other_books: set[Path]) -> dict[Path, str]:
         """Return the recorded hash of each source that still exists and belongs to this import's book alone.
 
-        That leaves out `other_sources`, and the files in the dictionary's own folders.
+        That leaves out `files_of_other_books`, and the files in the dictionary's own folders.
         """
         dictionary_folders = [root / name for name in layout.SOURCES]
         hashes = {}
         for file, imported_hash in self.hashes_by_source_file(root).items():
             is_in_dictionary = any(file.is_relative_to(folder) for folder in dictionary_folders)
-            if is_in_dictionary or file in other_sources:
+            if is_in_dictionary or file in files_of_other_books:
                 continue
             existed_at_import = imported_hash != ""  # A source that the import did not find has no hash.
             if existed_at_import and os.path.isfile(file):
@@ -186,14 +187,11 @@ def _has_any_changed(imported_hashes: Mapping[Path, str]) -> bool:
     return any(file_hash(file) != imported_hash for file, imported_hash in imported_hashes.items())
 
 
-def _holds_part_of_book(folder: Path, book_files: Iterable[Path], other_sources: set[Path]) -> bool:
-    """Return whether a folder holds one of a book's files, or a file that may be the book under a new name.
-
-    `other_sources` are the files that are known to belong to other books.
-    """
+def _holds_part_of_book(folder: Path, book_files: Iterable[Path], files_of_other_books: set[Path]) -> bool:
+    """Return whether a folder holds one of a book's files, or one that may be the book under a new name."""
     if any(file.is_relative_to(folder) for file in book_files):
         return True
-    unknown_files = set(folder.glob("*.tex")) - other_sources
+    unknown_files = set(folder.glob("*.tex")) - files_of_other_books
     return any(_defines_entries(file) for file in unknown_files)
 
 
@@ -299,8 +297,8 @@ def broken_imports(root: Path, records_by_folder: Mapping[str, ImportRecord]) ->
         yield from latex_import.unfinished_problems(root, folder)
         has_all_files = all((root / path).is_file() for path in latex_import.files)
         if not has_all_files:
-            other_sources = _sources_of_other_imports(root, records_by_folder, latex_import)
-            yield from latex_import.missing_file_problems(root, folder, other_sources)
+            files_of_other_books = _sources_of_other_imports(root, records_by_folder, latex_import)
+            yield from latex_import.missing_file_problems(root, folder, files_of_other_books)
 
 
 def _has_unmarked_interruption(record: ImportRecord) -> bool:

@@ -169,18 +169,25 @@ def _imported_field_at(place: Place, root: Path, origins: Origins) -> ImportedFi
 
 def _imported_symbol_field(place: Place, text: str, origins: Origins) -> ImportedField | None:
     """Return the field at a place in the text of a symbols.yaml, or None unless an import wrote it."""
-    # Every parser of files takes a third argument, which this one ignores.
-    symbols = parse_symbols(place.path, text, _argument=None)
-    for row in symbols:
-        notation: Text = row.symbol.text
-        meaning: Text = row.meaning.text
+    for notation, meaning in _notations_and_meanings(place.path, text):
         for field in (notation, meaning):
-            # A `Text` is a string that also knows its `place` in the file, and how it was `typed` there.
-            yaml_lines = dict(enumerate(field.typed.splitlines(), start=field.place.line))
+            yaml_lines = _typed_lines(field)
             if place.line in yaml_lines:
                 origin = origins.get(symbol_name(place.path, notation, meaning))
                 return ImportedField(origin, yaml_lines) if origin else None
     return None
+
+
+def _notations_and_meanings(path: str, source: str) -> Iterator[tuple[Text, Text]]:
+    """Yield the notation and the meaning of each symbol in a symbols.yaml."""
+    # `parse_symbols` ignores `_argument`, which it takes only because `Folder.parse_file` passes one.
+    for row in parse_symbols(path, source, _argument=None):
+        yield row.symbol.text, row.meaning.text
+
+
+def _typed_lines(value: Text) -> dict[int, str]:
+    """Return the lines of a YAML value as they were typed, keyed by their numbers in the file."""
+    return dict(enumerate(value.typed.splitlines(), start=value.place.line))
 
 
 def _imported_entry_field(place: Place, text: str, origin: Origin) -> ImportedField | None:

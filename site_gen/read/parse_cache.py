@@ -42,10 +42,9 @@ class ParseCache:
         self._indexed_entry_names: list[EntryNames] = []
         self._name_index = Names()
 
-        # The backlinks come from the links in the examined entries. Those links were resolved with this
-        # folder's name index and, in a translation, with the original's too.
+        # These are the last result of the method `backlinks`, and what that result was computed from.
         self._backlinks: dict[str, set[str]] = {}
-        self._examined_entries: set[Entry] = set()
+        self._entries_used_for_backlinks: set[Entry] = set()
         self._name_indexes_used_for_backlinks: list[Names] = []
 
         # The last check found no broken reference in `_valid_entries`, given `_reference_targets`.
@@ -96,16 +95,17 @@ class ParseCache:
 
         # An edited entry is a new object, so it counts as one removed entry and one added entry.
         current_entries = set(dictionary.entries.values())
-        removed_backlinks = _backlinks_from(self._examined_entries - current_entries, dictionary)
-        added_backlinks = _backlinks_from(current_entries - self._examined_entries, dictionary)
+        previous_entries = self._entries_used_for_backlinks
+        removed_backlinks = _backlinks_from(previous_entries - current_entries, dictionary)
+        added_backlinks = _backlinks_from(current_entries - previous_entries, dictionary)
 
         # The old dict and its sets stay unchanged, since a page that is being rendered may be reading them.
         backlinks = dict(self._backlinks)
         for key in removed_backlinks.keys() | added_backlinks.keys():
-            remaining_keys = backlinks.get(key, set()) - removed_backlinks[key]
-            linking_keys = remaining_keys | added_backlinks[key]
+            remaining_keys = backlinks.get(key, set()) - removed_backlinks.get(key, set())
+            linking_keys = remaining_keys | added_backlinks.get(key, set())
             backlinks[key] = linking_keys - {key}  # An entry's link to itself is no backlink.
-        self._examined_entries = current_entries
+        self._entries_used_for_backlinks = current_entries
         self._backlinks = backlinks
         return backlinks
 
@@ -117,11 +117,11 @@ class ParseCache:
             name_indexes.append(dictionary.original.names)
         if name_indexes != self._name_indexes_used_for_backlinks:
             self._name_indexes_used_for_backlinks = name_indexes
-            self._examined_entries = set()
+            self._entries_used_for_backlinks = set()
             self._backlinks = {}
 
 
-def _backlinks_from(entries: Iterable[Entry], dictionary: Dictionary) -> defaultdict[str, set[str]]:
+def _backlinks_from(entries: Iterable[Entry], dictionary: Dictionary) -> dict[str, set[str]]:
     """Return the keys of these entries, grouped by the key that they link to."""
     backlinks: defaultdict[str, set[str]] = defaultdict(set)
     for entry in entries:

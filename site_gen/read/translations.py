@@ -73,18 +73,14 @@ def read_translation(
     # An entry without a public translation is shown in the original language.
     shown_entries = original.entries | public_translations
 
-    originals_with_drafts = original.entries | original.drafts
-    shown_and_hidden_entries = originals_with_drafts | translated_entries
-    drafts = {key: entry for key, entry in shown_and_hidden_entries.items() if key not in shown_entries}
-
     learning_paths = _read_learning_paths(folder, original_paths)
     macros = folder.optional_text("macros.tex")
     macro_texts = [text for text in (original.macros, macros) if text]
     dictionary = Dictionary(
         root=original.root,
-        entries=_with_translated_topics(shown_entries, originals_with_drafts),
+        entries=_with_translated_topics(shown_entries, original),
         untranslated_keys=frozenset(original.entries.keys() - public_translations.keys()),
-        drafts=drafts,
+        drafts=_entries_not_shown(original, translated_entries, shown_entries),
         demos=original.demos,
         paths=learning_paths,
         names=folder.names(),
@@ -96,6 +92,14 @@ def read_translation(
         original=original,
     )
     return folder.resolve_references(dictionary, demo_names=set(original.demos))
+
+
+def _entries_not_shown(
+    original: Dictionary, translated_entries: dict[str, Entry], shown_entries: dict[str, Entry]
+) -> dict[str, Entry]:
+    """Return the entries that a translation does not show, each in its translated form if it has one."""
+    all_entries = original.entries | original.drafts | translated_entries
+    return {key: entry for key, entry in all_entries.items() if key not in shown_entries}
 
 
 def _register_untranslated_names(
@@ -151,12 +155,14 @@ def _read_entries(folder: Folder, original: Dictionary) -> Iterator[Entry]:
         yield entry
 
 
-def _parse_entry(path: str, original_entry: Entry | None, folder: Folder, original: Dictionary) -> Entry:
-    """Return a translated file's entry. Raise `Problems` if it is invalid, or its original is gone."""
+def _parse_entry(
+    path: str, original_entry: Entry | None, folder: Folder, original_dictionary: Dictionary
+) -> Entry:
+    """Return a translated file's entry. Raise `Problems` if it is invalid, or its original was removed."""
     parsed = folder.parse_file(path, parse_translation, original_entry)
-    if original_entry or parsed.may_lack_original:
-        return parsed.entry
-    _raise_if_original_was_removed(parsed.entry, original)
+    if not original_entry and not parsed.may_lack_original:
+        # An entry that never had an original passes this check, since a language may have entries of its own.
+        _raise_if_original_was_removed(parsed.entry, original_dictionary)
     return parsed.entry
 
 
@@ -238,11 +244,12 @@ def _single_most_common(counts: Counter[str]) -> str | None:
     return most_common_texts[0] if len(most_common_texts) == 1 else None
 
 
-def _with_translated_topics(entries: dict[str, Entry], all_originals: dict[str, Entry]) -> dict[str, Entry]:
+def _with_translated_topics(entries: dict[str, Entry], original_dictionary: Dictionary) -> dict[str, Entry]:
     """Return a translation's entries, with a translated topic for those that only inherit the original's.
 
     If other entries translate the topic "Optimization" as "Optimierung", such an entry gets that too.
     """
+    all_originals = original_dictionary.entries | original_dictionary.drafts
     originals = {key: original for key, original in all_originals.items() if key in entries}
     translations_by_topic = _topic_translations(entries, originals)
 

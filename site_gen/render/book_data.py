@@ -97,17 +97,20 @@ def picture_files(dictionary: Dictionary, folder: str) -> list[BookFile]:
     `folder` is that of the language's entries, such as `entries` or `translations/de`.
     """
     record = dictionary.latex_records[folder]
-    source_files_by_picture = record.drawn_from
-    if not source_files_by_picture or not record.imports:
+    has_book = bool(record.imports)
+    has_pictures_made_from_files = bool(record.drawn_from)
+    if not has_book or not has_pictures_made_from_files:
         return []
     # A translation's folder is named by its language code. Any other folder is the original language's.
     dictionary_in_language = dictionary.translations.get(basename(folder), dictionary)
     entries_with_demos = [entry for entry in dictionary_in_language.entries.values() if entry.demos]
-    book_files = _files_pictured_in(entries_with_demos, folder, record, dictionary.root)
+    book_files = _files_behind_pictures(entries_with_demos, folder, record, dictionary.root)
     return [file for file in book_files if not _is_raw_data(file, dictionary)]
 
 
-def _files_pictured_in(entries: list[Entry], folder: str, record: ImportRecord, root: Path) -> list[BookFile]:
+def _files_behind_pictures(
+    entries: list[Entry], folder: str, record: ImportRecord, root: Path
+) -> list[BookFile]:
     """Return each file that the entries' pictures are made from, with those pictures' places and demos."""
     # The book's folder is that of the first LaTeX file that was imported.
     book_folder = record.imports[0].book_folder(root)
@@ -203,11 +206,15 @@ def _reason_for_ambiguity(
         alternatives = " or ".join(file.path for file in closest_files)
         return f"the demo's {first_match.path} could be {alternatives}"
 
-    # The shorter path has to match in full: b/c.csv fits a/b/c.csv, but x/c.csv does not.
-    shorter_path_length = min(len(book_file.parts), len(first_match.parts))
-    if _path_similarity(book_file, first_match) < shorter_path_length:
+    if not _one_path_ends_with_other(book_file.parts, first_match.parts):
         return f"the demo's {first_match.path} is in another folder than {book_file.path}"
     return ""
+
+
+def _one_path_ends_with_other(parts: tuple[str, ...], other_parts: tuple[str, ...]) -> bool:
+    """Return whether the longer path ends with the shorter: a/b/c.csv ends with b/c.csv, but not x/c.csv."""
+    shorter_length = min(len(parts), len(other_parts))
+    return parts[-shorter_length:] == other_parts[-shorter_length:]
 
 
 def _refusal_if_read_by_demo(file: BookFile, dictionary: Dictionary) -> str:

@@ -3,12 +3,12 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from site_gen.problems import Place, Problem
-from site_gen.read.import_record import COMMAND, DEMOVALUES
+from site_gen.read.import_record import COMMAND, DEMOVALUES, Import
 from site_gen.read.model import Dictionary
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.book_data import outdated_files
@@ -43,19 +43,16 @@ def quotations_by_file(dictionary: Dictionary) -> dict[Path, list[BookQuotation]
     quotations: dict[Path, list[BookQuotation]] = defaultdict(list)
     for record in dictionary.latex_records.values():
         for book_import in record.imports:
-            formulas = book_import.quotations
-            if formulas is None:  # The book does not load demovalues.sty.
-                continue
-            book_exists = book_import.is_present(dictionary.root)
-            if book_exists:
+            if book_import.loads_demovalues and book_import.is_present(dictionary.root):
                 book_folder = book_import.book_folder(dictionary.root)
-                quotations[book_folder / DEMOVALUES] += _quotations_in(formulas)
+                quotations[book_folder / DEMOVALUES] += _quotations_in(book_import)
     return quotations
 
 
-def _quotations_in(formulas: Iterable[str]) -> Iterator[BookQuotation]:
-    """Yield each value that these formulas quote, such as `{{ gd.rate }}`."""
-    for formula in formulas:
+def _quotations_in(book_import: Import) -> Iterator[BookQuotation]:
+    """Yield each value that an imported book quotes, such as `{{ gd.rate }}`."""
+    # The import has stored only texts, such as `$x = {{ gd.rate }}$`, each of which may quote several values.
+    for formula in book_import.quotations or ():
         for reference in VALUE.finditer(formula):
             yield BookQuotation(formula, reference)
 

@@ -86,26 +86,39 @@ class Script:
         source_lines = self.source.split("\n")
         source_lines[parameter.line - 1] = choice.code
 
-        # A block's code has no space at its end, so an assignment with trailing space might not be found.
-        old_line = parameter.default.code.rstrip()
-        new_line = choice.code.rstrip()
+        # Each block has its own copy of its code, in which the assignment is replaced too.
         blocks = []
         for block in self.blocks:
             if parameter.line in block.statement_lines:
-                block = _with_line_replaced(block, old_line, new_line)
+                block = _with_line_replaced(block, old_line=parameter.default.code, new_line=choice.code)
             blocks.append(block)
         return replace(self, source="\n".join(source_lines), blocks=tuple(blocks))
 
 
 def _with_line_replaced(block: Block, old_line: str, new_line: str) -> Block:
     """Return a block in whose code, and shortened code, the first `old_line` has become `new_line`."""
-    old_line_pattern = re.compile(f"^{re.escape(old_line)}", re.M)
-    replacement = new_line.replace("\\", r"\\")  # `re` would read a lone backslash as an escape.
+    # The last line of a block's code has lost its trailing space, so the pattern leaves such space out.
+    old_line_pattern = re.compile(f"^{re.escape(old_line.rstrip())}", re.M)
+    replacement = new_line.rstrip().replace("\\", r"\\")  # `re` would read a lone backslash as an escape.
     code = old_line_pattern.sub(replacement, block.code, count=1)
     shortened_code = block.shortened_code
     if shortened_code:
         shortened_code = old_line_pattern.sub(replacement, shortened_code, count=1)
     return replace(block, code=code, shortened_code=shortened_code)
+
+
+@dataclass(frozen=True)
+class _WholeScript:
+    """A demo's file as Python, still with its skipped blocks and its hidden text."""
+
+    source: str
+    tree: ast.Module
+    header: Header | None
+    layout: ScriptLayout
+    conversion: magics.ConvertedScript
+    places: tuple[Place, ...]  # Where each line was typed, if the source was converted.
+    place_of_line: Callable[[int], Place]
+    typed_by_line: dict[int, str | None]  # What the author typed for each converted line.
 
 
 @lru_cache(maxsize=5_000)
@@ -121,47 +134,57 @@ def parse_script(
     `style` and `packages` are the options of those names in the demo's entry. `shared_packages` are those of
     mkdocs.yml, which count only for a script without a header.
     """
-    # The first stage reads the whole file, with its skipped blocks and its hidden text.
-    whole_source, conversion = _as_python(path, content, style)
-    places = tuple(line.place for line in conversion.lines)
-    place_of = partial(_place_of, path, places)
-    typed_by_line = conversion.typed_lines()  # This has the author's text for each converted magic.
-    whole_tree = _syntax_tree(whole_source, conversion, style, place_of)
-    source_lines = SourceLines.of(whole_source, whole_tree, typed_by_line, conversion.front_matter)
-    header, layout = _header_and_layout(path, source_lines, style, place_of)
-    attachments = _shown_attachments(conversion.attachments, whole_source, layout.blocks)
+    whole = _parse_whole_script(path, content, style)
+    layout = whole.layout
+    conversion = whole.conversion
 
-    # The second stage examines only what runs and is published.
-    source, tree = _script_to_run(whole_source, whole_tree, layout)
-    python.check_asserts(tree, place_of)
+    source, tree = _script_to_run(whole.source, whole.tree, layout)
+    python.check_asserts(tree, whole.place_of_line)
     imports = _imports_at_any_depth(tree)
     _refuse_marimo_notebook(path, source, imports)
-    uses_ipython = _uses_ipython(layout, imports)
-    needs_ipython = uses_ipython and _has_ipython_code(layout, tree, imports)
-    parameters, warnings = find_parameters(source, tree, place_of)
+    parameters, warnings = find_parameters(source, tree, whole.place_of_line)
 
-    listed_packages = packages if header else (*shared_packages, *packages)
+    runs_in_ipython = _runs_in_ipython(layout, imports)
+    # A notebook runs in IPython even if all its code is plain Python. It then does not need IPython.
+    cannot_run_without_ipython = runs_in_ipython and _has_ipython_code(layout, tree, imports)
+
+    listed_packages = packages if whole.header else (*shared_packages, *packages)
+    package_indexes = conversion.indexes  # These are settings such as `extra-index-url`.
+    header = with_packages(whole.header, [*listed_packages, *conversion.packages], package_indexes)
     return Script(
         path=path,
         digest=hash_of(path, content, style, listed_packages),
         source=source,
         is_notebook=layout.is_notebook,
-        uses_ipython=uses_ipython,
-        needs_ipython=needs_ipython,
+        uses_ipython=runs_in_ipython,
+        needs_ipython=cannot_run_without_ipython,
         docstring=layout.docstring,
-        header=with_packages(header, [*listed_packages, *conversion.packages], conversion.indexes),
+        header=header,
         blocks=tuple(_without_skipped_statements(block) for block in layout.blocks),
         imports=imports,
         required_imports=frozenset(name for name, _ in python.imports_among(tree.body)),
         prologue_line_count=_prologue_length(tree),
         thumbnail=layout.thumbnail,
         parameters=parameters,
-        places=places,
-        typed_by_line=typed_by_line,
-        attachments=attachments,
+        places=whole.places,
+        typed_by_line=whole.typed_by_line,
+        attachments=_shown_attachments(conversion.attachments, whole.source, layout.blocks),
         warnings=warnings,
         saved_errors=conversion.saved_errors,
     )
+
+
+def _parse_whole_script(path: str, content: bytes, style: str | None) -> _WholeScript:
+    """Convert a demo's file to Python, parse it and divide it into blocks, or raise `Problems`."""
+    source, conversion = _as_python(path, content, style)
+    places = tuple(line.place for line in conversion.lines)
+    place_of_line = partial(_place_of, path, places)  # This tells where a line of `source` was typed.
+    typed_by_line = conversion.typed_lines()  # This has the author's text for each converted magic.
+
+    tree = _syntax_tree(source, conversion, style, place_of_line)
+    source_lines = SourceLines.of(source, tree, typed_by_line, conversion.front_matter)
+    header, layout = _header_and_layout(path, source_lines, style, place_of_line)
+    return _WholeScript(source, tree, header, layout, conversion, places, place_of_line, typed_by_line)
 
 
 def _syntax_tree(
@@ -203,7 +226,7 @@ def _script_to_run(source: str, tree: ast.Module, layout: ScriptLayout) -> tuple
     return hidden.apply_edits(source, layout.hiding_edits), tree
 
 
-def _uses_ipython(layout: ScriptLayout, imports: dict[str, int]) -> bool:
+def _runs_in_ipython(layout: ScriptLayout, imports: dict[str, int]) -> bool:
     """Return whether a script is run in an IPython shell, as a notebook is."""
     if layout.is_gallery:  # Sphinx-Gallery uses plain Python, so its scripts get a shell only if they ask.
         return "IPython" in imports
@@ -254,33 +277,38 @@ def _prologue_length(tree: ast.Module) -> int:
 
 
 def _as_python(path: str, content: bytes, style: str | None) -> tuple[str, magics.ConvertedScript]:
-    """Return a file's source as plain Python, and the record of its conversion, or raise `Problems`."""
+    """Return a file's source as plain Python, and the record of its conversion, or raise `Problems`.
+
+    `style` is the option of that name in the demo's entry, such as "script".
+    """
     try:
         if path.endswith(".ipynb"):
             conversion = ipynb.from_notebook(path, content)
             source = conversion.source()
         else:
-            source, conversion = _convert_if_saved_notebook(path, python.decode(path, content), style)
+            source, conversion = _convert_py_file(path, python.decode(path, content), style)
     except (quarto.OptionsError, jupytext.MetadataError) as error:
         raise Problems.at(Place(path), str(error)) from None
 
     if conversion.problems:
-        saved_errors = conversion.saved_errors
-        raise Problems(_with_saved_error_hint(problem, saved_errors) for problem in conversion.problems)
+        # A notebook keeps the outputs of its last run, which may show that a cell failed there too.
+        exception_by_cell = conversion.saved_errors
+        raise Problems(_with_saved_error_hint(problem, exception_by_cell) for problem in conversion.problems)
     return source, conversion
 
 
-def _convert_if_saved_notebook(
-    path: str, source: str, style: str | None
-) -> tuple[str, magics.ConvertedScript]:
+def _convert_py_file(path: str, source: str, style: str | None) -> tuple[str, magics.ConvertedScript]:
     """Return the source of a .py file as plain Python, and the record of its conversion.
 
-    Only a notebook that Jupytext or Jupyter has saved is converted, and only if the demo's entry does not
-    declare it a plain script with `style: script`. Otherwise the record has no lines.
+    Only a notebook that Jupytext or Jupyter has saved as .py is converted, and only if the demo's entry does
+    not say `style: script`. The record of any other file holds nothing but the file's front matter.
     """
     lines = source.split("\n")
     jupytext_header = jupytext.header_lines(enumerate(lines, start=1))
+    # Front matter is YAML with Quarto's options for the whole file. It stands in Jupytext's header or in a
+    # first text cell, so a script that needs no conversion can have it too.
     front_matter = quarto.script_front_matter(lines, jupytext_header)
+
     is_jupytext = bool(jupytext_header)
     # Jupyter's own export has a prompt such as `# In[1]:` above each code cell.
     is_saved_notebook = is_jupytext or exported.PROMPT.search(source)

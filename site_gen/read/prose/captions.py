@@ -252,15 +252,17 @@ def _label_use(
     """Return a label with the figure or table at which it stands, or None if it stands at neither.
 
     `inline` holds the label. `ancestor_indexes` tell which of the `tokens` enclose it, outermost first.
+    The result's `target_openings` are the tokens that open the figure or table and its caption, if any.
     """
     parent_index = ancestor_indexes[-1]
     parent = tokens[parent_index]
     follows_picture = parent.type == "paragraph_open" and is_figure(inline)
     if follows_picture:
+        # Such a picture has no caption token, so only its paragraph gets the number.
         return _LabelUse(label, "fig", target_openings=[parent])
 
-    # The token "captioned_open" wraps a table and its caption. A typed table keeps its text in cells, so text
-    # directly in the wrapper is a CSV file with its labels. The order is then: wrapper, caption, file.
+    # `![Caption](a.csv){#tbl-a}` has become "captioned_open", the caption, and then the file with its label.
+    # No other label has that token as its parent.
     follows_csv_file = parent.type == "captioned_open"
     if follows_csv_file:
         caption_opening = tokens[parent_index + 1]

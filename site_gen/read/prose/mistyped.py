@@ -111,7 +111,8 @@ def _split_at_mistakes(tokens: list[Token]) -> list[Token]:
 def _split_text_token(token: Token, token_start: int, mistakes: list[Mistake], text: str) -> list[Token]:
     """Return the pieces of a text token, with a "mistyped" token before each piece that starts a mistake.
 
-    `token_start` and the offsets of the mistakes refer to `text`, of which the token is a part.
+    "see [[gd]" gives the text "see ", a "mistyped" token, and the text "[[gd]". `token_start` and the offsets
+    of the mistakes refer to `text`, of which the token is a part.
     """
     token_end = token_start + len(token.content)
     pieces = []
@@ -121,6 +122,7 @@ def _split_text_token(token: Token, token_start: int, mistakes: list[Mistake], t
         if text_before:
             pieces.append(Token("text", tag="", nesting=0, content=text_before))
         pieces.append(_mistake_token(mistake, text))
+        # The "mistyped" token shows nothing, so the mistyped characters stay in the next piece.
         piece_start = mistake.offset
     token.content = text[piece_start:token_end]  # The token itself becomes the last piece.
     return [*pieces, token]
@@ -160,26 +162,36 @@ def _find_mistakes(text: str) -> Iterator[Mistake]:
 
 
 def _double_bracket_mistakes(text: str, left_bracket: str, right_bracket: str) -> Iterator[Mistake]:
-    """Yield each mistyped link or value, such as `[[entry]` or `{loss}}`, but not `[[a, b], [c, d]]`."""
+    """Yield each mistyped link or value, such as `[[entry]` or `{loss}}`, but not `[[a, b], [c, d]]`.
+
+    The text holds no correct link or value, since the parser has already made tokens of those.
+    """
     pairs = _pair_brackets(text, BRACKET_PATTERNS[left_bracket, right_bracket])
     double_bracket = left_bracket * 2
-    # In `[[entry]]`, the inner brackets are those next to the word. The outer ones belong just outside them.
-    for inner_left in _openings_before_words(text, left_bracket):
+    for opening in _openings_before_words(text, left_bracket):
         # An unclosed bracket reaches to the end of the text.
-        inner_right = pairs.closing_by_opening.get(inner_left, len(text))
-        outer_left = inner_left - 1
-        outer_right = inner_right + 1
+        closing = pairs.closing_by_opening.get(opening, len(text))
+        before_opening = opening - 1
+        after_closing = closing + 1
 
-        opens_twice = outer_left >= 0 and text[outer_left] == left_bracket
+        opens_twice = before_opening >= 0 and text[before_opening] == left_bracket
         if opens_twice:
-            is_outer_unclosed = outer_left not in pairs.closing_by_opening  # An example is `[[entry]`.
-            closes_twice = _bracket_follows(text, outer_right, right_bracket)  # An example is `[[entry] ]`.
-            if is_outer_unclosed or closes_twice:
-                yield Mistake(outer_left, double_bracket)
-        elif outer_right in pairs.unmatched_closings:  # An example is `[entry]]`.
-            is_escaped = text[outer_right] == ESCAPED_BRACKET_PLACEHOLDERS[right_bracket]
-            if not is_escaped:
-                yield Mistake(inner_left, double_bracket)
+            lacks_second_closing = before_opening not in pairs.closing_by_opening  # An example is `[[entry]`.
+            # Examples are `[[entry] ]`, and a `[[…]]` that the parser did not accept.
+            is_failed_link_or_value = _bracket_follows(text, after_closing, right_bracket)
+            if lacks_second_closing or is_failed_link_or_value:
+                yield Mistake(before_opening, double_bracket)
+        elif _is_stray_closing(text, after_closing, pairs):  # An example is `[entry]]`.
+            yield Mistake(opening, double_bracket)
+
+
+def _is_stray_closing(text: str, offset: int, pairs: _BracketPairs) -> bool:
+    """Return whether the character at an offset is a closing bracket that closes nothing and is unescaped."""
+    if offset not in pairs.unmatched_closings:
+        return False
+    # `pairs` covers escaped brackets too, each of which stands in the text as a placeholder character.
+    is_escaped = text[offset] in ESCAPED_BRACKET_PLACEHOLDERS.values()
+    return not is_escaped
 
 
 def _openings_before_words(text: str, left_bracket: str) -> Iterator[int]:

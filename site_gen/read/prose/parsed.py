@@ -131,17 +131,27 @@ def _locate_references(tokens: list[Token], source: str) -> list[InlineReference
     line_starts = list(accumulate(line_lengths, initial=0))
 
     inline_references: list[InlineReference] = []
-    current_line = 0
-    cursor = 0
+    for line, tokens_from_line in _group_by_first_line(tokens):
+        _gather_references(tokens_from_line, source, line_starts[line], inline_references)
+    return inline_references
+
+
+def _group_by_first_line(tokens: list[Token]) -> Iterator[tuple[int, list[Token]]]:
+    """Yield each run of tokens that start on the same line, with that line's index.
+
+    The cells of a table's row are such a run. A token whose line is unknown joins the run before it.
+    """
+    line = 0
+    group: list[Token] = []
     for token in tokens:
         if token.map:  # markdown-it keeps a block's range of source lines in `map`.
             first_line, _ = token.map
-            # The cursor jumps only to a new line, since it must not go back for each cell of a table's row.
-            if first_line != current_line:
-                current_line = first_line
-                cursor = line_starts[first_line]
-        cursor = _gather_references([token], source, cursor, inline_references)
-    return inline_references
+            if first_line != line:
+                yield line, group
+                line = first_line
+                group = []
+        group.append(token)
+    yield line, group
 
 
 def _gather_references(

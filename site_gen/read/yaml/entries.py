@@ -71,21 +71,26 @@ def parse_translation(path: str, source: str, original: Entry | None) -> EntryFi
 
     `original` is None for an entry that exists only in this language. Such an entry has no demos.
     """
-    place = Place(path)
     if not original:
-        spec = specs.parse(TextSpec, path, source)
-        entry = Entry(files.key_of(path), place, **_shared_arguments(spec), demos=())
-        # With a line `draft: ...`, the author confirms that the entry is meant to have no original.
-        return EntryFile(entry, may_lack_original="draft" in spec.given)
+        return _parse_entry_without_original(path, source)
 
     spec = specs.parse(TranslationSpec, path, source)
-    entry = replace(original, place=place, **_translated_arguments(spec))
-    inherits_claims_field = not spec.claims
-    if inherits_claims_field:
-        # The translated text may state a claim in place, as `[…]{check="…"}`, that the original has under
-        # `claims:`. The entry would then have that claim twice.
+    entry = replace(original, place=Place(path), **_translated_arguments(spec))
+    inherits_listed_claims = not spec.claims
+    if inherits_listed_claims:
+        # The translator may have worked some of the original's listed claims into the text.
         entry = _without_repeated_claims(entry)
     return EntryFile(entry)
+
+
+def _parse_entry_without_original(path: str, source: str) -> EntryFile:
+    """Return the entry in a translation's file that has no counterpart in the original language."""
+    spec = specs.parse(TextSpec, path, source)
+    entry = Entry(files.key_of(path), Place(path), **_shared_arguments(spec), demos=())
+    # If an original is removed, an error tells the translator to add `draft: false` to keep the translation.
+    # So a `draft` field with either value shows that the author has decided what becomes of this entry.
+    has_draft_field = "draft" in spec.given
+    return EntryFile(entry, may_lack_original=has_draft_field)
 
 
 def _translated_arguments(spec: TextSpec) -> dict[str, Any]:
@@ -102,14 +107,14 @@ def _translated_arguments(spec: TextSpec) -> dict[str, Any]:
 
 
 def _without_repeated_claims(entry: Entry) -> Entry:
-    """Return an entry without the listed claims that its text repeats.
+    """Return an entry without those `listed_claims` that cite the same check as one of its inline claims.
 
-    A claim under `claims` is repeated if a `[…]{check="…"}` in the text cites the same check.
+    An inline claim stands in the text, as `[…]{check="…"}`. `entry.claims` has the claims of both kinds.
     """
-    checks_cited_in_text = {claim.check for claim in entry.claims if claim.is_inline}
-    if not checks_cited_in_text:
+    inline_checks = {claim.check for claim in entry.claims if claim.is_inline}
+    if not inline_checks:
         return entry
-    kept_claims = tuple(claim for claim in entry.listed_claims if claim.check not in checks_cited_in_text)
+    kept_claims = tuple(claim for claim in entry.listed_claims if claim.check not in inline_checks)
     return replace(entry, listed_claims=kept_claims)
 
 

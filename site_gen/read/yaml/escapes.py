@@ -76,15 +76,23 @@ def _is_literal_backslash(match: re.Match[str], in_math: bool, author_knows_esca
         return False
     if _is_known_tex_command(escape):
         return True
-
     if in_math:
-        # In a formula, an unknown command is most likely a macro of the dictionary.
-        is_deliberate_white_space = author_knows_escapes and _may_be_white_space(escape)
-        return not is_deliberate_white_space
-    if author_knows_escapes:
-        return False
-    starts_windows_path = ENDS_WITH_DRIVE.search(_text_before(match))
-    return bool(starts_windows_path or RARE_ESCAPE_IN_WORD.match(escape))
+        return _looks_like_macro(escape, author_knows_escapes)
+    return not author_knows_escapes and _looks_like_path_or_command(match)
+
+
+def _looks_like_macro(escape: str, author_knows_escapes: bool) -> bool:
+    """Return whether an unknown command in a formula is likely a macro of the dictionary, as most are."""
+    is_deliberate_white_space = author_knows_escapes and _may_be_white_space(escape)
+    return not is_deliberate_white_space
+
+
+def _looks_like_path_or_command(escape: re.Match[str]) -> bool:
+    r"""Return whether an escape outside a formula looks like part of `C:\temp`, or like a TeX command."""
+    follows_drive_letter = ENDS_WITH_DRIVE.search(_text_before(escape))
+    # Hardly anyone wants a control character before letters, so `\bfx` is no backspace followed by "fx".
+    is_implausible_as_escape = RARE_ESCAPE_IN_WORD.match(escape.group())
+    return bool(follows_drive_letter or is_implausible_as_escape)
 
 
 def _is_meant_as_line_break(escape: re.Match[str], in_math: bool) -> bool:

@@ -78,7 +78,7 @@ class _Reader:
 
     def read_document(self) -> Data:
         """Return the file's only document, or an empty dict if there is none."""
-        data: Data = {}
+        first_document: Data | None = None
         for event in self.events:
             starts_value = isinstance(event, yaml.NodeEvent)
             if not starts_value:
@@ -86,12 +86,11 @@ class _Reader:
             document = self.read_node(event, depth=0)
             if not document:  # An empty document, as after a closing `---`, does no harm.
                 continue
-            # A later document that is only `*alias` of the first is the same object, and adds nothing.
-            is_second_document = data and document is not data
-            if is_second_document:
+            if first_document is None:
+                first_document = document
+            elif document is not first_document:  # A mere `*alias` of the first document does no harm either.
                 raise Problems.at(self.place_of(event), "a second document begins here; remove the ---")
-            data = document
-        return data
+        return {} if first_document is None else first_document
 
     def read_node(self, event: yaml.Event, depth: int) -> Data:
         """Return the value that starts with this event, consuming the events of its contents.

@@ -43,17 +43,18 @@ def _indexes_leaving_formula_open(unquoted_items: list[Text]) -> set[int]:
     """Return the indexes of the items that open a formula which a later item closes."""
     # A formula that spans several items can only be found in the list as it was typed.
     line = ", ".join(unquoted_items)
-    indexes = set()
-    for formula in find_formulas(line):
-        if _has_comma_after_start(formula.tex):
-            # An unquoted item holds no comma, so each comma before the formula ends one earlier item.
-            earlier_item_count = line.count(",", 0, formula.start)
-            indexes.add(earlier_item_count)
-    return indexes
+    split_formulas = (formula for formula in find_formulas(line) if _spans_items(formula.tex))
+    return {_index_of_item_at(formula.start, line) for formula in split_formulas}
 
 
-def _has_comma_after_start(tex: str) -> bool:
-    """Return whether a formula's TeX has a comma anywhere after its first character.
+def _index_of_item_at(offset: int, line: str) -> int:
+    """Return the index of the item at an offset of a comma-separated line: 3 in "a, b" gives 1."""
+    # An unquoted item holds no comma, so each comma before the offset ends one earlier item.
+    return line.count(",", 0, offset)
+
+
+def _spans_items(tex: str) -> bool:
+    """Return whether a formula's TeX has a comma, at which YAML has split it into several items.
 
     A comma at the start does not count, since the currencies `US$, CA$` look like a formula with that start.
     """

@@ -29,26 +29,28 @@ class Text(str):
         return text
 
     def place_of(self, offset: int) -> Place:
-        """Return where the character at an offset was typed.
-
-        YAML folds lines, so the line is found by looking for the next word in the source text.
-        """
-        value: str = self  # This is the string that YAML has made of the source text.
-        word_offsets, word_lines = _locate_words(value, source=self.typed)
-        next_word_index = bisect_left(word_offsets, offset)
-        if next_word_index == len(word_offsets):  # No word follows the offset.
+        """Return where the character at an offset of this string was typed."""
+        lines_below_start = _source_line_at(offset, text=self, source=self.typed)
+        if lines_below_start is None:
             return self.place
-
-        first_line = self.place.line
-        line_of_word = first_line + word_lines[next_word_index]
-        # The character stands one line above that word for each line break between the two.
-        text_before_word = value[offset : word_offsets[next_word_index]]
-        line = line_of_word - text_before_word.count("\n")
-        # A line break that was typed as `\n` takes no line in the file, so `line` may have gone too far up.
-        return Place(self.place.path, max(line, first_line))
+        return Place(self.place.path, self.place.line + lines_below_start)
 
 
 Data = Text | list["Data"] | dict[Text, "Data"]  # A YAML document, or a part of one.
+
+
+def _source_line_at(offset: int, text: str, source: str) -> int | None:
+    """Return the line of a text's YAML source, from 0, on which the character at an offset was typed.
+
+    YAML folds lines, so we find the next word in `source` and count back. Without a next word, return None.
+    """
+    word_offsets, word_lines = _locate_words(text, source)
+    next_word = bisect_left(word_offsets, offset)
+    if next_word == len(word_offsets):
+        return None
+    line_breaks_before_word = text.count("\n", offset, word_offsets[next_word])
+    # A line break that was typed as `\n` takes no line in the source, so the difference can be negative.
+    return max(word_lines[next_word] - line_breaks_before_word, 0)
 
 
 @lru_cache(maxsize=1)  # A text's places are asked for one after the other.

@@ -24,10 +24,10 @@ class BlockView:
     @property
     def is_shown(self) -> bool:
         """Whether the page has anything to show for this block."""
-        section = self.results.section  # A section is the block itself, with its code, prose and outputs.
-        has_own_content = not section.is_empty
-        has_results = not self.results.is_empty  # The results also include controls, values and checks.
-        return has_own_content or has_results
+        results = self.results
+        has_note_code_or_output = not results.section.is_empty
+        has_control_value_or_check = bool(results.has_control or results.values or results.checks)
+        return has_note_code_or_output or has_control_value_or_check
 
     @property
     def table_width(self) -> int:

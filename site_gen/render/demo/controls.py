@@ -77,38 +77,33 @@ def control_for(
     """Return a parameter's control, given the sections of the default run and those of each variant."""
     variants_of_parameter = [variants[choice] for choice in parameter.other_choices]
     # An output's `Position` is the index of its section, and its index among that section's outputs.
-    outputs_with_other_content: set[Position] = set()
-    missing_figures: set[Position] = set()
+    changed_outputs: set[Position] = set()
+    missing_figures: set[Position] = set()  # A figure is one kind of output.
     for variant in variants_of_parameter:
-        outputs_with_other_content.update(_changed_items(sections, variant))
+        changed_outputs.update(_changed_outputs(sections, variant))
         missing_figures.update(_missing_figures(sections, variant))
-    affected_outputs = sorted(outputs_with_other_content | missing_figures)
 
     blocks = [section.block for section in sections]
     assignment_index = index_of_block_at(parameter.line, blocks)
     label = _comment_above(parameter, blocks[assignment_index].code)
-    # If no output has other content, `_position_of_control` itself looks for added and missing outputs.
-    output_above_control = _position_of_control(
-        outputs_with_other_content, sections, variants_of_parameter, assignment_index
-    )
-    return Control(parameter, label, changes=affected_outputs, position=output_above_control)
+
+    # The control stands as near as possible to what it changes.
+    if changed_outputs:
+        position = _first_figure_or_output(changed_outputs, sections)
+    else:
+        position = _end_of_affected_section(sections, variants_of_parameter, assignment_index)
+    return Control(parameter, label, changes=sorted(changed_outputs | missing_figures), position=position)
 
 
-def _position_of_control(
-    changed_items: set[Position],
-    sections: Sequence[Section],
-    variants: list[Sequence[Section]],
-    assignment_index: int,
+def _end_of_affected_section(
+    sections: Sequence[Section], variants: list[Sequence[Section]], assignment_index: int
 ) -> Position:
-    """Return where a control stands on its page, which is as near as possible to what it changes.
+    """Return the position at the end of the first section in which a variant adds or removes an output.
 
-    `assignment_index` is the index of the section whose code assigns the control's parameter.
+    If there is none, the section at `assignment_index`, whose code assigns the parameter, takes its place.
     """
-    if changed_items:
-        return _first_figure_or_item(changed_items, sections)
-
-    section_index = _first_section_with_other_item_count(sections, variants)
-    if section_index is None:  # No variant adds or removes an output, so the control stays with its code.
+    section_index = _first_section_with_other_output_count(sections, variants)
+    if section_index is None:
         section_index = assignment_index
     end_of_section = len(sections[section_index].output_items)
     return section_index, end_of_section
@@ -119,7 +114,7 @@ def index_of_block_at(line: int, blocks: Sequence[Block]) -> int:
     return next(index for index, block in enumerate(blocks) if line in block.statement_lines)
 
 
-def _first_figure_or_item(positions: set[Position], sections: Sequence[Section]) -> Position:
+def _first_figure_or_output(positions: set[Position], sections: Sequence[Section]) -> Position:
     """Return the first of these positions that has a figure, or else the first of them all."""
     for section_index, item_index in sorted(positions):
         if sections[section_index].output_items[item_index].is_figure:
@@ -127,7 +122,7 @@ def _first_figure_or_item(positions: set[Position], sections: Sequence[Section])
     return min(positions)
 
 
-def _changed_items(default_run: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
+def _changed_outputs(default_run: Sequence[Section], variant: Sequence[Section]) -> Iterator[Position]:
     """Yield the position of each item of the default run that a variant shows with another content."""
     section_pairs = zip(default_run, variant, strict=True)
     for section_index, (default_section, variant_section) in enumerate(section_pairs):
@@ -160,7 +155,7 @@ def _draws_figure(variant_section: Section, default_index: int, file_name: str |
     return variant_section.output_items[variant_index].file_name == file_name
 
 
-def _first_section_with_other_item_count(
+def _first_section_with_other_output_count(
     sections: Sequence[Section], variants: list[Sequence[Section]]
 ) -> int | None:
     """Return the index of the first section that has more or fewer items in some variant, or None."""

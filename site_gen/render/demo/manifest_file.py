@@ -75,16 +75,15 @@ def _download_fields(showcase: Showcase, context: Context) -> dict[str, str]:
 def _block_fields(block: Block, public_lines: list[str]) -> dict[str, object]:
     """Return the JSON fields from which the page makes a block's editor, and its part of a download.
 
-    "code" has a placeholder line for each part that the page hides, and "hidden" maps it to that part.
-    `public_lines` are the script's lines, of which those that the downloads lack are empty.
+    `public_lines` has every line of the script, with "" in place of each line that is not published.
     """
     is_editable = block.code_visibility != "removed" and block.runs
     if not is_editable:
         # The block gets no editor, but a download of the edited demo still needs its statements.
         statements = "\n".join(public_lines[number - 1] for number in block.statement_lines)
         return {"title": "", "code": statements.strip("\n"), "hidden": {}, "isEditable": False}
-    code, hidden_code = _with_placeholders_for_hidden_code(block)
-    return {"title": block.heading, "code": code, "hidden": hidden_code, "isEditable": True}
+    code, hidden_code_by_placeholder = _with_placeholders_for_hidden_code(block)
+    return {"title": block.heading, "code": code, "hidden": hidden_code_by_placeholder, "isEditable": True}
 
 
 def _with_placeholders_for_hidden_code(block: Block) -> tuple[str, dict[str, str]]:

@@ -23,6 +23,7 @@ from site_gen.render.results.outputs import PICTURE_SUFFIXES, OutputItem, Output
 from site_gen.render.results.run_view import RunView
 from site_gen.render.results.sections import Section, sections_of
 from site_gen.render.results.slots import Position, Slots
+from site_gen.run.checks import Check
 from site_gen.run.result import BlockResult, Result
 from site_gen.tex.typesetter import TexError
 
@@ -57,21 +58,27 @@ class Showcase(RunView):
         """The places on all pages whose content depends on which run of this demo is shown."""
         quotations = self.evidence.quotations_of(self.name)
         quoted_variables = dict.fromkeys(quotation.variable for quotation in quotations)
-        supported_claims = self.evidence.claims_on(self.name)
-        check_by_cited_words = {claim.cited_words: support.check for claim, support in supported_claims}
+        # The main figure is the main picture if the demo has one. Otherwise it may be a Plotly chart.
+        main_figure = self._main_figure_position()
         return Slots(
             controls={name: control.position for name, control in self.controls.items()},
             pictures=[
                 position for position, item in self.items_by_position.items() if item.kind == "picture"
             ],
-            main_figure=self._main_figure_position(),  # A figure need not be a picture. It may be Plotly's.
+            main_figure=main_figure,
             main_picture=self.position_of(self.main_picture),
             tables=self.evidence.tables_of(self.name),
             quotations=quotations,
             last_lines={variable: self._last_assigning_line(variable) for variable in quoted_variables},
-            claims=check_by_cited_words,
+            # A claim has a slot, and so has each check that an entry's page names.
+            claims=self._check_of_each_claim(),
             checks=self.evidence.named_checks(self.name),
         )
+
+    def _check_of_each_claim(self) -> dict[str, Check]:
+        """Return the check that supports each claim on this demo, keyed by the words that the claim cites."""
+        supported_claims = self.evidence.claims_on(self.name)
+        return {claim.cited_words: support.check for claim, support in supported_claims}
 
     def _main_figure_position(self) -> Position | None:
         """Return the position of the figure that stands for the demo, or None if the demo shows no figure.

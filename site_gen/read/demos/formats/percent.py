@@ -17,50 +17,56 @@ def text_cell_markers(source_lines: SourceLines) -> Iterator[Marker]:
 
     A raw cell is meant for another program, so its note is not shown.
     """
-    constants_by_first_line = _lines_of_constants(source_lines)
-    for line, comment in source_lines.comments.items():
-        label = markers.TEXT_CELL_LABEL.search(comment)
-        if not label:
-            continue
-        marker = markers.parse_cell_marker(comment)
-        if not marker:
-            continue
-
+    # A cell's text may be a string that stands alone as a statement.
+    bare_literals = _lines_of_bare_literals(source_lines)
+    for line, marker, is_raw in _text_cell_openings(source_lines):
         text_start = line + 1
         while source_lines.is_blank(text_start):
             text_start += 1
-        text, cell_end = _read_cell_text(source_lines, text_start, constants_by_first_line)
+        text, cell_end = _read_cell_text(source_lines, text_start, bare_literals)
 
         note = None
         if text.strip():
-            is_shown = label.group() != "[raw]" and marker.tags.visibility("input") != "removed"
+            is_shown = not is_raw and marker.tags.visibility("input") != "removed"
             note = Note(text, text_start, is_shown=is_shown)
         yield replace(marker, lines=range(line, cell_end), note=note)
 
 
-def _lines_of_constants(source_lines: SourceLines) -> dict[int, range]:
-    """Return the lines of each statement that is only a constant, such as a string, keyed by the first."""
-    constant_lines = {}
+def _text_cell_openings(source_lines: SourceLines) -> Iterator[tuple[int, Marker, bool]]:
+    """Yield the line of each `# %% [markdown]` or `# %% [raw]`, its marker, and whether it is raw."""
+    for line, comment in source_lines.comments.items():
+        cell_type = markers.TEXT_CELL_LABEL.search(comment)
+        if not cell_type:
+            continue
+        marker = markers.parse_cell_marker(comment)  # This is None unless the comment starts with `# %%`.
+        if marker:
+            is_raw = cell_type.group() == "[raw]"
+            yield line, marker, is_raw
+
+
+def _lines_of_bare_literals(source_lines: SourceLines) -> dict[int, range]:
+    """Return the lines of each statement that is only a literal, such as a string, keyed by the first."""
+    literal_lines = {}
     for statement in source_lines.statements_by_last_line.values():
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
-            constant_lines[statement.lineno] = lines_of(statement)
-    return constant_lines
+            literal_lines[statement.lineno] = lines_of(statement)
+    return literal_lines
 
 
 def _read_cell_text(
-    source_lines: SourceLines, first_line: int, constants_by_first_line: dict[int, range]
+    source_lines: SourceLines, first_line: int, bare_literals: dict[int, range]
 ) -> tuple[str, int]:
     """Return the text of a cell, and the number of the line after it.
 
     The text is the triple-quoted string that starts on `first_line`, or else the comments from there on.
-    `constants_by_first_line` has the line numbers of each statement that is only a constant, as a string is.
+    `bare_literals` has the line numbers of each statement that is only a literal, keyed by the first.
     """
-    if first_line in constants_by_first_line:
-        constant_lines = constants_by_first_line[first_line]
-        code = "\n".join(source_lines.lines[number] for number in constant_lines).rstrip()
+    if first_line in bare_literals:
+        literal_lines = bare_literals[first_line]
+        code = "\n".join(source_lines.lines[number] for number in literal_lines).rstrip()
         text = _text_in_triple_quotes(code)
         if text is not None:
-            return text, constant_lines.stop
+            return text, literal_lines.stop
 
     cell_end = _end_of_comment_cell(source_lines, first_line)
     return source_lines.comment_text(range(first_line, cell_end)), cell_end
@@ -85,14 +91,15 @@ def _end_of_comment_cell(source_lines: SourceLines, first_line: int) -> int:
         end += 1
     later_lines = range(first_line + 1, end)
 
-    # If code follows, its block starts at the first paragraph that opens with `# -----` or with `# [B1]`.
     if source_lines.is_code(end):
+        # The code's block starts at the first paragraph that opens with `# -----` or with `# [B1]`.
         for line in later_lines:
             is_rule = _opens_paragraph_with_rule(source_lines, line)
             if is_rule or _opens_paragraph_with_tag(source_lines, line):
                 return line
+        return end
 
-    # A last paragraph that is only `# -----` belongs to the `# %%` below it.
+    # The cell reaches the next `# %%` or the end of the file. A lone `# -----` just before that is left out.
     if later_lines and _opens_paragraph_with_rule(source_lines, later_lines[-1]):
         return later_lines[-1]
     return end
