@@ -47,7 +47,8 @@ class ContentHashes:
         """
         if prose is None:
             return None
-        text_and_file = prose.text, prose.text.place.path
+        text = prose.text  # This subclass of `str` also knows the place at which it was written.
+        text_and_file = (text, text.place.path)
         if text_and_file not in self._hash_by_text_and_file:
             run_hashes = [self.of_run(name) for name in _quoted_demos(prose)]
             self._hash_by_text_and_file[text_and_file] = hash_of([text_and_file, run_hashes])
@@ -109,16 +110,18 @@ class Keys:
         """Return the key of an entry's Markdown, PDF and LaTeX."""
         return self._entry_hash(key)
 
-    def of_entry_page(self, key: str) -> object:
-        """Return the key of an entry's HTML page. The argument `key` names the entry."""
-        entry = self.dictionary.entries[key]
-        # The entry's hash leaves this URL out, so that its PDF is not made again whenever its LaTeX moves.
-        source_url = source_link(entry, self.dictionary, self._settings)
-        return self._entry_hash(key), source_url
+    def of_entry_page(self, entry_id: str) -> tuple[str, str | None]:
+        """Return the key of an entry's HTML page: the entry's hash, and the URL of its link "Source".
 
-    def of_backlinks(self, key: str) -> object:
-        """Return the key of the page that lists the links to an entry. The argument `key` names the entry."""
-        return sorted(self.dictionary.backlinks.get(key, ()))
+        The URL is a part of its own because the PDF, which shares the hash, does not show that link.
+        """
+        entry = self.dictionary.entries[entry_id]
+        source_url = source_link(entry, self.dictionary, self._settings)
+        return self._entry_hash(entry_id), source_url
+
+    def of_backlinks(self, entry_id: str) -> object:
+        """Return the key of the page that lists the links to an entry."""
+        return sorted(self.dictionary.backlinks.get(entry_id, ()))
 
     def of_demo(self, name: str) -> object:
         """Return the key of a demo's pages and downloads."""
@@ -157,9 +160,7 @@ class Keys:
         """Return the part of the search index's key that covers the demos' pages and the pages in docs/."""
         demo_parts: list[object] = []
         for demo in self.dictionary.demos.values():
-            # Only the title is `Prose`, whose hash also covers its file and any runs that it quotes.
-            title_hash = self._text_hash(demo.title)
-            demo_parts.append((demo.script.docstring, title_hash, demo.entries))
+            demo_parts.append((demo.script.docstring, self._text_hash(demo.title), demo.entries))
             for block in demo.script.blocks:
                 demo_parts.append((block.caption, block.code_visibility, block.output_visibility))
         document_sources = [document.markdown for document in self._settings.documents]
@@ -268,12 +269,14 @@ class Keys:
             texts.append(other_entry.description)
         return hash_of([self._text_hash(text) for text in texts])
 
-    def _demos_shown(self, entry: Entry) -> object:
-        """Return the keys of an entry's own demos, and of those whose pictures it shows."""
+    def _demos_shown(self, entry: Entry) -> list[object]:
+        """Return the part of a key that covers an entry's own demos, and those whose pictures it shows."""
         names = list(entry.demos)
         if entry.has_pictures:
             names += _demos_pictured_in(entry)
-        return [self._key_part_for_demo(name) for name in names if name in self.dictionary.demos]
+        # The author typed these names, so one may belong to a demo that is missing or could not be read.
+        readable_demo_names = [name for name in names if name in self.dictionary.demos]
+        return [self._key_part_for_demo(name) for name in readable_demo_names]
 
     def _key_part_for_demo(self, name: str) -> object:
         """Return what any page can show of a demo: its runs, its title and the entries that list it."""

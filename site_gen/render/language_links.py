@@ -22,7 +22,7 @@ class _LanguageTarget(NamedTuple):
 
     language: Language
     url: str
-    is_same_page: bool  # This is false if the language lacks the page, or only repeats the original.
+    has_own_version: bool  # This is false if the language lacks the page, or only repeats the original.
 
 
 def language_links(site: Site, address: str) -> LanguageLinks:
@@ -51,8 +51,7 @@ def _language_targets(site: Site, address: str, root_url: str) -> list[_Language
         target_address = address_by_context.get(context, folder + addresses.HOME)
         url = addresses.url(target_address, root_url)
         has_page = context in address_by_context
-        # An untranslated entry's page only repeats a page of the original language. Other pages give None.
-        address_of_repeated_page = site.original_of(target_address)
-        is_same_page = has_page and address_of_repeated_page is None
-        targets.append(_LanguageTarget(context.language, url, is_same_page))
+        is_untranslated_copy = site.original_of(target_address) is not None
+        has_own_version = has_page and not is_untranslated_copy
+        targets.append(_LanguageTarget(context.language, url, has_own_version))
     return targets

@@ -30,14 +30,16 @@ def variant_files(context: Context) -> Files:
 
 def _variant_html(demo_name: str, choice: Choice, context: Context) -> str:
     """Return the HTML that a page swaps in when the reader makes this choice for a demo's parameter."""
-    showcase = context.showcases[demo_name]
-    variant_run = showcase.variants[choice]
-    output_renderer = Notes(showcase, context, variant_run)
+    demo_with_default_run = context.showcases[demo_name]
+    variant_run = demo_with_default_run.variants[choice]
+    # A slot is an element of the page whose content depends on the run, such as a picture or a value.
+    slots = demo_with_default_run.slots
+    # Besides a demo's prose, `Notes` renders the outputs that the demo displayed, such as a pandas table.
+    html_of_output = Notes(demo_with_default_run, context, variant_run).output_html
     return context.templates.render(
         "run.html",
         run=variant_run,
-        slots=showcase.slots,
-        blocks=results_by_block(variant_run, showcase.slots),
-        # The template calls `displayed(output)` to get the HTML of each output that the demo displayed.
-        displayed=output_renderer.output_html,
+        slots=slots,
+        blocks=results_by_block(variant_run, slots),
+        displayed=html_of_output,
     )

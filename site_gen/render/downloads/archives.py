@@ -30,20 +30,22 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 def download_tools(showcase: Showcase, site_url: str | None) -> str:
     """Return the `[tool]` tables of a demo's header as its downloads have them, or "" if there are none.
 
-    The path of each local package becomes its URL on the site or, without `site_url`, its path in the
-    download.
+    In `[tool.uv.sources]`, a line such as `mylib = {path = "../mylib"}` tells uv where a package's source is.
+    Readers lack that folder, so the source becomes `{url = ...}` on the site or, without `site_url`,
+    `{path = ...}` inside the download.
     """
     header = showcase.demo.script.header
     if not header or not header.tools:
         return ""
     address_of_package = dict(_local_packages(showcase))
 
-    def location_for_reader(path: str) -> dict[str, str]:
+    def uv_source_for_reader(path: str) -> dict[str, str]:
+        """Return the fields that replace a package's `path` in `[tool.uv.sources]`."""
         if site_url:
             return {"url": addresses.url(address_of_package[path], site_url)}
         return {"path": showcase.demo.download_path(path)}
 
-    return with_sources_moved(header.tools, location_for_reader)
+    return with_sources_moved(header.tools, uv_source_for_reader)
 
 
 def package_archives(showcase: Showcase) -> Files:

@@ -8,6 +8,7 @@ from functools import cache
 
 from packaging.requirements import Requirement
 
+from site_gen.read.demos.script import Script
 from site_gen.render.context import Context
 from site_gen.render.demo.showcase import Showcase
 from site_gen.render.downloads.archives import download_tools
@@ -29,19 +30,14 @@ def first_cell(showcase: Showcase, context: Context) -> str:
     site_url = context.settings.url
     pin_by_package = _pins_to_install(showcase.result.pins)
     figure_variables = _figure_variables(showcase) if "matplotlib" in pin_by_package else None
-    # A demo may run in IPython (`uses_ipython`) and still be plain Python, which `needs_ipython` rules out.
-    has_ipython_only_code = script.needs_ipython
-    refers_to_cells_by_number = has_ipython_only_code and CELL_HISTORY_NAME.search(script.source)
-    # A line such as `!ls` stands in the source as a call of `get_ipython()`.
-    may_run_shell_commands = has_ipython_only_code and "get_ipython" in script.source
 
     code = context.templates.render(
         "first_cell.py.jinja",
         **download_variables(showcase, site_url),
         pins=pin_by_package,
         uses_ipython=script.uses_ipython,
-        counts_cells=refers_to_cells_by_number,
-        runs_commands=may_run_shell_commands,
+        counts_cells=_refers_to_cells_by_number(script),
+        runs_commands=_may_run_shell_commands(script),
         tools=download_tools(showcase, site_url),
         docstring=_docstring_to_define(script.source),
         result=showcase.result,
@@ -51,6 +47,16 @@ def first_cell(showcase: Showcase, context: Context) -> str:
         shows_files=bool(showcase.picture_files),
     )
     return code.strip()
+
+
+def _refers_to_cells_by_number(script: Script) -> bool:
+    """Return whether a demo uses IPython's history, as in `Out[2]`. In plain Python, `Out` is just a name."""
+    return script.needs_ipython and bool(CELL_HISTORY_NAME.search(script.source))
+
+
+def _may_run_shell_commands(script: Script) -> bool:
+    """Return whether a demo may have a line such as `!ls`, which its source has as a `get_ipython()` call."""
+    return script.needs_ipython and "get_ipython" in script.source
 
 
 def _docstring_to_define(source: str) -> str | None:

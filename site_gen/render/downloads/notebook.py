@@ -149,16 +149,16 @@ def _cell(cell_type: str, cell_id: str, source: str, **other_fields: object) -> 
 
 
 def _attachments_used_in(showcase: Showcase, text: str) -> Json:
-    """Return the MIME bundles of the attachments that belong to a Markdown cell's text, keyed by name.
+    """Return the MIME bundles of the attachments that a Markdown text needs, keyed by name.
 
-    A link to an attachment reads `attachment:3-plot.png`, where 3 is the number of its cell. Only the start
-    `attachment:3-` is looked for, since the rest may be escaped in the text.
+    A text that links to one attachment of the author's cell gets all attachments of that cell. Whole links
+    are not compared, since a file's name may be escaped in the text.
     """
     bundles = {}
     for link, picture in showcase.attachments.items():
-        link_start = link.split("-")[0] + "-"
-        if link_start in text:
-            name = link.removeprefix("attachment:")
+        name = link.removeprefix("attachment:")  # The name `3-plot.png` means `plot.png` of cell 3.
+        cell_number, _, _file_name = name.partition("-")
+        if f"attachment:{cell_number}-" in text:
             mime_type = PICTURES[picture.suffix]
             bundles[name] = _bundle_json({mime_type: picture.content})
     return bundles
@@ -255,12 +255,16 @@ def _has_magics(block: Block, script: Script) -> bool:
 def _statement_in_block_code(block: Block, script: Script, script_line: int) -> ast.stmt:
     """Return the top-level statement of `block.code` that stands at a line of the whole script.
 
-    The two texts number their lines differently, so the statement is found by counting from the block's end.
+    The two texts number their lines differently, but agree on the block's last statements. So if the line
+    is in the block's third statement from the end, the result is the third from the end of `block.code`.
     """
-    script_statements = ast.parse(script.source).body
-    block_statements = ast.parse(block.code).body
-    # The wanted statement may start above `script_line`, but it cannot end above it.
+    position_from_end = _count_statements_left(block, script, script_line)
+    return ast.parse(block.code).body[-position_from_end]
+
+
+def _count_statements_left(block: Block, script: Script, script_line: int) -> int:
+    """Count the top-level statements from the one at `script_line` to the block's last, including both."""
     rest_of_block = range(script_line, block.statement_lines.stop)
-    wanted_and_later_statements = [node for node in script_statements if node.end_lineno in rest_of_block]
-    position_from_end = len(wanted_and_later_statements)  # The block's last statement has the position 1.
-    return block_statements[-position_from_end]
+    # The first of these statements may start above `script_line`, so each is located by its last line.
+    last_lines = [statement.end_lineno for statement in ast.parse(script.source).body]
+    return len([line for line in last_lines if line in rest_of_block])

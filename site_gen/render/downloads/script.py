@@ -28,18 +28,20 @@ ERROR_HANDLER = 'except Exception as _error:\n    display(f"{type(_error).__name
 
 
 def published_script(showcase: Showcase, context: Context, with_blocks: bool = True) -> str:
-    """Return the script that readers download, with pinned packages and a preamble for its inputs.
+    """Return the script that readers download.
 
-    Without `with_blocks`, the script ends after the preamble, where a reader's own code can follow.
+    It has four parts: the `# /// script` header that pins the packages, the demo's docstring and
+    `from __future__` imports, our setup code, and the code of the demo's blocks. Without `with_blocks`, the
+    last part is left out, so that a reader's own code can follow.
     """
     result = showcase.result
     site_url = context.settings.url
-    prologue, code = _prologue_and_code(showcase)
+    docstring_and_futures, code_of_blocks = _prologue_and_code(showcase)
     if not with_blocks:
-        code = ""
-    preamble = _preamble(showcase, context, prologue, code)
+        code_of_blocks = ""
+    setup_code = _setup_code(showcase, context, docstring_and_futures, code_of_blocks)
 
-    body = _join_with_empty_lines([prologue, preamble, code])
+    body = _join_with_empty_lines([docstring_and_futures, setup_code, code_of_blocks])
     body = _with_header_lookalikes_hidden(body)
     header = header_text(result.python_specifier, result.pins, download_tools(showcase, site_url))
     return f"{header}\n{body}"
@@ -55,7 +57,7 @@ def _join_with_empty_lines(parts: list[str]) -> str:
 
 
 def _prologue_and_code(showcase: Showcase) -> tuple[str, str]:
-    """Return the demo's source as it is downloaded, in the two parts that stand around the preamble.
+    """Return the demo's source as it is downloaded, in the two parts that stand around the setup code.
 
     The prologue is what has to stay first: the docstring and any `from __future__` imports.
     """
@@ -100,11 +102,11 @@ def _line_numbers_of_removed_blocks(showcase: Showcase, line_count: int) -> Iter
         if block.code_visibility != "removed":
             continue
         block_line_numbers = range(block.line, next_block_start)
-        # The page hides this block, but the download still needs its statements if a run may execute them.
-        may_be_executed = showcase.is_in_downloads(section)
+        # `is_in_downloads` is true of a removed block only if some run may execute it. Such a block keeps its
+        # statements, and loses only the lines around them.
+        kept_line_numbers = block.statement_lines if showcase.is_in_downloads(section) else range(0)
         for number in _without_docstring_and_future_imports(block_line_numbers, script):
-            is_needed = may_be_executed and number in block.statement_lines
-            if not is_needed:
+            if number not in kept_line_numbers:
                 yield number
 
 
@@ -114,25 +116,27 @@ def _without_docstring_and_future_imports(line_numbers: range, script: Script) -
     return range(max(line_numbers.start, first_line_after_prologue), line_numbers.stop)
 
 
-def _preamble(showcase: Showcase, context: Context, prologue: str, code: str) -> str:
-    """Return what has to stand between a download's `prologue` and its `code`, so that it runs anywhere."""
+def _setup_code(showcase: Showcase, context: Context, docstring_and_futures: str, code_of_blocks: str) -> str:
+    """Return the code that a download runs before the demo's blocks, so that they work anywhere."""
     script = showcase.demo.script
     result = showcase.result
     site_url = context.settings.url
-    uses_pandas = any(PANDAS_PIN.match(pin) for pin in result.pins)
+    may_be_run_from_url = bool(site_url)  # `uv run URL` keeps the script in a temporary folder.
+    changes_working_folder = bool(showcase.demo.download_folder)
+    may_run_outside_own_folder = may_be_run_from_url or changes_working_folder
+    # pandas prints tables differently in Jupyter, and the download has to print them as the page does.
+    must_print_tables_as_jupyter = script.uses_ipython and any(PANDAS_PIN.match(pin) for pin in result.pins)
     some_block_leaves_figure_open = bool(result.left_open)
+    must_show_figures_after_cells = script.is_notebook and some_block_leaves_figure_open
     return context.templates.render(
         "preamble.py.jinja",
         **download_variables(showcase, site_url),
-        # The script runs outside its own folder under `uv run URL`, or once it has entered `download_folder`.
-        is_moved=site_url or showcase.demo.download_folder,
-        starts_shell=script.needs_ipython,
-        futures="\n".join(FUTURE_IMPORT.findall(prologue)),
-        # pandas prints tables differently in Jupyter, so the preamble sets it to print them as the page does.
-        has_jupyters_tables=script.uses_ipython and uses_pandas,
-        displays=_must_define_display(script, code),
-        # The preamble then defines `_show_figures`, which shows and closes figures as the end of a cell does.
-        ends_cells=script.is_notebook and some_block_leaves_figure_open,
+        is_moved=may_run_outside_own_folder,
+        starts_shell=script.needs_ipython,  # The shell is IPython's.
+        futures="\n".join(FUTURE_IMPORT.findall(docstring_and_futures)),
+        has_jupyters_tables=must_print_tables_as_jupyter,
+        displays=_must_define_display(script, code_of_blocks),
+        ends_cells=must_show_figures_after_cells,
     )
 
 
@@ -215,26 +219,33 @@ def _lines_that_run_like_cells(showcase: Showcase) -> list[str]:
 
 
 def _lines_that_run_in_ipython(script: Script, block: Block, line_numbers: range) -> list[str]:
-    """Return a call that runs a block in IPython, after fillers that keep the later lines' numbers."""
-    magics_text = block.cell_magics  # This is "", or whole lines such as "%%time\n".
-    cell = magics_text + "\n".join(script.typed_lines(line_numbers))
-    fillers = [FILLER_LINE] * (len(line_numbers) - 1)
-    return [*fillers, _run_cell_call(cell, may_raise=block.may_raise)]
+    """Return one item for each of a block's lines, so that the script's later lines keep their indexes.
+
+    The last item is a call that runs the whole block in IPython. The others are fillers, which are dropped
+    from the download.
+    """
+    lines_as_author_typed_them = script.typed_lines(line_numbers)  # These have `!ls`, and not its Python.
+    # Opening lines such as "%%time\n" stand above `line_numbers`, so they are added here.
+    cell = block.cell_magics + "\n".join(lines_as_author_typed_them)
+    items = [FILLER_LINE] * len(line_numbers)
+    items[-1] = _run_cell_call(cell, may_raise=block.may_raise)
+    return items
 
 
 def _with_error_handler(lines: list[str]) -> list[str]:
-    """Return lines inside a `try` that displays any exception.
+    r"""Return lines inside a `try` that displays any exception.
 
-    The new code joins the first and the last item, so that the script's later lines keep their indexes.
+    The list keeps its length, so that the script's later lines keep their indexes. An item may therefore
+    hold several lines: `["a", "b"]` becomes `["try:\n    a", "    b\nexcept ..."]`.
     """
-    wrapped_lines = indented(lines)
-    wrapped_lines[0] = f"try:\n{wrapped_lines[0]}"
-    wrapped_lines[-1] += f"\n{ERROR_HANDLER}"
-    return wrapped_lines
+    items = indented(lines)
+    items[0] = f"try:\n{items[0]}"
+    items[-1] += f"\n{ERROR_HANDLER}"
+    return items
 
 
 def _run_cell_call(cell: str, may_raise: bool) -> str:
-    """Return a call of the preamble's `_run_cell`, with a cell's code as a triple-quoted string."""
+    """Return a call of the setup code's `_run_cell`, with a cell's code as a triple-quoted string."""
     backslash, quote = "\\", "'"
     triple_quote = 3 * quote
     escaped_quote = backslash + quote

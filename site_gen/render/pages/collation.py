@@ -60,24 +60,30 @@ class Alphabet:
 
     @cached_property
     def _headings(self) -> list[_IndexHeading]:
-        """All headings that the index can have, in order.
-
-        Most are letters of an alphabet. Chinese has none, so ICU lists its headings, such as stroke counts,
-        among the language's contractions (strings that sort as one letter), each behind a special prefix.
-        """
-        contractions = self._letter_collator.contractions()
+        """All headings that the index can have, in order. Of those with one sort key, the last added wins."""
+        contractions = self._letter_collator.contractions()  # ICU marks some headings' places among these.
         heading_by_sort_key = {b"": HEADING_FOR_OTHER_LETTERS}  # The empty key sorts before every name.
         heading_by_sort_key |= self._headings_marked_by_icu(contractions)
-
-        languages = {self._language, *OTHER_ALPHABETS}
-        is_chinese_index = any(text.startswith(CHINESE_HEADING_PREFIX) for text in contractions)
-        if is_chinese_index:  # The contractions have already given this language's headings.
-            languages.discard(self._language)
-
-        # Letters such as Á and A have the same key. The plainest comes last, and so overwrites the others.
-        for letter in _most_accents_first(self._heading_letters(languages)):
-            heading_by_sort_key[self._letter_collator.sort_key(letter)] = letter
+        heading_by_sort_key |= self._letter_headings(self._languages_with_letter_headings(contractions))
         return sorted(_IndexHeading(sort_key, text) for sort_key, text in heading_by_sort_key.items())
+
+    def _languages_with_letter_headings(self, contractions: list[str]) -> set[str]:
+        """Return the languages whose alphabets give headings: `OTHER_ALPHABETS` and, usually, our own.
+
+        Chinese has no alphabet. ICU lists its headings, such as stroke counts, among its contractions
+        (strings that sort as one letter), each behind a special prefix.
+        """
+        languages = {self._language, *OTHER_ALPHABETS}
+        our_language_is_chinese = any(text.startswith(CHINESE_HEADING_PREFIX) for text in contractions)
+        if our_language_is_chinese:
+            languages.discard(self._language)
+        return languages
+
+    def _letter_headings(self, languages: set[str]) -> dict[bytes, str]:
+        """Return the letters of these languages that serve as headings, keyed by their sort keys."""
+        # Letters such as Á and A have the same key. The plainest comes last, and so overwrites the others.
+        letters = _most_accents_first(self._heading_letters(languages))
+        return {self._letter_collator.sort_key(letter): letter for letter in letters}
 
     def _headings_marked_by_icu(self, contractions: list[str]) -> dict[bytes, str]:
         """Return the headings whose places ICU marks, keyed by their sort keys.

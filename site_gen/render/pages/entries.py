@@ -45,18 +45,19 @@ class CheckedClaim:
 
 def entry_pages(dictionary: Dictionary) -> Pages:
     """Yield the page of each entry, and a list of backlinks for each entry that has too many to show."""
-    for key in dictionary.entries:
-        make_page = partial(_entry_page, key)
-        get_page_key = partial(Keys.of_entry_page, key=key)
-        yield addresses.entry(key), Recipe(make_page, get_page_key)
+    for entry_id in dictionary.entries:
+        make_page = partial(_entry_page, entry_id)
+        # A build makes a page again only when its cache key has changed.
+        get_cache_key = partial(Keys.of_entry_page, entry_id=entry_id)
+        yield addresses.entry(entry_id), Recipe(make_page, get_cache_key)
 
-    for key, linking_keys in dictionary.backlinks.items():
-        if key not in dictionary.entries:  # Entries can also link to a draft, which has no page.
+    for entry_id, linking_entries in dictionary.backlinks.items():
+        if entry_id not in dictionary.entries:  # Entries can also link to a draft, which has no page.
             continue
-        if len(linking_keys) > MAX_BACKLINKS_ON_ENTRY_PAGE:
-            make_page = partial(_backlinks_page, key)
-            get_page_key = partial(Keys.of_backlinks, key=key)
-            yield addresses.backlinks(key), Recipe(make_page, get_page_key)
+        if len(linking_entries) > MAX_BACKLINKS_ON_ENTRY_PAGE:
+            make_page = partial(_backlinks_page, entry_id)
+            get_cache_key = partial(Keys.of_backlinks, entry_id=entry_id)
+            yield addresses.backlinks(entry_id), Recipe(make_page, get_cache_key)
 
 
 def entry_files(dictionary: Dictionary) -> Files:
@@ -106,12 +107,18 @@ def checked_claim(entry: Entry, claim: Claim, prose: PageProse, context: Context
 
 def _check_card_id(printed_check: LocatedCheck, prose_writer: PageProse) -> str:
     """Return the HTML id of the card that shows a check, or "" on a page that has no cards for evidence."""
-    # Only the writer of a page with cards collects quoted values for them. Any other has None in their place.
-    page_has_cards = prose_writer.value_sources is not None
-    if not page_has_cards:
+    if not _page_has_evidence_cards(prose_writer):
         return ""
     check_id_macro = prose_writer.parts.check_id  # `parts` holds the macros of the Jinja templates.
     return str(check_id_macro(printed_check))
+
+
+def _page_has_evidence_cards(prose_writer: PageProse) -> bool:
+    """Return whether a writer's page has the pop-up cards that show checks and quoted values.
+
+    A page has both kinds of card or neither, and `value_sources` is None if it has no cards for values.
+    """
+    return prose_writer.value_sources is not None
 
 
 def _entry_page(key: str, context: Context) -> Page:
@@ -119,7 +126,8 @@ def _entry_page(key: str, context: Context) -> Page:
     term = context.terms[key]
     entry = term.entry
     figures = EntryFigures(context)
-    prose_writer = _prose_writer_for(entry, figures, context)
+    checks_of_inline_claims = context.evidence.checks_of_inline_claims(entry)
+    prose_writer = _prose_writer_for(checks_of_inline_claims, figures, context)
 
     figure_inside, figure_below = _place_main_figure(figures.main_figure(entry), entry.description)
     abstract = prose_writer.html(entry.abstract)
@@ -129,8 +137,8 @@ def _entry_page(key: str, context: Context) -> Page:
     checks = [] if entry.claims else context.evidence.passed_checks(entry)
 
     used_by = term.used_by[:MAX_BACKLINKS_ON_ENTRY_PAGE]
-    checks_of_inline_claims = prose_writer.supports
-    checks_with_card = [*checks_of_inline_claims.values(), *(claim.support for claim in claims)]
+    checks_of_listed_claims = [claim.support for claim in claims]
+    checks_with_card = [*checks_of_inline_claims.values(), *checks_of_listed_claims]
     previews = _preview_cards(prose_writer, checks_with_card, [*term.see_also, *used_by], context)
     has_formula = "<math" in description
     html = context.templates.render(
@@ -156,12 +164,14 @@ def _entry_page(key: str, context: Context) -> Page:
     return Page(term.name.plain, term.summary.plain, html)
 
 
-def _prose_writer_for(entry: Entry, figures: EntryFigures, context: Context) -> PageProse:
+def _prose_writer_for(
+    checks_of_inline_claims: dict[int, LocatedCheck], figures: EntryFigures, context: Context
+) -> PageProse:
     """Return the HTML writer for an entry's page, which marks claims and shows the demos' pictures."""
     return replace(
         context.page_prose(),
         # The writer puts a ✓ after each claim in the prose, which links to the check that supports it.
-        supports=context.evidence.checks_of_inline_claims(entry),
+        supports=checks_of_inline_claims,
         value_sources={},  # The writer collects here the quoted values that need a card.
         demo_picture=figures.demo_picture,
     )
