@@ -22,7 +22,7 @@ LoggedOutcomes = Sequence[tuple[int, tuple[int, bool, list[int]]]]
 TOOL_DIRECTIVE = re.compile(r"#\s*(?:noqa|nosec|(?:type|pragma|pylint|pyright|fmt|ruff):).*")
 
 
-class _PlacedCheck(NamedTuple):
+class _CheckInBlock(NamedTuple):
     """The check of an `assert`, and the block that shows it."""
 
     block_index: int
@@ -44,19 +44,21 @@ def with_asserts(result: Result, job: Job, outcomes: LoggedOutcomes) -> Result:
     return with_assert_names(result_with_nameless_checks, job)
 
 
-def _checks_of_asserts(outcomes: LoggedOutcomes, failure: Failure | None, job: Job) -> list[_PlacedCheck]:
+def _checks_of_asserts(outcomes: LoggedOutcomes, failure: Failure | None, job: Job) -> list[_CheckInBlock]:
     """Return a nameless check for each `assert` that always passed, and for one that caused `failure`."""
-    first_outcomes = _first_check_by_assert_index(outcomes)
+    first_checks = _first_check_by_assert_index(outcomes)
     failed_indexes = _indexes_of_failed_asserts(outcomes)
     # The script may have caught the failure of an `assert`, so only those that never failed count here.
-    placed_checks = {index: placed for index, placed in first_outcomes.items() if index not in failed_indexes}
+    checks_by_index = {index: check for index, check in first_checks.items() if index not in failed_indexes}
 
     # An `assert` whose failure was not caught has ended the run, and it counts as a failed check.
     if failure:
         for index, failed_line in _asserts_at_failure(failure, job):
-            check = _failed_check(index, failed_line, first_outcomes.get(index))
-            placed_checks[index] = _PlacedCheck(failure.block, check)
-    return list(placed_checks.values())
+            # The failure has only the line of the `assert`. A logged check also has the calls that led there.
+            lines = first_checks[index].check.lines if index in first_checks else (failed_line,)
+            failed_check = Check(name="", passed=False, lines=lines, assert_index=index)
+            checks_by_index[index] = _CheckInBlock(failure.block, failed_check)
+    return list(checks_by_index.values())
 
 
 def _indexes_of_failed_asserts(outcomes: LoggedOutcomes) -> set[int]:
@@ -69,19 +71,12 @@ def _indexes_of_failed_asserts(outcomes: LoggedOutcomes) -> set[int]:
     return failed_indexes
 
 
-def _failed_check(assert_index: int, failed_line: int, first_outcome: _PlacedCheck | None) -> Check:
-    """Return the nameless check of the `assert` that ended the run, given its first logged outcome if any."""
-    # A logged outcome has the lines of all calls that led to the `assert`, and not only its own line.
-    lines = first_outcome.check.lines if first_outcome else (failed_line,)
-    return Check(name="", passed=False, lines=lines, assert_index=assert_index)
-
-
-def _first_check_by_assert_index(outcomes: LoggedOutcomes) -> dict[int, _PlacedCheck]:
+def _first_check_by_assert_index(outcomes: LoggedOutcomes) -> dict[int, _CheckInBlock]:
     """Return a nameless check for the first outcome of each `assert`, which may have run many times."""
-    first_checks: dict[int, _PlacedCheck] = {}
+    first_checks: dict[int, _CheckInBlock] = {}
     for block_index, (assert_index, passed, lines) in outcomes:
         check = Check(name="", passed=passed, lines=tuple(lines), assert_index=assert_index)
-        first_checks.setdefault(assert_index, _PlacedCheck(block_index, check))
+        first_checks.setdefault(assert_index, _CheckInBlock(block_index, check))
     return first_checks
 
 

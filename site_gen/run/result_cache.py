@@ -10,7 +10,7 @@ from site_gen import layout
 from site_gen.cache import DiskCache, code_version, stat_hash
 from site_gen.run.job import Job
 from site_gen.run.result import Result
-from site_gen.run.wording import code_of, with_new_wording
+from site_gen.run.wording import BareCode, code_of, with_new_wording
 
 CACHE_VERSION = code_version(Path(__file__).parent)
 SPARE_RESULTS = 3  # This many of each demo's earlier results stay, for `diff` and for an edit that is undone.
@@ -55,14 +55,13 @@ class ResultCache:
 
     def _adopt_result_of_same_code(self, job: Job) -> Result | None:
         """Store and return the result of a job that differs only in comments and docstrings, if any."""
-        bare_code = code_of(job)  # This has the hash and the line numbers of the script without that wording.
-        # The store follows this symbolic link, and reads the file of the latest job that had the same code.
-        stored_pair = self._store.get(f"{job.name}/{bare_code.key}{LINK_SUFFIX}")
-        if not stored_pair:
+        bare_code: BareCode = code_of(job)  # This describes the script without its comments and docstrings.
+        earlier = self._latest_result_of_code(job.name, bare_code)
+        if not earlier:
             return None
-        old_result, old_bare_code = stored_pair
+        old_result, old_bare_code = earlier
         if old_result.failure:
-            return None  # A failure quotes the old script's lines, in its place and its traceback.
+            return None  # A failure has the old script's line numbers, and its traceback quotes those lines.
         if old_result.could_see_wording:
             # The old run may depend on its comments, for instance because it read its own script.
             return None
@@ -71,18 +70,28 @@ class ResultCache:
         self.set(job, result)
         return result
 
-    def set(self, job: Job, result: Result) -> None:
-        """Store a job's result, and a link by which the demo finds it after an edit of only comments."""
-        # The bare code is the hash and the line numbers of the script without its comments and docstrings. It
-        # is stored too, so that the result's line numbers can be adjusted after such an edit.
-        bare_code = code_of(job)
-        self._store.set(f"{job.name}/{job.key}", (result, bare_code))
+    def _latest_result_of_code(self, demo_name: str, bare_code: BareCode) -> tuple[Result, BareCode] | None:
+        """Return a demo's latest result for this code, and the `BareCode` stored with it, or None."""
+        # `_link_code_to_result` has made a symbolic link of this name, which leads to the result's file.
+        link_name = bare_code.key + LINK_SUFFIX
+        return cast(tuple[Result, BareCode] | None, self._store.get(f"{demo_name}/{link_name}"))
 
-        demo_folder = self.folder / job.name  # All versions of a demo share this folder.
+    def set(self, job: Job, result: Result) -> None:
+        """Store a job's result, so that it is found even after an edit of only comments or docstrings."""
+        # A `BareCode` has the hash and the line numbers of the script without its comments and docstrings. It
+        # is stored too, so that the result's line numbers can be adjusted after such an edit.
+        bare_code: BareCode = code_of(job)
+        self._store.set(f"{job.name}/{job.key}", (result, bare_code))
+        self._link_code_to_result(job, bare_code)
+
+    def _link_code_to_result(self, job: Job, bare_code: BareCode) -> None:
+        """Make a symbolic link, named by the hash of a job's code, to the file that has the job's result."""
+        demo_folder = self.folder / job.name  # This folder holds both the link and the result's file.
+        result_file_name = job.key
         link = demo_folder / f"{bare_code.key}{LINK_SUFFIX}"
         link.unlink(missing_ok=True)
         with suppress(FileExistsError):  # Another process has just stored a result of the same code.
-            link.symlink_to(job.key)
+            link.symlink_to(result_file_name)
 
     def forget(self, job: Job) -> None:
         """Delete a job's cached result, and the link by which jobs with the same code find one."""

@@ -163,7 +163,8 @@ class Runner:
         new_runs = [run for run in runs if run not in earlier_runs]
         # An unchanged demo gets its earlier run again, so a demo with a new run is treated as edited.
         edited_demo_names = {run.job.name for run in new_runs}
-        self._free_cores_for(edited_demo_names)
+        # The new runs may be queued behind earlier ones that are no longer requested and still hold a core.
+        self._stop_earlier_runs_in_favour_of(edited_demo_names)
 
         if is_preview:
             self.wait_for(new_runs, wait_seconds)
@@ -263,7 +264,7 @@ class Runner:
             self._stop_and_forget(key)
         self._requested_keys = set()
 
-    def _free_cores_for(self, edited_demo_names: Collection[str]) -> None:
+    def _stop_earlier_runs_in_favour_of(self, edited_demo_names: Collection[str]) -> None:
         """Make way for some edited demos: stop their earlier versions, and other unfinished runs.
 
         Runs that have just been requested again are spared. Any other that is still needed, such as that of a
@@ -317,10 +318,13 @@ class Runner:
         """Return a job's priority: the job with the highest starts first.
 
         It is the number of seconds that the job is expected to take, since a build ends sooner if slow demos
-        start first. But a preview starts with the cached results, so that no endless demo holds them up.
+        start first.
         """
-        if self.cache.has(job):
-            return math.inf if is_preview else 0
+        is_cached = self.cache.has(job)
+        if is_cached and is_preview:
+            return math.inf  # A preview submits cached jobs first, so that no endless demo holds them up.
+        if is_cached:
+            return 0  # A cached job is expected to take no time.
         latest_result = self.cache.latest(job.name)
         if latest_result:
             return latest_result.seconds

@@ -31,6 +31,12 @@ def _has_own_figure(entry: Entry) -> bool:
     return any(is_figure(token) for token in all_tokens)
 
 
+def _can_another_run_replace(showcase: Showcase, picture_position: Position | None) -> bool:
+    """Return whether another run can replace a picture, which it can if the demo's own page shows it."""
+    replaceable_positions: list[Position] = showcase.slots.pictures
+    return picture_position in replaceable_positions
+
+
 @dataclass
 class EntryFigures:
     """Writes the demos' pictures for one page."""
@@ -58,9 +64,10 @@ class EntryFigures:
         """Return the HTML of an image in the prose if it changes with a demo's parameters, or else None.
 
         `is_figure` says that the image has a paragraph of its own. It then gets controls too.
-        A figure and its controls are recorded, since the rest of the page depends on what is shown here.
         """
         if is_figure:
+            # Every figure is noted, even one that never changes, since the page's template asks whether a
+            # demo's picture is shown already, and whether the LaTeX download has to include pictures.
             self.shown.add(address)
         showcase = self.context.showcases.owner_of(address)  # This is the demo that the picture comes from.
         if not showcase or not showcase.parameters:
@@ -69,9 +76,7 @@ class EntryFigures:
         if picture is None:
             return None
         position_in_demo = showcase.position_of(picture)
-        # Another run can replace only the pictures that the demo's own page shows.
-        replaceable_positions = showcase.slots.pictures
-        if position_in_demo not in replaceable_positions:
+        if not _can_another_run_replace(showcase, position_in_demo):
             return None
 
         if not is_figure:

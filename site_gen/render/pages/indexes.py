@@ -47,16 +47,20 @@ def _has_topics(dictionary: Dictionary) -> bool:
 
 
 def index_pages(dictionary: Dictionary) -> Pages:
-    """Yield the address and the recipe of the home page, of each index and of each learning path."""
-    yield addresses.HOME, Recipe(_home_page)
-    yield addresses.A_TO_Z, Recipe(_a_to_z_page, Keys.of_shared_only)
-    yield addresses.TOPICS, Recipe(_topics_page, Keys.of_summaries)
-    yield addresses.GALLERY, Recipe(_gallery_page, Keys.of_gallery)
-    yield addresses.PATHS, Recipe(_paths_page)
-    # The browser fills in the search results, so this page's key is only the part that all pages share.
-    yield addresses.SEARCH, Recipe(_search_page, Keys.of_shared_only)
+    """Yield the address and the recipe of the home page, of each index and of each learning path.
+
+    A recipe's `key` gives a cache key, and a build skips a page whose key is unchanged. A page without a
+    `key` is made in every build. `of_shared_only` covers only what all pages depend on, such as the settings.
+    """
+    yield addresses.HOME, Recipe(make=_home_page)
+    yield addresses.A_TO_Z, Recipe(make=_a_to_z_page, key=Keys.of_shared_only)
+    yield addresses.TOPICS, Recipe(make=_topics_page, key=Keys.of_summaries)
+    yield addresses.GALLERY, Recipe(make=_gallery_page, key=Keys.of_gallery)
+    yield addresses.PATHS, Recipe(make=_paths_page)
+    # The browser fills in the search results, so the key need not cover them.
+    yield addresses.SEARCH, Recipe(make=_search_page, key=Keys.of_shared_only)
     for path_index, path_id in enumerate(dictionary.paths):
-        yield addresses.path(path_id), Recipe(partial(_path_page, path_index))
+        yield addresses.path(path_id), Recipe(make=partial(_path_page, path_index))
 
 
 def _home_page(context: Context) -> Page:
@@ -90,8 +94,9 @@ def _home_page(context: Context) -> Page:
 
 def _converter_with_live_values(context: Context) -> ProseText:
     """Return a converter of prose whose quoted values change when the reader changes a demo's parameter."""
+    load_word_macros = context.text.load_word_macros
     # A slot is an element around a value, whose content the browser replaces by that of another run.
-    return ProseText(context.dictionary, context.evidence, context.links, context.text.words, has_slots=True)
+    return ProseText(context.dictionary, context.evidence, context.links, load_word_macros, has_slots=True)
 
 
 def _featured_claims(entry: Entry, context: Context) -> list[CheckedClaim]:

@@ -167,13 +167,15 @@ class _Renderer(RendererHTML):
         page: PageProse = env["page"]
         evidence = page.converter.evidence
         markup = tokens[index].markup
-        # The value gets an element of its own, which keeps its direction in right-to-left text.
+        # In right-to-left text, the value's own element stops -3.5 from reading 3.5-. The invisible
+        # characters that `isolates_direction` would add for that purpose are therefore not needed.
         value_text = evidence.fill_values_in_text(markup, isolates_direction=False)
+        source = None if env.get("in_link") else evidence.source_of(markup)  # Links cannot nest.
 
         quoted_text = QuotedText(value_text)
-        quoted_text.source = None if env.get("in_link") else evidence.source_of(markup)  # Links cannot nest.
-        quoted_text.card = page.card_for(quoted_text.source)
-        quoted_text.slot = slot_of(markup)
+        quoted_text.source = source
+        quoted_text.card = page.card_for(source)  # A card is a box that shows where the value was computed.
+        quoted_text.slot = slot_of(markup)  # These attributes let the browser swap in another run's value.
         return str(page.parts.value(quoted_text))
 
     def claim(self, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:

@@ -152,14 +152,20 @@ def _figure_or_table_of(token: Token) -> Numbered:
 
 
 def label_as_markdown(label: Prose, text: ProseText) -> str:
-    """Return a label, such as an entry's name, as Markdown, with everything but its math escaped."""
+    """Return a label, such as an entry's name, as Markdown, with everything but its math escaped.
+
+    `text` is the converter of prose, which supplies any `{{ demo.variable }}` that a formula quotes.
+    """
+    typed_label = label.text
     parts = []
     cursor = 0
     for formula in label.find("math"):
-        parts.append(escaped_for_markdown(label.text[cursor : formula.start]))
-        parts.append(_replacement_for(formula, label, text))
+        words_before_formula = typed_label[cursor : formula.start]
+        tex = typed_label[formula.start : formula.end]
+        parts.append(escaped_for_markdown(words_before_formula))
+        parts.append(text.evidence.fill_values_in_tex(tex))
         cursor = formula.end
-    parts.append(escaped_for_markdown(label.text[cursor:]))
+    parts.append(escaped_for_markdown(typed_label[cursor:]))
     return "".join(parts)
 
 

@@ -125,9 +125,7 @@ def _defining_sentence(entry: Entry, converter: ProseText) -> list[Piece]:
         return first_sentence  # We cannot recognize a definition in this language.
     if _looks_like_definition(first_sentence, entry, language, converter):
         return first_sentence
-    later_definition = _first_sentence_with_name(
-        entry, later_sentences, converter, DEFINITION_PATTERNS[language]
-    )
+    later_definition = _first_definition(entry, later_sentences, language, converter)
     return later_definition or first_sentence
 
 
@@ -163,20 +161,28 @@ def _has_name(sentence: list[Piece], entry: Entry, converter: ProseText) -> bool
 
 
 def _first_sentence_with_name(
-    entry: Entry, sentences: Iterable[list[Piece]], converter: ProseText, pattern: str = "NAME"
+    entry: Entry, sentences: Iterable[list[Piece]], converter: ProseText
 ) -> list[Piece] | None:
-    """Return the first sentence that has one of the entry's names, or None.
+    """Return the first sentence that has one of the entry's names, in upper or lower case, or None."""
+    names = _casefolded_names(entry, converter)
+    for sentence in sentences:
+        casefolded_sentence = as_plain(sentence).casefold()
+        if any(name in casefolded_sentence for name in names):
+            return sentence
+    return None
 
-    The regular expression `pattern` is searched for in a copy of each sentence that is in lower case, except
-    that NAME replaces the name. "It is called the Mean." thus reads "it is called the NAME.", and a NAME in
-    the copy can only be the entry's name.
-    """
+
+def _first_definition(
+    entry: Entry, sentences: Iterable[list[Piece]], language: str, converter: ProseText
+) -> list[Piece] | None:
+    """Return the first sentence that defines the entry in words such as "It is called the mean.", or None."""
     names = _casefolded_names(entry, converter)
     for sentence in sentences:
         casefolded_sentence = as_plain(sentence).casefold()
         for name in names:
+            # The patterns have the word NAME where the entry's name belongs, as in "called the NAME".
             sentence_with_placeholder = casefolded_sentence.replace(name, "NAME")
-            if re.search(pattern, sentence_with_placeholder):
+            if re.search(DEFINITION_PATTERNS[language], sentence_with_placeholder):
                 return sentence
     return None
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial
 from typing import Any
 
 from markdown_it.token import Token
@@ -40,8 +39,7 @@ CITATION_WITH_ITS_SPACES = re.compile(
 # This matches the tags `<a …>` and `</a>`, and ` display="block"` or ` id="…"` inside a tag.
 LINK_TAG_OR_BLOCK_ATTRIBUTE = re.compile(r'</?a\b[^>]*>| (?:display="block"|id="[^"]*")(?=[^<]*>)')
 
-# This matches the colour that `ProseText._colour_templates_by_offset` gives a value. Its last byte is the
-# value's index.
+# This matches the colour that `_colour_templates` gives a value. Its last byte is the value's index.
 VALUE_COLOUR = re.compile(r'style="color:#0102(?P<index_in_hex>[0-9a-f]{2});"', re.I)
 
 SLOT_ATTRIBUTES = Markup('data-demo="{}" data-swap="{}"')
@@ -69,16 +67,15 @@ class ProseText:
         self.dictionary = dictionary
         self.evidence = evidence
         self.links = links
-        self.words = load_word_macros
+        self.load_word_macros = load_word_macros
         self.has_slots = has_slots
 
-        # These three are methods, as in `self.name(key)`. They are made here so that each instance has its
-        # own caches.
-        self.name = cache(self._name_pieces)
-        self.work = cache(self._work_in_site_language)
-        self.name_as_line = cache(self._name_as_line)
+        # These three caches are filled on demand.
+        self._name_pieces_by_key: dict[str, list[Piece]] = {}
+        self._name_html_by_key: dict[str, Markup] = {}
+        self._works_by_key: dict[str, Work] = {}
 
-        # A translation needs a second converter, for the texts that it takes from the original.
+        # A translation needs a second converter, for the texts that it takes from the original dictionary.
         self._original_converter: ProseText | None = None
         if dictionary.original:
             self._original_converter = ProseText(
@@ -87,11 +84,33 @@ class ProseText:
 
         # In a translation, an element gets these attributes if its text is in the original's language.
         self.original_lang = Markup()
+        # The test uses `links`, since the second converter has the original dictionary but the same links.
         if links.original:
             language_tag = links.original.settings.language.replace("_", "-")
             self.original_lang = Markup(' lang="{}" dir="auto"').format(language_tag)
         # A page says so if it shows untranslated prose. `data-name` marks a name, which needs no such note.
         self.untranslated_name_attributes = Markup(" data-name") + self.original_lang
+
+    def name(self, key: str) -> list[Piece]:
+        """Return the name of the entry with this key as text and MathML."""
+        if key not in self._name_pieces_by_key:
+            self._name_pieces_by_key[key] = self.pieces(self.dictionary.entry(key).name)
+        return self._name_pieces_by_key[key]
+
+    def name_as_line(self, key: str) -> Markup:
+        """Return the name of the entry with this key as one line of HTML."""
+        if key not in self._name_html_by_key:
+            name = self.dictionary.entry(key).name
+            html = as_line(self.pieces(name))
+            self._name_html_by_key[key] = self.with_language_of_name(html, name)
+        return self._name_html_by_key[key]
+
+    def work(self, key: str) -> Work:
+        """Return the cited work with this key, with its language set to that of the site's pages."""
+        if key not in self._works_by_key:
+            work = self.dictionary.works[key]
+            self._works_by_key[key] = replace(work, language=self.links.settings.language)
+        return self._works_by_key[key]
 
     def is_untranslated(self, prose: Prose) -> bool:
         """Return whether our dictionary is a translation that has taken `prose` from the original."""
@@ -120,12 +139,6 @@ class ProseText:
         language_attributes = self.untranslated_name_attributes
         return Markup("<span{attributes}>{html}</span>").format(attributes=language_attributes, html=html)
 
-    def _name_as_line(self, key: str) -> Markup:
-        """Return the name of the entry with this key as one line of HTML."""
-        name = self.dictionary.entry(key).name
-        html = as_line(self.pieces(name))
-        return self.with_language_of_name(html, name)
-
     def with_original_lang(self, html: Markup, tag: str = "span") -> Markup:
         """Return `html` in an element that names the original's language. Only a translation needs one."""
         is_translation = self._original_converter is not None
@@ -141,35 +154,37 @@ class ProseText:
         finds it in the MathML.
         """
         typesetter = self.dictionary.dictionary_of(prose).typesetter
-        # If `prose` is part of a longer text, all of that is typeset, so that equations keep their numbers.
-        tokens = [reference.token for reference in prose.enclosing_text.find("math")]
+        tokens = _formula_tokens_to_typeset(prose)
         if not tokens:
             return {}
 
-        formulas = []
+        typesetter_inputs = []
         for token in tokens:
-            wrappers = self._colour_templates_by_offset(token, typesetter) if with_value_colours else {}
-            tex = self.evidence.fill_values_in_tex(token.content, wrappers=wrappers)
-            formulas.append((tex, token.meta["display"]))
-        all_mathml = typesetter.typeset(tuple(formulas))
+            if with_value_colours:
+                tex = self._tex_with_coloured_values(token, typesetter)
+            else:
+                tex = self.evidence.fill_values_in_tex(token.content)
+            is_display = token.meta["display"]
+            typesetter_inputs.append((tex, is_display))
+        all_mathml = typesetter.typeset(tuple(typesetter_inputs))
         return {id(token): Markup(mathml) for token, mathml in zip(tokens, all_mathml, strict=True)}
 
-    def _colour_templates_by_offset(self, formula: Token, typesetter: Typesetter) -> dict[int, str]:
-        r"""Return the TeX that marks each quoted value of a formula by a colour, keyed by the value's offset.
+    def _tex_with_coloured_values(self, formula: Token, typesetter: Typesetter) -> str:
+        r"""Return a formula's TeX with its quoted values filled in and coloured, to find them in the MathML.
 
-        Each is a template such as `{\color[RGB]{1,2,0}%s}`, whose colour tells the value from the formula's
-        other values. A value that TeX cannot colour, such as a length, is left out.
+        The colour's last number counts the values: the first becomes `{\color[RGB]{1,2,0}VALUE}`, and the
+        second `{\color[RGB]{1,2,1}VALUE}`. A value that TeX cannot colour, such as a length, gets no colour.
         """
         template_by_offset = {}
         for value_index, value_match in enumerate(VALUE.finditer(formula.content)):
             offset = value_match.start()
             # Only typesetting tells whether the value needs the template for math or the one for text.
             for template in _colour_templates(value_index):
-                tex = self.evidence.fill_values_in_tex(formula.content, wrappers={offset: template})
-                if _can_typeset(tex, typesetter, is_display=formula.meta["display"]):
+                trial_tex = self.evidence.fill_values_in_tex(formula.content, wrappers={offset: template})
+                if _can_typeset(trial_tex, typesetter, is_display=formula.meta["display"]):
                     template_by_offset[offset] = template
                     break
-        return template_by_offset
+        return self.evidence.fill_values_in_tex(formula.content, wrappers=template_by_offset)
 
     def plain(self, prose: Prose | None) -> str:
         """Return prose as one line of plain text, or "" for None."""
@@ -189,17 +204,17 @@ class ProseText:
         return list(converter.flatten(prose.tokens, formulas))
 
     def _formulas_with_slots(self, prose: Prose) -> dict[int, Markup]:
-        """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`."""
+        """Return each formula's MathML by the `id()` of its token, with slots for values if `has_slots`.
+
+        A slot is an element around a quoted value, into which the browser can put another run's value.
+        """
         if not self.has_slots:
             return self.formulas(prose)
 
         # Each value is typeset in a colour that marks it, and `with_value_slots` turns that mark into a slot.
         coloured_formulas = self.formulas(prose, with_value_colours=True)
         formulas = {}
-        # If `prose` is an excerpt, `self.formulas` has typeset the whole text around it, so we cover that
-        # too.
-        for reference in prose.enclosing_text.find("math"):
-            token = reference.token
+        for token in _formula_tokens_to_typeset(prose):
             mathml = with_value_slots(coloured_formulas[id(token)], tex=token.content)
             formulas[id(token)] = Markup(mathml)
         return formulas
@@ -247,9 +262,10 @@ class ProseText:
         if token.type == "cross_reference":
             return self.numbered_name(token.meta["numbered"])
         if token.type in ("caption_open", "paragraph_open"):
-            # A figure is a paragraph too, so either token may start with words such as "Figure 1: ".
-            # The space keeps them apart from the block before.
-            return f" {self.caption_start(token)}"
+            # Markdown parses a figure as a paragraph of pictures. The label is like "Figure 1: " for such a
+            # paragraph or for a numbered caption, and is "" for an ordinary paragraph.
+            label = self.caption_start(token)
+            return f" {label}"  # The space keeps this block apart from the one before.
 
         ends_line = token.block or token.type in ("softbreak", "hardbreak")
         if ends_line:
@@ -281,11 +297,11 @@ class ProseText:
         work = self.work(key)
         if not work.family_names:
             return work.title
-        return str(self.words().authors(work.family_names))
+        return str(self.load_word_macros().authors(work.family_names))
 
     def numbered_name(self, numbered: Numbered) -> str:
         """Return the words for a numbered figure or table, such as "Figure 1"."""
-        return str(self.words().numbered(numbered.kind, numbered.number))
+        return str(self.load_word_macros().numbered(numbered.kind, numbered.number))
 
     def caption_start(self, opening: Token) -> str:
         """Return the words before the caption that a token opens, such as "Figure 1: ", or ""."""
@@ -299,13 +315,13 @@ class ProseText:
             return text
         return Markup('<span class="value" {slot}>{text}</span>').format(slot=slot_of(markup), text=text)
 
-    def _name_pieces(self, key: str) -> list[Piece]:
-        """Return the name of the entry with this key as text and MathML."""
-        return self.pieces(self.dictionary.entry(key).name)
 
-    def _work_in_site_language(self, key: str) -> Work:
-        """Return a cited work, with its language set to that of the site's pages."""
-        return replace(self.dictionary.works[key], language=self.links.settings.language)
+def _formula_tokens_to_typeset(prose: Prose) -> list[Token]:
+    """Return the tokens of a text's formulas.
+
+    An excerpt is typeset with all formulas of the text around it, so that its equations keep their numbers.
+    """
+    return [reference.token for reference in prose.enclosing_text.find("math")]
 
 
 def _colour_templates(value_index: int) -> tuple[str, str]:
@@ -355,31 +371,37 @@ def _slot_attributes(value_match: re.Match[str], is_in_formula: bool) -> Markup:
 
 
 def with_value_slots(mathml: str, tex: str, get_card_attributes: Callable[[str], str] | None = None) -> str:
-    """Return a formula's MathML in which each quoted value is a slot.
+    """Return a formula's MathML in which the browser can replace each quoted value by another run's.
 
-    `ProseText.formulas` has marked each value of `tex` by a colour, which the slot's attributes replace.
-    `get_card_attributes` returns the attributes that tie a typed `{{ demo.variable }}` to its card.
+    TeX can mark a part of a formula only by a colour, so each `{{ demo.variable }}` of `tex` was typeset in a
+    colour that holds its index: `style="color:#010203;"` marks the value at index 3. This function replaces
+    each such colour by the attributes of that value, to which `get_card_attributes` may add some.
     """
     value_matches = list(VALUE.finditer(tex))
     if not value_matches:
         return mathml
-    replace_colour = partial(_attributes_for_colour, value_matches, get_card_attributes)
-    return VALUE_COLOUR.sub(replace_colour, mathml)
+
+    parts = []
+    cursor = 0
+    for colour_match in VALUE_COLOUR.finditer(mathml):
+        value_index = int(colour_match["index_in_hex"], base=16)
+        if value_index >= len(value_matches):  # No value has this colour, so the author has used it herself.
+            continue
+        parts.append(mathml[cursor : colour_match.start()])
+        parts.append(_attributes_of_value_in_formula(value_matches[value_index], get_card_attributes))
+        cursor = colour_match.end()
+    parts.append(mathml[cursor:])
+    return "".join(parts)
 
 
-def _attributes_for_colour(
-    value_matches: list[re.Match[str]],
-    get_card_attributes: Callable[[str], str] | None,
-    colour: re.Match[str],
+def _attributes_of_value_in_formula(
+    value_match: re.Match[str], get_card_attributes: Callable[[str], str] | None
 ) -> str:
-    """Return the HTML attributes that replace the colour which marks one of a formula's quoted values.
+    """Return the attributes of the MathML element that shows a `{{ demo.variable }}`.
 
-    The colour's last byte is an index: `style="color:#010203;"` marks `value_matches[3]`.
+    The slot attributes let the browser swap in another run's value. The card attributes point to the box
+    that shows where the value was computed, if the page has one.
     """
-    value_index = int(colour["index_in_hex"], base=16)
-    if value_index >= len(value_matches):  # No value has this colour, so the author has used it herself.
-        return colour.group()
-    value_match = value_matches[value_index]
     slot_attributes = _slot_attributes(value_match, is_in_formula=True)
     card_attributes = get_card_attributes(value_match.group()) if get_card_attributes else ""
     if card_attributes:
@@ -395,23 +417,20 @@ def as_plain(pieces: Iterable[Piece]) -> str:
 
 def as_line(pieces: Iterable[Piece]) -> Markup:
     """Join pieces into one line of HTML, without citations."""
-    parts = []
-    for piece in pieces:
-        if isinstance(piece, Markup):  # The piece is a formula's MathML, or else the `<span>` of a value.
-            parts.append(_formula_for_line(piece))
-        else:
-            parts.append(escape(piece))
+    parts = [_markup_for_line(piece) if isinstance(piece, Markup) else escape(piece) for piece in pieces]
     html = _remove_citations_and_extra_spaces("".join(parts))
+    # A formula gets a span that keeps it on one line with the punctuation beside it. That punctuation is in
+    # other pieces, so this step needs the joined HTML.
     return Markup(wrap_inline_formulas(html))
 
 
-def _formula_for_line(mathml: Markup) -> str:
-    """Return MathML as an inline formula without ids or links, so that it can stand on any page.
+def _markup_for_line(markup: Markup) -> str:
+    """Return a formula's MathML or a value's `<span>` without ids or links, so that it can stand on any page.
 
-    Its accents, brackets and spaces are adjusted to look in browsers as in TeX.
+    A formula becomes inline, and its accents, brackets and spaces are adjusted to look in browsers as in TeX.
     """
-    inline_mathml = LINK_TAG_OR_BLOCK_ATTRIBUTE.sub("", str(mathml))
-    return adjust_for_browsers(inline_mathml)
+    inline_markup = LINK_TAG_OR_BLOCK_ATTRIBUTE.sub("", str(markup))
+    return adjust_for_browsers(inline_markup)
 
 
 def _remove_citations_and_extra_spaces(text: str) -> str:

@@ -77,34 +77,45 @@ def _anchors_of_hidden_checks(run: RunView, section: Section) -> list[str]:
 
 
 def _output_groups(run: RunView, section_number: int, slots: Slots) -> list[OutputGroup]:
-    """Return a section's items in groups, split after each item that has controls below it.
+    """Return a section's items in groups, split wherever the sliders or menus of parameters stand.
 
-    The items a, b and c, with a control below b, give the groups [a, b] and [c]. The last group has no
-    controls.
+    The items a, b and c, with the slider for `seed` below b, give the group [a, b] with the parameter `seed`,
+    and then the group [c] with no parameters. Each group's `slot` names its element on the page.
     """
     section = run.sections[section_number]
-    # Controls are placed below items of the default run, and this run may have those items at other indexes.
     parameters_by_default_index = _parameters_below_items(section_number, slots)
 
     groups: list[OutputGroup] = []
     start = 0
     for default_index, parameters in sorted(parameters_by_default_index.items()):
-        index = section.index_in_this_run(default_index)
-        if index is None:  # This run lacks the item, so the controls stand below all its items.
-            end = len(section.output_items)
-        else:
-            end = max(start, index + 1)  # An earlier group may have taken the item already.
-        slot_name = f"outputs-{section_number}-{len(groups)}"
-        groups.append(
-            OutputGroup(slot_name, section.output_items[start:end], parameters, lacks_output=index is None)
+        end = _end_of_group(section, start, default_index)
+        group = OutputGroup(
+            slot=f"outputs-{section_number}-{len(groups)}",
+            items=section.output_items[start:end],
+            parameters=parameters,
+            lacks_output=section.index_in_this_run(default_index) is None,
         )
+        groups.append(group)
         start = end
 
-    remaining_items = section.output_items[start:]
-    groups.append(
-        OutputGroup(f"outputs-{section_number}", remaining_items, parameters=[], lacks_output=False)
+    last_group = OutputGroup(
+        slot=f"outputs-{section_number}",
+        items=section.output_items[start:],
+        parameters=[],
+        lacks_output=False,
     )
-    return groups
+    return [*groups, last_group]
+
+
+def _end_of_group(section: Section, group_start: int, default_index: int) -> int:
+    """Return the index after a group of items, which in the default run ends with the one at `default_index`.
+
+    This run may have that last item at another index, or may lack it.
+    """
+    last_item_index = section.index_in_this_run(default_index)
+    if last_item_index is None:
+        return len(section.output_items)  # The group takes all remaining items.
+    return max(group_start, last_item_index + 1)  # An earlier group may have taken the item already.
 
 
 def _parameters_below_items(section_number: int, slots: Slots) -> dict[int, list[str]]:
@@ -120,7 +131,11 @@ def _parameters_below_items(section_number: int, slots: Slots) -> dict[int, list
 
 
 def _quoted_values(run: RunView, slots: Slots) -> defaultdict[int, list[QuotedValue]]:
-    """Return the variables that entries quote, keyed by the index of the block that assigned each last."""
+    """Return the variables that entries quote, keyed by the index of the block that assigned each last.
+
+    `slots` has what is the same for all runs of the demo: how the entries quote each variable, and the last
+    line of the script that may assign it.
+    """
     quotations_by_variable = defaultdict[str, list[Quotation]](list)
     for quotation in slots.quotations:
         quotations_by_variable[quotation.variable].append(quotation)

@@ -25,31 +25,32 @@ Lines = tuple[ColoredText, Check | None]
 
 
 class Folded(NamedTuple):
-    """Printed text in three parts, of which the middle is collapsed. `middle_length` counts lines."""
+    """Printed text in three parts, of which the middle is collapsed."""
 
     head: list[Lines]
     middle: list[Lines]
     tail: list[Lines]
-    middle_length: int
+    middle_line_count: int
 
 
 def fold_long_text(printed: str) -> Folded:
     """Return printed text divided into a head, a middle to fold away, and a tail. Short text is all head."""
     colored_text = _as_shown(printed)
-    plain_lines = colored_text.splitlines(keepends=True)
-    is_short = len(plain_lines) <= MOST_UNFOLDED_LINES and len(colored_text) <= MOST_CHARACTERS
+    plain_text = str(colored_text)
+    plain_lines = plain_text.splitlines(keepends=True)
+    is_short = len(plain_lines) <= MOST_UNFOLDED_LINES and len(plain_text) <= MOST_CHARACTERS
     if is_short:
-        return Folded(head=_split_at_checks(colored_text), middle=[], tail=[], middle_length=0)
+        return Folded(head=_split_at_checks(colored_text), middle=[], tail=[], middle_line_count=0)
 
     head_lines, middle_lines = _head_and_middle(plain_lines)
     # The parts are cut from `colored_text` by character, so that they keep their colours.
-    middle_start = sum(map(len, head_lines))
-    middle_end = middle_start + sum(map(len, middle_lines))
+    middle_offset = sum(map(len, head_lines))
+    tail_offset = middle_offset + sum(map(len, middle_lines))
     return Folded(
-        head=_split_at_checks(colored_text.part(0, middle_start)),
-        middle=_split_at_checks(colored_text.part(middle_start, middle_end)),
-        tail=_split_at_checks(colored_text.part(middle_end, len(colored_text))),
-        middle_length=len(middle_lines),
+        head=_split_at_checks(colored_text.part(0, middle_offset)),
+        middle=_split_at_checks(colored_text.part(middle_offset, tail_offset)),
+        tail=_split_at_checks(colored_text.part(tail_offset, len(colored_text))),
+        middle_line_count=len(middle_lines),
     )
 
 
@@ -87,11 +88,16 @@ def table_width(printed: str) -> int:
     folded = fold_long_text(printed)
     width = 0
     for part in (folded.head, folded.middle, folded.tail):
-        text_without_checks = "".join(lines for lines, check in part if not check)
-        if has_columns(text_without_checks):
-            for line in text_without_checks.expandtabs().splitlines():
+        text = _text_without_check_lines(part)
+        if has_columns(text):
+            for line in text.expandtabs().splitlines():
                 width = max(width, len(line.rstrip()))
     return width
+
+
+def _text_without_check_lines(text_and_check_pairs: list[Lines]) -> str:
+    """Join the ordinary texts, and leave out each line that reports a check, such as "[ok] converges"."""
+    return "".join(text for text, check in text_and_check_pairs if not check)
 
 
 def has_columns(text: str) -> bool:

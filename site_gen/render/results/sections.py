@@ -64,12 +64,15 @@ class Section:
         return frozenset(self.block_result.checks)
 
     def is_changed(self, item: OutputItem) -> bool:
-        """Return whether this is a variant's section, and the default run showed nothing like the item."""
+        """Return whether the default run showed nothing like this item of another run.
+
+        The other run is either a variant, or a run of a script that the reader has edited in her browser.
+        """
         if self.default_section is None:  # This section belongs to the default run itself.
             return False
         if self.varies:  # The output of such a block may differ between any two runs.
             return False
-        # A browser draws with other libraries than the build, so its files can differ without any edit. A
+        # The browser draws with other libraries than the build, so its files can differ without any edit. A
         # file that the unedited script also writes in that browser therefore counts as unchanged.
         if item.content in self.unedited_contents:
             return False

@@ -47,19 +47,20 @@ def interpreter_for(requirements: Requirements, folder: Path, build_id: str) -> 
     name = _environment_name(requirements)
     virtualenv = folder / name
 
+    # The description of an environment's Python is cached, with a hash of its files as the version. A missing
+    # or damaged environment has another hash, so the cache then returns nothing.
     cache = DiskCache(folder)
-    record_name = f"{name}.made"
+    description_key = f"{name}.made"
     with file_lock(folder / f"{name}.lock"):
-        # The cache has the record only if the environment's files are as they were when it was made.
-        python_version_and_folders = cache.get(record_name, version=_hash_of_file_sizes(virtualenv))
-        if not python_version_and_folders:
+        description = cache.get(description_key, version=_hash_of_file_sizes(virtualenv))
+        if not description:
             _create_virtualenv(requirements, virtualenv)
-            python_version_and_folders = _describe_python(virtualenv)
-            cache.set(record_name, python_version_and_folders, version=_hash_of_file_sizes(virtualenv))
+            description = _describe_python(virtualenv)
+            cache.set(description_key, description, version=_hash_of_file_sizes(virtualenv))
 
     executable = str(virtualenv / "bin/python")
-    version, standard_library, prefixes, package_folders = python_version_and_folders
-    return Interpreter.at(executable, version, standard_library, prefixes, package_folders)
+    python_version, standard_library, prefixes, package_folders = description
+    return Interpreter.at(executable, python_version, standard_library, prefixes, package_folders)
 
 
 def _environment_name(requirements: Requirements) -> str:

@@ -95,7 +95,15 @@ class Transcript:
         return displays
 
     def _outputs(self, block: int, displays: dict[str, Any]) -> Iterator[Output]:
-        """Yield a block's printed text and displays in the order in which they appeared."""
+        """Yield a block's printed text and displays, and then the displays that belong at its end."""
+        yield from self._outputs_in_stream(block, displays)
+        for display in displays.values():
+            # A display's "block" is the block at whose end it belongs, or None if it stands amid the text.
+            if display["block"] == block:
+                yield self._output_for_display(display)
+
+    def _outputs_in_stream(self, block: int, displays: dict[str, Any]) -> Iterator[Output]:
+        """Yield a block's printed text, and each display whose place in that text the recorder has marked."""
         pending_text = bytearray()
         for piece in _without_cleared_output(self.streams[block]):
             match piece:
@@ -106,12 +114,6 @@ class Transcript:
                     yield self._output_for_display(displays[display_id])
                     pending_text.clear()
         yield from self._outputs_for_text(pending_text)
-
-        # The "block" of a display is None if it has a marker, as those above do. Any other display has the
-        # index of the block at whose end it belongs.
-        for display in displays.values():
-            if display["block"] == block:
-                yield self._output_for_display(display)
 
     def _outputs_for_text(self, printed: bytearray) -> list[Output]:
         """Return one output for some printed text, or none if the text is empty."""
@@ -212,7 +214,11 @@ def _parse_log(log: bytes) -> Events:
 
 
 def _split_into_blocks(printed: bytes, token: str) -> tuple[dict[int, Stream], int]:
-    """Return the stream of each block in a demo's output, and the index of the last block that began."""
+    """Return the stream of each block in a demo's output, and the index of the last block that began.
+
+    A "block" marker starts a stream. Every other marker stays where it is among the text, so a stream may be
+    `[b"Loss:", ["display", "12-0"], b"Done."]`.
+    """
     # This matches a marker: a NUL, the token, JSON such as ["block", 2], and another NUL.
     marker_pattern = b"\0" + token.encode() + b"(?P<json>[^\0]*)\0"
     streams: dict[int, Stream] = defaultdict(list)
@@ -222,11 +228,11 @@ def _split_into_blocks(printed: bytes, token: str) -> tuple[dict[int, Stream], i
         if is_text:
             streams[current_block].append(part)
             continue
-        kind, value = json.loads(part)
-        if kind == "block":
-            current_block = value
+        marker_kind, marker_value = json.loads(part)
+        if marker_kind == "block":
+            current_block = marker_value
         else:
-            streams[current_block].append([kind, value])
+            streams[current_block].append([marker_kind, marker_value])
     return streams, current_block
 
 

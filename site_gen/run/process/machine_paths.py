@@ -64,8 +64,9 @@ def _stand_ins_for_python(interpreter: Interpreter) -> dict[Path, str]:
         interpreter.standard_library,
     ]
     for import_folder in import_folders:
-        stand_ins[Path(import_folder)] = "."  # A module's file is then shown as numpy/linalg.py, for example.
+        # `Scrubber` drops a "." together with its slash, so FOLDER/numpy/linalg.py becomes numpy/linalg.py.
+        stand_ins[Path(import_folder)] = "."
 
-    # The first loop has covered only the prefix, by which the executable would read "python/bin/python".
+    # Without a stand-in of its own, PREFIX/bin/python would be shown as "python/bin/python".
     stand_ins[Path(interpreter.executable)] = "python"
     return stand_ins

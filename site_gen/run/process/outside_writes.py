@@ -3,6 +3,7 @@
 from posixpath import basename
 from typing import NamedTuple
 
+from site_gen.run.job import Job
 from site_gen.run.output.transcript import Transcript
 from site_gen.run.process.scratch import ScratchFolder
 from site_gen.run.result import Failure
@@ -17,25 +18,32 @@ class _StartedProgram(NamedTuple):
 
 
 def outside_write_failure(scratch: ScratchFolder, transcript: Transcript) -> Failure | None:
-    """Return the failure for the first write above the demo's folder, or None if there was none."""
-    is_replay_of_download = bool(scratch.job.policy.local_port)  # Only `verify` gives a job a port.
-    if is_replay_of_download:
-        # The demo itself has passed this check, and the sockets of Jupyter would count as such writes.
+    """Return the failure for the first write above the demo's folder, or None if there was none.
+
+    Such a write is refused because a reader who downloads and runs the demo would have her own files changed.
+    """
+    if _is_replay_by_verify(scratch.job):
+        # The demo has passed this check in the build, and the sockets of Jupyter would count as such writes.
         return None
 
     changed_paths = scratch.changed_files_outside()
     # The audit hook has logged each file that Python code opened for writing, even one that is gone by now.
     for block, (path, line) in transcript.events["outside_write"]:
-        if path in scratch.job.inputs and path not in changed_paths:
-            # This input still has its content, so the download would leave the reader's file as it is.
-            continue
-        return _failure_for_write(scratch, path, block, line)
+        is_unchanged_input = path in scratch.job.inputs and path not in changed_paths
+        if not is_unchanged_input:
+            return _failure_for_write(scratch, path, block, line)
 
     if changed_paths:  # C code or another program has changed these files, unseen by the audit hook.
         path = changed_paths[0]
         block, line = _likely_place_of_write(path, transcript)
         return _failure_for_write(scratch, path, block, line)
     return None
+
+
+def _is_replay_by_verify(job: Job) -> bool:
+    """Return whether a job is one in which `verify` runs a demo's download, to compare it with the page."""
+    # `verify` serves the demo's inputs on a local port, and no other job is given one.
+    return bool(job.policy.local_port)
 
 
 def _likely_place_of_write(path: str, transcript: Transcript) -> tuple[int, int | None]:
