@@ -31,49 +31,49 @@ def with_variants(
     `force` selects demos whose variants run even if cached. With `wait_for_all`, wait until all have
     finished.
     """
-    variant_runs = _start_variants(runs, demos, runner, force)
-    if wait_for_all and variant_runs:
-        _wait_for_variants(variant_runs, runner)
-    return _with_finished_variants(runs, variant_runs)
+    started_variants = _start_variants(runs, demos, runner, force)
+    if wait_for_all and started_variants:
+        _wait_for_variants(started_variants, runner)
+    return _with_finished_variants(runs, started_variants)
 
 
 def _start_variants(
     runs: Runs, demos: Iterable[Demo], runner: Runner, force: Callable[[Demo], bool]
 ) -> dict[Run, tuple[Demo, Choice]]:
     """Start the variants of each demo that has passed in `runs`, and return each run's demo and choice."""
-    variant_runs = {}
+    started_variants = {}
     for demo in demos:
         default_result = runs.results.get(demo.name)
         if not default_result or not default_result.passed:
             continue
         for choice, job in variant_jobs(demo).items():
             run = runner.start(job, force=force(demo), accepts_cached_failure=True)
-            variant_runs[run] = (demo, choice)
-    return variant_runs
+            started_variants[run] = (demo, choice)
+    return started_variants
 
 
-def _wait_for_variants(variant_runs: dict[Run, tuple[Demo, Choice]], runner: Runner) -> None:
+def _wait_for_variants(started_variants: dict[Run, tuple[Demo, Choice]], runner: Runner) -> None:
     """Wait until all variants have finished, and report each one that was not taken from the cache."""
 
     def progress_line(run: Run) -> str:
         """Return the line to report for a finished variant, or "" to report none."""
         if run.was_reused:
             return ""
-        demo, choice = variant_runs[run]
+        demo, choice = started_variants[run]
         return f"tried {demo.name} with {choice.name} = {choice.label}"
 
-    runner.wait_for(variant_runs, progress_line=progress_line)
+    runner.wait_for(started_variants, progress_line=progress_line)
 
 
-def _with_finished_variants(runs: Runs, variant_runs: dict[Run, tuple[Demo, Choice]]) -> Runs:
-    """Return `runs` with the result of each finished variant.
+def _with_finished_variants(default_runs: Runs, started_variants: dict[Run, tuple[Demo, Choice]]) -> Runs:
+    """Return the results and problems of the default runs, with those of the finished variants added.
 
-    A variant that could not start, or was interrupted, adds a problem instead.
+    Each key of `started_variants` is the handle of one job, which may still be running.
     """
     results_by_demo: dict[str, dict[Choice, Result]] = defaultdict(dict)
-    problems = list(runs.problems)
-    for run, (demo, choice) in variant_runs.items():
-        match run.take_outcome(demo):
+    problems = list(default_runs.problems)
+    for variant, (demo, choice) in started_variants.items():
+        match variant.take_outcome(demo):
             case None:  # The variant is still running.
                 continue
             case Problem() as start_problem:
@@ -81,9 +81,9 @@ def _with_finished_variants(runs: Runs, variant_runs: dict[Run, tuple[Demo, Choi
             case Result(failure=failure) if failure and failure.is_interrupted:
                 problems.append(interruption_problem(demo, choice, failure))
             case Result() as result:
-                default_result = runs.results[demo.name]
+                default_result = default_runs.results[demo.name]
                 # If the default run prints its checks, the asserts of a variant do not count as checks.
                 results_by_demo[demo.name][choice] = without_asserts_if_checks_are_printed(
                     result, default_result
                 )
-    return replace(runs, variants=dict(results_by_demo), problems=tuple(problems))
+    return replace(default_runs, variants=dict(results_by_demo), problems=tuple(problems))

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeGuard, cast
 
 from site_gen.cache import hash_of
 from site_gen.run.asserts import with_assert_names
@@ -41,22 +41,23 @@ class BareCode:
 
 
 def code_of(job: Job) -> BareCode:
-    """Return the key and the lines of a job's code without its wording, that is, comments and docstrings.
+    """Return a cache key that ignores a job's comments and docstrings, and the line numbers of its code.
 
-    If the run might read its wording, return the key of the whole job, which changes with any edit.
+    If the run might read its comments or docstrings, return the job's full key, which changes with any edit.
     """
     try:
-        script_code = _bare_code_of_script(job.script, job.block_lines, job.blocks_with_value)
+        hash_and_lines = _hash_and_lines_of_code(job.script, job.block_lines, job.blocks_with_value)
     except RecursionError:  # `ast.unparse` cannot follow an expression of hundreds of terms.
-        script_code = None
-    if script_code is None or _helper_may_read_wording(job):
-        # This key fits only the very same script, so no lines are needed to renumber a result.
+        hash_and_lines = None
+    if hash_and_lines is None or _helper_may_read_wording(job):
+        # The line numbers serve to adapt a cached result to an edited script, which this key never matches.
         return BareCode(job.key, lines=())
+    code_hash, line_numbers = hash_and_lines
 
     # A new comment moves the lines at which blocks start. Zeros keep only the number of blocks in the key.
-    zeroed_block_lines = tuple(0 for _ in job.block_lines)
-    job_without_script = replace(job, script=b"", block_lines=zeroed_block_lines)
-    return BareCode(hash_of(script_code.key, job_without_script.key), script_code.lines)
+    zeroed_block_starts = tuple(0 for _ in job.block_lines)
+    job_without_script = replace(job, script=b"", block_lines=zeroed_block_starts)
+    return BareCode(hash_of(code_hash, job_without_script.key), line_numbers)
 
 
 def _helper_may_read_wording(job: Job) -> bool:
@@ -91,43 +92,54 @@ def with_new_wording(result: Result, old_code: BareCode, new_code: BareCode, job
 
 
 @lru_cache(maxsize=1_000)
-def _bare_code_of_script(
+def _hash_and_lines_of_code(
     script: bytes, block_lines: tuple[int, ...], blocks_with_value: tuple[int, ...]
-) -> BareCode | None:
-    """Return the key and the lines of a script without its comments and docstrings.
+) -> tuple[str, tuple[int, ...]] | None:
+    """Return a hash of a script that ignores comments and docstrings, and the line numbers of its code.
 
-    Return None if the script's code could read those, as through `__doc__`.
+    Return None if the script's code could read its comments or docstrings, as through `__doc__`.
     `block_lines` has the first line of each block. `blocks_with_value` display their last expression.
     """
     tree = ast.parse(script)
-
+    nodes = list(ast.walk(tree))
     # A statement belongs to the last block that starts at or above its line.
     statement_blocks = [bisect_right(block_lines, statement.lineno) - 1 for statement in tree.body]
-    displayed_statements = _last_statements_of(blocks_with_value, tree.body, statement_blocks)
 
-    nodes = list(ast.walk(tree))
-    _erase_docstrings(tree, nodes, displayed_statements)
+    # A string that a block displays is part of the output, so its text has to stay in the hash.
+    displayed_statements = _last_statements_of(blocks_with_value, tree.body, statement_blocks)
+    _erase_docstrings(tree, nodes, kept_statements=displayed_statements)
     bare_source = ast.unparse(tree).encode(errors="backslashreplace")
     if INTROSPECTION.search(bare_source):
         return None
 
-    # `ast.unparse` loses three things that a result depends on, so the key has them too: escapes like `\d`,
-    # of which Python warns, the block of each statement, and which pieces of code share a line.
+    # A result also depends on the escapes, the blocks and the line breaks, which `ast.unparse` has lost.
     escape_sequences = list(_escape_sequences(script, nodes))
-    node_lines = _first_and_last_lines(nodes)
-    relative_lines = _ranks_of(node_lines)
-    key = hash_of(bare_source, escape_sequences, statement_blocks, relative_lines)
-    return BareCode(key, lines=tuple(sorted(set(node_lines))))
+    line_numbers = _first_and_last_lines(nodes)
+    line_numbers_without_gaps = _renumber_without_gaps(line_numbers)  # A new comment only widens a gap.
+    code_hash = hash_of(bare_source, escape_sequences, statement_blocks, line_numbers_without_gaps)
+    return code_hash, tuple(sorted(set(line_numbers)))
 
 
-def _erase_docstrings(tree: ast.Module, nodes: list[ast.AST], displayed_statements: list[ast.stmt]) -> None:
-    """Empty the top-level strings and unread docstrings of a tree, apart from those that a cell displays.
+def _erase_docstrings(tree: ast.Module, nodes: list[ast.AST], kept_statements: list[ast.stmt]) -> None:
+    """Replace a script's docstrings and its other top-level strings by "", except for `kept_statements`.
 
-    `nodes` are all the nodes of the tree. They are changed in place, and none is added or removed.
+    A function keeps its docstring if a library could read it. `nodes` are all the nodes of the tree.
     """
-    for statement in [*tree.body, *_docstrings_that_nothing_reads(nodes)]:
-        if statement not in displayed_statements:
-            _erase_text_if_string(statement)
+    top_level_strings = filter(_is_only_a_string, tree.body)
+    function_docstrings = filter(_is_only_a_string, _docstrings_that_nothing_reads(nodes))
+    for statement in [*top_level_strings, *function_docstrings]:
+        if statement not in kept_statements:
+            string_node = cast(ast.Constant, statement.value)
+            string_node.value = ""
+            statement.end_lineno = statement.lineno  # The empty string takes only one line.
+
+
+def _is_only_a_string(statement: ast.stmt) -> TypeGuard[ast.Expr]:
+    """Return whether a statement is only a string, as a docstring is."""
+    if not isinstance(statement, ast.Expr):
+        return False
+    expression = statement.value
+    return isinstance(expression, ast.Constant) and isinstance(expression.value, str)
 
 
 def _last_statements_of(
@@ -140,7 +152,7 @@ def _last_statements_of(
     return [statement for block, statement in last_statement_by_block.items() if block in block_indexes]
 
 
-def _ranks_of(lines: list[int]) -> list[int]:
+def _renumber_without_gaps(lines: list[int]) -> list[int]:
     """Return the rank of each line number: [3, 3, 9, 7] gives [0, 0, 2, 1].
 
     The ranks tell which code shares a line, and stay the same when a comment moves the code down.
@@ -150,20 +162,11 @@ def _ranks_of(lines: list[int]) -> list[int]:
     return [rank_by_line[line] for line in lines]
 
 
-def _erase_text_if_string(statement: ast.stmt) -> None:
-    """If a statement is only a string, as a docstring is, turn it into an empty string of one line."""
-    if not isinstance(statement, ast.Expr):
-        return
-    expression = statement.value
-    if isinstance(expression, ast.Constant) and isinstance(expression.value, str):
-        expression.value = ""
-        statement.end_lineno = statement.lineno
-
-
 def _first_and_last_lines(nodes: list[Any]) -> list[int]:
-    """Return the first and the last line of each node that has line numbers.
+    """Return the numbers of the first and the last line of each node, except for empty strings.
 
-    Empty strings are left out, since an erased docstring still has the line numbers of its old text.
+    The caller has replaced the text of docstrings by "". Such a node still spans the lines of its old
+    text, so a longer docstring would otherwise look like a change of the code.
     """
     lines = []
     for node in nodes:

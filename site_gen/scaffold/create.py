@@ -105,7 +105,7 @@ def _workflow_path(folder: Path, subfolder: str) -> str:
 
 def sample_files() -> dict[str, bytes]:
     """Return the contents of the sample entry and its demo, keyed by path."""
-    return _entry_files(key="mean", demo_name="mean", demos_dir=layout.DEMOS, is_sample=True)
+    return _new_entry_contents(key="mean", demo_name="mean", demos_dir=layout.DEMOS, is_sample=True)
 
 
 def _site_name(folder: Path, subfolder: str) -> str:
@@ -131,21 +131,22 @@ def new_entry(root: Path, key: str, demos_dir: str) -> list[str]:
     if not is_key(key) or len(key.encode()) > MAX_KEY_BYTES:
         raise UsageError(f"'{key}' cannot be a key; use a few letters, digits and _ + -, as in decision-tree")
 
-    entry_files_by_key = {_folded_stem(file): file for file in layout.entry_files(root)}
-    demo_files = layout.files_under(root / demos_dir)
-    demo_names = {_folded_stem(file) for file in demo_files if file.suffix == ".py"}
+    # Names are compared casefolded, since some file systems take Mean.yaml and mean.yaml for the same file.
     folded_key = key.casefold()
-    if folded_key in entry_files_by_key:
-        existing_path = entry_files_by_key[folded_key].relative_to(root)
+    entry_files_by_folded_key = {_folded_stem(file): file for file in layout.entry_files(root)}
+    demo_files = layout.files_under(root / demos_dir)
+    folded_demo_names = {_folded_stem(file) for file in demo_files if file.suffix == ".py"}
+    if folded_key in entry_files_by_folded_key:
+        existing_path = entry_files_by_folded_key[folded_key].relative_to(root)
         raise SiteGenError(f"{existing_path} has this key already; nothing was written")
     # The page of the demo NAME has the same address as an entry with the key NAME-demo.
-    if folded_key.endswith("-demo") and folded_key.removesuffix("-demo") in demo_names:
+    if folded_key.endswith("-demo") and folded_key.removesuffix("-demo") in folded_demo_names:
         raise SiteGenError(f"a demo's page has the address terms/{key}.html already; choose another key")
 
-    demo_name = _free_demo_name(root, key, demos_dir, entry_files_by_key.keys(), demo_names)
+    demo_name = _free_demo_name(root, key, demos_dir, entry_files_by_folded_key.keys(), folded_demo_names)
     # The schema is written anew, since this release of site-gen may know more fields than the last one.
     write_atomically(root / layout.SCHEMA, entry_schema().encode())
-    lines = _write_missing_files(root, _entry_files(key, demo_name, demos_dir, is_sample=False))
+    lines = _write_missing_files(root, _new_entry_contents(key, demo_name, demos_dir, is_sample=False))
     return [*lines, f"Next: site-gen run {demo_name}"]
 
 
@@ -180,7 +181,7 @@ def _demo_name_candidates(key: str) -> Iterator[str]:
 def _is_from_interrupted_attempt(root: Path, key: str, demo_name: str, demos_dir: str) -> bool:
     """Return whether a demo is the one that an interrupted `new_entry` wrote for this key."""
     path = f"{demos_dir}/{demo_name}.py"
-    new_files = _entry_files(key, demo_name, demos_dir, is_sample=False)
+    new_files = _new_entry_contents(key, demo_name, demos_dir, is_sample=False)
     script = root / path
     return script.is_file() and script.read_bytes() == new_files[path]
 
@@ -190,7 +191,7 @@ def _folded_stem(file: Path) -> str:
     return nfc(file.stem).casefold()
 
 
-def _entry_files(key: str, demo_name: str, demos_dir: str, is_sample: bool) -> dict[str, bytes]:
+def _new_entry_contents(key: str, demo_name: str, demos_dir: str, is_sample: bool) -> dict[str, bytes]:
     """Return the contents of a new entry and its demo, keyed by path."""
     words_of_key = KEY_WORD_SEPARATOR.sub(" ", key).strip()
     values = {"name": words_of_key or key, "demo": demo_name, "is_sample": is_sample}

@@ -151,20 +151,27 @@ def _move_math_out_of_text(tex: str) -> str:
 def _replace_token(token: str, openers: list[str]) -> str:
     r"""Return what stands for a formula's next token, since math-core accepts no math inside a text.
 
-    `openers` is a stack, which this function updates, of the token that began each open group: `{`,
-    `\text{`, or `$` for a formula inside a text.
+    The text is closed before such math and reopened after it: `\text{if $x$ is}` gives
+    `\text{if }{x}\text{ is}`. `openers` is a stack, which this function updates, of the token that began
+    each open group. At the `x` of the example, it holds `\text{` and `$`.
     """
     innermost_opener = openers[-1] if openers else ""
     is_in_text = innermost_opener.startswith(r"\text")
-    if token == "$" and is_in_text:  # `\text{if $` becomes `\text{if }{`.
+    starts_math_in_text = token == "$" and is_in_text
+    ends_math_in_text = token == "$" and innermost_opener == "$"
+
+    if starts_math_in_text:
         openers.append("$")
-        return "}{"
-    if token == "$" and innermost_opener == "$":  # `x$ is}` becomes `x}\text{ is}`.
+        text_closer, math_opener = "}", "{"
+        return text_closer + math_opener
+    if ends_math_in_text:
         openers.pop()
-        text_opener = openers[-1]
-        return "}" + text_opener
+        math_closer = "}"
+        enclosing_text_opener = openers[-1]  # This is, say, `\text{` or `\textbf{`.
+        return math_closer + enclosing_text_opener
     if token.startswith(r"\smash") and is_in_text:
-        return ""  # Our definition of `\smash` is math, so only its argument can stay in a text.
+        # Our `\smash` is math, so it is dropped. The token is only its name, so `\smash{y}` leaves `{y}`.
+        return ""
 
     if token == "{" or token.startswith(r"\text"):
         openers.append(token)

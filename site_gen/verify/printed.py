@@ -106,9 +106,9 @@ def _find_lines(lines: list[str], sought_lines: list[str], start: int) -> int | 
     # The lines "a" and "b" become "\na\nb\n", so that only whole lines match.
     text = "\n".join(["", *lines[start:], ""])
     sought_text = "\n".join(["", *sought_lines, ""])
-    offset = text.find(sought_text)
-    if offset < 0:
+    text_before_match, match, _ = text.partition(sought_text)
+    if not match:
         return None
-    # Each line before the match begins with one line break. The match's own, at `offset`, is not counted.
-    skipped_line_count = text.count("\n", 0, offset)
+    # If the lines "x" and "y" precede the match, the text before it is "\nx\ny", with one break for each.
+    skipped_line_count = text_before_match.count("\n")
     return start + skipped_line_count

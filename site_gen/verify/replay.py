@@ -81,7 +81,9 @@ def replay_script(
     job = _replay_job(demo, script, other_files, requirements, variation)
     # The build imports modules such as NumPy before a demo starts. The replay preloads none, and so it also
     # checks that preloading changes no result.
-    job = replace(job, preload=(), uses_ipython=demo.script.needs_ipython)
+    job = replace(job, preload=())
+    # The download of a demo that plain Python cannot run starts an IPython shell, so its job needs IPython.
+    job = replace(job, uses_ipython=demo.script.needs_ipython)
     result = _run(job, host)
 
     error = _failure_message(result, expected_failure=page_result.failure)
@@ -172,6 +174,8 @@ def _replay_of_cells(cells: list[Any], demo: Demo, files: dict[str, bytes]) -> R
             displays_by_block[block_index] = list(_bundles_in(cell["outputs"], demo))
 
     values = _values_in(all_outputs)
+    # Jupyter does not keep the order between stdout and stderr. Any output on stderr may thus be out of
+    # place, and `has_two_streams` tells the comparison with the page to allow for that.
     has_stderr = any(output.get("name") == "stderr" for output in all_outputs)
     return Replay(printed_by_block, files, values, has_two_streams=has_stderr, displays=displays_by_block)
 

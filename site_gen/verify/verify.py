@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
 from itertools import cycle
@@ -79,24 +79,30 @@ def _downloads(
     for kind in ("notebook", "script"):  # Notebooks are slower, so they start first.
         for demo in finished_demos:
             yield _Download(kind, demo, runs.results[demo.name], quotation_places[demo.name], mirror)
-
     for demo in finished_demos:
-        variations = cycle(VARIATIONS)  # The variants take turns with the time zones and hash seeds.
-        for choice, result in runs.variants.get(demo.name, {}).items():
-            variation = next(variations)
-            # A run that was stopped at a limit, or that crashed, has no definite output to compare with.
-            was_cut_off = result.failure and not result.failure.traceback
-            if was_cut_off:
-                continue
-            yield _Download(
-                "script",
-                demo,
-                result,
-                quotation_places={},  # Quoted values are compared only for the default run.
-                mirror=mirror,
-                choice=choice,
-                script_variation=variation,
-            )
+        yield from _scripts_at_other_values(demo, runs.variants.get(demo.name, {}), mirror)
+
+
+def _scripts_at_other_values(
+    demo: Demo, results_by_value: Mapping[Choice, Result], mirror: SiteMirror
+) -> Iterator["_Download"]:
+    """Yield a demo's script once for each other value of a parameter at which the page shows a result."""
+    seeds_and_time_zones = cycle(VARIATIONS)  # The scripts take turns with these settings.
+    for parameter_value, result in results_by_value.items():
+        seed_and_time_zone = next(seeds_and_time_zones)
+        # An exception leaves a traceback, so a failure without one is a crash or a stop at a limit.
+        was_cut_off = result.failure and not result.failure.traceback
+        if was_cut_off:
+            continue  # Such a run has no definite output to compare with.
+        yield _Download(
+            "script",
+            demo,
+            result,
+            quotation_places={},  # Quoted values are compared only for the default run.
+            mirror=mirror,
+            choice=parameter_value,
+            script_variation=seed_and_time_zone,
+        )
 
 
 def _verify_downloads(downloads: Iterable["_Download"], options: BuildOptions) -> list[Problem]:

@@ -26,12 +26,16 @@ def statements_by_block(tree: ast.Module, request: Request) -> Iterator[tuple[in
 
 
 def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[str]]:
-    """Return the script's code with recorder calls, and the names that its last block surely assigns."""
+    """Return the script's code with recorder calls, and the names that its last block surely assigns.
+
+    The recorder notes which block last assigned each variable, but cannot see an assignment that leaves the
+    value as it was. So the call between two blocks tells it the names that the first of them has assigned.
+    """
     blocks_that_display_value = request["has_value"]
     blocks_that_may_raise = request["may_raise"]
     prologue = _prologue_of(tree)
     body: list[ast.stmt] = []
-    names_of_latest_block: list[str] = []  # The block that was last added to `body` surely assigns these.
+    last_assigned_names: list[str] = []
     for block_index, statements in statements_by_block(tree, request):
         if block_index in blocks_that_display_value:
             statements[-1] = _wrap_to_display_value(statements[-1])
@@ -43,16 +47,16 @@ def compile_script(tree: ast.Module, request: Request) -> tuple[CodeType, list[s
             continue
 
         if block_index > 0:  # The recorder starts in block 0, so that block needs no call.
-            body.append(_enter_block_call(block_index, names_of_latest_block, at=other_statements[0]))
+            body.append(_enter_block_call(block_index, last_assigned_names, at=other_statements[0]))
         if block_index in blocks_that_may_raise:
             body.append(_wrap_to_display_errors(other_statements))
-            names_of_latest_block = []  # An exception could skip any of the block's assignments.
+            last_assigned_names = []  # An exception could skip any of the block's assignments.
         else:
             body += other_statements
-            names_of_latest_block = names_assigned_by(other_statements)
+            last_assigned_names = names_assigned_by(other_statements)
 
     module = ast.Module(body=body, type_ignores=[])
-    return compile(module, request["script"], "exec", dont_inherit=True), names_of_latest_block
+    return compile(module, request["script"], "exec", dont_inherit=True), last_assigned_names
 
 
 def _prologue_of(tree: ast.Module) -> list[ast.stmt]:

@@ -49,19 +49,27 @@ def at_exit() -> None:
 
     Otherwise, arrange for the demo's remaining objects to be finalized while the libraries are still intact.
     """
-    is_status_known = _exit_status is not None  # It is unknown if the process ends without `exit_with`.
+    if _exit_status is None:
+        # The process ends without `exit_with`, so we know neither its status nor the demo's folder.
+        _let_exit_collect_preloaded_modules()
+        return
+
     with suppress(Exception):  # Inspecting the demo's objects can raise any exception.
-        if is_status_known and not _finalization_has_effects():
+        if not _finalization_has_effects():
             _exit_without_finalization()
 
-    # The fork server has hidden its modules from the garbage collector. One of them may hold an open file
-    # of the demo, which Python's exit closes only if it can collect that module.
-    gc.unfreeze()
-    if not is_status_known:
-        return  # Only `exit_with` notes the scratch folder, by which the demo's variables are recognized.
+    _let_exit_collect_preloaded_modules()
     # Plain Python finalizes none of a script's variables while a thread still runs in it, so neither do we.
     if not _demo_runs_in_a_thread():
         _schedule_leftover_finalizer()
+
+
+def _let_exit_collect_preloaded_modules() -> None:
+    """Give the garbage collector back the modules that the fork server has hidden from it.
+
+    One of them may hold an open file of the demo, which Python's exit closes only if it collects that module.
+    """
+    gc.unfreeze()
 
 
 def _exit_without_finalization() -> None:

@@ -116,7 +116,8 @@ def watch_asserts(
     if not asserts:
         return
 
-    # A rewritten `assert` reports its outcome by looking it up in this dictionary.
+    # A rewritten `assert` evaluates `outcomes[index, passed]`. The first time, that key is missing, so
+    # `Outcomes.__missing__` calls `on_new_outcome`. After that it is a plain look-up, which slows no loop.
     outcomes = Outcomes()
     outcomes.on_new_outcome = on_new_outcome
     variables[OUTCOMES_VARIABLE] = outcomes

@@ -32,7 +32,12 @@ class FigureRecord:
     file: str = ""  # The file in which the demo saved the figure.
     # The picture of a figure that was shown is permanent. That of one that was only saved goes with its file.
     is_permanent: bool = False
-    is_up_to_date: bool = True  # Nothing at all has changed since, not even a title.
+    figure_was_edited: bool = False  # The figure has changed since this picture, if only in its title.
+
+    def was_deleted_with_its_file(self) -> bool:
+        """Return whether the picture existed only as a saved file, which the demo has deleted."""
+        exists_only_as_file = bool(self.file) and not self.is_permanent
+        return exists_only_as_file and not os.path.exists(self.file)
 
 
 @dataclass
@@ -65,12 +70,13 @@ class Figures:
         self.withdraw = withdraw
         self.running_lines = running_lines
 
-        # These dictionaries are keyed by figure. They are weak, so that they keep no figure alive.
-        self.lines_that_created = weakref.WeakKeyDictionary[Any, list[int]]()
-        self.last_drawings = weakref.WeakKeyDictionary[Any, LastDrawing]()
-        self.records = weakref.WeakKeyDictionary[Any, FigureRecord]()  # A record tells of the latest picture.
-        # A closed figure no longer has its pyplot `number`, so we keep that of each figure that is left open.
-        self.numbers_when_left_open = weakref.WeakKeyDictionary[Any, int]()
+        # These dictionaries are weak, so that they keep no figure alive.
+        self.records_by_figure = weakref.WeakKeyDictionary[Any, FigureRecord]()  # Only the latest is kept.
+        self.last_drawings_by_figure = weakref.WeakKeyDictionary[Any, LastDrawing]()
+        # These lines of the script were running when the figure was created.
+        self.creation_lines_by_figure = weakref.WeakKeyDictionary[Any, list[int]]()
+        # A figure loses its pyplot `number` when it is closed, so we keep a copy.
+        self.pyplot_numbers_by_figure = weakref.WeakKeyDictionary[Any, int]()
 
         self.current_block = 0
         self.records_by_file: dict[str, FigureRecord] = {}
@@ -88,7 +94,7 @@ class Figures:
 
     def forget_picture(self, figure: Any) -> None:
         """Forget a figure's still picture, which does not stand for an animation made of it later."""
-        self.records.pop(figure, None)
+        self.records_by_figure.pop(figure, None)
 
     def watch_figures(self, module: Any) -> None:
         """Patch `matplotlib.figure` so that creating, saving or showing a figure is recorded."""
@@ -98,7 +104,7 @@ class Figures:
         @functools.wraps(original_init)
         def init_and_note(figure: Any, *arguments: Any, **options: Any) -> None:
             original_init(figure, *arguments, **options)
-            self.lines_that_created[figure] = self.running_lines()
+            self.creation_lines_by_figure[figure] = self.running_lines()
 
         def show_unless_open(figure: Any, warn: bool = True) -> None:
             """Show a figure now, unless pyplot has it open. Every open figure is shown later anyway."""
@@ -153,9 +159,9 @@ class Figures:
         pyplot.savefig = savefig
         pyplot.FigureManagerBase.show = lambda _: None  # The original would warn that Agg has no window.
 
-    def update_last_drawing(self, figure: Any) -> None:
-        """If a figure has changed, assign it to the current block and mark its picture as outdated."""
-        last_drawing = self.last_drawings.get(figure)
+    def note_edits(self, figure: Any) -> None:
+        """If a figure has changed, assign it to the current block and flag the edit in its record."""
+        last_drawing = self.last_drawings_by_figure.get(figure)
         # Matplotlib sets `stale` at every change, but drawing clears it, so we also compare what is plotted.
         has_changed = last_drawing is None or figure.stale or plotted_artists(figure) != last_drawing.contents
         if not has_changed:
@@ -163,23 +169,19 @@ class Figures:
 
         if last_drawing and last_drawing.block != self.current_block:
             self.spans_blocks = True  # This block draws on a figure of an earlier one.
-        self.last_drawings[figure] = LastDrawing(self.current_block, plotted_artists(figure))
+        self.last_drawings_by_figure[figure] = LastDrawing(self.current_block, plotted_artists(figure))
         figure.stale = False  # The flag then tells us of the next change.
-        if figure in self.records:
-            self.records[figure].is_up_to_date = False
+        if figure in self.records_by_figure:
+            self.records_by_figure[figure].figure_was_edited = True
 
-    def record_with_same_data(self, figure: Any) -> FigureRecord | None:
-        """Return the record of a figure's picture on the page, or None if none shows its present data.
+    def record_with_same_artists(self, figure: Any) -> FigureRecord | None:
+        """Return the record of a figure's picture, or None unless the page shows it with the same artists.
 
-        A title or a label may have changed since. The record's `is_up_to_date` is false in that case.
+        The artists are the axes and the lines, images and so on in them. Titles and labels are not compared.
         """
-        self.update_last_drawing(figure)  # This call clears `is_up_to_date` after any change of the figure.
-        record = self.records.get(figure)
-        if not record or record.contents != plotted_artists(figure):
+        record = self.records_by_figure.get(figure)
+        if not record or record.contents != plotted_artists(figure) or record.was_deleted_with_its_file():
             return None
-        depends_on_file = bool(record.file) and not record.is_permanent
-        if depends_on_file and not os.path.exists(record.file):
-            return None  # The demo has deleted the file, so the page will not show this picture.
         return record
 
     def note_saved(self, figure: Any, target: Any) -> None:
@@ -207,23 +209,27 @@ class Figures:
                 self.display_saved_figure(figure, path)
 
     def display_saved_figure(self, figure: Any, path: str) -> None:
-        """Put a saved figure on the page if it is saved for the first time, changed or in a better format."""
-        record = self.record_with_same_data(figure)
+        """Put the file in which a figure was just saved on the page, unless it repeats an earlier file."""
+        self.note_edits(figure)
+        earlier_picture = self.record_with_same_artists(figure)
         self.note_if_drawn_in_earlier_block(figure)
 
-        if record is None or (record.file and not record.is_up_to_date):
-            # The figure has other data, or has changed since it was saved, so any earlier picture stays.
+        if earlier_picture is None:
+            # The page has no picture of what is plotted now.
             self.display_file(figure, path, replaced_record=None)
-            return
-
-        is_first_file = not record.file  # So far, the figure has only been shown.
-        has_better_format = _is_showable(path) and not _is_showable(record.file)
-        if is_first_file or has_better_format:
-            self.display_file(figure, path, replaced_record=record)
+        elif not earlier_picture.file:
+            # The figure has only been shown so far, and its first file replaces that picture.
+            self.display_file(figure, path, replaced_record=earlier_picture)
+        elif earlier_picture.figure_was_edited:
+            # The demo has changed something like a title between two saves, so the page gets both versions.
+            self.display_file(figure, path, replaced_record=None)
+        elif _is_showable(path) and not _is_showable(earlier_picture.file):
+            # The same figure was saved as, say, a PDF and now as a PNG, which suits a page better.
+            self.display_file(figure, path, replaced_record=earlier_picture)
 
     def note_if_drawn_in_earlier_block(self, figure: Any) -> None:
         """Set `spans_blocks` if the figure was last drawn on before the current block."""
-        if self.last_drawings[figure].block != self.current_block:
+        if self.last_drawings_by_figure[figure].block != self.current_block:
             self.spans_blocks = True
 
     def display_file(self, figure: Any, path: str, replaced_record: FigureRecord | None) -> None:
@@ -241,20 +247,22 @@ class Figures:
         if record and not record.is_permanent:
             self.withdraw(record.display_id)
 
-    def show(self, figure: Any, *, if_changed: bool = False, also_in_this_cell: bool = False) -> None:
-        """Put a figure on the page for good. A picture of the same data is repeated only if a flag is set.
+    def show(self, figure: Any, *, if_changed: bool = False, repeat_if_in_other_cell: bool = False) -> None:
+        """Put a figure on the page for good.
 
-        `if_changed` repeats it after any change, even a new title. `also_in_this_cell` repeats it if it was
-        shown outside the running cell.
+        If the page has a picture with the same lines, images and so on, a second one is added only on
+        request: with `if_changed` after an edit such as a new title, and with `repeat_if_in_other_cell` if
+        the first was shown outside the running cell.
         """
-        record = self.record_with_same_data(figure)
+        self.note_edits(figure)
+        record = self.record_with_same_artists(figure)
         if record is None:
             self.show_new_picture(figure)
             return
 
-        repeats_for_change = if_changed and not record.is_up_to_date
-        repeats_for_cell = also_in_this_cell and self.is_shown_outside_cell(record)
-        if repeats_for_change or repeats_for_cell:
+        repeats_for_edit = if_changed and record.figure_was_edited
+        repeats_for_cell = repeat_if_in_other_cell and self.is_shown_outside_cell(record)
+        if repeats_for_edit or repeats_for_cell:
             self.show_new_picture(figure)
         else:
             self.make_permanent(figure, record)
@@ -289,34 +297,35 @@ class Figures:
         if block is None:
             block = self.block_of(figure)
         if block == self.current_block:
-            display_id = self.display(bundle)
+            display_id = self.display(bundle)  # The picture goes right after what has been printed so far.
         else:
             display_id = self.display(bundle, block)  # The picture goes to the end of that earlier block.
         self.display_ids_in_cell.add(display_id)
 
         if not self.is_notebook:
-            # In a script, a figure counts as left open only by the blocks that have no picture of it.
+            # A script's downloaded notebook shows no figure after a block that is noted as leaving it open.
+            # This block now has the figure's picture on the page, so such a note has to go.
             self.forget_left_open(figure, block)
         record = FigureRecord(display_id, block, plotted_artists(figure), file, is_permanent)
-        self.records[figure] = record
+        self.records_by_figure[figure] = record
         return record
 
     def note_left_open(self, figure: Any) -> None:
         """Note that the current block leaves a figure open, and keep its number for `forget_left_open`."""
-        self.numbers_when_left_open[figure] = figure.number
+        self.pyplot_numbers_by_figure[figure] = figure.number
         self.left_open.add((self.current_block, figure.number))
 
     def forget_left_open(self, figure: Any, block: int) -> None:
         """Take back the note that a block has left a figure open, if there is one."""
-        if figure in self.numbers_when_left_open:
-            figure_number = self.numbers_when_left_open[figure]
+        if figure in self.pyplot_numbers_by_figure:
+            figure_number = self.pyplot_numbers_by_figure[figure]
             self.left_open.discard((block, figure_number))
 
     def block_of(self, figure: Any) -> int:
         """Return the running cell in a notebook, and in a script the block that last drew on a figure."""
         if self.is_notebook:
             return self.current_block
-        return self.last_drawings[figure].block
+        return self.last_drawings_by_figure[figure].block
 
     def figure_bundle(self, figure: Any, *, is_permanent: bool, file: str = "") -> Bundle:
         """Return a figure's description, the script's lines that created it, and its picture or file name.
@@ -324,7 +333,7 @@ class Figures:
         `file` is where the figure was saved, if it was. If a page can show that file, the bundle only names
         it. A picture that `is_permanent` has to outlast its file, so its bundle also gets the file's content.
         """
-        bundle: Bundle = {LINES: json.dumps(self.lines_that_created.get(figure, []))}
+        bundle: Bundle = {LINES: json.dumps(self.creation_lines_by_figure.get(figure, []))}
         if file:
             bundle[SAVED_AS] = os.path.relpath(file, self.folder)
         description = _figure_description(figure)
@@ -348,10 +357,11 @@ class Figures:
 
     def redraw(self, figure: Any) -> Bundle:
         """Return a new picture of a figure, with which the caller updates displays, and count it as shown."""
-        # Changes so far are noted first, since they would otherwise mark the new record as outdated.
-        self.update_last_drawing(figure)
+        # The new picture includes all edits so far. `note_edits` reports each edit only once, so after this
+        # call it will flag the new record only for later ones.
+        self.note_edits(figure)
         # The record has no display id, since this method displays nothing itself.
-        self.records[figure] = FigureRecord(
+        self.records_by_figure[figure] = FigureRecord(
             display_id="", block=self.current_block, contents=plotted_artists(figure), is_permanent=True
         )
         return self.figure_bundle(figure, is_permanent=True)
@@ -376,14 +386,16 @@ class Figures:
                 self.show_and_close()
         else:
             for figure in _open_figures():
-                is_on_page = self.record_with_same_data(figure) is not None
+                self.note_edits(figure)
+                is_on_page = self.record_with_same_artists(figure) is not None
                 if not is_on_page:
                     self.note_left_open(figure)
 
     def finish(self) -> None:
         """Show each open figure that has no picture yet, at the end of the script."""
         for figure in _open_figures():
-            if not self.record_with_same_data(figure):
+            self.note_edits(figure)
+            if not self.record_with_same_artists(figure):
                 self.show(figure)
 
 

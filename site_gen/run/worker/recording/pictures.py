@@ -27,19 +27,20 @@ def figure_png(figure: Any) -> bytes:
     """Return a figure as a PNG, which grows to take in labels that stick out, up to five times its size."""
     figure.draw_without_rendering()  # This gives the labels their places.
     figure_box = figure.bbox_inches
+    # We need two static methods of Matplotlib's `Bbox`, but this module imports only the standard library.
     bbox_class = type(figure_box)
-    box_with_labels = bbox_class.union([figure_box, figure.get_tightbbox()])
-    size_limit = figure_box.expanded(5, 5)  # A stray label that lies farther away is cut off.
-    grown_box = bbox_class.intersection(box_with_labels, size_limit)
+    with_labels = bbox_class.union([figure_box, figure.get_tightbbox()])
+    grown_box = bbox_class.intersection(with_labels, figure_box.expanded(5, 5))  # Stray labels are cut off.
     if grown_box is None:  # Matplotlib finds no intersection if a coordinate is NaN.
         grown_box = figure_box
 
     tolerance_inches = 0.01
     margin_inches = 0.05
-    has_grown = grown_box.width + grown_box.height > figure_box.width + figure_box.height + tolerance_inches
-    saved_box = grown_box.padded(margin_inches) if has_grown else None  # None keeps the figure's size.
     png = io.BytesIO()
-    figure.savefig(png, format="png", bbox_inches=saved_box)
+    if grown_box.width + grown_box.height > figure_box.width + figure_box.height + tolerance_inches:
+        figure.savefig(png, format="png", bbox_inches=grown_box.padded(margin_inches))
+    else:
+        figure.savefig(png, format="png", bbox_inches=None)  # None keeps the figure's size.
     return png.getvalue()
 
 
@@ -48,20 +49,22 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
 
     A longer animation skips frames and keeps its speed. An endless one is cut off.
     """
+    # Notebooks get a copy of this function, so it brings the imports that only it needs.
     import math
     from importlib import import_module
 
+    # The `import` statements of this module may name only the standard library.
     pillow = import_module("PIL.Image")
     matplotlib_animation = import_module("matplotlib.animation")
 
     class FrameCollector(matplotlib_animation.PillowWriter):  # type: ignore[misc,name-defined]
-        """A writer that keeps images. For each frame, `save` calls `note_progress` and then `grab_frame`."""
+        """A writer for Matplotlib's `Animation.save` that keeps the frames in a list."""
 
         def __init__(self, max_frames: int) -> None:
             super().__init__()
             self.max_frames = max_frames
             self.frames: list[Any] = []
-            self.frame_number = 0
+            self.frame_number = 0  # This counts the skipped frames too.
             self.stride = 1  # With a stride of 3, every third frame is kept.
 
         def note_progress(self, frame_number: int, frame_count: int | None) -> None:
@@ -71,7 +74,7 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
                 self.stride = math.ceil(frame_count / self.max_frames)
 
         def grab_frame(self, **options: Any) -> None:
-            """Keep or skip the frame that `note_progress` has announced, and stop `save` at the limit."""
+            """Keep the frame that Matplotlib has just drawn, unless it is skipped. Stop at `max_frames`."""
             if self.frame_number % self.stride == 0:
                 png = io.BytesIO()
                 self.fig.savefig(png, format="png", dpi=self.dpi, **options)
@@ -85,6 +88,7 @@ def animation_gif(animation: Any, max_frames: int = 100) -> bytes:
 
     collector = FrameCollector(max_frames)
     animation._fig.canvas.draw_idle = lambda: None  # Otherwise each frame is drawn twice.
+    # For each frame, `save` calls `note_progress` and then `grab_frame`, which may end it by `StopIteration`.
     with suppress(StopIteration):
         animation.save(os.devnull, collector, progress_callback=collector.note_progress)
     frames = collector.frames

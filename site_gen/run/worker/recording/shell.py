@@ -86,8 +86,8 @@ class Publisher(DisplayPublisher):
             self._update_displays_named(name, bundle)
         elif figure is not None:
             # A figure that is on the page already appears again if it has changed or is in another cell.
-            recorder.figures.show(figure, if_changed=True, also_in_this_cell=True)
-            record = recorder.figures.records.get(figure)
+            recorder.figures.show(figure, if_changed=True, repeat_if_in_other_cell=True)
+            record = recorder.figures.records_by_figure.get(figure)
             if record:  # An empty figure is not shown, and has no record.
                 self._name_display(record.display_id, name)
         else:
@@ -113,14 +113,15 @@ class Publisher(DisplayPublisher):
         transient_options = options.get("transient") or {}
         return transient_options.get("display_id")
 
-    def _figure_in(self, forms: Any) -> Any:
+    def _figure_in(self, forms_by_mime_type: dict[str, Any]) -> Any:
         """Return the figure that a display holds, or whose animation its HTML plays, or else None."""
         recorder: Recorder = self.shell.recorder
-        html = str(forms.get("text/html"))
-        animation = recorder.figures.animations.by_player_html.get(html)
-        if animation:
-            return animation._fig
-        return forms.get(FIGURE)
+        if "text/html" in forms_by_mime_type:
+            html = str(forms_by_mime_type["text/html"])
+            animation = recorder.figures.animations.by_player_html.get(html)
+            if animation:
+                return animation._fig
+        return forms_by_mime_type.get(FIGURE)
 
     def clear_output(self, wait: bool = False) -> None:
         self.shell.recorder.clear_output(wait)
@@ -156,12 +157,19 @@ class Shell(InteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         """Return a cell with its magics turned into Python."""
-        compiler: Any = self.compile
-        if compiler.is_running_cell(raw_cell) and not compiler.has_one_line_cell():
-            return raw_cell  # This cell's magics became Python when the script was read.
-        # In a cell of one line, even a bare name like `ls` can be a magic, so IPython has to look again.
+        if self._is_already_python(raw_cell):
+            return raw_cell
         python_source: str = super().transform_cell(raw_cell)  # type: ignore[no-untyped-call]
         return python_source
+
+    def _is_already_python(self, source: str) -> bool:
+        """Return whether some code is a cell whose magics all became Python when the script was read."""
+        # IPython keeps our `Compiler` in `self.compile`, and `run_cells` tells that object which cell runs.
+        compiler: Any = self.compile
+        if not compiler.is_running_cell(source):
+            return False
+        # In a cell of one line, even a bare name like `ls` can be a magic, so IPython has to look again.
+        return not compiler.has_one_line_cell()
 
     def system(self, cmd: str) -> None:
         """Run a `!` line. IPython's own way needs a terminal device, which the sandbox does not offer."""
@@ -209,6 +217,8 @@ def run_cells(
     """Run each block as a cell, and return the variables that the last one is known to have assigned.
 
     If a cell raises an exception and is not tagged `raises-exception`, that exception is raised here.
+    The recorder notes which cell last assigned each variable, but cannot see an assignment that leaves the
+    value as it was. So after each cell it is told the names that the cell has assigned.
     """
     shell = _start_shell(main, recorder)
     main.__doc__ = ast.get_docstring(tree, clean=False)
@@ -216,30 +226,33 @@ def run_cells(
     compiler.script_path = request["script"]
     script_lines = decode_source(source).split("\n")
     magics_by_block = dict(request["cell_magics"])
+    blocks_that_display_value = request["has_value"]
+    blocks_that_may_raise = request["may_raise"]
 
-    names_of_latest_cell: list[str] = []  # The cell that ran last has surely assigned these.
+    last_assigned_names: list[str] = []
     for block, statements in statements_by_block(tree, request):
-        if block not in request["has_value"] and _is_constant(statements[-1]):
+        if block not in blocks_that_display_value and _is_constant(statements[-1]):
             statements.pop()  # IPython would display a docstring or a Markdown cell as the block's value.
         if not statements:
             continue
         if block > 0:  # The recorder starts in the first block.
-            recorder.enter_block(block, names_of_latest_cell)
+            recorder.enter_block(block, last_assigned_names)
 
         cell_source = _source_of_statements(statements, script_lines)
         # IPython takes a cell as text. Our compiler swaps in the statements, which have the script's lines.
         compiler.set_running_cell(cell_source, statements)
-        shell.reset_for_cell(may_raise=block in request["may_raise"])
+        shell.reset_for_cell(may_raise=block in blocks_that_may_raise)
         cell_magics = magics_by_block.get(block, "")
         shell.run_cell(cell_magics + cell_source, store_history=True)
 
         if shell.unexpected_errors:
             raise shell.unexpected_errors[0]
         if _may_display_docstrings(shell):
+            # A cached result normally outlives an edit of a docstring, but here that could change the output.
             recorder.require_rerun_after_any_edit()
         # A cell that was allowed to raise, and did, may have stopped before any of its assignments.
-        names_of_latest_cell = [] if shell.last_error else names_assigned_by(statements)
-    return names_of_latest_cell
+        last_assigned_names = [] if shell.last_error else names_assigned_by(statements)
+    return last_assigned_names
 
 
 def _may_display_docstrings(shell: Any) -> bool:

@@ -60,31 +60,35 @@ def _text_of(value: Any) -> str:
 
 
 def _kind_of(value: Any) -> str | None:
-    """Return what the builder needs to format a value, or None if prose cannot quote it.
+    """Return what the builder needs to format a value, as with `.2f`, or None if prose cannot quote it.
 
-    This "kind" is "str", a number's type and exact digits such as "float 0.5", or "custom" if only the
-    object itself can apply a format. The builder can imitate only a `__format__` that it knows, so that
-    method decides the kind.
+    This "kind" is "str" for "abc", "float 0.5" for 0.5, and "custom" if the builder cannot imitate the value.
     """
-    format_method: object = type(value).__format__
     numpy = sys.modules.get("numpy")  # A demo that has not imported a module has no value of its types.
-    if numpy and format_method is numpy.ndarray.__format__:
+    if numpy and _formats_like(numpy.ndarray, value):
         return _array_kind(value)
-    if numpy and format_method is numpy.generic.__format__:
+    if numpy and _formats_like(numpy.generic, value):
         return _numpy_scalar_kind(value, numpy)
-    if format_method is str.__format__:
+    if _formats_like(str, value):
         # A subclass, such as an enum of strings, can read differently from the string that it holds.
         reads_as_its_content = format(value) == _as_plain_string(value)
         return "str" if reads_as_its_content else "custom"
 
-    number_kind = _number_type_and_digits(value)
+    # Numbers are tested before enums, so that a member of an `IntEnum` counts as a number.
+    number_kind = _standard_number_kind(value) or _custom_number_kind(value)
     if number_kind:
         return number_kind
-    if isinstance(value, enum.Enum) and format_method is enum.Enum.__format__:
+    if isinstance(value, enum.Enum) and _formats_like(enum.Enum, value):
         return "str"  # A plain enum applies a format to its text, such as "Color.RED", as a string does.
     if isinstance(value, str | enum.Enum):
         return "custom"  # This string or enum has a `__format__` of its own.
     return None
+
+
+def _formats_like(known_type: Any, value: Any) -> bool:
+    """Return whether a value's class is `known_type`, or at least has the same `__format__` method."""
+    format_method: object = type(value).__format__
+    return format_method is known_type.__format__
 
 
 def _array_kind(array: Any) -> str | None:
@@ -107,44 +111,41 @@ def _numpy_scalar_kind(value: Any, numpy: Any) -> str | None:
     return _kind_of(python_type(value))
 
 
-def _number_type_and_digits(value: Any) -> str | None:
-    """Return a number's type and digits, such as "int 3" or "Fraction 1/3", or None for other values.
-
-    The builder formats a plain number of that type, so a subclass counts only if it inherits `__format__`.
-    A number with a `__format__` of its own gives "custom".
-    """
-    format_method: object = type(value).__format__
-    if format_method is int.__format__:
+def _standard_number_kind(value: Any) -> str | None:
+    """Return a kind such as "int 3" or "Fraction 1/3" if a value formats like a standard number, or None."""
+    if _formats_like(int, value):
         type_name = "bool" if isinstance(value, bool) else "int"
         return f"{type_name} {value:d}"
-    if format_method is float.__format__:
+    # A subclass's own `repr` may give more than the digits, as in "np.float64(0.5)", so it is bypassed.
+    if _formats_like(float, value):
         return f"float {float.__repr__(value)}"
-    if format_method is complex.__format__:
+    if _formats_like(complex, value):
         return f"complex {complex.__repr__(value)}"
 
     # A demo that has not imported a module has no value of its types.
     decimal = sys.modules.get("decimal")
-    if decimal and format_method is decimal.Decimal.__format__:
+    if decimal and _formats_like(decimal.Decimal, value):
         rounding_mode = decimal.getcontext().rounding  # A format such as `.2f` rounds by this mode.
         return f"Decimal {decimal.Decimal(value)} {rounding_mode}"
     fractions = sys.modules.get("fractions")
     # Before Python 3.12, `Fraction` has the `__format__` of `object`, so the type has to be tested too.
-    if fractions and isinstance(value, fractions.Fraction) and format_method is fractions.Fraction.__format__:
+    if fractions and isinstance(value, fractions.Fraction) and _formats_like(fractions.Fraction, value):
         return f"Fraction {value.numerator}/{value.denominator}"
-
-    is_decimal = decimal and isinstance(value, decimal.Decimal)
-    if is_decimal or isinstance(value, numbers.Real):
-        return _custom_number_kind(value)
     return None
 
 
-def _custom_number_kind(number: Any) -> str:
-    """Return "custom" for a number with its own `__format__`, unless it is NaN or infinite."""
+def _custom_number_kind(value: Any) -> str | None:
+    """Return "custom" for a finite number with its own `__format__`, or None for what is no real number.
+
+    NaN and the infinities give "float nan", "float inf" and "float -inf", which the builder parses as floats.
+    """
+    decimal = sys.modules.get("decimal")
+    is_decimal = decimal and isinstance(value, decimal.Decimal)
+    if not is_decimal and not isinstance(value, numbers.Real):
+        return None
+    number: Any = value
     is_finite = number == number and number not in (math.inf, -math.inf)  # Only NaN differs from itself.
-    if is_finite:
-        return "custom"
-    # As a float, the number still shows the builder that it is NaN or infinite.
-    return f"float {float(number)}"
+    return "custom" if is_finite else f"float {float(number)}"
 
 
 def quotable_items(
