@@ -70,7 +70,8 @@ class EditedScript:
     def _add_block(self, original_block: Block, original_lines: list[str], edited_code: str | None) -> None:
         """Append a block with the reader's code, or with its original lines if `edited_code` is None."""
         block = replace(original_block, line=len(self.lines) + 1)
-        if self.syntax_error:  # The reader's code in an earlier block did not compile, so this one gets none.
+        if self.syntax_error:
+            # An earlier block did not compile, so this one is listed, but adds no lines to the script.
             self.blocks.append(block)
         elif edited_code is None:
             self._add_unedited_block(block, original_lines)

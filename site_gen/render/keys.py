@@ -110,18 +110,18 @@ class Keys:
         """Return the key of an entry's Markdown, PDF and LaTeX."""
         return self._entry_hash(key)
 
-    def of_entry_page(self, entry_id: str) -> tuple[str, str | None]:
+    def of_entry_page(self, entry_key: str) -> object:
         """Return the key of an entry's HTML page: the entry's hash, and the URL of its link "Source".
 
         The URL is a part of its own because the PDF, which shares the hash, does not show that link.
         """
-        entry = self.dictionary.entries[entry_id]
+        entry = self.dictionary.entries[entry_key]
         source_url = source_link(entry, self.dictionary, self._settings)
-        return self._entry_hash(entry_id), source_url
+        return self._entry_hash(entry_key), source_url
 
-    def of_backlinks(self, entry_id: str) -> object:
+    def of_backlinks(self, entry_key: str) -> object:
         """Return the key of the page that lists the links to an entry."""
-        return sorted(self.dictionary.backlinks.get(entry_id, ()))
+        return sorted(self.dictionary.backlinks.get(entry_key, ()))
 
     def of_demo(self, name: str) -> object:
         """Return the key of a demo's pages and downloads."""

@@ -306,14 +306,15 @@ def _advice_for_module(demo: Demo, module: str, root: Path) -> str:
 
 
 def _advice_to_declare_packages(demo: Demo, missing_module: str, root: Path) -> str:
-    """Return the advice for a demo without a header: to name its packages in its entry, or in a header."""
+    """Return how to declare the packages of a demo that has no valid `# /// script` header (PEP 723)."""
+    is_notebook_file = demo.path.endswith(".ipynb")
+    if not is_notebook_file and MISTYPED_OPENING.search(demo.script.source):
+        return f"its header is passed over, since it does not open with exactly '{OPENING}'"
+
     packages = _packages_for(demo, missing_module, root)
     entry_advice = _advice_to_name_packages_in_entry(demo, packages)
-    if demo.path.endswith(".ipynb"):
+    if is_notebook_file:
         return entry_advice
-
-    if MISTYPED_OPENING.search(demo.script.source):
-        return f"its header is passed over, since it does not open with exactly '{OPENING}'"
     new_header = header_text(python="", dependencies=sorted(packages), tools="").rstrip()
     return f"give the script an environment of its own, with this header:\n{new_header}\nor {entry_advice}"
 

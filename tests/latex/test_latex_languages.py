@@ -47,6 +47,8 @@ GERMAN = babel("ngerman")
         (GERMAN + r"\begin{abstract}\selectlanguage{english}\end{abstract}", '"a', "ä"),
         (GERMAN + r"\printglossaries\selectlanguage{english}", '"a', "ä"),
         ("", r"\num{1e-3} \num{2,5e3} \ang{90}", r"$1\times 10^{-3}$ $2{,}5\times 10^{3}$ $90^\circ$"),
+        ("", r"\si{\metre\squared/\second}", r"$\mathrm{m^{2}/s}$"),
+        ("", r"\si{kg/\square\metre} \si{\per kg}", r"$\mathrm{kg/m^{2}}$ $\mathrm{kg^{-1}}$"),
         ("", r"\SI{9.8}{\kilo\metre\per\second\squared}", r"$9.8\,\mathrm{km\,s^{-2}}$"),
         ("", r"$v = \qty{3}{m/s}$ \si{\kilo m.s^2}", r"$v = 3\,\mathrm{m/s}$ $\mathrm{km\,s^2}$"),
         ("", r"\SI{2}[\$]{\per\kg}", r"\(\$ 2\,\mathrm{kg^{-1}}\)"),

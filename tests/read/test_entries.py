@@ -260,3 +260,10 @@ def test_a_path_is_left_out_of_each_language_in_which_it_has_only_drafts(book):
     revealing = [file for file in files if file.stem == "plan" or b"SECRET" in file.read_bytes()]
     assert {file.relative_to(site).parts[0] for file in revealing} == {"es"}
     assert (site / "de/paths/mixed.html").exists()
+
+
+def test_an_unmatched_input_suggests_no_file_from_outside_the_dictionary(book):
+    book.put("../a.csv", "private")
+    book.demo("a", "print(1)", inputs="../*.csv")
+    [problem] = book.problems()
+    assert "no file matches" in problem and "a.csv" not in problem

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from site_gen.latex.scan.source import Source, arguments
 
@@ -165,10 +165,22 @@ def _add_factor(factors: list["Factor"], factor: "Factor", *, is_literal: bool) 
     if not factors or factor.follows_per:  # What follows \per is always a factor of its own.
         factors.append(factor)
     elif is_literal or factors[-1].ends_in_literal:
-        factors[-1].symbol += factor.symbol
+        factors[-1] = _join_factors(factors[-1], factor, is_literal=is_literal)
     else:
         factors.append(factor)
     factors[-1].ends_in_literal = is_literal
+
+
+def _join_factors(first: "Factor", second: "Factor", *, is_literal: bool) -> "Factor":
+    r"""Return two factors as one, with no space between them. `is_literal` describes the second.
+
+    Each keeps its power, so `\metre\squared` and `/` give `m^{2}/`. Typed letters form one symbol, which
+    shares a power, so `\per kg` gives `kg^{-1}`.
+    """
+    continues_typed_symbol = first.ends_in_literal and is_literal and second.symbol.isalpha()
+    if continues_typed_symbol and not second.power:
+        return replace(first, symbol=first.symbol + second.symbol)
+    return replace(second, symbol=first.tex() + second.symbol)
 
 
 @dataclass

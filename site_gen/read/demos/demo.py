@@ -383,8 +383,9 @@ def _no_match_message(pattern: str, script_folder: Path, *, was_sought_from_top:
     A pattern that leaves the script's folder, such as `../data/a.csv`, is sought from the dictionary's top.
     """
     if was_sought_from_top:
-        # The suggestion comes from beside the missing path: from `../data` for `../data/a.csv`.
-        nearby_folder = _path_before_wildcard(script_folder, pattern).parent
+        # The suggestion comes from `../data`, both for `../data/a.csv` and for `../data/*.csv`.
+        named_path = _path_before_wildcard(script_folder, pattern)
+        nearby_folder = named_path if named_path.is_dir() else named_path.parent
     else:
         nearby_folder = script_folder
     nearby_paths = (os.path.relpath(file, script_folder) for file in layout.files_under(nearby_folder))

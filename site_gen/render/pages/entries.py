@@ -45,19 +45,19 @@ class CheckedClaim:
 
 def entry_pages(dictionary: Dictionary) -> Pages:
     """Yield the page of each entry, and a list of backlinks for each entry that has too many to show."""
-    for entry_id in dictionary.entries:
-        make_page = partial(_entry_page, entry_id)
+    for entry_key in dictionary.entries:
+        make_page = partial(_entry_page, entry_key)
         # A build makes a page again only when its cache key has changed.
-        get_cache_key = partial(Keys.of_entry_page, entry_id=entry_id)
-        yield addresses.entry(entry_id), Recipe(make_page, get_cache_key)
+        get_cache_key = partial(Keys.of_entry_page, entry_key=entry_key)
+        yield addresses.entry(entry_key), Recipe(make_page, get_cache_key)
 
-    for entry_id, linking_entries in dictionary.backlinks.items():
-        if entry_id not in dictionary.entries:  # Entries can also link to a draft, which has no page.
+    for entry_key, linking_entries in dictionary.backlinks.items():
+        if entry_key not in dictionary.entries:  # Entries can also link to a draft, which has no page.
             continue
         if len(linking_entries) > MAX_BACKLINKS_ON_ENTRY_PAGE:
-            make_page = partial(_backlinks_page, entry_id)
-            get_cache_key = partial(Keys.of_backlinks, entry_id=entry_id)
-            yield addresses.backlinks(entry_id), Recipe(make_page, get_cache_key)
+            make_page = partial(_backlinks_page, entry_key)
+            get_cache_key = partial(Keys.of_backlinks, entry_key=entry_key)
+            yield addresses.backlinks(entry_key), Recipe(make_page, get_cache_key)
 
 
 def entry_files(dictionary: Dictionary) -> Files:

@@ -217,7 +217,9 @@ def _link_to_entry(token: Token, converter: ProseText) -> str:
     if converter.shows_name(token):
         link_text = label_as_markdown(converter.dictionary.entry(key).name, converter)
     else:
-        link_text = converter.evidence.fill_values_in_text(_typed_words(token), escape=escaped_for_markdown)
+        # The author's own words, as in `[[key|words]]`, may quote a value such as `{{ demo.x }}`.
+        own_words = _typed_words(token)
+        link_text = converter.evidence.fill_values_in_text(own_words, escape=escaped_for_markdown)
 
     if key in converter.dictionary.drafts:
         return link_text

@@ -141,6 +141,7 @@ class Figures:
 
         @functools.wraps(pyplot.show)
         def show(*_: object, block: bool | None = None) -> None:
+            """Stand in for `plt.show`. A figure that stays open can still change, so it is shown later."""
             # On a screen, the figures stay open after `show(block=False)`, and by default after `plt.ion()`.
             is_interactive_script = not self.is_notebook and pyplot.isinteractive()
             figures_stay_open = block is False or (block is None and is_interactive_script)
