@@ -15,6 +15,7 @@ from site_gen.read.citations.bibliography import Works, parse_works
 from site_gen.read.model import Dictionary, Entry
 from site_gen.read.parse_cache import EntryNames, ParseCache, ReferenceTargets
 from site_gen.read.prose import references
+from site_gen.read.prose.captions import image_address
 from site_gen.read.prose.names import Names
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.yaml.credit import Credit, read_credit
@@ -209,7 +210,8 @@ class Folder:
 
             place = prose.place_of(image)
             if name is None or files.nfc(name) not in paths_by_name:
-                message = self._missing_figure_message(_url_of(image), paths_by_name)
+                url = str(image.token.attrs["src"])
+                message = self._missing_figure_message(url, paths_by_name)
                 self.problems.append(Problem(place, message))
                 continue
             file = self.root / paths_by_name[files.nfc(name)]
@@ -250,13 +252,9 @@ def _images_not_from_demos(dictionary: Dictionary) -> Iterator[tuple[Prose, Inli
     demo_folders = addresses.folders_of_all(dictionary.demos)
     for prose in dictionary.texts(with_reference="image"):
         for image in prose.find("image"):
-            address = addresses.resolve_link(_url_of(image))
+            address = image_address(image.token)
             if not address.startswith(demo_folders):
                 yield prose, image
-
-
-def _url_of(image: InlineReference) -> str:
-    return str(image.token.attrs["src"])
 
 
 def _without_draft_paths(dictionary: Dictionary) -> Dictionary:

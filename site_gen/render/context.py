@@ -58,8 +58,10 @@ class Context:
         self.evidence = Evidence(dictionary, runs.results, is_right_to_left=language.direction == "rtl")
         self.text = ProseText(dictionary, self.evidence, links, load_word_macros)
         self.terms = Terms(self.text, alphabet(language.tag))
-        # A translation shows many of the original's texts, so it shares the original's hashes.
-        self.hashes: ContentHashes = original.hashes if original else ContentHashes(dictionary.demos, runs)
+        if original:  # A translation shows many of the original's texts, so it shares the original's hashes.
+            self.hashes: ContentHashes = original.hashes
+        else:
+            self.hashes = ContentHashes(self.evidence, runs.variants)
         self.keys = Keys(dictionary, settings, language, self.evidence, self.hashes)
         self.showcases = Showcases(self.terms, load_word_macros, runs.variants)
 

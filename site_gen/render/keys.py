@@ -12,9 +12,10 @@ from functools import cache, cached_property
 
 from site_gen import addresses
 from site_gen.cache import hash_of
-from site_gen.read.model import Demo, Dictionary, Entry
-from site_gen.read.prose.captions import is_table
-from site_gen.read.prose.parsed import InlineReference, Prose
+from site_gen.read.demos.parameters import Choice
+from site_gen.read.model import Dictionary, Entry
+from site_gen.read.prose.captions import image_address, is_table
+from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.read.translations import outdated_keys
 from site_gen.render.languages import Language
@@ -22,15 +23,16 @@ from site_gen.render.model import Settings
 from site_gen.render.prose.evidence import Evidence
 from site_gen.render.prose.summary import referred_entry
 from site_gen.render.source_link import source_link
-from site_gen.run.runner import Runs
+from site_gen.run.result import Result
 
 
 class ContentHashes:
     """The hashes of texts and of runs. All languages share them, since most show some original texts."""
 
-    def __init__(self, demos: Mapping[str, Demo], runs: Runs) -> None:
-        self._demos = demos
-        self._runs = runs
+    def __init__(self, evidence: Evidence, variants: Mapping[str, Mapping[Choice, Result]]) -> None:
+        self._demos = evidence.dictionary.demos
+        self._finished_runs = evidence.results
+        self._variants = variants
         self._hash_by_text_and_file: dict[tuple[str, str], str] = {}
         self._run_hash_by_demo_name: dict[str, str | None] = {}
 
@@ -59,11 +61,11 @@ class ContentHashes:
 
         Return None if the demo has not run to its end. A run's id also covers its inputs and its environment.
         """
-        default_run = self._runs.results.get(name)
-        if default_run is None or default_run.failure is not None:
+        default_run = self._finished_runs.get(name)
+        if default_run is None:
             return None
         demo = self._demos[name]
-        variants = self._runs.variants.get(name, {})
+        variants = self._variants.get(name, {})
         run_ids = [result.run_id for result in (default_run, *variants.values())]
         return hash_of(demo.script.digest, run_ids, demo.outputs, sorted(demo.varies))
 
@@ -305,19 +307,13 @@ def _quoted_demos(prose: Prose) -> Iterator[str]:
         return
     for image in prose.find("image"):
         if is_table(image.token):
-            yield addresses.demo_owning(_address_of(image))
+            yield addresses.demo_owning(image_address(image.token))
 
 
 def _demos_pictured_in(entry: Entry) -> Iterator[str]:
     """Yield the name of the demo behind each picture that an entry takes from a demo."""
     for prose in entry.texts():
         for image in prose.find("image"):
-            address = _address_of(image)
+            address = image_address(image.token)
             if addresses.is_in_demo_folder(address):
                 yield addresses.demo_owning(address)
-
-
-def _address_of(image: InlineReference) -> str:
-    """Return the address of the file that a Markdown image names."""
-    source = str(image.token.attrs["src"])
-    return addresses.resolve_link(source)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from site_gen import addresses, layout
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Dictionary
+from site_gen.read.prose.captions import image_address
 from site_gen.read.prose.parsed import InlineReference, Prose
 from site_gen.read.prose.references import figure_path
 from site_gen.render.model import DocsFile, Settings
@@ -103,8 +104,7 @@ class Links:
 
     def picture(self, image: InlineReference) -> str:
         """Return the address of an image, which is a file of figures/ or of a demo."""
-        source = str(image.token.attrs["src"])
-        address = addresses.resolve_link(source)
+        address = image_address(image.token)
         if address.startswith(self.demo_folders):
             return address
         # The path is None only for an image outside figures/, which reading the dictionary has reported.

@@ -15,6 +15,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from site_gen import addresses
+
 LABEL_PATTERN = r"(?P<label>(?:fig|tbl)-\w+(?:-\w+)*)"  # This matches `fig-loss` or `tbl-test-errors`.
 # This matches `{#fig-loss}`, and `{#fig-loss width=50%}`, whose options we report as an error.
 FLOAT_LABEL = re.compile(rf"\{{#{LABEL_PATTERN}(?P<options>[^{{}}]*)\}}")
@@ -66,6 +68,12 @@ def is_table(image: Token) -> bool:
     """Return whether an image token names a demo's CSV file."""
     path = str(image.attrs["src"])
     return bool(DEMO_TABLE_PATH.search(path))
+
+
+def image_address(image: Token) -> str:
+    """Return the address of the file that an image token names, such as `terms/gd-files/loss.png`."""
+    url = str(image.attrs["src"])
+    return addresses.resolve_link(url)
 
 
 def _visible_children(inline: Token) -> list[Token]:

@@ -11,7 +11,7 @@ from site_gen import addresses
 from site_gen.items import variable_of
 from site_gen.problems import Problem, suggestion
 from site_gen.read.model import Claim, Dictionary, Entry
-from site_gen.read.prose.captions import is_table
+from site_gen.read.prose.captions import image_address, is_table
 from site_gen.read.prose.parsed import Excerpt, InlineReference, Prose
 from site_gen.read.prose.references import tex_problems
 from site_gen.read.prose.syntax import VALUE
@@ -143,8 +143,7 @@ class Evidence:
         for prose in self.dictionary.texts(with_reference="image"):
             for image in prose.find("image"):
                 if is_table(image.token):
-                    url = str(image.token.attrs["src"])
-                    table_addresses.add(addresses.resolve_link(url))
+                    table_addresses.add(image_address(image.token))
         return sorted(table_addresses)
 
     def file_at(self, address: str) -> Artifact | None:

@@ -8,10 +8,9 @@ from typing import Any
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from site_gen import addresses
 from site_gen.read.citations.works import Work
 from site_gen.read.model import Dictionary
-from site_gen.read.prose.captions import Numbered, is_figure, is_table
+from site_gen.read.prose.captions import Numbered, image_address, is_figure, is_table
 from site_gen.read.prose.parsed import Prose
 from site_gen.read.prose.syntax import VALUE
 from site_gen.render.links import Links
@@ -283,8 +282,7 @@ class ProseText:
 
     def table_file(self, image: Token) -> Artifact | None:
         """Return the CSV file that an image token names, or None if its demo has not finished."""
-        address = addresses.resolve_link(str(image.attrs["src"]))
-        return self.evidence.file_at(address)
+        return self.evidence.file_at(image_address(image))
 
     def authors_of_mention(self, mention: Token) -> str | None:
         """Return the words that `@Key` stands for in a sentence, or None if no work has that key.
