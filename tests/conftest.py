@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -5,8 +6,13 @@ from pathlib import Path
 import pytest
 from support import PROGRAMS, Book
 
+from site_gen.cli.main import OBJECTS_BETWEEN_COLLECTIONS
+
 
 def pytest_configure(config):
+    # The tests collect garbage as rarely as the program does. In Python 3.11.7, a collection during
+    # `ast.parse` can let another thread parse meanwhile, which raises a `SystemError`.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     config.addinivalue_line("markers", "slow: takes too long for `make test-quick`")
     config.addinivalue_line("markers", "linux: needs what SITE_GEN_PORTABLE=1 turns off, such as Landlock")
 
